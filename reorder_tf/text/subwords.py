@@ -1,0 +1,60 @@
+"""Subword pieces. Each word is cut on its own, so that its pieces can move together."""
+
+import io
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+import sentencepiece
+
+from reorder_tf.text.languages import PLACEHOLDER
+from reorder_tf.text.rules import BINDER
+
+PAD, UNKNOWN, START, END = range(4)
+CARRY_SPACED, CARRY_GLUED = 4, 5  # The placeholder, with and without a space before it.
+RESERVED = 6
+_SPARE_PIECES = 64
+
+
+def fitting_size(words: int) -> int:
+    """A vocabulary small enough for a corpus of this many words to show each piece often."""
+    return int(min(max(4 * words**0.5, 200), 8000))
+
+
+def train_subwords(words: Sequence[str], size: int) -> bytes:
+    """Learns BPE pieces. The vocabulary grows to hold the alphabet and shrinks to fit the text."""
+    model = io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(words),
+        model_writer=model,
+        model_type="bpe",
+        vocab_size=max(size, len(set("".join(words))) + RESERVED + _SPARE_PIECES),
+        hard_vocab_limit=False,
+        character_coverage=1.0,
+        normalization_rule_name="identity",
+        add_dummy_prefix=False,
+        remove_extra_whitespaces=False,
+        split_by_unicode_script=False,
+        pad_id=PAD,
+        unk_id=UNKNOWN,
+        bos_id=START,
+        eos_id=END,
+        user_defined_symbols=["▁" + PLACEHOLDER, PLACEHOLDER],
+        num_threads=1,
+        minloglevel=2,
+    )
+    return model.getvalue()
+
+
+class Subwords:
+    def __init__(self, model: bytes) -> None:
+        self.model = model
+        processor = sentencepiece.SentencePieceProcessor(model_proto=model)
+        self.encode = lru_cache(1 << 17)(lambda word: tuple(processor.encode(word)))
+        pieces = processor.id_to_piece(list(range(processor.get_piece_size())))
+        self.surfaces = [""] * CARRY_SPACED + [piece.replace("▁", " ") for piece in pieces[CARRY_SPACED:]]
+
+    def __len__(self) -> int:
+        return len(self.surfaces)
+
+    def decode(self, ids: Iterable[int]) -> str:
+        return "".join(self.surfaces[piece] for piece in ids).replace(BINDER, " ").strip(" ")

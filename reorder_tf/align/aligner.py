@@ -1,1 +1,125 @@
-def align(): ...
+"""Word aligners from Thot, trained in both directions."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from thot import alignment
+
+from reorder_tf.align.links import Links
+from reorder_tf.align.symmetrize import GROW_DIAG_FINAL_AND, symmetrized
+from reorder_tf.progress import progress
+from reorder_tf.sampling import spread_sample
+from reorder_tf.settings import AlignSettings
+from reorder_tf.storage import read_json, write_json
+from reorder_tf.text.languages import splitter_for
+
+Words = Sequence[str]
+MAX_WORDS = 200  # Thot's own limit for its HMM and IBM models. Longer pairs get no links.
+# Prefixes pool a word's inflections. On a small corpus, three lengths must agree on a link.
+_PREFIXES, _SMALL_CORPUS_PREFIXES, _SMALL_CORPUS = (4,), (3, 4, 5), 10_000
+_CHAINS = {
+    "eflomal": [alignment.EflomalAlignmentModel],
+    "fast_align": [alignment.FastAlignModel],
+    "hmm": [alignment.Ibm1AlignmentModel, alignment.HmmAlignmentModel],
+    "ibm4": [
+        alignment.Ibm1AlignmentModel,
+        alignment.HmmAlignmentModel,
+        alignment.Ibm3AlignmentModel,
+        alignment.Ibm4AlignmentModel,
+    ],
+}
+_PASSES = 5
+_EFLOMAL_DECODING = (1, 20, 4)  # Samplers, passes and burn-in. Thot does not store them.
+_BATCH = 2000
+
+
+class Aligner:
+    def __init__(self, method: str, models: dict[tuple[int, int], Any]) -> None:
+        self.method = method
+        self._models = models  # By prefix length and direction.
+        if method == "eflomal":
+            for model in models.values():
+                model.set_decode_params(*_EFLOMAL_DECODING)
+
+    @classmethod
+    def train(cls, pairs: Iterable[tuple[Words, Words]], method: str) -> "Aligner":
+        usable = [pair for pair in pairs if _fits(pair)]
+        prefixes = _SMALL_CORPUS_PREFIXES if len(usable) <= _SMALL_CORPUS else _PREFIXES
+        views = [(prefix, direction) for prefix in prefixes for direction in (0, 1)] if usable else []
+        return cls(method, {view: _train(method, *_sides(usable, *view)) for view in progress(views, "Aligner", "models")})
+
+    def directions(self, pairs: Sequence[tuple[Words, Words]]) -> list[np.ndarray]:
+        """For each pair, a boolean [direction, source word, target word]."""
+        linked = [np.full((2, *map(len, pair)), _fits(pair) and bool(self._models)) for pair in pairs]
+        usable = [number for number, pair in enumerate(pairs) if _fits(pair)]
+        for (prefix, direction), model in self._models.items():
+            found = model.get_best_alignments(*_sides([pairs[number] for number in usable], prefix, direction))
+            for number, (_, matrix) in zip(usable, found, strict=True):
+                linked[number][direction] &= matrix.to_numpy().T if direction else matrix.to_numpy()
+        return linked
+
+    def save(self, directory: Path) -> None:
+        write_json(directory / "aligner.json", {"method": self.method, "views": list(self._models)})
+        for (prefix, direction), model in self._models.items():
+            if not model.print(str(directory / f"{prefix}-{direction}")):
+                raise OSError(f"Cannot write the aligner to {directory}")
+
+    @classmethod
+    def load(cls, directory: Path) -> "Aligner":
+        header = read_json(directory / "aligner.json")
+        models = {(prefix, direction): _new(_CHAINS[header["method"]][-1]) for prefix, direction in header["views"]}
+        for (prefix, direction), model in models.items():
+            if not model.load(str(directory / f"{prefix}-{direction}")):
+                raise OSError(f"Cannot read the aligner in {directory}")
+        return cls(header["method"], models)
+
+
+def align(
+    sources: Sequence[Words], targets: Sequence[Words], *, method: str = "eflomal", symmetrize: str = GROW_DIAG_FINAL_AND
+) -> list[Links]:
+    """Links the words of tokenised sentence pairs, learning from those pairs alone."""
+    settings = AlignSettings.model_validate({"method": method})
+    pairs = list(zip(sources, targets, strict=True))
+    aligner = Aligner.train(spread_sample(pairs, len(pairs), settings.sample), method)
+    return [
+        symmetrized(forward, reverse, symmetrize)
+        for start in progress(range(0, len(pairs), _BATCH), "Aligning", "batches")
+        for forward, reverse in aligner.directions(pairs[start : start + _BATCH])
+    ]
+
+
+def _fits(pair: tuple[Words, Words]) -> bool:
+    return all(0 < len(side) <= MAX_WORDS for side in pair)
+
+
+def _sides(pairs: Sequence[tuple[Words, Words]], prefix: int, direction: int) -> list[list[list[str]]]:
+    # In hexadecimal, no word can be taken for Thot's NULL or hold one of its separators.
+    key = splitter_for().key
+    names = {word: "w" + key(word)[:prefix].encode().hex() for word in {word for pair in pairs for side in pair for word in side}}
+    return [[[names[word] for word in pair[side]] for pair in pairs] for side in (direction, 1 - direction)]
+
+
+def _new(kind: type, *simpler: Any) -> Any:
+    model = kind(*simpler)
+    if kind is alignment.EflomalAlignmentModel:
+        model.deterministic, model.seed, model.num_samplers = True, 1, 1
+    elif kind is alignment.FastAlignModel:
+        model.variational_bayes = True
+    return model
+
+
+def _train(method: str, sources: list[list[str]], targets: list[list[str]]) -> Any:
+    """Each model of a chain starts from the one before it."""
+    first, *later = _CHAINS[method]
+    model = _new(first)
+    for source, target in zip(sources, targets, strict=True):
+        model.add_sentence_pair(source, target)
+    for following in (*later, None):
+        model.start_training()
+        for _ in range(model.scheduled_iterations if method == "eflomal" else _PASSES):
+            model.train()
+        model.end_training()
+        model = _new(following, model) if following else model
+    return model

@@ -1,0 +1,110 @@
+"""The trained BTG preorderer."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from reorder_tf.preorder.chart import best_tree, tree_positions
+from reorder_tf.preorder.features import INVERTED, MAX_WORDS, compile_features
+from reorder_tf.preorder.lexicon import TAG, UNKNOWN_ROW, Lexicon
+from reorder_tf.preorder.scoring import hash_words, node_scores
+from reorder_tf.preorder.tagger import Tagger
+from reorder_tf.preorder.top_down import BEAM, search_top_down
+from reorder_tf.storage import read_arrays, write_arrays
+from reorder_tf.text.cutting import stretches
+from reorder_tf.text.rules import Splitter, TextRules
+
+FORMAT = 1
+FILE_NAME = "btg.npz"
+
+
+class Annotator:
+    """Gives each word its ids: the word's own, its tag's (or coarse class's) and its class's."""
+
+    def __init__(self, rules: TextRules, lexicon: Lexicon, tagger: Tagger | None = None) -> None:
+        self.splitter = Splitter(rules)
+        self.lexicon = lexicon
+        self.tagger = tagger
+        self._row = lru_cache(1 << 17)(lambda word: lexicon.row_of.get(self.splitter.key(word), UNKNOWN_ROW))
+
+    def ids(self, words: Sequence[str]) -> np.ndarray:
+        ids = self.lexicon.rows.take(list(map(self._row, words)), axis=0)
+        if self.tagger:
+            ids[:, TAG] = 1 + self.tagger.tag_ids(words)
+        return ids
+
+    def stretches(self, words: Sequence[str]) -> list[range]:
+        short = len(words) <= MAX_WORDS
+        return [range(len(words))] if short else stretches(self.splitter.keys(words), MAX_WORDS)
+
+
+class Preorderer:
+    """Predicts the order in which the target language would say a sentence's words."""
+
+    def __init__(self, annotator: Annotator, templates: Sequence[str], weights: np.ndarray) -> None:
+        rows = len(weights)
+        if weights.shape != (rows, 2) or weights.dtype != np.int16 or rows < 8 or rows & (rows - 1):
+            raise ValueError("the weight table has the wrong shape")
+        self.annotator = annotator
+        self.templates = list(templates)
+        self.weights = weights
+        self.features = compile_features(templates, rows)
+
+    def order(self, words: Sequence[str], search: str = "chart") -> list[int]:
+        """Word indices in reading sequence. `search` is `chart` (exact) or `beam` (Nakagawa's)."""
+        order: list[int] = []
+        for start, tree in self._trees(words, search):
+            order += (tree_positions(tree).argsort() + start).tolist()
+        return order
+
+    def bracket(self, words: Sequence[str], search: str = "chart") -> str:
+        """The tree over the words as they stand: [straight] and <inverted>."""
+        marked = list(words)
+        for start, tree in self._trees(words, search):
+            for p, _, q, _, turn in reversed(tree.tolist()):
+                opening, closing = "<>" if turn == INVERTED else "[]"
+                marked[start + p] = f"{opening} {marked[start + p]}"
+                marked[start + q - 1] += f" {closing}"
+        return " ".join(marked)
+
+    def _trees(self, words: Sequence[str], search: str) -> Iterator[tuple[int, np.ndarray]]:
+        if search not in ("chart", "beam"):
+            raise ValueError(f"search must be 'chart' or 'beam', not {search!r}")
+        ids = self.annotator.ids(words)
+        for part in self.annotator.stretches(words):
+            if len(part) == 1:
+                yield part.start, np.zeros((0, 5), np.int64)
+            elif part:
+                hashes = hash_words(self.features, ids[part.start : part.stop])
+                scores = node_scores(self.features, self.weights, hashes)
+                yield part.start, best_tree(scores) if search == "chart" else _best_in_beam(scores)
+
+    def save(self, directory: str | PathLike[str]) -> None:
+        lexicon, tagger = self.annotator.lexicon, self.annotator.tagger
+        header = {
+            "rules": self.annotator.splitter.rules.model_dump(),
+            "templates": self.templates,
+            "keys": lexicon.keys,
+            "tagger": tagger and tagger.header(),
+        }
+        arrays = {"weights": self.weights, "lexicon": lexicon.rows, **({"tagger": tagger.weights} if tagger else {})}
+        write_arrays(Path(directory) / FILE_NAME, FORMAT, header, arrays)
+
+    @classmethod
+    def load(cls, directory: str | PathLike[str]) -> "Preorderer":
+        with read_arrays(Path(directory) / FILE_NAME, FORMAT) as (header, arrays):
+            rules = TextRules(**header["rules"])
+            tagger = header["tagger"] and Tagger(rules, weights=arrays["tagger"], **header["tagger"])
+            annotator = Annotator(rules, Lexicon(_strings(header["keys"]), arrays["lexicon"]), tagger)
+            return cls(annotator, _strings(header["templates"]), arrays["weights"])
+
+
+def _best_in_beam(scores: np.ndarray) -> np.ndarray:
+    return search_top_down(scores, np.ones((*scores.shape[:3], 2), bool), BEAM)[0]
+
+
+def _strings(values: Iterable[str]) -> list[str]:
+    return [str(value) for value in values]

@@ -1,0 +1,74 @@
+"""Trains a preorderer from words and links."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from reorder_tf.errors import InputError
+from reorder_tf.preorder.features import TEMPLATES, compile_features
+from reorder_tf.preorder.learning import Learner
+from reorder_tf.preorder.lexicon import Lexicon
+from reorder_tf.preorder.orders import target_spans
+from reorder_tf.preorder.preorderer import Annotator, Preorderer
+from reorder_tf.preorder.tagger import TaggedSentence, train_tagger
+from reorder_tf.progress import progress
+from reorder_tf.settings import PreorderSettings
+from reorder_tf.text.languages import rules_for
+from reorder_tf.text.rules import Splitter, TextRules
+
+Example = tuple[np.ndarray, np.ndarray]  # Each word's ids, and its first and last target word.
+_SMALLEST_TABLE, _LARGEST_TABLE = 14, 22  # In bits.
+_ROWS_PER_WORD = 8
+
+
+def train_preorderer(
+    sentences: Sequence[Sequence[str]],
+    links: Sequence[Sequence[Sequence[int]]],
+    *,
+    passes: int = PreorderSettings().passes,
+    method: str = PreorderSettings().method,
+    classes: Mapping[str, str] | None = None,
+    treebank: Sequence[TaggedSentence] = (),
+) -> Preorderer:
+    """Learns from tokenised sentences and their (source, target) links."""
+    settings = PreorderSettings.model_validate({"passes": passes, "method": method})
+    annotator = train_annotator(rules_for(pretokenized=True), sentences, classes, treebank)
+    return fit(annotator, examples_of(annotator, zip(sentences, links, strict=True)), settings)
+
+
+def train_annotator(
+    rules: TextRules,
+    sentences: Sequence[Sequence[str]],
+    classes: Mapping[str, str] | None = None,
+    treebank: Sequence[TaggedSentence] = (),
+) -> Annotator:
+    splitter = Splitter(rules)
+    keyed = classes and {splitter.key(word): name for word, name in classes.items()}
+    lexicon = Lexicon.induce([splitter.keys(words) for words in sentences], keyed)
+    return Annotator(rules, lexicon, train_tagger(rules, treebank) if treebank else None)
+
+
+def examples_of(annotator: Annotator, pairs: Iterable[tuple[Sequence[str], Sequence[Sequence[int]]]]) -> list[Example]:
+    """One example for each stretch whose links say something about order."""
+    examples = []
+    for words, links in pairs:
+        spans = target_spans(links)
+        if not all(0 <= word < len(words) for word in spans):
+            raise InputError(f"A link names a word outside its sentence of {len(words)} words.")
+        ids = annotator.ids(words)
+        for part in annotator.stretches(words):
+            if sum(word in spans for word in part) > 1:
+                examples.append((ids[part.start : part.stop], np.array([spans.get(word, (-1, -1)) for word in part])))
+    return examples
+
+
+def fit(annotator: Annotator, examples: Sequence[Example], settings: PreorderSettings, label: str = "BTG") -> Preorderer:
+    words = sum(len(ids) for ids, _ in examples)
+    bits = min(max((_ROWS_PER_WORD * words).bit_length(), _SMALLEST_TABLE), _LARGEST_TABLE)
+    templates = TEMPLATES[settings.method]
+    learner = Learner(compile_features(templates, 1 << bits), top_down=settings.method == "nakagawa")
+    random = np.random.default_rng(0)
+    visits = [index for _ in range(settings.passes) for index in random.permutation(len(examples)).tolist()]
+    for index in progress(visits, label, "sentences"):
+        learner.learn(*examples[index])
+    return Preorderer(annotator, templates, learner.averaged())

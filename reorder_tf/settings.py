@@ -72,7 +72,6 @@ class TrainSettings(Settings):
     guidance_decay: float = Field(0.9, ge=0, le=1, description="That weight is multiplied by this each epoch.")
     averaging: float = Field(0.998, ge=0, lt=1, description="Decay of the moving average of weights that is served.")
     clip_norm: float = Field(1.0, gt=0, description="The longest gradient.")
-    xla: bool | None = Field(None, description="Compile the step with XLA. By default, where it repays its time.")
     precision: Literal["auto", "float32", "mixed_bfloat16", "mixed_float16"] = Field(
         "auto", description="By default mixed on a GPU and float32 on a CPU."
     )

@@ -20,6 +20,7 @@ _DAMAGE = (
     ValueError,
     LookupError,
     TypeError,
+    AttributeError,
     EOFError,
     OSError,
     RuntimeError,
@@ -73,14 +74,20 @@ def write_arrays(path: Path, version: int, header: dict[str, Any], arrays: dict[
 @contextmanager
 def read_arrays(path: Path, version: int) -> Iterator[tuple[dict[str, Any], dict[str, np.ndarray]]]:
     """Yields what `write_arrays` stored. Content that the block cannot use is reported as damage."""
-    if not path.is_file():
-        raise InputError(f"{path} does not exist.")
-    try:
-        with np.load(path, allow_pickle=False) as archive:
-            arrays = dict(archive)
+    with reading(path), path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
+        arrays = dict(archive)
         header = json.loads(arrays.pop("header").tobytes())
         check_format(header["format"], version, path)
         yield header, arrays
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Reports a missing or damaged stored file as bad input."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist.")
+    try:
+        yield
     except InputError:
         raise
     except _DAMAGE as error:

@@ -25,7 +25,8 @@ class TiedEmbedding(keras.layers.Layer):
     def call(self, inputs: tf.Tensor, reverse: bool = False, training: bool = False) -> tf.Tensor:
         table = tf.convert_to_tensor(self.table)
         if reverse:
-            return tf.cast(tf.einsum("btw,vw->btv", inputs, table), tf.float32)
+            logits = tf.matmul(tf.reshape(inputs, (-1, self.width)), table, transpose_b=True)
+            return tf.reshape(tf.cast(logits, tf.float32), (*keras.ops.shape(inputs)[:-1], self.vocabulary))
         if training and self.word_dropout:
             drawn = keras.random.uniform(keras.ops.shape(inputs), seed=self.seeds) < self.word_dropout
             inputs = tf.where(drawn & (inputs >= RESERVED), tf.cast(UNKNOWN, inputs.dtype), inputs)

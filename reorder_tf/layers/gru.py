@@ -77,11 +77,12 @@ def _next_state(projected: tf.Tensor, recurrent: tf.Tensor, state: tf.Tensor) ->
 def _scan(projected: tf.Tensor, start: tf.Tensor, kernel: tf.Tensor, bias: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     """Time first. Returns each step's state and recurrent projection."""
 
-    def advance(previous: tuple[tf.Tensor, tf.Tensor], inputs: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    def advance(previous: tuple[tf.Tensor, tf.Tensor], time: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         recurrent = previous[0] @ kernel + bias
-        return _next_state(inputs, recurrent, previous[0]), recurrent
+        return _next_state(projected[time], recurrent, previous[0]), recurrent
 
-    return tf.scan(advance, projected, (start, tf.zeros_like(projected[0])))
+    # Scanning the times, and not the inputs, saves a copy of the inputs.
+    return tf.scan(advance, tf.range(tf.shape(projected)[0]), (start, tf.zeros_like(projected[0])))
 
 
 @tf.custom_gradient
@@ -99,11 +100,11 @@ def _scan_for_training(projected: tf.Tensor, start: tf.Tensor, kernel: tf.Tensor
         slopes = tf.concat([to_keep, to_reset, to_candidate * reset], -1)
         transposed = tf.transpose(kernel)
 
-        def retreat(later: tuple[tf.Tensor, tf.Tensor], step: tuple[tf.Tensor, ...]) -> tuple[tf.Tensor, tf.Tensor]:
-            total = later[0] + step[0]
-            return total * step[1] + (tf.concat([total] * 3, -1) * step[2]) @ transposed, total
+        def retreat(later: tuple[tf.Tensor, tf.Tensor], time: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+            total = later[0] + upstream[time]
+            return total * keep[time] + (tf.concat([total] * 3, -1) * slopes[time]) @ transposed, total
 
-        passed, totals = tf.scan(retreat, (upstream, keep, slopes), (tf.zeros_like(start),) * 2, reverse=True)
+        passed, totals = tf.scan(retreat, tf.range(tf.shape(upstream)[0]), (tf.zeros_like(start),) * 2, reverse=True)
         of_gates = [totals * to_keep, totals * to_reset]
         of_projected = tf.concat([*of_gates, totals * to_candidate], -1)
         of_recurrent = tf.reshape(tf.concat([*of_gates, totals * to_candidate * reset], -1), (-1, kernel.shape[1]))

@@ -9,7 +9,7 @@ from reorder_tf.preorder.scoring import crossing, feature_row, hash_words, node_
 from reorder_tf.preorder.top_down import BEAM, search_top_down
 
 _FORBIDDING = 1e6  # A price on each misplaced pair that no model score outweighs.
-_MAX_STEP = 0.01
+_MAX_STEP = 0.003
 
 
 class Learner:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from reorder_tf.preorder.annotator import Annotator
 from reorder_tf.preorder.chart import best_tree, tree_positions
 from reorder_tf.preorder.features import INVERTED, MAX_WORDS, compile_features
 from reorder_tf.preorder.lexicon import TAG, UNKNOWN_ROW, Lexicon
@@ -19,26 +20,6 @@ from reorder_tf.text.rules import Splitter, TextRules
 
 FORMAT = 1
 FILE_NAME = "btg.npz"
-
-
-class Annotator:
-    """Gives each word its ids: the word's own, its tag's (or coarse class's) and its class's."""
-
-    def __init__(self, rules: TextRules, lexicon: Lexicon, tagger: Tagger | None = None) -> None:
-        self.splitter = Splitter(rules)
-        self.lexicon = lexicon
-        self.tagger = tagger
-        self._row = lru_cache(1 << 17)(lambda word: lexicon.row_of.get(self.splitter.key(word), UNKNOWN_ROW))
-
-    def ids(self, words: Sequence[str]) -> np.ndarray:
-        ids = self.lexicon.rows.take(list(map(self._row, words)), axis=0)
-        if self.tagger:
-            ids[:, TAG] = 1 + self.tagger.tag_ids(words)
-        return ids
-
-    def stretches(self, words: Sequence[str]) -> list[range]:
-        short = len(words) <= MAX_WORDS
-        return [range(len(words))] if short else stretches(self.splitter.keys(words), MAX_WORDS)
 
 
 class Preorderer:
@@ -83,28 +64,15 @@ class Preorderer:
                 yield part.start, best_tree(scores) if search == "chart" else _best_in_beam(scores)
 
     def save(self, directory: str | PathLike[str]) -> None:
-        lexicon, tagger = self.annotator.lexicon, self.annotator.tagger
-        header = {
-            "rules": self.annotator.splitter.rules.model_dump(),
-            "templates": self.templates,
-            "keys": lexicon.keys,
-            "tagger": tagger and tagger.header(),
-        }
-        arrays = {"weights": self.weights, "lexicon": lexicon.rows, **({"tagger": tagger.weights} if tagger else {})}
-        write_arrays(Path(directory) / FILE_NAME, FORMAT, header, arrays)
+        header, arrays = self.annotator.stored()
+        path = Path(directory) / FILE_NAME
+        write_arrays(path, FORMAT, {**header, "templates": self.templates}, {**arrays, "weights": self.weights})
 
     @classmethod
     def load(cls, directory: str | PathLike[str]) -> "Preorderer":
         with read_arrays(Path(directory) / FILE_NAME, FORMAT) as (header, arrays):
-            rules = TextRules(**header["rules"])
-            tagger = header["tagger"] and Tagger(rules, weights=arrays["tagger"], **header["tagger"])
-            annotator = Annotator(rules, Lexicon(_strings(header["keys"]), arrays["lexicon"]), tagger)
-            return cls(annotator, _strings(header["templates"]), arrays["weights"])
+            return cls(Annotator.from_stored(header, arrays), header["templates"], arrays["weights"])
 
 
 def _best_in_beam(scores: np.ndarray) -> np.ndarray:
     return search_top_down(scores, np.ones((*scores.shape[:3], 2), bool), BEAM)[0]
-
-
-def _strings(values: Iterable[str]) -> list[str]:
-    return [str(value) for value in values]

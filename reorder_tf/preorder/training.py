@@ -9,7 +9,8 @@ from reorder_tf.preorder.features import TEMPLATES, compile_features
 from reorder_tf.preorder.learning import Learner
 from reorder_tf.preorder.lexicon import Lexicon
 from reorder_tf.preorder.orders import target_spans
-from reorder_tf.preorder.preorderer import Annotator, Preorderer
+from reorder_tf.preorder.annotator import Annotator
+from reorder_tf.preorder.preorderer import Preorderer
 from reorder_tf.preorder.tagger import TaggedSentence, train_tagger
 from reorder_tf.progress import progress
 from reorder_tf.settings import PreorderSettings

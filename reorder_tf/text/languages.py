@@ -12,7 +12,6 @@ from reorder_tf.text.rules import BINDER, Rewrites, Splitter, TextRules, bare
 ZWNJ = "\u200c"
 PLACEHOLDER = "\ufffc"  # Stands for a carried word in the model's input and output.
 NUMBER = r"\p{Nd}+(?:[.,:/٫٬-]\p{Nd}+)*"
-SENTENCE_END = r"[.!?؟…。！？।]+"
 
 _PERSIAN_CODES = {"fa", "fas", "per", "pes", "prs"}
 _ASCII_DIGITS, _ARABIC_DIGITS, _PERSIAN_DIGITS = "0123456789", "٠١٢٣٤٥٦٧٨٩", "۰۱۲۳۴۵۶۷۸۹"
@@ -23,6 +22,12 @@ _SCRIPTS = (
     *("Devanagari", "Bengali", "Gurmukhi", "Gujarati", "Oriya", "Tamil", "Telugu", "Kannada", "Malayalam"),
     *("Sinhala", "Tibetan", "Thaana", "Syriac", "Mongolian", "Tifinagh", "Cherokee", "Canadian_Aboriginal"),
 )
+_USUAL_SCRIPTS = {
+    "Arabic": {*_PERSIAN_CODES, "ar", "ur", "ps"},
+    "Latin": {"en", "eng", "de", "fr", "es", "it", "pt", "nl", "hu", "tr", "pl", "vi"},
+    "Cyrillic": {"ru", "uk", "bg", "tg"},
+    "Han": {"zh"},
+}
 _NATIVE_SHARE = 0.05  # A script with fewer of a side's letters is foreign to it.
 
 
@@ -38,6 +43,17 @@ _PICTURE = "\\p{So}[\\p{So}\\p{M}\\p{Sk}\u200d]*"
 _SPELLED = rf"{_LETTER}(?:{_LETTER}|[\p{{M}}\p{{Nd}}{ZWNJ}{BINDER}" + "\u200d]" + rf"|['’]{_LETTER})*"
 _WORD = rf"{_URL}|{_EMAIL}|{NUMBER}|{_SPELLED}|{_PICTURE}|[^ ]\p{{M}}*"
 
+SPACED_ALPHANUMERIC = rf"(?:{_LETTER}|\p{{N}})"
+_OVERLONG = ".{64,}"
+
+_CLOSERS = "\"'”’»)\\]」』"
+# Puts a line feed between sentences, then takes it back after initials, titles and the like.
+_SENTENCES: Rewrites = (
+    (rf"([.!?؟…।][{_CLOSERS}]*) |([。！？]+[{_CLOSERS}]*) ?", "\\1\\2\n"),
+    (r"(^|[ .\n(])(\p{L}|Mrs?|Ms|Dr|Prof|St|Jr|Sr|No|vs)\.\n", r"\1\2. "),
+    (rf"([^ ][.!?…{_CLOSERS}])\n(\p{{Ll}})", r"\1 \2"),
+    (r"\n([.!?؟…,،)]|[\"'”’»](?: |$))", r" \1"),
+)
 _SPACES: Rewrites = ((" {2,}", " "), ("^ | $", ""))
 _INVISIBLE: Rewrites = (
     ("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]", ""),
@@ -68,7 +84,7 @@ _FOLD: Rewrites = (
 
 def rules_for(language: str = "", pretokenized: bool = False, sample: Sequence[str] = ()) -> TextRules:
     """The rules for one side of a corpus. A `sample` of it tells which scripts and digits are its own."""
-    persian = regex.split("[-_]", language.lower())[0] in _PERSIAN_CODES
+    persian = _base_code(language) in _PERSIAN_CODES
     clean: Rewrites
     if pretokenized:
         clean = (("\n", " "), *(_PERSIAN_LETTERS if persian else ()), *_SPACES)
@@ -78,7 +94,7 @@ def rules_for(language: str = "", pretokenized: bool = False, sample: Sequence[s
     else:
         clean = (*_INVISIBLE, *_SPACES)
     characters = Counter("".join(sample))
-    carried = [_URL, _EMAIL, NUMBER, _PICTURE]
+    carried = [_URL, _EMAIL, NUMBER, _PICTURE, _OVERLONG]
     if native := _native_scripts(characters):
         foreign = rf"[^\P{{L}}{_any_script(['Common', *native])}]"
         carried.append(rf"\P{{L}}*{foreign}(?:{foreign}|\P{{L}})*")
@@ -86,9 +102,21 @@ def rules_for(language: str = "", pretokenized: bool = False, sample: Sequence[s
         clean=clean,
         word="[^ ]+" if pretokenized else _WORD,
         fold=_FOLD,
+        sentences=_SENTENCES,
         carried="|".join(carried),
         digits=_usual_digits(characters, _PERSIAN_DIGITS if persian else _ASCII_DIGITS),
     )
+
+
+def is_written_in(language: str, sample: Sequence[str]) -> bool | None:
+    """Whether `sample` is in the language's usual script, or None if we do not know that script."""
+    code = _base_code(language)
+    script = next((script for script, codes in _USUAL_SCRIPTS.items() if code in codes), None)
+    return script in _native_scripts(Counter("".join(sample))) if script else None
+
+
+def _base_code(language: str) -> str:
+    return regex.split("[-_]", language.lower())[0]
 
 
 def _native_scripts(characters: Counter[str]) -> list[str]:

@@ -19,10 +19,11 @@ class TextRules(BaseModel):
     clean: Rewrites  # Gentle: what comes out is fit to be shown to a reader.
     word: str
     fold: Rewrites  # Turns a word into its key, which spellings of the same word share.
+    sentences: Rewrites  # Puts a line feed between the sentences of a paragraph.
     carried: str  # Words that are copied and not translated.
     digits: str = "0123456789"  # How this side writes a carried number.
 
-    @field_validator("clean", "word", "fold", "carried")
+    @field_validator("clean", "word", "fold", "sentences", "carried")
     @classmethod
     def _compiles(cls, value: str | Rewrites) -> str | Rewrites:
         try:
@@ -71,6 +72,10 @@ class Splitter:
 
 def bare(word: str) -> str:
     return word.removeprefix(" ")
+
+
+def joined(words: Iterable[str]) -> str:
+    return bare("".join(words)).replace(BINDER, " ")
 
 
 def split_on_spaces(line: str) -> list[str]:

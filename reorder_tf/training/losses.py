@@ -1,5 +1,6 @@
 """The two losses. Padding and unlinked pieces count for nothing in either."""
 
+from collections.abc import Callable
 from typing import Any
 
 import keras
@@ -11,8 +12,23 @@ from reorder_tf.text.subwords import PAD
 def piece_losses(target: tf.Tensor, logits: tf.Tensor, label_smoothing: float) -> tf.Tensor:
     """Smoothed cross-entropy, [batch, time]."""
     vocabulary = logits.shape[-1]
-    wanted = tf.one_hot(target, vocabulary, 1 - label_smoothing, 0.0) + label_smoothing / vocabulary
-    return tf.where(target == PAD, 0.0, tf.nn.softmax_cross_entropy_with_logits(wanted, logits))
+    counted = tf.cast(target != PAD, logits.dtype)
+
+    # TensorFlow's fused cross-entropy wants dense labels, and takes a seventh of a CPU step.
+    @tf.custom_gradient
+    def losses(logits: tf.Tensor) -> tuple[tf.Tensor, Callable]:
+        log_probabilities = tf.nn.log_softmax(logits)
+        own = tf.gather(log_probabilities, target, batch_dims=2)
+        smoothed = (1 - label_smoothing) * own + label_smoothing * tf.reduce_mean(log_probabilities, -1)
+
+        def gradient(upstream: tf.Tensor) -> tf.Tensor:
+            floor = label_smoothing / vocabulary
+            wanted = tf.one_hot(target, vocabulary, 1 - label_smoothing + floor, floor)
+            return (tf.exp(log_probabilities) - wanted) * upstream[..., None]
+
+        return -smoothed, gradient
+
+    return losses(logits) * counted
 
 
 def alignment_losses(links: tf.Tensor, attention: tf.Tensor) -> tf.Tensor:

@@ -1,0 +1,1 @@
+"""Scores and significance, from sacreBLEU."""

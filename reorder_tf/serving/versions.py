@@ -1,0 +1,27 @@
+"""The numbered versions under a TF Serving base path."""
+
+from pathlib import Path
+
+from reorder_tf.errors import InputError
+
+FORMAT = 1
+DESCRIPTION = "assets.extra/reorder_tf.json"
+_GRAPH = "saved_model.pb"
+
+
+def versions(base: Path) -> list[Path]:
+    """Oldest first."""
+    found = [path for path in base.iterdir() if path.name.isdecimal()] if base.is_dir() else []
+    return sorted(found, key=lambda path: int(path.name))
+
+
+def newest_version(base: Path) -> Path | None:
+    return next((path for path in reversed(versions(base)) if (path / _GRAPH).is_file()), None)
+
+
+def find_export(path: Path) -> Path:
+    """`path` is a SavedModel, or a base path, where it means the newest version."""
+    found = path if (path / _GRAPH).is_file() else newest_version(path)
+    if not found:
+        raise InputError(f"{path} holds no SavedModel and no numbered version of one. `reorder-tf run` makes one.")
+    return found

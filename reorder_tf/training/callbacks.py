@@ -1,0 +1,36 @@
+"""Dev scores during training."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+from reorder_tf.evaluation.scores import score
+from reorder_tf.preorder import Preorderer
+from reorder_tf.serving.graph import TranslationGraph
+from reorder_tf.text.codec import Codec
+
+
+class DevScores(keras.callbacks.Callback):
+    """Adds `bleu`, `ter` and `chrf` to each epoch's logs. Put it before the callbacks that watch them.
+
+    It translates raw `sources` greedily with the graph that an export would hold.
+    """
+
+    def __init__(self, codec: Codec, preorderer: Preorderer, sources: Sequence[str], references: Sequence[str], tokenize: str = "13a") -> None:
+        super().__init__()
+        self._codec, self._preorderer, self._tokenize = codec, preorderer, tokenize
+        self.sources, self.references = sources, references
+        self.translations: list[str] = []
+
+    def set_model(self, model: keras.Model) -> None:
+        super().set_model(model)
+        self._graph = TranslationGraph(self._codec, self._preorderer, [model])
+
+    def on_epoch_end(self, epoch: int, logs: dict[str, Any] | None = None) -> None:
+        answers = self._graph.best(tf.constant(list(self.sources)), beam=1, length_penalty=0.0)
+        self.translations = [text.decode() for text in answers["translation"].numpy()]
+        scores = score(self.translations, self.references, self._tokenize)
+        if logs is not None:
+            logs.update({name: scores[name] for name in ("bleu", "ter", "chrf")})

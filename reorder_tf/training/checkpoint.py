@@ -1,0 +1,46 @@
+"""A checkpoint is one file, replaced whole, so a kill leaves the old one or the new one."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+import keras
+import numpy as np
+
+from reorder_tf.errors import InputError
+from reorder_tf.progress import warn
+from reorder_tf.storage import read_arrays, write_arrays
+from reorder_tf.training.schedule import Position
+
+FORMAT = 1
+
+
+def save_checkpoint(path: Path, position: Position, state: Sequence[keras.Variable], best: Sequence[np.ndarray]) -> None:
+    arrays = {f"state{number}": variable.numpy() for number, variable in enumerate(state)}
+    arrays |= {f"best{number}": weights for number, weights in enumerate(best)}
+    write_arrays(path, FORMAT, {"position": asdict(position), "best": len(best)}, arrays)
+
+
+def restore_checkpoint(path: Path, state: Sequence[keras.Variable]) -> tuple[Position, list[np.ndarray]]:
+    """Sets `state`, and returns the position and the best weights so far."""
+    with read_arrays(path, FORMAT) as (header, arrays):
+        if len(arrays) != len(state) + header["best"]:
+            raise ValueError("its weights do not fit the model")
+        for number, variable in enumerate(state):
+            variable.assign(arrays[f"state{number}"])
+        return Position(**header["position"]), [arrays[f"best{number}"] for number in range(header["best"])]
+
+
+def stored_position(path: Path) -> Position | None:
+    """None if there is no checkpoint. A damaged one is set aside."""
+    if not path.exists():
+        return None
+    try:
+        with read_arrays(path, FORMAT) as (header, _):
+            return Position(**header["position"])
+    except InputError as error:
+        if error.__cause__ is None:  # A newer format is no damage.
+            raise
+        warn(f"{path} is damaged, so training starts again.")
+        path.replace(path.with_suffix(".damaged"))
+        return None

@@ -1,0 +1,101 @@
+"""One update of the weights, on any number of replicas."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import keras
+import tensorflow as tf
+
+from reorder_tf.settings import TrainSettings
+from reorder_tf.text.subwords import PAD
+from reorder_tf.training.input import Batch
+from reorder_tf.training.losses import alignment_losses, piece_losses
+
+
+class Rates(NamedTuple):
+    learning: float
+    guidance: float
+    averaging: float
+
+
+class Stepper:
+    """Holds the network, its optimiser and a float32 moving average of its weights.
+
+    Every replica receives the whole batch and takes its own rows, so the result does not depend on their number.
+    """
+
+    def __init__(self, build: Callable[[], keras.Model], settings: TrainSettings, strategy: tf.distribute.Strategy, policy: str) -> None:
+        self._settings, self._strategy = settings, strategy
+        self.average = build()
+        outer_policy = keras.config.dtype_policy()
+        keras.config.set_dtype_policy(policy)
+        try:
+            with strategy.scope():
+                self.network = build()
+                self._optimizer = keras.optimizers.AdamW(0.0, settings.weight_decay, beta_2=0.98, epsilon=1e-8)
+                self._optimizer.exclude_from_weight_decay([weight for weight in self.network.weights if weight.ndim < 2], ["bias"])
+                self._optimizer.build(self.network.trainable_variables)
+        finally:
+            keras.config.set_dtype_policy(outer_policy)
+        self.network.set_weights(self.average.get_weights())
+        self._loss_scale = 1024.0 if policy == "mixed_float16" else 1.0
+        # XLA fuses the update's many small ops. On the gradient, whose shapes vary, it is slower than oneDNN.
+        alone = not isinstance(strategy, tf.distribute.MirroredStrategy | tf.distribute.MultiWorkerMirroredStrategy)
+        self._apply = tf.function(self._clip_and_apply, jit_compile=True) if alone else self._clip_and_apply
+        self._follow = tf.function(self._move_average, jit_compile=alone)
+        ids = tf.TensorSpec((None, None), tf.int32)
+        labels = {"logits": ids, "attention": tf.TensorSpec((None, None, None))}
+        batch = dict.fromkeys(("source", "order", "previous"), ids), labels, tf.TensorSpec((None, 1))
+        self._step = tf.function(self._distributed_step, input_signature=[batch, tf.TensorSpec((3,))])
+
+    @property
+    def state(self) -> list[keras.Variable]:
+        """All that a checkpoint must hold, the dropout seeds too."""
+        return [*self.network.variables, *self._optimizer.variables, *self.average.weights]
+
+    def __call__(self, batch: Batch, rates: Rates) -> tuple[float, float]:
+        """Returns the translation loss and the alignment loss, for each target piece."""
+        self._optimizer.learning_rate = rates.learning
+        translation, alignment = self._step(batch, tf.constant(rates)).numpy().tolist()
+        return translation, alignment
+
+    def _distributed_step(self, batch: Batch, rates: tf.Tensor) -> tf.Tensor:
+        losses = self._strategy.run(self._replica_step, (batch, rates[1]))
+        self._follow(rates[2])
+        return self._strategy.reduce("SUM", losses, axis=None)
+
+    def _replica_step(self, batch: Batch, guidance: tf.Tensor) -> tf.Tensor:
+        replica = tf.distribute.get_replica_context()
+        pieces = tf.math.count_nonzero(batch[1]["logits"] != PAD, dtype=tf.float32)
+        inputs, labels, weights = _own_rows(batch, replica)
+        with tf.GradientTape() as tape:
+            outputs = self.network(inputs, training=True)
+            translation = piece_losses(labels["logits"], outputs["logits"], self._settings.label_smoothing)
+            alignment = alignment_losses(labels["attention"], outputs["attention"])
+            losses = tf.stack([tf.reduce_sum(part * weights) / pieces for part in (translation, alignment)])
+            scaled = (losses[0] + guidance * losses[1]) * self._loss_scale
+        gradients = [tf.convert_to_tensor(part) for part in tape.gradient(scaled, self.network.trainable_variables)]
+        self._apply(replica.all_reduce("SUM", gradients))
+        return losses
+
+    def _clip_and_apply(self, gradients: list[tf.Tensor]) -> None:
+        norm = tf.linalg.global_norm(gradients) / self._loss_scale
+        # The optimiser sums over replicas once more, but would clip before it does.
+        factor = tf.minimum(1.0, self._settings.clip_norm / norm) / self._loss_scale / self._strategy.num_replicas_in_sync
+        # Float16 overflows now and then. Such a gradient counts as zero.
+        finite = tf.math.is_finite(norm)
+        self._optimizer.apply([tf.where(finite, gradient * factor, 0.0) for gradient in gradients])
+
+    def _move_average(self, decay: tf.Tensor) -> None:
+        for average, weight in zip(self.average.weights, self.network.weights, strict=True):
+            average.assign(weight.value + decay * (average.value - weight.value))
+
+
+def _own_rows(batch: Batch, replica: tf.distribute.ReplicaContext) -> Batch:
+    """Rows are dealt out in turn. One that is repeated to fill the last round has no weight."""
+    replicas, size = replica.num_replicas_in_sync, tf.shape(batch[2])[0]
+    if replicas == 1:
+        return batch
+    rows = replica.replica_id_in_sync_group + tf.range(0, size, replicas)
+    inputs, labels, weights = tf.nest.map_structure(lambda values: tf.gather(values, rows % size), batch)
+    return inputs, labels, tf.where(rows[:, None] < size, weights, 0.0)

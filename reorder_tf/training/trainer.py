@@ -1,0 +1,151 @@
+"""The training loop."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import keras
+import numpy as np
+import tensorflow as tf
+from tqdm import tqdm
+
+from reorder_tf.errors import InputError
+from reorder_tf.progress import progress, say
+from reorder_tf.settings import TrainSettings
+from reorder_tf.text.codec import Codec
+from reorder_tf.text.subwords import PAD
+from reorder_tf.training.board import Board
+from reorder_tf.training.callbacks import DevScores
+from reorder_tf.training.checkpoint import restore_checkpoint, save_checkpoint
+from reorder_tf.training.distribution import mean_over_workers, precision_policy
+from reorder_tf.training.input import read_records
+from reorder_tf.training.schedule import Position
+from reorder_tf.training.step import Stepper
+
+CHECKPOINT_STEPS = 200
+_LOG_STEPS = 50
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    records: Path
+    codec: Codec
+    pairs: int
+    target_pieces: int
+
+
+class Trainer:
+    """Trains until dev BLEU stops rising, and carries on from `checkpoint` if that exists."""
+
+    def __init__(
+        self,
+        build: Callable[[], keras.Model],
+        data: TrainingData,
+        dev: DevScores,
+        settings: TrainSettings,
+        seed: int,
+        strategy: tf.distribute.Strategy,
+        checkpoint: Path,
+        board: Board,
+    ) -> None:
+        keras.utils.set_random_seed(seed)
+        self._data, self._dev, self._settings, self._seed = data, dev, settings, seed
+        self._strategy, self._checkpoint, self._board = strategy, checkpoint, board
+        # Small corpora need many small steps, and large ones can afford efficient batches.
+        self._batch_tokens = settings.batch_tokens or int(min(max(2 * data.target_pieces**0.5, 128), 4096))
+        self._stepper = Stepper(build, settings, strategy, precision_policy(settings.precision))
+        self._best: list[np.ndarray] = []
+        self.position = Position()
+        if checkpoint.exists():
+            self.position, self._best = restore_checkpoint(checkpoint, self._stepper.state)
+            say(f"Resuming after {self.position.epoch} epochs and {self.position.step} steps.")
+        if mean_over_workers(strategy, self.position.step) != self.position.step:
+            raise InputError(f"The workers' checkpoints differ. Copy the newest {checkpoint} to all of them.")
+        dev.set_model(self._stepper.average)
+        self._example = next(iter(read_records(data.records, batch_tokens=1, seed=0)))
+
+    def run(self) -> keras.Model:
+        """Returns the averaged weights of the epoch with the best dev BLEU."""
+        while not self.position.finished(self._settings):
+            began = self._clock = time.monotonic()
+            figures = self._train_epoch()
+            figures |= self._check_dev()
+            self._count_time()
+            if self.position.close_epoch(figures, self._settings):
+                self._best = self._stepper.average.get_weights()
+            self._save()
+            self._report(figures, time.monotonic() - began)
+        self._stepper.average.set_weights(self._best)
+        return self._stepper.average
+
+    def _train_epoch(self) -> dict[str, float]:
+        position = self.position
+        batches = read_records(self._data.records, self._batch_tokens, self._seed * 100_003 + position.epoch)
+        began = time.monotonic()
+        seen: list[tuple[float, float, int]] = []
+        with progress(None, f"Epoch {position.epoch + 1}", "pairs", self._data.pairs) as bar:
+            for number, batch in enumerate(batches):
+                bar.update(len(batch[2]))
+                if number < position.batch:
+                    continue
+                rates = position.rates(self._settings)
+                translation, alignment = self._stepper(batch, rates)
+                self._check_finite(translation + alignment)
+                seen.append((translation, alignment, np.count_nonzero(batch[1]["logits"])))
+                position.step, position.batch = position.step + 1, number + 1
+                if position.step % _LOG_STEPS == 0:
+                    translation, alignment, _ = np.mean(seen[-_LOG_STEPS:], axis=0)
+                    parts = {"translation_loss": translation, "alignment_loss": alignment, "learning_rate": rates.learning}
+                    self._board.scalars("train", {"loss": translation + rates.guidance * alignment, **parts}, position.step)
+                if position.step % CHECKPOINT_STEPS == 0:
+                    self._save()
+        speed = {"tokens_per_second": sum(pieces for *_, pieces in seen) / (time.monotonic() - began)}
+        self._board.scalars("train", speed, position.step)
+        return speed
+
+    def _check_dev(self) -> dict[str, float]:
+        dev, step = self._dev, self.position.step
+        scores: dict[str, float] = {}
+        dev.on_epoch_end(self.position.epoch, scores)
+        scores["bleu"] = mean_over_workers(self._strategy, scores["bleu"])
+        self._board.scalars("dev", scores, step)
+        self._board.samples(zip(dev.sources, dev.translations, dev.references, strict=True), step)
+        inputs, labels, _ = self._example
+        codec = self._data.codec
+        self._board.attention(
+            [codec.source_subwords.surfaces[piece] for piece in inputs["source"][0].numpy() if piece != PAD],
+            [codec.target_subwords.surfaces[piece] for piece in labels["logits"][0].numpy() if piece != PAD],
+            self._stepper.average(inputs)["attention"][0].numpy(),
+            labels["attention"][0].numpy(),
+            step,
+        )
+        self._board.flush()
+        return scores
+
+    def _check_finite(self, value: float) -> None:
+        if not math.isfinite(value):
+            raise InputError(
+                f"The loss became NaN at step {self.position.step + 1}. Lower train.learning_rate."
+                + (f" The last good checkpoint is kept: {self._checkpoint}" if self._checkpoint.exists() else "")
+            )
+
+    def _count_time(self) -> None:
+        self.position.seconds += time.monotonic() - self._clock
+        self._clock = time.monotonic()
+
+    def _save(self) -> None:
+        self._check_finite(sum(float(weights.sum()) for weights in self._stepper.network.get_weights()))
+        self._count_time()
+        save_checkpoint(self._checkpoint, self.position, self._stepper.state, self._best)
+
+    def _report(self, figures: dict[str, float], seconds: float) -> None:
+        position, settings = self.position, self._settings
+        most = settings.epochs - position.epoch
+        least = min(most, settings.patience - position.stalls)
+        left = f"{tqdm.format_interval(least * seconds)} to {tqdm.format_interval(most * seconds)} left"
+        say(
+            f"Epoch {position.epoch}: dev BLEU {figures['bleu']:.1f} (best {position.best_bleu:.1f}), "
+            f"{figures['tokens_per_second']:,.0f} tokens/s, {'done' if position.finished(settings) else left}"
+        )

@@ -1,14 +1,25 @@
 """Progress on stderr: a bar on a terminal, and an occasional line in a log."""
 
+import io
 import sys
 from collections.abc import Iterable
 
 from tqdm import tqdm
 
+_LOG_SECONDS = 30
+
+
+class _Logged(tqdm):
+    def display(self, msg: str | None = None, pos: int | None = None) -> None:
+        if msg is None:
+            print(self, file=sys.stderr)
+
 
 def progress(items: Iterable | None, label: str, unit: str, total: int | None = None) -> tqdm:
-    pause = 0.2 if sys.stderr.isatty() else 30
-    return tqdm(items, label, total, leave=False, unit=f" {unit}", mininterval=pause, maxinterval=60, delay=max(pause, 1))
+    if sys.stderr.isatty():
+        return tqdm(items, label, total, leave=False, unit=f" {unit}", delay=1)
+    pace = {"mininterval": _LOG_SECONDS, "maxinterval": 10 * _LOG_SECONDS, "delay": _LOG_SECONDS}
+    return _Logged(items, label, total, leave=False, file=io.StringIO(), ncols=0, unit=f" {unit}", **pace)
 
 
 def say(message: str) -> None:

@@ -1,11 +1,16 @@
 """Capped samples, for the models that do not need a whole corpus."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 Item = TypeVar("Item")
+_GOLDEN = 0.6180339887498949
+
+
+def spread(items: Iterable[Item], total: int, cap: int) -> Iterator[Item]:
+    """About `cap` of `total` items, in one pass. The gaps are even, but follow no period that folds could share."""
+    return (item for number, item in enumerate(items) if number * _GOLDEN % 1 * total < cap)
 
 
 def spread_sample(items: Iterable[Item], total: int, cap: int) -> list[Item]:
-    """At most `cap` of `total` items, evenly spaced, in one pass."""
-    return [item for number, item in enumerate(items) if number * cap % total < cap]
+    return list(spread(items, total, cap))[:cap]

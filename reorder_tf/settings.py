@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 AlignMethod = Literal["eflomal", "ibm4", "hmm", "fast_align"]
+PreorderMethod = Literal["extended", "nakagawa"]
 TrainingOrder = Literal["bi", "bg", "hg", "hg_stable"]
 Variant = Literal["baseline", "rpl", "ri", "rl"]
 
@@ -19,19 +20,27 @@ class AlignSettings(Settings):
 
 
 class PreorderSettings(Settings):
-    method: Literal["extended", "nakagawa"] = Field(
+    method: PreorderMethod = Field(
         "extended", description="Our features and learner, or Nakagawa's as published."
     )
     passes: int = Field(5, ge=1, le=1000, description="Passes over the sample.")
-    sample: int = Field(50_000, ge=1, description="The BTG and word classes learn from at most this many pairs.")
+    sample: int = Field(
+        50_000, ge=1, description="The BTG and word classes learn from at most this many pairs."
+    )
     links: Literal["bi", "bg"] = Field(
-        "bi", description="The served BTG learns from intersection (`bi`) or grow-diag-final-and (`bg`) links."
+        "bi",
+        description="The served BTG learns from intersection (`bi`) or grow-diag-final-and (`bg`) links.",
     )
     orders: tuple[TrainingOrder, ...] = Field(
-        ("bi",), min_length=1, description="The orders that the network trains on. Of several, each visit draws one."
+        ("bi",),
+        min_length=1,
+        description="The orders that the network trains on. Of several, each visit draws one.",
     )
     folds: int = Field(
-        3, ge=1, le=20, description="Each fold is ordered by a BTG that never saw it. 1 turns this cross-fitting off."
+        3,
+        ge=1,
+        le=20,
+        description="Each fold is ordered by a BTG that never saw it. 1 turns this cross-fitting off.",
     )
 
 
@@ -45,7 +54,12 @@ class ModelSettings(Settings):
     )
     embedding: int = Field(256, ge=1, le=4096, description="Width of the embeddings.")
     encoder_units: int = Field(128, ge=1, le=4096, description="Width of each encoder GRU.")
-    decoder_units: int = Field(256, ge=1, le=4096, description="Width of the `paper` decoder's GRU. The `stacked` one is as wide as the embeddings.")
+    decoder_units: int = Field(
+        256,
+        ge=1,
+        le=4096,
+        description="Width of the `paper` decoder's GRU. The `stacked` one is as wide as the embeddings.",
+    )
     attention_units: int = Field(128, ge=1, le=4096, description="Width of additive attention.")
     heads: int = Field(4, ge=1, description="Attention heads of the `stacked` decoder.")
     dropout: float = Field(0.3, ge=0, lt=1, description="Share of activations dropped in training.")
@@ -69,8 +83,12 @@ class TrainSettings(Settings):
     weight_decay: float = Field(0.05, ge=0, description="Decoupled weight decay on the matrices.")
     label_smoothing: float = Field(0.1, ge=0, lt=1, description="Probability spread over all pieces.")
     guidance: float = Field(0.3, ge=0, description="Weight of the guided alignment loss.")
-    guidance_decay: float = Field(0.9, ge=0, le=1, description="That weight is multiplied by this each epoch.")
-    averaging: float = Field(0.998, ge=0, lt=1, description="Decay of the moving average of weights that is served.")
+    guidance_decay: float = Field(
+        0.9, ge=0, le=1, description="That weight is multiplied by this each epoch."
+    )
+    averaging: float = Field(
+        0.998, ge=0, lt=1, description="Decay of the moving average of weights that is served."
+    )
     clip_norm: float = Field(1.0, gt=0, description="The longest gradient.")
     precision: Literal["auto", "float32", "mixed_bfloat16", "mixed_float16"] = Field(
         "auto", description="By default mixed on a GPU and float32 on a CPU."

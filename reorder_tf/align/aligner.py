@@ -48,14 +48,19 @@ class Aligner:
         usable = [pair for pair in pairs if _fits(pair)]
         prefixes = _SMALL_CORPUS_PREFIXES if len(usable) <= _SMALL_CORPUS else _PREFIXES
         views = [(prefix, direction) for prefix in prefixes for direction in (0, 1)] if usable else []
-        return cls(method, {view: _train(method, *_sides(usable, *view)) for view in progress(views, "Aligner", "models")})
+        return cls(
+            method,
+            {view: _train(method, *_sides(usable, *view)) for view in progress(views, "Aligner", "models")},
+        )
 
     def directions(self, pairs: Sequence[tuple[Words, Words]]) -> list[np.ndarray]:
         """For each pair, a boolean [direction, source word, target word]."""
         linked = [np.full((2, *map(len, pair)), _fits(pair) and bool(self._models)) for pair in pairs]
         usable = [number for number, pair in enumerate(pairs) if _fits(pair)]
         for (prefix, direction), model in self._models.items():
-            found = model.get_best_alignments(*_sides([pairs[number] for number in usable], prefix, direction))
+            found = model.get_best_alignments(
+                *_sides([pairs[number] for number in usable], prefix, direction)
+            )
             for number, (_, matrix) in zip(usable, found, strict=True):
                 linked[number][direction] &= matrix.to_numpy().T if direction else matrix.to_numpy()
         return linked
@@ -69,7 +74,9 @@ class Aligner:
     @classmethod
     def load(cls, directory: Path) -> "Aligner":
         header = read_json(directory / "aligner.json")
-        models = {(prefix, direction): _new(_CHAINS[header["method"]][-1]) for prefix, direction in header["views"]}
+        models = {
+            (prefix, direction): _new(_CHAINS[header["method"]][-1]) for prefix, direction in header["views"]
+        }
         for (prefix, direction), model in models.items():
             if not model.load(str(directory / f"{prefix}-{direction}")):
                 raise OSError(f"Cannot read the aligner in {directory}")
@@ -77,7 +84,11 @@ class Aligner:
 
 
 def align(
-    sources: Sequence[Words], targets: Sequence[Words], *, method: str = "eflomal", symmetrize: str = GROW_DIAG_FINAL_AND
+    sources: Sequence[Words],
+    targets: Sequence[Words],
+    *,
+    method: str = "eflomal",
+    symmetrize: str = GROW_DIAG_FINAL_AND,
 ) -> list[Links]:
     """Links the words of tokenised sentence pairs, learning from those pairs alone."""
     settings = AlignSettings.model_validate({"method": method})
@@ -97,7 +108,10 @@ def _fits(pair: tuple[Words, Words]) -> bool:
 def _sides(pairs: Sequence[tuple[Words, Words]], prefix: int, direction: int) -> list[list[list[str]]]:
     # In hexadecimal, no word can be taken for Thot's NULL or hold one of its separators.
     key = splitter_for().key
-    names = {word: "w" + key(word)[:prefix].encode().hex() for word in {word for pair in pairs for side in pair for word in side}}
+    names = {
+        word: "w" + key(word)[:prefix].encode().hex()
+        for word in {word for pair in pairs for side in pair for word in side}
+    }
     return [[[names[word] for word in pair[side]] for pair in pairs] for side in (direction, 1 - direction)]
 
 

@@ -1,12 +1,13 @@
 """Word links: reading, writing and scoring them."""
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
 from reorder_tf.errors import InputError
-from reorder_tf.text.lines import read_lines
+from reorder_tf.text.lines import read_lines, zip_lines
 from reorder_tf.text.rules import split_on_spaces
 
 Links = list[tuple[int, int]]  # (source word, target word), both from 0
@@ -31,7 +32,9 @@ def parse_links(
         if not match:
             raise InputError(f"{where}: {field[:40]!r} is not a link. Write source-target, as in 0-0 1-2.")
         link = int(match[1]), int(match[3])
-        for side, index, length in zip(("source", "target"), link, (source_length, target_length), strict=True):
+        for side, index, length in zip(
+            ("source", "target"), link, (source_length, target_length), strict=True
+        ):
             if length is not None and index >= length:
                 raise InputError(
                     f"{where}: link {field} is out of range, as the {side} has {length} words. Links count "
@@ -69,6 +72,20 @@ class LinkFile:
                 raise InputError(f"{self.where(sentence)}: expected GIZA++'s three lines for a pair.")
             targets = [split_on_spaces(group) for group in _GIZA_WORD.findall(linked)[1:]]
             yield format_links((word, int(j) - 1) for word, group in enumerate(targets) for j in group)
+
+
+def read_linked(text: Path, links: Path, encoding: str = "utf-8") -> Iterator[tuple[list[str], Links]]:
+    """Each line's words and links."""
+    file = LinkFile(links, encoding)
+    rows = zip_lines((text, read_lines(text, encoding)), (links, file))
+    for number, (line, linked) in enumerate(rows, 1):
+        words = split_on_spaces(line)
+        try:
+            found = parse_links(linked, file.where(number), len(words))[1]
+        except InputError:
+            deque(rows, 0)  # Files of different lengths would be the real cause, and raise their own error.
+            raise
+        yield words, found
 
 
 def error_rate(predicted: Iterable[Links], sure: Iterable[Links], possible: Iterable[Links]) -> float:

@@ -46,7 +46,9 @@ def longest_output(source_length: tf.Tensor) -> tf.Tensor:
 def no_hypotheses(source: tf.Tensor, width: tf.Tensor, time: tf.Tensor) -> Hypotheses:
     sentences, length = tf.unstack(tf.shape(source), 2)
     pieces = tf.zeros((sentences, width, time), tf.int32)
-    return Hypotheses(pieces, pieces, tf.zeros((sentences, width)), tf.zeros((sentences, width, length), tf.bool))
+    return Hypotheses(
+        pieces, pieces, tf.zeros((sentences, width)), tf.zeros((sentences, width, length), tf.bool)
+    )
 
 
 def store(into: Hypotheses, rows: tf.Tensor, found: Hypotheses) -> Hypotheses:
@@ -66,7 +68,13 @@ def beam_search(ensemble: Ensemble, request: Request, width: tf.Tensor) -> Hypot
     contexts, states = ensemble.start(request.source, request.order)
     # The first step has one hypothesis for each sentence.
     empty = no_hypotheses(request.source, 1, 0)._replace(uncarried=request.carried[:, None])
-    search = _Search(tf.range(sentences), contexts, [state[:, None] for state in states], tf.fill((sentences, 1), START), empty)
+    search = _Search(
+        tf.range(sentences),
+        contexts,
+        [state[:, None] for state in states],
+        tf.fill((sentences, 1), START),
+        empty,
+    )
 
     def step(search: _Search, results: Hypotheses) -> tuple[_Search, Hypotheses]:
         own = (tf.gather(values, search.rows) for values in (request.beam, request.length_penalty, limits))
@@ -80,9 +88,20 @@ def beam_search(ensemble: Ensemble, request: Request, width: tf.Tensor) -> Hypot
         return tf.cond(tf.reduce_any(done), retire, lambda: (search, results))
 
     start = search, no_hypotheses(request.source, width, tf.reduce_max(limits))
-    loose = (search._replace(contexts=tf.nest.map_structure(_loose_but_last, contexts), states=[_loose_but_last(state) for state in search.states]), start[1])
-    invariants = tf.nest.map_structure(lambda part: part if isinstance(part, tf.TensorShape) else tf.TensorShape([None] * part.shape.rank), loose)
-    return tf.while_loop(lambda search, _: tf.size(search.rows) > 0, step, start, invariants, parallel_iterations=1)[1]
+    loose = (
+        search._replace(
+            contexts=tf.nest.map_structure(_loose_but_last, contexts),
+            states=[_loose_but_last(state) for state in search.states],
+        ),
+        start[1],
+    )
+    invariants = tf.nest.map_structure(
+        lambda part: part if isinstance(part, tf.TensorShape) else tf.TensorShape([None] * part.shape.rank),
+        loose,
+    )
+    return tf.while_loop(
+        lambda search, _: tf.size(search.rows) > 0, step, start, invariants, parallel_iterations=1
+    )[1]
 
 
 def _loose_but_last(tensor: tf.Tensor) -> tf.TensorShape:
@@ -97,7 +116,14 @@ def _ended(last: tf.Tensor) -> tf.Tensor:
     return (last == END) | (last == PAD)
 
 
-def _extend(ensemble: Ensemble, search: _Search, width: tf.Tensor, beam: tf.Tensor, penalty: tf.Tensor, limit: tf.Tensor) -> _Search:
+def _extend(
+    ensemble: Ensemble,
+    search: _Search,
+    width: tf.Tensor,
+    beam: tf.Tensor,
+    penalty: tf.Tensor,
+    limit: tf.Tensor,
+) -> _Search:
     found = search.found
     distribution, attention, states = ensemble.step(search.last, search.states, search.contexts)
     time = tf.shape(found.pieces)[2]
@@ -105,7 +131,9 @@ def _extend(ensemble: Ensemble, search: _Search, width: tf.Tensor, beam: tf.Tens
     owed = tf.reduce_sum(tf.cast(found.uncarried, tf.float32), -1, keepdims=True)
 
     # Each hypothesis offers its best ordinary pieces, and four special ones: PAD keeps an ended one alive.
-    ordinary = tf.math.top_k(distribution[..., RESERVED:], tf.minimum(width, distribution.shape[-1] - RESERVED))
+    ordinary = tf.math.top_k(
+        distribution[..., RESERVED:], tf.minimum(width, distribution.shape[-1] - RESERVED)
+    )
     special = tf.zeros_like(owed, tf.int32) + tf.constant([PAD, END, CARRY_SPACED, CARRY_GLUED])
     pieces = tf.concat([special, ordinary.indices + RESERVED], -1)
     gains = tf.concat([tf.zeros_like(owed), distribution[..., END:RESERVED], ordinary.values], -1)
@@ -114,16 +142,25 @@ def _extend(ensemble: Ensemble, search: _Search, width: tf.Tensor, beam: tf.Tens
     allowed &= _ended(pieces) | (time + 1 < limit[:, None, None])
     totals = tf.where(allowed, found.log_probability[..., None] + gains, IMPOSSIBLE)
 
-    lengths = tf.math.count_nonzero(found.pieces, -1, keepdims=True, dtype=tf.float32) + tf.cast(~ended, tf.float32)
-    ranks = (totals - tf.where(_ended(pieces), _UNCARRIED_COST * owed, 0.0)) / lengths ** penalty[:, None, None]
+    lengths = tf.math.count_nonzero(found.pieces, -1, keepdims=True, dtype=tf.float32) + tf.cast(
+        ~ended, tf.float32
+    )
+    ranks = (totals - tf.where(_ended(pieces), _UNCARRIED_COST * owed, 0.0)) / lengths ** penalty[
+        :, None, None
+    ]
     ranks = tf.where(totals > IMPOSSIBLE, ranks, IMPOSSIBLE)
     sentences, offers = tf.shape(pieces)[0], tf.shape(pieces)[2]
     flat = tf.reshape(ranks, (sentences, -1))
     chosen = tf.math.top_k(tf.pad(flat, [[0, 0], [0, width]], constant_values=2 * IMPOSSIBLE), width).indices
     real = (chosen < tf.shape(flat)[1]) & (tf.range(width) < beam[:, None])
     chosen = tf.where(real, chosen, 0)
-    piece, total, carrying = (tf.gather(tf.reshape(values, (sentences, -1)), chosen, batch_dims=1) for values in (pieces, totals, carries))
-    found, attention, states = tf.nest.map_structure(lambda values: tf.gather(values, chosen // offers, batch_dims=1), (found, attention, states))
+    piece, total, carrying = (
+        tf.gather(tf.reshape(values, (sentences, -1)), chosen, batch_dims=1)
+        for values in (pieces, totals, carries)
+    )
+    found, attention, states = tf.nest.map_structure(
+        lambda values: tf.gather(values, chosen // offers, batch_dims=1), (found, attention, states)
+    )
 
     # A placeholder stands for the unused one that gets most attention.
     attended = tf.argmax(tf.where(carrying[..., None] & ~found.uncarried, -1.0, attention), -1, tf.int32)

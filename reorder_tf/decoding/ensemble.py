@@ -13,13 +13,17 @@ class Ensemble:
     """Averages its members' distributions at each step. Contexts and states are lists, one for each member."""
 
     def __init__(self, networks: Sequence[keras.Model]) -> None:
-        self._members = [[network.get_layer(name) for name in (ENCODER, TARGET_EMBEDDING, DECODER)] for network in networks]
+        self._members = [
+            [network.get_layer(name) for name in (ENCODER, TARGET_EMBEDDING, DECODER)] for network in networks
+        ]
 
     def start(self, source: tf.Tensor, order: tf.Tensor) -> tuple[list[Context], list[tf.Tensor]]:
         started = [decoder.start(*encoder([source, order])) for encoder, _, decoder in self._members]
         return [context for context, _ in started], [state for _, state in started]
 
-    def step(self, previous: tf.Tensor, states: list[tf.Tensor], contexts: list[Context]) -> tuple[tf.Tensor, tf.Tensor, list[tf.Tensor]]:
+    def step(
+        self, previous: tf.Tensor, states: list[tf.Tensor], contexts: list[Context]
+    ) -> tuple[tf.Tensor, tf.Tensor, list[tf.Tensor]]:
         """Log probabilities [batch, beam, vocabulary], attention [batch, beam, source] and the next states."""
         steps = []
         for (_, embedding, decoder), state, context in zip(self._members, states, contexts, strict=True):

@@ -9,7 +9,12 @@ from sacrebleu.significance import PairedTest
 
 from reorder_tf.errors import InputError
 
+METRICS = {"bleu": "BLEU", "ter": "TER", "chrf": "chrF"}
 _RESAMPLES = 1000
+
+
+def check_tokenizer(tokenize: str) -> None:
+    _metrics(tokenize, [""])
 
 
 def _metrics(tokenize: str, references: Sequence[str]) -> dict[str, Any]:
@@ -27,11 +32,16 @@ def score(hypotheses: Sequence[str], references: Sequence[str], tokenize: str = 
     return {**scores, "signatures": {name: str(metric.get_signature()) for name, metric in metrics.items()}}
 
 
-def p_values(systems: Sequence[Sequence[str]], references: Sequence[str], tokenize: str = "13a") -> list[Mapping[str, float]]:
+def p_values(
+    systems: Sequence[Sequence[str]], references: Sequence[str], tokenize: str = "13a"
+) -> list[Mapping[str, float]]:
     """Paired bootstrap of each later system against the first."""
     logging.getLogger("sacrebleu").setLevel(logging.WARNING)
     metrics = _metrics(tokenize, references)
     named = [(str(number), hypotheses) for number, hypotheses in enumerate(systems)]
     _, results = PairedTest(named, metrics, None, test_type="bs", n_samples=_RESAMPLES)()
     columns: list[Any] = [column for name, column in results.items() if name != "System"]
-    return [{name: column[system].p_value for name, column in zip(metrics, columns, strict=True)} for system in range(1, len(systems))]
+    return [
+        {name: column[system].p_value for name, column in zip(metrics, columns, strict=True)}
+        for system in range(1, len(systems))
+    ]

@@ -27,9 +27,13 @@ class AdditiveAttention(keras.layers.Layer):
     def build(self, queries_shape: tuple) -> None:
         self.query.build(queries_shape)
         share = self.units // self.heads
-        self.vector = self.add_weight((self.units,), keras.initializers.RandomNormal(0, share**-0.5), name="vector")
+        self.vector = self.add_weight(
+            (self.units,), keras.initializers.RandomNormal(0, share**-0.5), name="vector"
+        )
 
-    def call(self, queries: tf.Tensor, keys: tf.Tensor, values: tf.Tensor, present: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    def call(
+        self, queries: tf.Tensor, keys: tf.Tensor, values: tf.Tensor, present: tf.Tensor
+    ) -> tuple[tf.Tensor, tf.Tensor]:
         met = tf.tanh(self.query(queries)[:, :, None] + keys[:, None])
         own_units = tf.repeat(tf.eye(self.heads, dtype=met.dtype), self.units // self.heads, axis=0)
         scores = tf.transpose(tf.tensordot(met, own_units * self.vector[:, None], 1), (0, 3, 1, 2))

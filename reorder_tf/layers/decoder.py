@@ -13,7 +13,9 @@ class Decoder(keras.layers.Layer):
         """What is computed once a sentence, each [batch, ...], and the first state [batch, size]."""
         raise NotImplementedError
 
-    def step(self, inputs: tf.Tensor, state: tf.Tensor, context: Context) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+    def step(
+        self, inputs: tf.Tensor, state: tf.Tensor, context: Context
+    ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
         """Output, attention and next state, each [batch, beam, ...]. A beam shares its sentence's context."""
         raise NotImplementedError
 

@@ -19,7 +19,9 @@ class TiedEmbedding(keras.layers.Layer):
         super().__init__(**kwargs)
         self.vocabulary, self.width, self.word_dropout = vocabulary, width, word_dropout
         self.seeds = keras.random.SeedGenerator()
-        self.table = self.add_weight((vocabulary, width), keras.initializers.RandomNormal(0, width**-0.5), name="table")
+        self.table = self.add_weight(
+            (vocabulary, width), keras.initializers.RandomNormal(0, width**-0.5), name="table"
+        )
         self.built = True
 
     def call(self, inputs: tf.Tensor, reverse: bool = False, training: bool = False) -> tf.Tensor:
@@ -38,4 +40,9 @@ class TiedEmbedding(keras.layers.Layer):
         return keras.KerasTensor((*inputs.shape, self.width), self.compute_dtype)
 
     def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), "vocabulary": self.vocabulary, "width": self.width, "word_dropout": self.word_dropout}
+        return {
+            **super().get_config(),
+            "vocabulary": self.vocabulary,
+            "width": self.width,
+            "word_dropout": self.word_dropout,
+        }

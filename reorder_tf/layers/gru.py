@@ -21,7 +21,9 @@ class HoistedGRU(keras.layers.Layer):
 
     def build(self, input_shape: tuple) -> None:
         self.kernel = self.add_weight((input_shape[-1], 3 * self.units), "glorot_uniform", name="kernel")
-        self.recurrent_kernel = self.add_weight((self.units, 3 * self.units), "orthogonal", name="recurrent_kernel")
+        self.recurrent_kernel = self.add_weight(
+            (self.units, 3 * self.units), "orthogonal", name="recurrent_kernel"
+        )
         self.bias = self.add_weight((2, 3 * self.units), "zeros", name="bias")
 
     def call(self, inputs: tf.Tensor, training: bool = False) -> tf.Tensor:
@@ -64,7 +66,10 @@ def _times(inputs: tf.Tensor, matrix: tf.Tensor) -> tf.Tensor:
 
 
 def _gates(projected: tf.Tensor, recurrent: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
-    (new_keep, new_reset, new), (old_keep, old_reset, old) = tf.split(projected, 3, -1), tf.split(recurrent, 3, -1)
+    (new_keep, new_reset, new), (old_keep, old_reset, old) = (
+        tf.split(projected, 3, -1),
+        tf.split(recurrent, 3, -1),
+    )
     reset = tf.sigmoid(new_reset + old_reset)
     return tf.sigmoid(new_keep + old_keep), reset, tf.tanh(new + reset * old)
 
@@ -74,7 +79,9 @@ def _next_state(projected: tf.Tensor, recurrent: tf.Tensor, state: tf.Tensor) ->
     return candidate + keep * (state - candidate)
 
 
-def _scan(projected: tf.Tensor, start: tf.Tensor, kernel: tf.Tensor, bias: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+def _scan(
+    projected: tf.Tensor, start: tf.Tensor, kernel: tf.Tensor, bias: tf.Tensor
+) -> tuple[tf.Tensor, tf.Tensor]:
     """Time first. Returns each step's state and recurrent projection."""
 
     def advance(previous: tuple[tf.Tensor, tf.Tensor], time: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
@@ -86,7 +93,9 @@ def _scan(projected: tf.Tensor, start: tf.Tensor, kernel: tf.Tensor, bias: tf.Te
 
 
 @tf.custom_gradient
-def _scan_for_training(projected: tf.Tensor, start: tf.Tensor, kernel: tf.Tensor, bias: tf.Tensor) -> tuple[tf.Tensor, Callable]:
+def _scan_for_training(
+    projected: tf.Tensor, start: tf.Tensor, kernel: tf.Tensor, bias: tf.Tensor
+) -> tuple[tf.Tensor, Callable]:
     """Automatic differentiation would add up the kernel's gradient step by step. Here it is one matmul."""
     states, recurrent = _scan(projected, start, kernel, bias)
 
@@ -104,10 +113,14 @@ def _scan_for_training(projected: tf.Tensor, start: tf.Tensor, kernel: tf.Tensor
             total = later[0] + upstream[time]
             return total * keep[time] + (tf.concat([total] * 3, -1) * slopes[time]) @ transposed, total
 
-        passed, totals = tf.scan(retreat, tf.range(tf.shape(upstream)[0]), (tf.zeros_like(start),) * 2, reverse=True)
+        passed, totals = tf.scan(
+            retreat, tf.range(tf.shape(upstream)[0]), (tf.zeros_like(start),) * 2, reverse=True
+        )
         of_gates = [totals * to_keep, totals * to_reset]
         of_projected = tf.concat([*of_gates, totals * to_candidate], -1)
-        of_recurrent = tf.reshape(tf.concat([*of_gates, totals * to_candidate * reset], -1), (-1, kernel.shape[1]))
+        of_recurrent = tf.reshape(
+            tf.concat([*of_gates, totals * to_candidate * reset], -1), (-1, kernel.shape[1])
+        )
         of_kernel = tf.matmul(tf.reshape(previous, (-1, kernel.shape[0])), of_recurrent, transpose_a=True)
         return of_projected, passed[0], of_kernel, tf.reduce_sum(of_recurrent, 0)
 

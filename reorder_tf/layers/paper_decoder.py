@@ -15,7 +15,9 @@ from reorder_tf.layers.projection import Projection
 class PaperDecoder(Decoder):
     """One GRU and a maxout readout. Attention is asked with the previous state alone."""
 
-    def __init__(self, width: int, units: int, attention_units: int, dropout: float = 0.0, **kwargs: Any) -> None:
+    def __init__(
+        self, width: int, units: int, attention_units: int, dropout: float = 0.0, **kwargs: Any
+    ) -> None:
         super().__init__(**kwargs)
         self.width, self.units, self.attention_units, self.dropout = width, units, attention_units, dropout
         policy = {"dtype": self.dtype_policy}
@@ -33,7 +35,9 @@ class PaperDecoder(Decoder):
         self.gru.build((None, None, self.width + memory_shape[-1]))
         self.readout.build((None, None, self.units + self.width + memory_shape[-1]))
 
-    def call(self, inputs: tf.Tensor, memory: tf.Tensor, present: tf.Tensor, training: bool = False) -> tuple[tf.Tensor, tf.Tensor]:
+    def call(
+        self, inputs: tf.Tensor, memory: tf.Tensor, present: tf.Tensor, training: bool = False
+    ) -> tuple[tf.Tensor, tf.Tensor]:
         context, state = self.start(memory, present)
         pieces = tf.transpose(inputs, (1, 0, 2))[:, :, None]
         first = tf.zeros_like(memory[:, :1]), tf.zeros_like(present[:, None], tf.float32), state[:, None]
@@ -45,11 +49,15 @@ class PaperDecoder(Decoder):
         # Beside the first word stands the backward GRU's last state, which has read the whole sentence.
         return (self.keys(memory), memory, present), self.bridge(memory[:, 0])
 
-    def step(self, inputs: tf.Tensor, state: tf.Tensor, context: Context) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+    def step(
+        self, inputs: tf.Tensor, state: tf.Tensor, context: Context
+    ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
         attended, attention, state = self._advance(inputs, state, context)
         return self._output(state, inputs, attended, False), attention, state
 
-    def _advance(self, inputs: tf.Tensor, state: tf.Tensor, context: Context) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+    def _advance(
+        self, inputs: tf.Tensor, state: tf.Tensor, context: Context
+    ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
         attended, attention = self.attention(state, *context)
         return attended, attention, self.gru.step(tf.concat([inputs, attended], -1), state)
 

@@ -23,7 +23,9 @@ class Reading(keras.layers.Layer):
     def build(self, inputs_shape: tuple) -> None:
         self.gru.build(inputs_shape)
 
-    def call(self, inputs: tf.Tensor, present: tf.Tensor, order: tf.Tensor | None = None, training: bool = False) -> tf.Tensor:
+    def call(
+        self, inputs: tf.Tensor, present: tf.Tensor, order: tf.Tensor | None = None, training: bool = False
+    ) -> tf.Tensor:
         if order is None and not self.backward:
             return self.gru(inputs, training=training)
         counted = tf.cast(present, tf.int32)
@@ -40,4 +42,9 @@ class Reading(keras.layers.Layer):
         return (*inputs_shape[:-1], self.units)
 
     def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), "units": self.units, "backward": self.backward, "by_word": self.by_word}
+        return {
+            **super().get_config(),
+            "units": self.units,
+            "backward": self.backward,
+            "by_word": self.by_word,
+        }

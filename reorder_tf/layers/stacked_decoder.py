@@ -22,7 +22,9 @@ class StackedDecoder(Decoder):
     attended to. No GRU waits for its own attention, so training attends for all steps at once.
     """
 
-    def __init__(self, width: int, attention_units: int, heads: int = 4, dropout: float = 0.0, **kwargs: Any) -> None:
+    def __init__(
+        self, width: int, attention_units: int, heads: int = 4, dropout: float = 0.0, **kwargs: Any
+    ) -> None:
         super().__init__(**kwargs)
         self.width, self.attention_units, self.heads, self.dropout = width, attention_units, heads, dropout
         policy = {"dtype": self.dtype_policy}
@@ -41,18 +43,32 @@ class StackedDecoder(Decoder):
             layer.build(memory_shape)
         self.narrow.build((None, None, 2 * self.width))
 
-    def call(self, inputs: tf.Tensor, memory: tf.Tensor, present: tf.Tensor, training: bool = False) -> tuple[tf.Tensor, tf.Tensor]:
+    def call(
+        self, inputs: tf.Tensor, memory: tf.Tensor, present: tf.Tensor, training: bool = False
+    ) -> tuple[tf.Tensor, tf.Tensor]:
         context, _ = self.start(memory, present)
-        output, attention, _ = self._run(inputs, context, lambda block, x: self.grus[block](x, training=training), training)
+        output, attention, _ = self._run(
+            inputs, context, lambda block, x: self.grus[block](x, training=training), training
+        )
         return output, attention
 
     def start(self, memory: tf.Tensor, present: tf.Tensor) -> tuple[Context, tf.Tensor]:
-        keys_and_values = [part for lookup in self.lookups for part in tf.split(lookup(memory), [self.attention_units, self.width], -1)]
-        return (present, *keys_and_values), tf.zeros((tf.shape(memory)[0], _BLOCKS * self.width), memory.dtype)
+        keys_and_values = [
+            part
+            for lookup in self.lookups
+            for part in tf.split(lookup(memory), [self.attention_units, self.width], -1)
+        ]
+        return (present, *keys_and_values), tf.zeros(
+            (tf.shape(memory)[0], _BLOCKS * self.width), memory.dtype
+        )
 
-    def step(self, inputs: tf.Tensor, state: tf.Tensor, context: Context) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+    def step(
+        self, inputs: tf.Tensor, state: tf.Tensor, context: Context
+    ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
         before = tf.split(state, _BLOCKS, -1)
-        output, attention, after = self._run(inputs, context, lambda block, x: self.grus[block].step(x, before[block]), False)
+        output, attention, after = self._run(
+            inputs, context, lambda block, x: self.grus[block].step(x, before[block]), False
+        )
         return output, attention, tf.concat(after, -1)
 
     def _run(

@@ -23,9 +23,13 @@ def build_model(source_vocabulary: int, target_vocabulary: int, **settings: Any)
 
     embedding = TiedEmbedding(target_vocabulary, chosen.embedding, chosen.word_dropout, name=TARGET_EMBEDDING)
     if chosen.decoder == "paper":
-        decoder = PaperDecoder(chosen.embedding, chosen.decoder_units, chosen.attention_units, chosen.dropout, name=DECODER)
+        decoder = PaperDecoder(
+            chosen.embedding, chosen.decoder_units, chosen.attention_units, chosen.dropout, name=DECODER
+        )
     else:
-        decoder = StackedDecoder(chosen.embedding, chosen.attention_units, chosen.heads, chosen.dropout, name=DECODER)
+        decoder = StackedDecoder(
+            chosen.embedding, chosen.attention_units, chosen.heads, chosen.dropout, name=DECODER
+        )
     output, attention = decoder(keras.layers.Dropout(chosen.dropout)(embedding(previous)), memory, present)
     return keras.Model(
         {"source": source, "order": order, "previous": previous},
@@ -37,11 +41,15 @@ def build_model(source_vocabulary: int, target_vocabulary: int, **settings: Any)
 def _encoder(vocabulary: int, settings: ModelSettings) -> keras.Model:
     source, order = _ids("source"), _ids("order")
     present = keras.ops.not_equal(source, PAD)
-    embedded = TiedEmbedding(vocabulary, settings.embedding, settings.word_dropout, name="source_embedding")(source)
+    embedded = TiedEmbedding(vocabulary, settings.embedding, settings.word_dropout, name="source_embedding")(
+        source
+    )
     embedded = keras.layers.Dropout(settings.dropout)(embedded)
 
     def read(name: str, reordered: bool, **how: bool) -> keras.KerasTensor:
-        return Reading(settings.encoder_units, name=name, **how)(embedded, present, order if reordered else None)
+        return Reading(settings.encoder_units, name=name, **how)(
+            embedded, present, order if reordered else None
+        )
 
     variant = settings.variant
     readings = [read("forward", variant == "ri"), read("backward", variant == "ri", backward=True)]

@@ -35,7 +35,10 @@ class Annotator:
     def stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         header = {"rules": self.splitter.rules.model_dump(), "keys": self.lexicon.keys}
         if self.tagger:
-            return {**header, "tagger": self.tagger.header()}, {"lexicon": self.lexicon.rows, "tagger": self.tagger.weights}
+            return {**header, "tagger": self.tagger.header()}, {
+                "lexicon": self.lexicon.rows,
+                "tagger": self.tagger.weights,
+            }
         return header, {"lexicon": self.lexicon.rows}
 
     @classmethod

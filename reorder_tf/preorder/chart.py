@@ -19,7 +19,9 @@ def fill_chart(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
                 top, choice = -np.inf, 0
                 for r in range(p + 1, q):
                     for turn in range(2):
-                        score = scores[p, r, q, state, turn] + best[p, r, 1 + 2 * turn] + best[r, q, 2 + 2 * turn]
+                        score = (
+                            scores[p, r, q, state, turn] + best[p, r, 1 + 2 * turn] + best[r, q, 2 + 2 * turn]
+                        )
                         if score > top:
                             top, choice = score, 2 * r + turn
                 best[p, q, state], choices[p, q, state] = top, choice

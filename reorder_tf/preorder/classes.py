@@ -21,7 +21,9 @@ def induce_classes(text: np.ndarray, vocabulary: int, classes: int) -> np.ndarra
     sides = []
     for own, other in ((left, right), (right, left)):
         by_word = np.argsort(own, kind="stable")
-        sides.append((np.searchsorted(own[by_word], np.arange(vocabulary + 1)), other[by_word], counts[by_word]))
+        sides.append(
+            (np.searchsorted(own[by_word], np.arange(vocabulary + 1)), other[by_word], counts[by_word])
+        )
     assigned = np.minimum(np.arange(vocabulary), classes)
     bigrams = np.zeros((classes + 1, classes + 1), np.int64)
     np.add.at(bigrams, (assigned[left], assigned[right]), counts)
@@ -34,7 +36,9 @@ def induce_classes(text: np.ndarray, vocabulary: int, classes: int) -> np.ndarra
 
 
 @njit(cache=True)
-def _exchange(assigned: np.ndarray, bigrams: np.ndarray, after: tuple, before: tuple, x_log_x: np.ndarray) -> int:
+def _exchange(
+    assigned: np.ndarray, bigrams: np.ndarray, after: tuple, before: tuple, x_log_x: np.ndarray
+) -> int:
     """Moves each word to its best class, and returns how many moved."""
     sizes = bigrams.sum(axis=1)
     moved = 0
@@ -79,7 +83,9 @@ def _neighbour_classes(word: int, side: tuple, assigned: np.ndarray, classes: in
 
 
 @njit(cache=True)
-def _add_word(bigrams: np.ndarray, to: int, following: np.ndarray, preceding: np.ndarray, repeats: int) -> None:
+def _add_word(
+    bigrams: np.ndarray, to: int, following: np.ndarray, preceding: np.ndarray, repeats: int
+) -> None:
     for other in range(len(bigrams)):
         bigrams[to, other] += following[other]
         bigrams[other, to] += preceding[other]

@@ -29,7 +29,9 @@ class Learner:
         wrong, right, shortfall = self._contrast(node_scores(self._features, self._weights, hashes), spans)
         if shortfall > 0:
             cells, signs = _feature_difference(self._features, hashes, right, wrong)
-            _update(self._weights, self._aged, self._scratch, cells, signs, shortfall, self._max_step, self._seen)
+            _update(
+                self._weights, self._aged, self._scratch, cells, signs, shortfall, self._max_step, self._seen
+            )
         self._seen += 1
 
     def averaged(self) -> np.ndarray:
@@ -125,14 +127,19 @@ def _feature_difference(
                 continue
             p, r, q, state, turn = tree[node]
             for template in range(starts[WORD_PAIR]):
-                cells[count] = 2 * (feature_row(geometry, hashes, template, p, r, q) ^ contexts[template, state]) + turn
+                cells[count] = (
+                    2 * (feature_row(geometry, hashes, template, p, r, q) ^ contexts[template, state]) + turn
+                )
                 signs[count] = sign
                 count += 1
             if turn == INVERTED:
                 swapped[p:r, r:q] += sign
     for i, j in np.argwhere(swapped):
         for template in range(starts[WORD_PAIR], starts[-1]):
-            cells[count], signs[count] = 2 * feature_row(geometry, hashes, template, i, j, j) + INVERTED, swapped[i, j]
+            cells[count], signs[count] = (
+                2 * feature_row(geometry, hashes, template, i, j, j) + INVERTED,
+                swapped[i, j],
+            )
             count += 1
     return cells[:count], signs[:count]
 

@@ -25,7 +25,9 @@ class Lexicon:
         self.row_of = {key: row for row, key in enumerate(keys, 1)}
 
     @classmethod
-    def induce(cls, sentences: Sequence[Sequence[str]], classes: Mapping[str, str] | None = None) -> "Lexicon":
+    def induce(
+        cls, sentences: Sequence[Sequence[str]], classes: Mapping[str, str] | None = None
+    ) -> "Lexicon":
         """Learns from sentences of keys. Words seen once are pooled, and so teach it about unknown words."""
         counts = Counter(key for sentence in sentences for key in sentence)
         common = [key for key, count in counts.most_common(_MAX_WORDS) if count > 1]

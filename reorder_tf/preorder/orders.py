@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from reorder_tf.errors import InputError
-from reorder_tf.text.rules import split_on_spaces
 
 
 class OrderScores(NamedTuple):
@@ -17,8 +16,7 @@ class OrderScores(NamedTuple):
     fuzzy: float
 
 
-def parse_order(line: str, where: str) -> list[int]:
-    fields = split_on_spaces(line)
+def parse_order(fields: Sequence[str], where: str) -> list[int]:
     if set(fields) != set(map(str, range(len(fields)))):
         raise InputError(
             f"{where}: an order lists each word's index once, from 0, as in 0 2 1. "

@@ -1,7 +1,6 @@
 """The trained BTG preorderer."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -9,14 +8,10 @@ import numpy as np
 
 from reorder_tf.preorder.annotator import Annotator
 from reorder_tf.preorder.chart import best_tree, tree_positions
-from reorder_tf.preorder.features import INVERTED, MAX_WORDS, compile_features
-from reorder_tf.preorder.lexicon import TAG, UNKNOWN_ROW, Lexicon
+from reorder_tf.preorder.features import INVERTED, compile_features
 from reorder_tf.preorder.scoring import hash_words, node_scores
-from reorder_tf.preorder.tagger import Tagger
 from reorder_tf.preorder.top_down import BEAM, search_top_down
 from reorder_tf.storage import read_arrays, write_arrays
-from reorder_tf.text.cutting import stretches
-from reorder_tf.text.rules import Splitter, TextRules
 
 FORMAT = 1
 FILE_NAME = "btg.npz"
@@ -66,7 +61,9 @@ class Preorderer:
     def save(self, directory: str | PathLike[str]) -> None:
         header, arrays = self.annotator.stored()
         path = Path(directory) / FILE_NAME
-        write_arrays(path, FORMAT, {**header, "templates": self.templates}, {**arrays, "weights": self.weights})
+        write_arrays(
+            path, FORMAT, {**header, "templates": self.templates}, {**arrays, "weights": self.weights}
+        )
 
     @classmethod
     def load(cls, directory: str | PathLike[str]) -> "Preorderer":

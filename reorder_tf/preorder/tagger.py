@@ -51,12 +51,20 @@ class Tagger:
     ) -> None:
         if not tags or weights.shape != (len(features) + 1, len(tags)):
             raise ValueError("the tagger's features and weights do not match")
-        self.tags, self.features, self.weights, self.views, self.windows = tags, features, weights, views, windows
+        self.tags, self.features, self.weights, self.views, self.windows = (
+            tags,
+            features,
+            weights,
+            views,
+            windows,
+        )
         self._rows = {feature: row for row, feature in enumerate(features, 1)}
         key = Splitter(rules).key
         rewriters = {name: rewriter(rewrites) for name, rewrites in views.items()}
         self._views = lru_cache(1 << 16)(
-            lambda word: {name: view(bare(word) if name == "shape" else key(word)) for name, view in rewriters.items()}
+            lambda word: {
+                name: view(bare(word) if name == "shape" else key(word)) for name, view in rewriters.items()
+            }
         )
         self.features_of(["a"])  # Fails now if a window names an unknown view.
 
@@ -64,7 +72,9 @@ class Tagger:
         seen = dict(enumerate(map(self._views, words)))
         return [
             [
-                JOINER.join([str(number), *(seen[at + by][view] if at + by in seen else "" for view, by in window)])
+                JOINER.join(
+                    [str(number), *(seen[at + by][view] if at + by in seen else "" for view, by in window)]
+                )
                 for number, window in enumerate(self.windows)
             ]
             for at in range(len(words))

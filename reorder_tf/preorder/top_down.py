@@ -30,9 +30,17 @@ def search_top_down(scores: np.ndarray, correct: np.ndarray, beam: int) -> tuple
         if oracle >= beam:
             kept = np.append(kept, ranked[oracle])
         parents = moves[kept, 0]
-        stacks, depths, trees, totals, sound = stacks[parents], depths[parents], trees[parents], totals[kept], sound[kept]
+        stacks, depths, trees, totals, sound = (
+            stacks[parents],
+            depths[parents],
+            trees[parents],
+            totals[kept],
+            sound[kept],
+        )
         for slot in range(len(kept)):
-            depths[slot] = _split(stacks[slot], depths[slot], trees[slot, step], moves[kept[slot], 1], moves[kept[slot], 2])
+            depths[slot] = _split(
+                stacks[slot], depths[slot], trees[slot, step], moves[kept[slot], 1], moves[kept[slot], 2]
+            )
         if oracle >= beam:
             return trees[0, : step + 1], trees[beam, : step + 1]
     return trees[0, : length - 1], trees[oracle, : length - 1]
@@ -40,7 +48,12 @@ def search_top_down(scores: np.ndarray, correct: np.ndarray, beam: int) -> tuple
 
 @njit(cache=True)
 def _moves(
-    scores: np.ndarray, correct: np.ndarray, stacks: np.ndarray, depths: np.ndarray, totals: np.ndarray, sound: np.ndarray
+    scores: np.ndarray,
+    correct: np.ndarray,
+    stacks: np.ndarray,
+    depths: np.ndarray,
+    totals: np.ndarray,
+    sound: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Every (hypothesis, r, orientation) that splits a top span, with its score and whether it is correct."""
     room = 2 * len(stacks) * len(scores)

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from reorder_tf.errors import InputError
+from reorder_tf.preorder.annotator import Annotator
 from reorder_tf.preorder.features import TEMPLATES, compile_features
 from reorder_tf.preorder.learning import Learner
 from reorder_tf.preorder.lexicon import Lexicon
 from reorder_tf.preorder.orders import target_spans
-from reorder_tf.preorder.annotator import Annotator
 from reorder_tf.preorder.preorderer import Preorderer
 from reorder_tf.preorder.tagger import TaggedSentence, train_tagger
 from reorder_tf.progress import progress
@@ -49,7 +49,9 @@ def train_annotator(
     return Annotator(rules, lexicon, train_tagger(rules, treebank) if treebank else None)
 
 
-def examples_of(annotator: Annotator, pairs: Iterable[tuple[Sequence[str], Sequence[Sequence[int]]]]) -> list[Example]:
+def examples_of(
+    annotator: Annotator, pairs: Iterable[tuple[Sequence[str], Sequence[Sequence[int]]]]
+) -> list[Example]:
     """One example for each stretch whose links say something about order."""
     examples = []
     for words, links in pairs:
@@ -59,11 +61,15 @@ def examples_of(annotator: Annotator, pairs: Iterable[tuple[Sequence[str], Seque
         ids = annotator.ids(words)
         for part in annotator.stretches(words):
             if sum(word in spans for word in part) > 1:
-                examples.append((ids[part.start : part.stop], np.array([spans.get(word, (-1, -1)) for word in part])))
+                examples.append(
+                    (ids[part.start : part.stop], np.array([spans.get(word, (-1, -1)) for word in part]))
+                )
     return examples
 
 
-def fit(annotator: Annotator, examples: Sequence[Example], settings: PreorderSettings, label: str = "BTG") -> Preorderer:
+def fit(
+    annotator: Annotator, examples: Sequence[Example], settings: PreorderSettings, label: str = "BTG"
+) -> Preorderer:
     words = sum(len(ids) for ids, _ in examples)
     bits = min(max((_ROWS_PER_WORD * words).bit_length(), _SMALLEST_TABLE), _LARGEST_TABLE)
     templates = TEMPLATES[settings.method]

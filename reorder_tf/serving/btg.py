@@ -38,7 +38,9 @@ class GraphPreorderer(tf.Module):
             batch = tf.gather(indices, rows)
             lengths = batch.row_lengths()
             shifts = _shifts(self._chart(tf.gather(ids, batch).to_tensor()), lengths)
-            return tf.tensor_scatter_nd_add(positions, batch.values[:, None], tf.boolean_mask(shifts, tf.sequence_mask(lengths)))
+            return tf.tensor_scatter_nd_add(
+                positions, batch.values[:, None], tf.boolean_mask(shifts, tf.sequence_mask(lengths))
+            )
 
         return fold_by_length(parts.row_lengths(), _BATCH_WORDS, indices.values, add)
 
@@ -55,7 +57,10 @@ class GraphPreorderer(tf.Module):
             dealt[anchor, template] += 1
         ends = tf.shape(ids)[1] + 1
         padded = tf.pad(tf.transpose(ids, (1, 0, 2)), [[_MARGIN, _MARGIN], [0, 0], [0, 0]])
-        around = tf.cast(tf.concat([padded[start : start + ends] for start in range(2 * _MARGIN)], -1), tf.int64) + 1
+        around = (
+            tf.cast(tf.concat([padded[start : start + ends] for start in range(2 * _MARGIN)], -1), tf.int64)
+            + 1
+        )
         hashes = tf.constant(0, tf.int64)
         for atoms in rounds:
             layer, offset, multiplier = np.moveaxis(atoms, -1, 0)
@@ -67,7 +72,10 @@ class GraphPreorderer(tf.Module):
         """One group's part of the scores of the nodes (p, r, q): [..., batch, state or 1, orientation]."""
         features = self._preorderer.features
         own = slice(*features.starts[group : group + 2].tolist())
-        lengths = tf.gather(features.geometry[..., own].reshape((F.MAX_WORDS + 1) ** 2, -1), (r - p) * (F.MAX_WORDS + 1) + q - r)
+        lengths = tf.gather(
+            features.geometry[..., own].reshape((F.MAX_WORDS + 1) ** 2, -1),
+            (r - p) * (F.MAX_WORDS + 1) + q - r,
+        )
         rows = lengths[..., None, :]
         for anchor, position in enumerate((p, r, q)):
             rows ^= tf.gather(hashes[anchor, :, :, own], position)
@@ -75,7 +83,9 @@ class GraphPreorderer(tf.Module):
         varies = contexts.any(axis=1)
         scores = self._total(tf.gather(rows, np.flatnonzero(~varies), axis=-1)[..., None, :])
         if varies.any():
-            scores += self._total(tf.gather(rows, np.flatnonzero(varies), axis=-1)[..., None, :] ^ contexts[varies].T)
+            scores += self._total(
+                tf.gather(rows, np.flatnonzero(varies), axis=-1)[..., None, :] ^ contexts[varies].T
+            )
         return scores
 
     def _total(self, rows: tf.Tensor) -> tf.Tensor:
@@ -92,7 +102,9 @@ class GraphPreorderer(tf.Module):
         def cell(table: tf.Tensor, first: tf.Tensor, last: tf.Tensor) -> tf.Tensor:
             return tf.gather(table, last * (last + 1) // 2 + first)
 
-        at_p, at_r, at_q = (self._scores(hashes, group, places, places, places) for group in (F.AT_P, F.AT_R, F.AT_Q))
+        at_p, at_r, at_q = (
+            self._scores(hashes, group, places, places, places) for group in (F.AT_P, F.AT_R, F.AT_Q)
+        )
         left = self._scores(hashes, F.LEFT_CHILD, first, last, last) + tf.gather(at_p, first)
         right = self._scores(hashes, F.RIGHT_CHILD, first, first, last) + tf.gather(at_r, first)
         whole = self._scores(hashes, F.WHOLE_SPAN, first, last, last) + tf.gather(at_q, last)
@@ -103,10 +115,19 @@ class GraphPreorderer(tf.Module):
         def widen(width: tf.Tensor, best: tf.Tensor, choices: tf.Tensor) -> tuple[tf.Tensor, ...]:
             p, cut = places[: ends - width, None], places[None, 1:width]
             r, q = p + cut, p + width
-            swapped = sum(sign * tf.gather(sums, a * ends + b) for sign, a, b in ((1, r, q), (-1, p, q), (-1, r, r), (1, p, r)))
+            swapped = sum(
+                sign * tf.gather(sums, a * ends + b)
+                for sign, a, b in ((1, r, q), (-1, p, q), (-1, r, r), (1, p, r))
+            )
             # States 1 and 3 are a left child's under each orientation, and 2 and 4 a right child's.
-            children = tf.gather(best, cut * ends + p)[..., 1::2] + tf.gather(best, (width - cut) * ends + r)[..., 2::2]
-            shared = self._scores(hashes, F.SPLIT, p, r, q) + (children + swapped[..., None] * [0, 1])[..., None, :]
+            children = (
+                tf.gather(best, cut * ends + p)[..., 1::2]
+                + tf.gather(best, (width - cut) * ends + r)[..., 2::2]
+            )
+            shared = (
+                self._scores(hashes, F.SPLIT, p, r, q)
+                + (children + swapped[..., None] * [0, 1])[..., None, :]
+            )
             scores = shared + cell(left, p, r) + cell(right, r, q) + cell(whole, p, q)
             scores = tf.reshape(tf.transpose(scores, (0, 2, 3, 1, 4)), (ends - width, batch, F.STATES, -1))
             tops = tf.reduce_max(scores, -1), tf.argmax(scores, -1, tf.int32) + 2
@@ -137,4 +158,6 @@ def _shifts(choices: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
         )
 
     start = zeros, zeros + lengths[:, None], zeros + F.ROOT, zeros
-    return tf.while_loop(lambda _, width, *__: tf.reduce_any(width > 1), descend, start, (tf.TensorShape((None, None)),) * 4)[3]
+    return tf.while_loop(
+        lambda _, width, *__: tf.reduce_any(width > 1), descend, start, (tf.TensorShape((None, None)),) * 4
+    )[3]

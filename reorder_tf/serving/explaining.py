@@ -6,7 +6,9 @@ from reorder_tf.text.languages import ZWNJ
 from reorder_tf.text.rules import BINDER
 
 
-def explain(words: tf.RaggedTensor, positions: tf.Tensor, spelled: tf.Tensor, attended: tf.Tensor, row: tf.Tensor) -> dict[str, tf.Tensor]:
+def explain(
+    words: tf.RaggedTensor, positions: tf.Tensor, spelled: tf.Tensor, attended: tf.Tensor, row: tf.Tensor
+) -> dict[str, tf.Tensor]:
     """`spelled` and `attended` are each output piece's text and source word, and `row` each sentence's row."""
     row_of_word, rows = words.value_rowids(), words.nrows()
     order = tf.math.invert_permutation(positions) - tf.gather(words.row_starts(), row_of_word)
@@ -28,5 +30,7 @@ def explain(words: tf.RaggedTensor, positions: tf.Tensor, spelled: tf.Tensor, at
     return {
         "words": joined(tf.strings.regex_replace(words.values, BINDER, ZWNJ), row_of_word),
         "order": joined(tf.strings.as_string(order), row_of_word),
-        "links": joined(tf.strings.reduce_join(tf.strings.as_string(links[:, 1:]), 1, separator="-"), links[:, 0]),
+        "links": joined(
+            tf.strings.reduce_join(tf.strings.as_string(links[:, 1:]), 1, separator="-"), links[:, 0]
+        ),
     }

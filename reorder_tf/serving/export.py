@@ -29,7 +29,9 @@ def export_model(
     (first_name, first), *others = members.items()
     for name, member in others:
         if member.codec != first.codec:
-            raise InputError(f"{name} and {first_name} have different vocabularies. Train an ensemble's members on the same data, with the same `vocabulary`.")
+            raise InputError(
+                f"{name} and {first_name} have different vocabularies. Train an ensemble's members on the same data, with the same `vocabulary`."
+            )
     graph = TranslationGraph(first.codec, first.preorderer, [member.network for member in members.values()])
     module = tf.Module()
     module.resources = graph.resources
@@ -39,11 +41,15 @@ def export_model(
         return graph.best(text, beam, float(length_penalty))
 
     @tf.function(input_signature=SEARCH_INPUTS)
-    def search(text: tf.Tensor, beam: tf.Tensor, length_penalty: tf.Tensor, n_best: tf.Tensor) -> dict[str, tf.Tensor]:
+    def search(
+        text: tf.Tensor, beam: tf.Tensor, length_penalty: tf.Tensor, n_best: tf.Tensor
+    ) -> dict[str, tf.Tensor]:
         return graph.search(text, beam, length_penalty, n_best)
 
     signatures = {"serving_default": serving_default, "search": search}
-    tf.saved_model.save(module, str(directory), signatures, tf.saved_model.SaveOptions(experimental_custom_gradients=False))
+    tf.saved_model.save(
+        module, str(directory), signatures, tf.saved_model.SaveOptions(experimental_custom_gradients=False)
+    )
     write_json(Path(directory) / DESCRIPTION, {"format": FORMAT, **decoding.model_dump()})
     row = {"text": _WARM_UP_TEXT, "beam": beam, "length_penalty": float(length_penalty), "n_best": 1}
     requests = [_prediction_log("serving_default", {"text": _WARM_UP_TEXT}), _prediction_log("search", row)]

@@ -39,7 +39,9 @@ def stretches(keys: tf.RaggedTensor, limit: int) -> tf.RaggedTensor:
     """The same values in more rows, of at most `limit` each. No row may be empty."""
     stride, reach = stride_and_reach(limit)
     starts, limits = keys.row_starts(), keys.row_limits()
-    due = tf.ragged.range(tf.where(limits - starts > limit, tf.minimum(starts + stride, limits), limits), limits, stride).values
+    due = tf.ragged.range(
+        tf.where(limits - starts > limit, tf.minimum(starts + stride, limits), limits), limits, stride
+    ).values
     window = due[:, None] - tf.range(reach, dtype=due.dtype)
     pauses = tf.strings.regex_full_match(tf.gather(keys.values, window - 1), PAUSE)
     cuts = due - tf.argmax(tf.cast(pauses, tf.int32), 1, due.dtype)
@@ -49,7 +51,9 @@ def stretches(keys: tf.RaggedTensor, limit: int) -> tf.RaggedTensor:
 def row_table(keys: Sequence[str]) -> tf.lookup.StaticHashTable:
     """Maps `keys[n]` to n + 1, and anything else to 0."""
     # A table cannot be empty, and no key holds a line feed.
-    return tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer(["\n", *keys], tf.range(len(keys) + 1, dtype=tf.int64)), 0)
+    return tf.lookup.StaticHashTable(
+        tf.lookup.KeyValueTensorInitializer(["\n", *keys], tf.range(len(keys) + 1, dtype=tf.int64)), 0
+    )
 
 
 def _lines(text: tf.Tensor) -> tf.RaggedTensor:

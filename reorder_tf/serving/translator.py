@@ -37,7 +37,9 @@ class Translator:
             except (tf.errors.OpError, DecodeError) as error:
                 raise ValueError(type(error).__name__) from error
 
-    def translate(self, texts: Sequence[str], *, beam: int | None = None, length_penalty: float | None = None) -> list[str]:
+    def translate(
+        self, texts: Sequence[str], *, beam: int | None = None, length_penalty: float | None = None
+    ) -> list[str]:
         """One translation for each text. A text that the model refuses raises InputError."""
         answers = self.search(texts, beam=beam, length_penalty=length_penalty)
         for number, answer in enumerate(answers):
@@ -46,14 +48,21 @@ class Translator:
         return [answer["translation"] for answer in answers]
 
     def search(
-        self, texts: Sequence[str | bytes], *, beam: int | None = None, length_penalty: float | None = None, n_best: int = 1
+        self,
+        texts: Sequence[str | bytes],
+        *,
+        beam: int | None = None,
+        length_penalty: float | None = None,
+        n_best: int = 1,
     ) -> list[dict[str, Any]]:
         """For each text, the outputs of the `search` signature. A refused text says why in `status`."""
         if isinstance(texts, str | bytes):
             raise TypeError("Pass a list of texts, not one text.")
         options = {
             "beam": max(self._description["beam"], n_best) if beam is None else beam,
-            "length_penalty": float(self._description["length_penalty"] if length_penalty is None else length_penalty),
+            "length_penalty": float(
+                self._description["length_penalty"] if length_penalty is None else length_penalty
+            ),
             "n_best": n_best,
         }
         encoded = [text.encode(errors="surrogatepass") if isinstance(text, str) else text for text in texts]

@@ -23,5 +23,7 @@ def find_export(path: Path) -> Path:
     """`path` is a SavedModel, or a base path, where it means the newest version."""
     found = path if (path / _GRAPH).is_file() else newest_version(path)
     if not found:
-        raise InputError(f"{path} holds no SavedModel and no numbered version of one. `reorder-tf run` makes one.")
+        raise InputError(
+            f"{path} holds no SavedModel and no numbered version of one. `reorder-tf run` makes one."
+        )
     return found

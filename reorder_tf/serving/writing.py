@@ -20,14 +20,20 @@ def as_carried(words: tf.Tensor, keys: tf.Tensor, target: TextRules) -> tf.Tenso
 
 def spell(found: Hypotheses, carried: tf.Tensor, codec: Codec) -> tf.Tensor:
     """Each piece's text, [sentences, beam, time]. `carried` is the text of each source position."""
-    surfaces = [""] * RESERVED + [piece.replace(BINDER, " ") for piece in codec.target_subwords.surfaces[RESERVED:]]
+    surfaces = [""] * RESERVED + [
+        piece.replace(BINDER, " ") for piece in codec.target_subwords.surfaces[RESERVED:]
+    ]
     opens = [bool(regex.match(SPACED_ALPHANUMERIC, piece)) for piece in surfaces]
     closes = [bool(regex.match(SPACED_ALPHANUMERIC, piece[-1:])) for piece in surfaces]
     pieces = found.pieces
     before = tf.pad(pieces, [[0, 0], [0, 0], [1, 0]])[..., :-1]
     carries, follows_carried = ((ids == CARRY_SPACED) | (ids == CARRY_GLUED) for ids in (pieces, before))
     # A carried word never touches a letter or digit, which would change it.
-    spaced = (pieces == CARRY_SPACED) | (carries & tf.gather(closes, before)) | (follows_carried & tf.gather(opens, pieces))
+    spaced = (
+        (pieces == CARRY_SPACED)
+        | (carries & tf.gather(closes, before))
+        | (follows_carried & tf.gather(opens, pieces))
+    )
     spelled = tf.where(carries, tf.gather(carried, found.attended, batch_dims=1), tf.gather(surfaces, pieces))
     return tf.where(spaced | (carries & follows_carried), " ", "") + spelled
 

@@ -12,13 +12,16 @@ class Cleaned(NamedTuple):
     source: list[str]
     target: list[str]
     problem: str | None = None
+    fingerprint: str = ""  # Of the source.
 
 
 def clean_pair(source: str, target: str, splitters: tuple[Splitter, Splitter]) -> Cleaned:
     if max(len(source), len(target)) > MAX_CHARACTERS:
         return Cleaned([], [], f"longer than {MAX_CHARACTERS:,} characters")
     sides = splitters[0].words(source), splitters[1].words(target)
-    blank = [name for name, words in zip(("source", "target"), sides, strict=True) if not "".join(words).strip()]
+    blank = [
+        name for name, words in zip(("source", "target"), sides, strict=True) if not "".join(words).strip()
+    ]
     shorter, longer = sorted(map(len, sides))
     if blank:
         return Cleaned(*sides, f"blank {' and '.join(blank)}")
@@ -26,7 +29,7 @@ def clean_pair(source: str, target: str, splitters: tuple[Splitter, Splitter]) -
         return Cleaned(*sides, f"longer than {MAX_WORDS} words")
     if longer > MAX_RATIO * (shorter + 1):
         return Cleaned(*sides, f"one side over {MAX_RATIO} times as long as the other")
-    return Cleaned(*sides)
+    return Cleaned(*sides, None, fingerprint(sides[0], splitters[0]))
 
 
 def fingerprint(words: list[str], splitter: Splitter) -> str:

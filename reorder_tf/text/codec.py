@@ -5,7 +5,7 @@ from pathlib import Path
 
 from reorder_tf.storage import check_format, read_json, reading, write_json
 from reorder_tf.text.rules import Splitter, TextRules
-from reorder_tf.text.subwords import CARRY_GLUED, CARRY_SPACED, Subwords
+from reorder_tf.text.subwords import CARRY_GLUED, CARRY_SPACED, Subwords, train_subwords
 
 FORMAT = 1
 Pieces = list[tuple[int, ...]]  # One tuple for each word.
@@ -14,17 +14,33 @@ Pieces = list[tuple[int, ...]]  # One tuple for each word.
 class Codec:
     """The source is read as keys, which ignore case and spelling variants. The target keeps its look."""
 
-    def __init__(self, source_rules: TextRules, target_rules: TextRules, source_model: bytes, target_model: bytes) -> None:
+    def __init__(
+        self, source_rules: TextRules, target_rules: TextRules, source_model: bytes, target_model: bytes
+    ) -> None:
         self.source, self.target = Splitter(source_rules), Splitter(target_rules)
         self.source_subwords, self.target_subwords = Subwords(source_model), Subwords(target_model)
 
+    @classmethod
+    def train(
+        cls, rules: tuple[TextRules, TextRules], sources: Sequence[str], targets: Sequence[str], size: int
+    ) -> "Codec":
+        """Learns subwords from the running words of each side."""
+        key = Splitter(rules[0]).key
+        return cls(
+            *rules, train_subwords([" " + key(word) for word in sources], size), train_subwords(targets, size)
+        )
+
     def source_pieces(self, words: Sequence[str], carried: Collection[int] = ()) -> Pieces:
         encode, key = self.source_subwords.encode, self.source.key
-        return [(CARRY_SPACED,) if at in carried else encode(" " + key(word)) for at, word in enumerate(words)]
+        return [
+            (CARRY_SPACED,) if at in carried else encode(" " + key(word)) for at, word in enumerate(words)
+        ]
 
     def target_pieces(self, words: Sequence[str], carried: Collection[int] = ()) -> Pieces:
         return [
-            (CARRY_SPACED if word[0] == " " else CARRY_GLUED,) if at in carried else self.target_subwords.encode(word)
+            (CARRY_SPACED if word[0] == " " else CARRY_GLUED,)
+            if at in carried
+            else self.target_subwords.encode(word)
             for at, word in enumerate(words)
         ]
 

@@ -83,7 +83,9 @@ def _read_table(
 def _rows(path: Path, encoding: str, commas: bool) -> Iterator[Row]:
     csv.field_size_limit(MAX_LINE_CHARACTERS)
     lines = (line.replace("\r", _CR_IN_CELL) + "\n" for line in read_lines(path, encoding))
-    reader = csv.reader(lines, strict=True) if commas else csv.reader(lines, "excel-tab", quoting=csv.QUOTE_NONE)
+    reader = (
+        csv.reader(lines, strict=True) if commas else csv.reader(lines, "excel-tab", quoting=csv.QUOTE_NONE)
+    )
     start = 1
     try:
         for cells in reader:
@@ -152,11 +154,15 @@ def _read_tmx(path: Path, languages: Sequence[str]) -> Iterator[Pair]:
             for number, unit in enumerate(units, 1):
                 sides = [_segment(unit, language) for language in languages]
                 if max(map(len, sides)) > MAX_LINE_CHARACTERS:
-                    raise InputError(f"{path}, unit {number}: longer than {MAX_LINE_CHARACTERS:,} characters.")
+                    raise InputError(
+                        f"{path}, unit {number}: longer than {MAX_LINE_CHARACTERS:,} characters."
+                    )
                 yield Pair(number, *sides)
                 unit.clear()
         except DefusedXmlException as error:
-            raise InputError(f"{path} declares XML entities, which TMX does not allow. Remove them.") from error
+            raise InputError(
+                f"{path} declares XML entities, which TMX does not allow. Remove them."
+            ) from error
         except (ParseError, LookupError) as error:
             raise InputError(f"{path} is not well-formed XML: {error}.") from error
 
@@ -171,5 +177,7 @@ def _segment(unit: Element, language: str) -> str:
 
 def _plain_text(element: Element) -> str:
     # Only <hi> holds translated text. The other inline elements hold the original document's markup.
-    inner = (("".join(child.itertext()) if child.tag == "hi" else "") + (child.tail or "") for child in element)
+    inner = (
+        ("".join(child.itertext()) if child.tag == "hi" else "") + (child.tail or "") for child in element
+    )
     return (element.text or "") + "".join(inner)

@@ -4,6 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
+from pathlib import Path
 
 import regex
 
@@ -90,7 +91,15 @@ def rules_for(language: str = "", pretokenized: bool = False, sample: Sequence[s
         clean = (("\n", " "), *(_PERSIAN_LETTERS if persian else ()), *_SPACES)
     elif persian:
         digits = zip(_ARABIC_DIGITS, _PERSIAN_DIGITS, strict=True)
-        clean = (*_INVISIBLE, ("ـ", ""), *_PERSIAN_LETTERS, *digits, *_PERSIAN_JOINS, *_SPACES, *_PERSIAN_AFFIXES)
+        clean = (
+            *_INVISIBLE,
+            ("ـ", ""),
+            *_PERSIAN_LETTERS,
+            *digits,
+            *_PERSIAN_JOINS,
+            *_SPACES,
+            *_PERSIAN_AFFIXES,
+        )
     else:
         clean = (*_INVISIBLE, *_SPACES)
     characters = Counter("".join(sample))
@@ -113,6 +122,20 @@ def is_written_in(language: str, sample: Sequence[str]) -> bool | None:
     code = _base_code(language)
     script = next((script for script, codes in _USUAL_SCRIPTS.items() if code in codes), None)
     return script in _native_scripts(Counter("".join(sample))) if script else None
+
+
+def language_of_file(path: Path | None) -> str:
+    """The code that a name such as train.fa, train.fa.txt or train.fa.gz ends with, or nothing."""
+    named = regex.search(
+        r"\.(?!txt|raw|tok|src|tgt|trg|ref|dev|out|gz)([a-z]{2,3})(\.txt)?(\.gz)?$", path.name if path else ""
+    )
+    return named[1] if named else ""
+
+
+def bleu_tokenizer(language: str, pretokenized: bool) -> str:
+    """The name of the sacreBLEU tokeniser that suits a target side."""
+    unspaced = {"zh": "zh", **dict.fromkeys(("ja", "th", "lo", "km", "my"), "char")}
+    return "none" if pretokenized else unspaced.get(_base_code(language), "13a")
 
 
 def _base_code(language: str) -> str:

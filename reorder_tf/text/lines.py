@@ -94,7 +94,11 @@ def zip_lines(*files: tuple[object, Iterable[str]]) -> Iterator[tuple[str, ...]]
             continue
         counts = [matched] * len(files)
         for number, rest in enumerate(chain([row], rows), matched + 1):
-            counts = [number if line and line.strip() else count for line, count in zip(rest, counts, strict=True)]
+            counts = [
+                number if line and line.strip() else count for line, count in zip(rest, counts, strict=True)
+            ]
         if max(counts) > matched:
-            sizes = " but ".join(f"{name} has {n:,} lines" for (name, _), n in zip(files, counts, strict=True))
+            sizes = " but ".join(
+                f"{name} has {n:,} lines" for (name, _), n in zip(files, counts, strict=True)
+            )
             raise InputError(f"{sizes}. They must match line for line.")

@@ -23,18 +23,35 @@ class Board:
                 tf.summary.scalar(f"{group}/{name}", value)
 
     def settings(self, settings: Mapping[str, object]) -> None:
-        self._table("settings", [("setting", "value"), *((name, str(value)) for name, value in settings.items())], 0)
+        self._table(
+            "settings", [("setting", "value"), *((name, str(value)) for name, value in settings.items())], 0
+        )
 
     def samples(self, rows: Iterable[Sequence[str]], step: int) -> None:
         self._table("dev/samples", [("source", "translation", "reference"), *list(rows)[:_SAMPLES]], step)
 
-    def attention(self, source: Sequence[str], target: Sequence[str], attention: np.ndarray, links: np.ndarray, step: int) -> None:
+    def attention(
+        self,
+        source: Sequence[str],
+        target: Sequence[str],
+        attention: np.ndarray,
+        links: np.ndarray,
+        step: int,
+    ) -> None:
         """Attention beside the links. The labelled copy is text, so that the browser shapes Persian."""
         panels = np.concatenate([attention, np.full((len(target), 1), 0.25), links], axis=1)
         with self._writer.as_default(step):
-            tf.summary.image("attention/beside_links", 1 - np.kron(panels, np.ones((_CELL, _CELL)))[None, ..., None])
+            tf.summary.image(
+                "attention/beside_links", 1 - np.kron(panels, np.ones((_CELL, _CELL)))[None, ..., None]
+            )
         rows = [
-            [piece, *(_SHADES[round(weight * 4)] * 2 + "●" * int(link) for weight, link in zip(weights, linked, strict=True))]
+            [
+                piece,
+                *(
+                    _SHADES[round(weight * 4)] * 2 + "●" * int(link)
+                    for weight, link in zip(weights, linked, strict=True)
+                ),
+            ]
             for piece, weights, linked in zip(target, attention, links, strict=True)
         ]
         self._table("attention/labelled", [["● is a link", *source], *rows], step)

@@ -18,7 +18,14 @@ class DevScores(keras.callbacks.Callback):
     It translates raw `sources` greedily with the graph that an export would hold.
     """
 
-    def __init__(self, codec: Codec, preorderer: Preorderer, sources: Sequence[str], references: Sequence[str], tokenize: str = "13a") -> None:
+    def __init__(
+        self,
+        codec: Codec,
+        preorderer: Preorderer,
+        sources: Sequence[str],
+        references: Sequence[str],
+        tokenize: str = "13a",
+    ) -> None:
         super().__init__()
         self._codec, self._preorderer, self._tokenize = codec, preorderer, tokenize
         self.sources, self.references = sources, references

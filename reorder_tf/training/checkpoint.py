@@ -15,7 +15,9 @@ from reorder_tf.training.schedule import Position
 FORMAT = 1
 
 
-def save_checkpoint(path: Path, position: Position, state: Sequence[keras.Variable], best: Sequence[np.ndarray]) -> None:
+def save_checkpoint(
+    path: Path, position: Position, state: Sequence[keras.Variable], best: Sequence[np.ndarray]
+) -> None:
     arrays = {f"state{number}": variable.numpy() for number, variable in enumerate(state)}
     arrays |= {f"best{number}": weights for number, weights in enumerate(best)}
     write_arrays(path, FORMAT, {"position": asdict(position), "best": len(best)}, arrays)

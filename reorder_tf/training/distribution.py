@@ -11,7 +11,11 @@ def default_strategy() -> tf.distribute.Strategy:
     """The workers that TF_CONFIG names, or else every GPU, or else the CPU. Call it before any other op."""
     if "TF_CONFIG" in os.environ:
         return tf.distribute.MultiWorkerMirroredStrategy()
-    return tf.distribute.MirroredStrategy() if len(tf.config.list_logical_devices("GPU")) > 1 else tf.distribute.get_strategy()
+    return (
+        tf.distribute.MirroredStrategy()
+        if len(tf.config.list_logical_devices("GPU")) > 1
+        else tf.distribute.get_strategy()
+    )
 
 
 def mean_over_workers(strategy: tf.distribute.Strategy, value: float) -> float:

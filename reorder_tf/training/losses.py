@@ -33,7 +33,9 @@ def piece_losses(target: tf.Tensor, logits: tf.Tensor, label_smoothing: float) -
 
 def alignment_losses(links: tf.Tensor, attention: tf.Tensor) -> tf.Tensor:
     """Cross-entropy between attention and the row-normalised links (Chen et al. 2016), [batch, time]."""
-    return -tf.math.divide_no_nan(tf.reduce_sum(links * tf.math.log(attention + 1e-6), -1), tf.reduce_sum(links, -1))
+    return -tf.math.divide_no_nan(
+        tf.reduce_sum(links * tf.math.log(attention + 1e-6), -1), tf.reduce_sum(links, -1)
+    )
 
 
 def _scaled_to_mean(losses: tf.Tensor, counted: tf.Tensor) -> tf.Tensor:

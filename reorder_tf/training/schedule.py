@@ -23,7 +23,9 @@ class Position:
 
     def rates(self, settings: TrainSettings) -> Rates:
         return Rates(
-            learning=settings.learning_rate * min((self.step + 1) / settings.warmup_steps, 1) / 2**self.halvings,
+            learning=settings.learning_rate
+            * min((self.step + 1) / settings.warmup_steps, 1)
+            / 2**self.halvings,
             guidance=settings.guidance * settings.guidance_decay**self.epoch,
             # Early on, the average forgets quickly, or it would hold on to the random start.
             averaging=min(settings.averaging, (self.step + 1) / (self.step + 10)),
@@ -41,4 +43,8 @@ class Position:
         return figures["bleu"] >= self.best_bleu
 
     def finished(self, settings: TrainSettings) -> bool:
-        return self.epoch >= settings.epochs or self.stalls >= settings.patience or self.best_bleu > _PERFECT_BLEU
+        return (
+            self.epoch >= settings.epochs
+            or self.stalls >= settings.patience
+            or self.best_bleu > _PERFECT_BLEU
+        )

@@ -24,7 +24,13 @@ class Stepper:
     Every replica receives the whole batch and takes its own rows, so the result does not depend on their number.
     """
 
-    def __init__(self, build: Callable[[], keras.Model], settings: TrainSettings, strategy: tf.distribute.Strategy, policy: str) -> None:
+    def __init__(
+        self,
+        build: Callable[[], keras.Model],
+        settings: TrainSettings,
+        strategy: tf.distribute.Strategy,
+        policy: str,
+    ) -> None:
         self._settings, self._strategy = settings, strategy
         self.average = build()
         outer_policy = keras.config.dtype_policy()
@@ -32,15 +38,21 @@ class Stepper:
         try:
             with strategy.scope():
                 self.network = build()
-                self._optimizer = keras.optimizers.AdamW(0.0, settings.weight_decay, beta_2=0.98, epsilon=1e-8)
-                self._optimizer.exclude_from_weight_decay([weight for weight in self.network.weights if weight.ndim < 2], ["bias"])
+                self._optimizer = keras.optimizers.AdamW(
+                    0.0, settings.weight_decay, beta_2=0.98, epsilon=1e-8
+                )
+                self._optimizer.exclude_from_weight_decay(
+                    [weight for weight in self.network.weights if weight.ndim < 2], ["bias"]
+                )
                 self._optimizer.build(self.network.trainable_variables)
         finally:
             keras.config.set_dtype_policy(outer_policy)
         self.network.set_weights(self.average.get_weights())
         self._loss_scale = 1024.0 if policy == "mixed_float16" else 1.0
         # XLA fuses the update's many small ops. On the gradient, whose shapes vary, it is slower than oneDNN.
-        alone = not isinstance(strategy, tf.distribute.MirroredStrategy | tf.distribute.MultiWorkerMirroredStrategy)
+        alone = not isinstance(
+            strategy, tf.distribute.MirroredStrategy | tf.distribute.MultiWorkerMirroredStrategy
+        )
         self._apply = tf.function(self._clip_and_apply, jit_compile=True) if alone else self._clip_and_apply
         self._follow = tf.function(self._move_average, jit_compile=alone)
         ids = tf.TensorSpec((None, None), tf.int32)
@@ -74,14 +86,20 @@ class Stepper:
             alignment = alignment_losses(labels["attention"], outputs["attention"])
             losses = tf.stack([tf.reduce_sum(part * weights) / pieces for part in (translation, alignment)])
             scaled = (losses[0] + guidance * losses[1]) * self._loss_scale
-        gradients = [tf.convert_to_tensor(part) for part in tape.gradient(scaled, self.network.trainable_variables)]
+        gradients = [
+            tf.convert_to_tensor(part) for part in tape.gradient(scaled, self.network.trainable_variables)
+        ]
         self._apply(replica.all_reduce("SUM", gradients))
         return losses
 
     def _clip_and_apply(self, gradients: list[tf.Tensor]) -> None:
         norm = tf.linalg.global_norm(gradients) / self._loss_scale
         # The optimiser sums over replicas once more, but would clip before it does.
-        factor = tf.minimum(1.0, self._settings.clip_norm / norm) / self._loss_scale / self._strategy.num_replicas_in_sync
+        factor = (
+            tf.minimum(1.0, self._settings.clip_norm / norm)
+            / self._loss_scale
+            / self._strategy.num_replicas_in_sync
+        )
         # Float16 overflows now and then. Such a gradient counts as zero.
         finite = tf.math.is_finite(norm)
         self._optimizer.apply([tf.where(finite, gradient * factor, 0.0) for gradient in gradients])

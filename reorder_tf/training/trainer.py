@@ -97,8 +97,14 @@ class Trainer:
                 position.step, position.batch = position.step + 1, number + 1
                 if position.step % _LOG_STEPS == 0:
                     translation, alignment, _ = np.mean(seen[-_LOG_STEPS:], axis=0)
-                    parts = {"translation_loss": translation, "alignment_loss": alignment, "learning_rate": rates.learning}
-                    self._board.scalars("train", {"loss": translation + rates.guidance * alignment, **parts}, position.step)
+                    parts = {
+                        "translation_loss": translation,
+                        "alignment_loss": alignment,
+                        "learning_rate": rates.learning,
+                    }
+                    self._board.scalars(
+                        "train", {"loss": translation + rates.guidance * alignment, **parts}, position.step
+                    )
                 if position.step % CHECKPOINT_STEPS == 0:
                     self._save()
         speed = {"tokens_per_second": sum(pieces for *_, pieces in seen) / (time.monotonic() - began)}
@@ -128,7 +134,11 @@ class Trainer:
         if not math.isfinite(value):
             raise InputError(
                 f"The loss became NaN at step {self.position.step + 1}. Lower train.learning_rate."
-                + (f" The last good checkpoint is kept: {self._checkpoint}" if self._checkpoint.exists() else "")
+                + (
+                    f" The last good checkpoint is kept: {self._checkpoint}"
+                    if self._checkpoint.exists()
+                    else ""
+                )
             )
 
     def _count_time(self) -> None:

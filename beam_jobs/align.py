@@ -1,0 +1,34 @@
+"""Links the words of each pair with a trained aligner."""
+
+import threading
+from functools import lru_cache
+from pathlib import Path
+
+import apache_beam as beam
+
+from beam_jobs.shards import read_sentences, write_shard
+from reorder_tf.align.aligner import Aligner
+from reorder_tf.align.symmetrize import GROW_DIAG_FINAL_AND, INTERSECTION, symmetrized
+
+_load = lru_cache(1)(Aligner.load)
+_one_at_a_time = threading.Lock()  # Thot adds new words to a model's vocabulary as it aligns.
+
+
+@beam.ptransform_fn
+def AlignPairs(shards: beam.PCollection, corpus: Path, aligner: Path, output: Path) -> beam.PCollection:
+    """Each row holds `bi`, the intersection, and `bg`, the grow-diag-final-and links."""
+    return shards | beam.Map(_align, corpus, aligner, output)
+
+
+def _align(name: str, corpus: Path, aligner: Path, output: Path) -> str:
+    pairs = [(row.source, row.target) for row in read_sentences(corpus, name)]
+    with _one_at_a_time:
+        directions = _load(aligner).directions(pairs)
+    rows = (
+        {
+            "bi": symmetrized(forward, reverse, INTERSECTION),
+            "bg": symmetrized(forward, reverse, GROW_DIAG_FINAL_AND),
+        }
+        for forward, reverse in directions
+    )
+    return write_shard(output, name, rows)

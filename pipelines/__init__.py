@@ -1,0 +1,1 @@
+"""The config, the pipeline's components and their runner, and the command line."""

@@ -1,0 +1,52 @@
+"""The command line. Results go to stdout; progress, warnings and errors to stderr."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+import reorder_tf
+from pipelines.commands import align, corpus, export, preorder, reorder, run, score, tokenize, translate
+from reorder_tf.errors import InputError
+
+_COMMANDS = (run, translate, score, export, corpus, tokenize, align, reorder, preorder)
+_BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="reorder-tf", description="Translation models for small parallel corpora."
+    )
+    parser.add_argument("--version", action="version", version=f"reorder-tf {reorder_tf.__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for command in _COMMANDS:
+        name, purpose = command.__name__.rpartition(".")[2], command.__doc__ or ""
+        command.add_arguments(
+            commands.add_parser(name, help=purpose.split("\n")[0], description=purpose, allow_abbrev=False)
+        )
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    takes_beam = "--" in words and words[0] in ("run", "translate")
+    end = words.index("--") if takes_beam else len(words)
+    given = make_parser().parse_args(words[:end], argparse.Namespace(beam_options=words[end + 1 :]))
+    try:
+        given.main(given)
+        sys.stdout.flush()
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return _BAD_INPUT
+    except KeyboardInterrupt:
+        print("Interrupted. Finished work is kept.", file=sys.stderr)
+        return _INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more at exit.
+        return _PIPE_CLOSED
+    except OSError as error:
+        print(
+            f"Error: {error}. Finished work is kept; mend the cause and repeat the command.", file=sys.stderr
+        )
+        return _BAD_INPUT
+    return 0

@@ -1,0 +1,87 @@
+"""Flags and streams that commands share."""
+
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from pipelines.config import Config
+from pipelines.config_reading import dotted_fields, read_config
+from reorder_tf.text.lines import decode_lines
+
+CORPUS_KEYS = tuple(
+    f"data.{name}"
+    for name in (
+        "source",
+        "target",
+        "pairs",
+        "source_lang",
+        "target_lang",
+        "pretokenized",
+        "encoding",
+        "columns",
+    )
+)
+SPLIT_KEYS = tuple(f"data.{split}_{side}" for split in ("dev", "test") for side in ("source", "target"))
+_METAVARS = {
+    "lang": "CODE",
+    "encoding": "NAME",
+    "columns": "A,B",
+    "workdir": "DIR",
+    "dir": "DIR",
+    "from": "DIR",
+}
+
+
+def add_config_flags(parser: ArgumentParser, keys: Sequence[str]) -> None:
+    """A flag for each of these settings, with the setting's own description."""
+    fields = dict(dotted_fields(Config))
+    parser.add_argument(
+        "--config", type=Path, metavar="FILE.yaml", help="Settings; see docs/settings.md. Flags win over it."
+    )
+    for key in keys:
+        name = key.removeprefix("data.").replace("_", "-")
+        how = (
+            {"action": "store_const", "const": True}
+            if fields[key].annotation is bool
+            else {"metavar": _METAVARS.get(name.split("-")[-1], "FILE")}
+        )
+        parser.add_argument(f"--{name}", dest=key, help=fields[key].description, **how)  # type: ignore[arg-type]
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="Any setting, such as train.epochs=20.",
+    )
+    parser.set_defaults(config_keys=keys)
+
+
+def config_of(given: Namespace) -> Config:
+    flags = {key: value for key in given.config_keys if (value := getattr(given, key)) is not None}
+    return read_config(given.config, flags, given.set)
+
+
+def add_encoding(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--encoding", default="utf-8", metavar="NAME", help="The text's encoding (default: utf-8)."
+    )
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"{text!r} is not a whole number from 1")
+    return int(text)
+
+
+def input_lines(encoding: str) -> Iterator[str]:
+    return decode_lines(sys.stdin.buffer, "standard input", encoding)
+
+
+def print_lines(lines: Iterable[str], at_once: bool = False) -> None:
+    """Always UTF-8. With `at_once`, a program at the other end of a pipe gets each line as it is made."""
+    for line in lines:
+        sys.stdout.buffer.write(line.encode(errors="surrogateescape") + b"\n")
+        if at_once:
+            sys.stdout.buffer.flush()
+    sys.stdout.buffer.flush()

@@ -1,0 +1,65 @@
+"""Train, export and publish a translation model.
+
+With no data it runs a built-in synthetic example. A rerun does only what changed. Options after -- go to Beam.
+"""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from pipelines.artifacts import Corpus, Evaluation
+from pipelines.commands.common import CORPUS_KEYS, SPLIT_KEYS, add_config_flags, config_of, print_lines
+from pipelines.workdir import STAGES, SUMMARY, finished
+from reorder_tf.text.lines import read_lines
+
+KEYS = (*CORPUS_KEYS, *SPLIT_KEYS, "links", "classes", "treebank", "init_from", "workdir", "export_dir")
+_SHOWN = 5
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_config_flags(parser, KEYS)
+    parser.add_argument(
+        "--until",
+        choices=STAGES,
+        default="push",
+        metavar="STAGE",
+        help=f"Stop after one of: {', '.join(STAGES)}.",
+    )
+    parser.set_defaults(main=main)
+
+
+def main(given: Namespace) -> None:
+    config = config_of(given)
+    from pipelines.pipeline import Pipeline
+
+    pipeline = Pipeline(config, given.beam_options)
+    summary = pipeline.run(given.until)
+    if "scores" in summary:
+        print_lines(_samples(pipeline.workdir))
+    pairs = summary["pairs"]
+    print_lines([f"Pairs: {pairs['read']:,} read, {pairs['kept']:,} kept, {pairs['train']:,} for training"])
+    if pairs["dropped"]:
+        print_lines(
+            [f"Dropped lines: {pipeline.workdir / summary['artifacts']['corpus'][0] / 'dropped.tsv'}"]
+        )
+    print_lines([*outcome(summary), f"Summary: {pipeline.workdir / SUMMARY}"])
+
+
+def outcome(summary: Mapping[str, Any]) -> Iterator[str]:
+    for split, scores in summary.get("scores", {}).items():
+        yield f"{split.capitalize()}: BLEU {scores['bleu']:.1f}, TER {scores['ter']:.1f}, chrF {scores['chrf']:.1f}"
+    if export := summary.get("export"):
+        yield (
+            f"Pushed: {export['path']}"
+            if export["pushed"]
+            else f"Not pushed, because {export['reason']}: {export['path']}"
+        )
+
+
+def _samples(workdir: Path) -> Iterator[str]:
+    sources, _ = finished(workdir, "corpus", Corpus)[0].held_out("test")
+    translations = read_lines(finished(workdir, "evaluate", Evaluation)[0].path / "test.txt")
+    yield "Some test sentences, and their translations:"
+    for source, translation in zip(sources[:_SHOWN], translations, strict=False):
+        yield f"  {source}\n  {translation}\n"

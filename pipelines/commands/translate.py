@@ -1,0 +1,150 @@
+"""Translate standard input, one line out for each line in.
+
+With --input and --output, a Beam job translates a large file. Options after -- go to Beam.
+"""
+
+import json
+import queue
+import sys
+import tempfile
+import threading
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from beam_jobs.shards import read_shards, write_shards
+from pipelines.commands.common import add_encoding, positive, print_lines
+from pipelines.tensorflow_start import start_tensorflow
+from reorder_tf.errors import InputError
+from reorder_tf.progress import progress, warn
+from reorder_tf.serving.limits import MAX_BEAM, OK
+from reorder_tf.serving.versions import find_export
+from reorder_tf.storage import PARTIAL_PREFIX, atomic
+from reorder_tf.text.lines import decode_lines, read_lines
+
+Answer = dict[str, Any]
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--model",
+        type=Path,
+        required=True,
+        metavar="DIR",
+        help="A SavedModel, or a base path for its newest version.",
+    )
+    parser.add_argument(
+        "--beam", type=positive, metavar="N", help=f"Beam size, up to {MAX_BEAM} (default: the export's)."
+    )
+    parser.add_argument(
+        "--batch-size",
+        type=positive,
+        default=512,
+        metavar="N",
+        help="The most lines in one request (default: 512).",
+    )
+    parser.add_argument(
+        "--n-best", type=positive, default=1, metavar="N", help="Give N translations, with tabs between them."
+    )
+    parser.add_argument(
+        "--json",
+        action="store_true",
+        help="Print an object a line, with score, status, words, order and links.",
+    )
+    parser.add_argument("--input", type=Path, metavar="FILE", help="A file for the Beam job to translate.")
+    parser.add_argument("--output", type=Path, metavar="FILE", help="The new file that it writes.")
+    add_encoding(parser)
+    parser.set_defaults(main=main)
+
+
+def main(given: Namespace) -> None:
+    if not given.n_best <= (given.beam or given.n_best) <= MAX_BEAM:
+        raise InputError(f"--n-best can be no larger than --beam, and --beam no larger than {MAX_BEAM}.")
+    if bool(given.input) != bool(given.output) or (given.beam_options and not given.input):
+        raise InputError("The Beam job needs both --input and --output.")
+    if given.output and given.output.exists():
+        raise InputError(f"{given.output} exists. Name a new file.")
+    export, options = find_export(given.model).absolute(), {"beam": given.beam, "n_best": given.n_best}
+    start_tensorflow()
+    refused: list[int] = []
+    if given.input:
+        with atomic(given.output) as partial, partial.open("wb") as file:
+            file.writelines(
+                f"{line}\n".encode()
+                for line in _lines(_from_job(export, options, given), given.json, refused)
+            )
+    else:
+        print_lines(_lines(_from_stream(export, options, given), given.json, refused), at_once=True)
+    if refused and not given.json:
+        raise InputError(
+            f"{len(refused):,} line(s) were refused and left blank; the first is line {refused[0]:,}."
+        )
+
+
+def _lines(answers: Iterable[Answer], as_json: bool, refused: list[int]) -> Iterator[str]:
+    for number, answer in enumerate(answers, 1):
+        if answer["status"] != OK:
+            warn(f"Line {number:,} was refused: {answer['status']}.")
+            refused.append(number)
+        yield (
+            json.dumps(answer, ensure_ascii=False)
+            if as_json
+            else "\t".join(answer["translations"]).strip("\t")
+        )
+
+
+def _from_stream(export: Path, options: dict[str, Any], given: Namespace) -> Iterator[Answer]:
+    from reorder_tf.serving.translator import Translator
+
+    translator = Translator.load(export)
+    # A stream of our own: Python cannot exit while a thread is blocked on sys.stdin's.
+    stream = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
+    batches = _ready_batches(decode_lines(stream, "standard input", given.encoding), given.batch_size)
+    answers = (answer for batch in batches for answer in translator.search(batch, **options))
+    return (
+        answers
+        if sys.stdin.isatty() or sys.stdout.isatty()
+        else iter(progress(answers, "Translating", "lines"))
+    )
+
+
+def _ready_batches(lines: Iterable[str], size: int) -> Iterator[list[str]]:
+    """Takes the lines that have arrived, and never waits for more to fill a batch."""
+    arrived: queue.Queue[str | Exception] = queue.Queue(2 * size)
+
+    def read() -> None:
+        try:
+            for line in lines:
+                arrived.put(line)
+            arrived.put(EOFError())
+        except Exception as error:
+            arrived.put(error)
+
+    threading.Thread(target=read, daemon=True).start()
+    while True:
+        taken = [arrived.get()]
+        while len(taken) < size and not arrived.empty():
+            taken.append(arrived.get())
+        yield [line for line in taken if isinstance(line, str)]
+        if isinstance(taken[-1], EOFError):
+            return
+        if isinstance(taken[-1], Exception):
+            raise taken[-1]
+
+
+def _from_job(export: Path, options: dict[str, Any], given: Namespace) -> Iterator[Answer]:
+    from beam_jobs.launch import run_job
+    from beam_jobs.translate import TranslateLines
+
+    with tempfile.TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=given.output.absolute().parent) as scratch:
+        lines, answers = Path(scratch, "lines"), Path(scratch, "answers")
+        if write_shards(lines, read_lines(given.input, given.encoding)):
+            run_job(
+                "Translating",
+                TranslateLines(lines, export, options, answers),
+                lines,
+                answers,
+                given.beam_options,
+            )
+        yield from read_shards(answers)

@@ -1,0 +1,58 @@
+"""The align stage: links from our aligner, or the user's own."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import repeat
+from pathlib import Path
+
+from beam_jobs.shards import write_shards
+from pipelines.artifacts import Alignment, Corpus, Facts
+from pipelines.runner import Component, Runner
+from reorder_tf.align.aligner import Aligner
+from reorder_tf.align.links import LinkFile, Links, parse_links
+from reorder_tf.settings import AlignSettings
+from reorder_tf.text.lines import zip_lines
+
+
+@dataclass(frozen=True)
+class Align(Component[Alignment]):
+    stage, output = "align", Alignment
+
+    corpus: Corpus
+    settings: AlignSettings
+
+    def build(self, into: Path, runner: Runner) -> Facts:
+        from beam_jobs.align import AlignPairs
+        from beam_jobs.launch import run_job
+
+        train, aligner, links = self.corpus.train, into / "aligner", into / "links"
+        sample = ((row.source, row.target) for row in self.corpus.sample(self.settings.sample))
+        Aligner.train(sample, self.settings.method).save(aligner)
+        run_job("Aligning", AlignPairs(train, aligner, links), train, links, runner.beam_options)
+        return {}
+
+
+@dataclass(frozen=True)
+class ImportLinks(Component[Alignment]):
+    """The file has a line for every pair that was read. Its links serve as both `bi` and `bg`."""
+
+    stage, output = "align", Alignment
+
+    corpus: Corpus
+    file: Path
+
+    def build(self, into: Path, runner: Runner) -> Facts:
+        write_shards(into / "links", ({"bi": links, "bg": links} for links in self._training_links()))
+        return {}
+
+    def _training_links(self) -> Iterator[Links]:
+        read = self.corpus.facts["pairs"]["read"]
+        # A wrong length explains any link that is out of range, so it is checked first.
+        for _ in zip_lines((self.file, LinkFile(self.file)), ("the corpus", repeat("pair", read))):
+            pass
+        file, rows = LinkFile(self.file), self.corpus.sentences()
+        row = next(rows, None)
+        for number, line in enumerate(file):
+            if row and row.number == number:
+                yield parse_links(line, file.where(number + 1), len(row.source), len(row.target))[1]
+                row = next(rows, None)

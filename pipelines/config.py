@@ -1,0 +1,173 @@
+"""All that a run is told, as one typed config. The descriptions are the reference in docs/settings.md."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+
+from reorder_tf.settings import (
+    AlignSettings,
+    DecodeSettings,
+    ModelSettings,
+    PreorderSettings,
+    Settings,
+    TrainSettings,
+    Variant,
+)
+from reorder_tf.text.languages import language_of_file
+
+Language = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,30}$")]
+Seed = Annotated[int, Field(ge=0, lt=2**31)]
+Columns = Annotated[
+    tuple[str, str], BeforeValidator(lambda given: given.split(",") if isinstance(given, str) else given)
+]
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "default": {},
+    "paper": {
+        "preorder": {"method": "nakagawa", "orders": ["hg"]},
+        "model": {
+            "join": "by_step",
+            "decoder": "paper",
+            "embedding": 620,
+            "encoder_units": 1000,
+            "decoder_units": 1000,
+            "attention_units": 1000,
+        },
+        "train": {"learning_rate": 0.0005},
+        "decode": {"beam": 12},
+    },
+    "tiny": {
+        "model": {
+            "embedding": 64,
+            "encoder_units": 48,
+            "attention_units": 32,
+            "dropout": 0.1,
+            "word_dropout": 0.0,
+        },
+        "train": {"epochs": 12, "learning_rate": 0.006},
+    },
+}
+
+
+class Files(Settings):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    source: Path | None = Field(None, description="Source sentences, one a line.")
+    target: Path | None = Field(None, description="Their translations, line for line.")
+    pairs: Path | None = Field(None, description="Both sides in one TSV, CSV, TMX or JSON Lines file.")
+    columns: Columns | None = Field(
+        None, description="Its source and target columns: names, or numbers from 1."
+    )
+    encoding: str = Field("utf-8", description="The encoding of the text files.")
+
+    @model_validator(mode="after")
+    def _one_form(self) -> "Files":
+        if bool(self.source) != bool(self.target) or (self.source and self.pairs):
+            raise ValueError("give --source and --target together, or --pairs alone")
+        return self
+
+
+class Extra(Files):
+    weight: float = Field(1.0, gt=0, description="What each of these pairs counts for in the loss.")
+
+    @model_validator(mode="after")
+    def _has_files(self) -> "Extra":
+        if not (self.source or self.pairs):
+            raise ValueError("name its source and target, or its pairs")
+        return self
+
+
+class Data(Files):
+    source_lang: Language | None = Field(
+        None, description="Such as `fa`. By default, the file name's ending."
+    )
+    target_lang: Language | None = Field(
+        None, description="Such as `en`. By default, the file name's ending."
+    )
+    dev_source: Path | None = Field(None, description="Dev sentences. By default, some pairs are held out.")
+    dev_target: Path | None = Field(None, description="Their references.")
+    test_source: Path | None = Field(None, description="Test sentences. By default, some pairs are held out.")
+    test_target: Path | None = Field(None, description="Their references.")
+    pretokenized: bool = Field(
+        False, description="A word is what stands between spaces, in input and output."
+    )
+    extra: tuple[Extra, ...] = Field(
+        (), description="More training files, each with a `weight`; see docs/training.md."
+    )
+
+    @model_validator(mode="after")
+    def _splits_are_whole(self) -> "Data":
+        for split in ("dev", "test"):
+            if bool(getattr(self, f"{split}_source")) != bool(getattr(self, f"{split}_target")):
+                raise ValueError(f"give --{split}-source and --{split}-target together")
+        return self
+
+    @property
+    def languages(self) -> tuple[str, str]:
+        """Empty where unknown."""
+        return self.source_lang or language_of_file(self.source), self.target_lang or language_of_file(
+            self.target
+        )
+
+
+class Member(Settings):
+    variant: Variant | None = None
+    seed: Seed | None = None
+
+
+class Config(Settings):
+    version: Literal[1] = Field(1, description="The config's format.")
+    preset: Literal["default", "paper", "tiny"] = Field(
+        "default", description="Other defaults: the paper's model and sizes, or a model for trials."
+    )
+    workdir: Path | None = Field(
+        None, description="Where the run keeps its work. By default `work/SOURCE-TARGET`."
+    )
+    export_dir: Path | None = Field(
+        None, description="TF Serving's base path. By default `saved_models/SOURCE-TARGET`."
+    )
+    links: Path | None = Field(
+        None, description="Your own links (Pharaoh or GIZA++ A3.final), in place of the aligner's."
+    )
+    classes: Path | None = Field(None, description="Your own source word classes, as mkcls writes them.")
+    treebank: Path | None = Field(
+        None, description="A CoNLL-U file in the source language, to train a tagger on."
+    )
+    init_from: Path | None = Field(None, description="A finished work directory, whose model is fine-tuned.")
+    seed: Seed = Field(1, description="Fixes the initial weights, the batches and dropout.")
+    vocabulary: int | None = Field(
+        None,
+        ge=16,
+        le=64_000,
+        description="Subword pieces on each side. By default it grows with the corpus.",
+    )
+    tokenize: str | None = Field(
+        None, description="sacreBLEU's tokeniser. By default it suits the target text."
+    )
+    ensemble: tuple[Member, ...] = Field(
+        (), description="Train several members, each with its own `variant` or `seed`."
+    )
+    data: Data = Data()
+    align: AlignSettings = AlignSettings()
+    preorder: PreorderSettings = PreorderSettings()
+    model: ModelSettings = ModelSettings()
+    train: TrainSettings = TrainSettings()
+    decode: DecodeSettings = DecodeSettings()
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> "Config":
+        if self.links and self.data.extra:
+            raise ValueError("--links covers the main corpus alone, so it cannot go with data.extra")
+        if self.is_example and (self.data != Data() or self.links):
+            raise ValueError("name the training text with --source and --target, or --pairs")
+        return self
+
+    @property
+    def is_example(self) -> bool:
+        return not (self.data.source or self.data.pairs)
+
+    @property
+    def name(self) -> str:
+        source, target = self.data.languages
+        return "example" if self.is_example else f"{source or 'source'}-{target or 'target'}"

@@ -1,0 +1,76 @@
+"""Runs components, and reuses an artifact whose inputs and settings have not changed."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import ClassVar, Generic, TypeVar
+from uuid import uuid4
+
+from pydantic import BaseModel
+from tqdm import tqdm
+
+from pipelines.artifacts import Artifact, Facts, digest_of, file_digest, seal
+from pipelines.workdir import ARTIFACTS, STAGES
+from reorder_tf.errors import InputError
+from reorder_tf.progress import say, warn
+from reorder_tf.storage import atomic
+
+Output = TypeVar("Output", bound=Artifact)
+
+
+@dataclass(frozen=True)
+class Component(Generic[Output]):
+    """A stage. Its fields are all that its output may depend on."""
+
+    stage: ClassVar[str]
+    output: ClassVar[type]
+    version: ClassVar[int] = 1  # Raise it when the same fields would give another output.
+
+    def build(self, into: Path, runner: "Runner") -> Facts:
+        raise NotImplementedError
+
+    def key(self) -> str:
+        return digest_of(
+            [self.stage, self.version, [_identity(getattr(self, field.name)) for field in fields(self)]]
+        )[:12]
+
+
+class Runner:
+    def __init__(self, workdir: Path, beam_options: Sequence[str] = ()) -> None:
+        self.workdir = workdir.absolute()
+        self.beam_options = beam_options
+
+    def run(self, component: Component[Output]) -> Output:
+        path = self.workdir / ARTIFACTS / f"{component.stage}-{component.key()}"
+        heading = f"[{STAGES.index(component.stage) + 1}/{len(STAGES)}] {component.stage}"
+        if artifact := component.output.sealed(path):
+            say(f"{heading}: up to date")
+        else:
+            if path.exists():
+                aside = path.rename(path.with_name(f"{path.name}.damaged-{uuid4().hex[:6]}"))
+                warn(f"{path} is damaged, and will be rebuilt. What was there is now {aside.name}.")
+            say(f"{heading} ...")
+            began = time.monotonic()
+            with atomic(path) as partial:
+                partial.mkdir()
+                seal(partial, component.build(partial, self))
+            say(f"{heading}: done in {tqdm.format_interval(time.monotonic() - began)}")
+            artifact = component.output.sealed(path)
+        for warning in artifact.facts.get("warnings", ()):
+            warn(warning)
+        return artifact
+
+
+def _identity(value: object) -> object:
+    """Files count by their content and their format, not by where they lie."""
+    if isinstance(value, Artifact):
+        return value.digest
+    if isinstance(value, Path):
+        if not value.is_file():
+            problem = "is not a regular file. Save the text in one" if value.exists() else "does not exist"
+            raise InputError(f"{value} {problem}.")
+        return [Path(value.name.lower().removesuffix(".gz")).suffix, file_digest(value)]
+    if isinstance(value, BaseModel):
+        return {name: _identity(part) for name, part in value if part is not None}
+    return list(map(_identity, value)) if isinstance(value, tuple | list) else value

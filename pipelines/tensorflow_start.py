@@ -1,0 +1,26 @@
+"""Starts TensorFlow for a command."""
+
+import logging
+import os
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+
+@cache
+def start_tensorflow() -> None:
+    """Imports it without its start-up notices. Set TF_CPP_MIN_LOG_LEVEL=0 to see them."""
+    os.environ["KERAS_BACKEND"] = "tensorflow"
+    if os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") == "0":
+        return
+    # Some are written straight to the descriptor, before any log level is read.
+    stderr = os.dup(2)
+    try:
+        with Path(os.devnull).open("w") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+            import_module("tensorflow").config.list_physical_devices()
+    finally:
+        os.dup2(stderr, 2)
+        os.close(stderr)
+    for name in ("tensorflow", "absl"):
+        logging.getLogger(name).setLevel(logging.ERROR)

@@ -126,17 +126,16 @@ class TranslationGraph:
             pieces.values, tf.gather(pieces.row_splits, words.row_splits), validate=False
         )
         lengths = sentences.row_lengths()
-        shape = tf.size(lengths), tf.reduce_max(tf.concat([[0], lengths], 0)) + 1
 
         def padded(values: tf.Tensor, filler: tf.Tensor | int) -> tf.Tensor:
-            return tf.ensure_shape(
-                sentences.with_values(values).to_tensor(filler, tf.stack(shape)), (None, None)
-            )
+            dense = sentences.with_values(values).to_tensor(filler)
+            return tf.pad(dense, [[0, 0], [0, 1]], constant_values=filler)
 
-        closing = tf.range(shape[1]) == lengths[:, None]
+        pieces_of_sentences = padded(pieces.values, PAD)
+        closing = tf.range(tf.shape(pieces_of_sentences)[1]) == lengths[:, None]
         order = tf.argsort(padded(tf.gather(positions, word), tf.size(keys)), stable=True)
         return _Source(
-            tf.where(closing, END, padded(pieces.values, PAD)),
+            tf.where(closing, END, pieces_of_sentences),
             order,
             padded(tf.gather(carried, word), False),
             padded(word, tf.size(keys)),

@@ -38,6 +38,10 @@ def speeds(training: float, applying: float) -> str:
     return f"training {training:.0f} s  {_TIMED_SENTENCES / applying:,.0f} sentences/s"
 
 
+def order_all(ours: Preorderer, sentences: list[list[str]]) -> list[list[int]]:
+    return list(map(ours.order, sentences))
+
+
 def annotation(words: list[str], ours: Preorderer) -> str:
     layers = ours.annotator.ids(words).T[1:].tolist()
     return "\t".join([" ".join(words), *(" ".join(map(str, layer)) for layer in layers)]) + "\n"
@@ -88,7 +92,7 @@ def main() -> None:
     for method in ("nakagawa", "extended"):
         train_preorderer(sources[:50], train_links[:50], method=method).order(unseen[0])  # Compiles, once.
         ours, training = timed(train_preorderer, sources, train_links, method=method)
-        orders, applying = timed(list, map(ours.order, unseen))
+        orders, applying = timed(order_all, ours, unseen)
         report(f"ours, {method}", orders, splits, speeds(training, applying))
     for passes in given.peer_passes if given.peer else ():
         orders, times = run_peer(given.peer, passes, ours, train, unseen)

@@ -1,6 +1,7 @@
 """The command line. Results go to stdout; progress, warnings and errors to stderr."""
 
 import argparse
+import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -32,6 +33,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     takes_beam = "--" in words and words[0] in ("run", "translate")
     end = words.index("--") if takes_beam else len(words)
     given = make_parser().parse_args(words[:end], argparse.Namespace(beam_options=words[end + 1 :]))
+    logging.basicConfig(level=logging.ERROR)  # Beam warns of cloud clients that we do not use.
     try:
         given.main(given)
         sys.stdout.flush()

@@ -11,7 +11,8 @@ from reorder_tf.evaluation.scores import METRICS
 def model_card(summary: Mapping[str, Any]) -> str:
     pairs, scores, config = summary["pairs"], summary["scores"], summary["config"]
     members = [
-        f"`{model['model']['variant']}` ({model['parameters']:,} parameters, seed {model['seed']}, {len(model['history'])} epochs)"
+        f"`{model['model']['variant']}` ({model['parameters']:,} parameters, "
+        f"seed {model['seed']}, {len(model['history'])} epochs)"
         for model in summary["models"]
     ]
     synthetic = " The corpus is synthetic: it comes from a small grammar, and the model knows nothing else."
@@ -20,7 +21,8 @@ def model_card(summary: Mapping[str, Any]) -> str:
             f"# Translation model {summary['name']}",
             f"\nMade by reorder-tf {reorder_tf.__version__} from {' and '.join(members)}.",
             "\n## Data\n",
-            f"{pairs['read']:,} pairs were read, and {pairs['train']:,} trained on. Expect scores like these only on text like theirs."
+            f"{pairs['read']:,} pairs were read, and {pairs['train']:,} trained on. "
+            "Expect scores like these only on text like theirs."
             + (synthetic if summary["name"] == "example" else ""),
             "\n## Scores\n",
             f"| Split | Pairs | {' | '.join(METRICS.values())} |",

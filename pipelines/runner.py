@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 from uuid import uuid4
 
 from pydantic import BaseModel
@@ -24,7 +24,7 @@ class Component(Generic[Output]):
     """A stage. Its fields are all that its output may depend on."""
 
     stage: ClassVar[str]
-    output: ClassVar[type]
+    output: ClassVar[Any]  # The class of `Output`.
     version: ClassVar[int] = 1  # Raise it when the same fields would give another output.
 
     def build(self, into: Path, runner: "Runner") -> Facts:

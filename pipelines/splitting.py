@@ -86,7 +86,10 @@ class Sorter:
         for name, count in self.overlap.items():
             if count:
                 split, _, other = name.split()
-                yield f"{count:,} of {len(self.splits[split]):,} {split} sources also occur in {other}, which flatters their scores."
+                yield (
+                    f"{count:,} of {len(self.splits[split]):,} {split} sources also occur in {other}, "
+                    "which flatters their scores."
+                )
 
     def _in_own_split(self, pair: Cleaned) -> bool:
         return any(pair.fingerprint in sources for sources in self._own.values())
@@ -103,16 +106,17 @@ def choose_held_out(fingerprints: Iterable[str], splits: Sequence[str]) -> dict[
     """Deals the smallest source fingerprints out to `splits`. Pairs with one source stay together."""
     room = _MOST * len(splits) * _ONE_IN
     smallest: set[str] = set()
-    for fingerprint in fingerprints:
-        smallest.add(fingerprint)
+    for source in fingerprints:
+        smallest.add(source)
         if len(smallest) > 2 * room:
             smallest = set(sorted(smallest)[:room])
     if len(smallest) <= len(splits):
         raise InputError(
-            f"The corpus has only {len(smallest)} usable, different source sentence(s), too few to hold some out and train on the rest."
+            f"The corpus has only {len(smallest)} usable, different source sentence(s), "
+            "too few to hold some out and train on the rest."
         )
     each = min(max(len(smallest) // _ONE_IN, 1), _MOST)
     return {
-        fingerprint: splits[rank % len(splits)]
-        for rank, fingerprint in enumerate(sorted(smallest)[: each * len(splits)])
+        source: splits[rank % len(splits)]
+        for rank, source in enumerate(sorted(smallest)[: each * len(splits)])
     }

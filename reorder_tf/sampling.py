@@ -8,7 +8,7 @@ _GOLDEN = 0.6180339887498949
 
 
 def spread(items: Iterable[Item], total: int, cap: int) -> Iterator[Item]:
-    """About `cap` of `total` items, in one pass. The gaps are even, but follow no period that folds could share."""
+    """About `cap` of `total` items, in one pass. The gaps are even, with no period for folds to share."""
     return (item for number, item in enumerate(items) if number * _GOLDEN % 1 * total < cap)
 
 

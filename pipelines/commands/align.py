@@ -60,14 +60,14 @@ def main(given: Namespace) -> None:
     gold = _read_gold(LinkFile(given.gold), lengths) if given.gold else []
     if long := [number for number, pair in enumerate(lengths, 1) if max(pair) > MAX_WORDS]:
         warn(
-            f"{len(long):,} pair(s) have over {MAX_WORDS} words and get no links; the first is on line {long[0]:,}."
+            f"{len(long):,} pair(s) have over {MAX_WORDS} words and get no links; "
+            f"the first is on line {long[0]:,}."
         )
     links = align(sources, targets, method=given.method, symmetrize=given.symmetrize)
     print_lines(map(format_links, links))
     if gold:
-        say(
-            f"Alignment error rate on {len(gold):,} pairs: {100 * error_rate(links[: len(gold)], *zip(*gold, strict=True)):.1f}%"
-        )
+        rate = error_rate(links[: len(gold)], *zip(*gold, strict=True))
+        say(f"Alignment error rate on {len(gold):,} pairs: {rate:.1%}")
 
 
 def _read_gold(file: LinkFile, lengths: list[tuple[int, int]]) -> list[tuple]:

@@ -46,7 +46,7 @@ def add_config_flags(parser: ArgumentParser, keys: Sequence[str]) -> None:
             if fields[key].annotation is bool
             else {"metavar": _METAVARS.get(name.split("-")[-1], "FILE")}
         )
-        parser.add_argument(f"--{name}", dest=key, help=fields[key].description, **how)  # type: ignore[arg-type]
+        parser.add_argument(f"--{name}", dest=key, help=fields[key].description, **how)
     parser.add_argument(
         "--set",
         action="append",

@@ -1,6 +1,7 @@
 """Train, export and publish a translation model.
 
-With no data it runs a built-in synthetic example. A rerun does only what changed. Options after -- go to Beam.
+With no data it runs a built-in synthetic example. A rerun does only what changed.
+Options after -- go to Beam.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -48,7 +49,7 @@ def main(given: Namespace) -> None:
 
 def outcome(summary: Mapping[str, Any]) -> Iterator[str]:
     for split, scores in summary.get("scores", {}).items():
-        yield f"{split.capitalize()}: BLEU {scores['bleu']:.1f}, TER {scores['ter']:.1f}, chrF {scores['chrf']:.1f}"
+        yield "{}: BLEU {bleu:.1f}, TER {ter:.1f}, chrF {chrf:.1f}".format(split.capitalize(), **scores)
     if export := summary.get("export"):
         yield (
             f"Pushed: {export['path']}"

@@ -39,7 +39,7 @@ def main(given: Namespace) -> None:
     if not rows:
         raise InputError(f"{given.reference} is empty.")
     references, *systems = zip(*rows, strict=True)
-    tests = [{}, *(p_values(systems, references, given.tokenize) if len(systems) > 1 else ())]
+    tests = [None, *(p_values(systems, references, given.tokenize) if len(systems) > 1 else ())]
     for path, system, test in zip(given.hypotheses, systems, tests, strict=True):
         scores = score(system, references, given.tokenize)
         figures = (

@@ -52,7 +52,8 @@ class CleanCorpus(Component[Corpus]):
         warnings = [*self._suspicions(raw), *sorter.warnings()]
         if train < _TINY:
             warnings.append(
-                f"Only {train} pairs are left to train on. The vocabulary shrinks to fit, and translations will be poor."
+                f"Only {train} pairs are left to train on. "
+                "The vocabulary shrinks to fit, and translations will be poor."
             )
         remove(raw)
         remove(cleaned)

@@ -1,4 +1,4 @@
-"""The train stage. Checkpoints and TensorBoard events lie outside the artifact, so that they outlive a kill."""
+"""The train stage. Checkpoints and TensorBoard events lie outside the artifact, to outlive a kill."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -48,7 +48,7 @@ class Train(Component[Model]):
         )
         checkpoint = self._checkpoint(runner.workdir / CHECKPOINTS)
         board = Board(runner.workdir / TENSORBOARD / checkpoint.stem)
-        described = {"model": self.model.model_dump(), "train": self.settings.model_dump(), "seed": self.seed}
+        described = {"model": self.model.model_dump(), "train": self.settings.model_dump()}
         board.settings({"seed": self.seed, **described["model"], **described["train"]})
         data = TrainingData(
             self.records.tfrecords, codec, self.corpus.size, self.records.facts["target_pieces"]
@@ -57,7 +57,12 @@ class Train(Component[Model]):
         trainer = Trainer(self._network, data, dev, self.settings, self.seed, strategy, checkpoint, board)
         network = trainer.run()
         TrainedModel(codec, preorderer, network).save(into)
-        return {**described, "parameters": network.count_params(), "history": trainer.position.history}
+        return {
+            **described,
+            "seed": self.seed,
+            "parameters": network.count_params(),
+            "history": trainer.position.history,
+        }
 
     def _network(self) -> "keras.Model":
         from reorder_tf.models import build_model

@@ -19,7 +19,7 @@ Words = Sequence[str]
 MAX_WORDS = 200  # Thot's own limit for its HMM and IBM models. Longer pairs get no links.
 # Prefixes pool a word's inflections. On a small corpus, three lengths must agree on a link.
 _PREFIXES, _SMALL_CORPUS_PREFIXES, _SMALL_CORPUS = (4,), (3, 4, 5), 10_000
-_CHAINS = {
+_CHAINS: dict[str, list[type]] = {
     "eflomal": [alignment.EflomalAlignmentModel],
     "fast_align": [alignment.FastAlignModel],
     "hmm": [alignment.Ibm1AlignmentModel, alignment.HmmAlignmentModel],

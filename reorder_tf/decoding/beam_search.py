@@ -1,6 +1,6 @@
 """Beam search, in which a sentence's result never depends on its batch-mates."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import tensorflow as tf
 
@@ -8,6 +8,7 @@ from reorder_tf.decoding.ensemble import Ensemble
 from reorder_tf.layers.decoder import Context
 from reorder_tf.text.subwords import CARRY_GLUED, CARRY_SPACED, END, PAD, RESERVED, START
 
+Nested = TypeVar("Nested")
 IMPOSSIBLE = -1e9
 _UNCARRIED_COST = 8.0  # In log probability, for ending with a placeholder unused.
 
@@ -108,7 +109,7 @@ def _loose_but_last(tensor: tf.Tensor) -> tf.TensorShape:
     return tf.TensorShape([None] * (tensor.shape.rank - 1) + [tensor.shape[-1]])
 
 
-def _take(structure: tuple, rows: tf.Tensor) -> tuple:
+def _take(structure: Nested, rows: tf.Tensor) -> Nested:
     return tf.nest.map_structure(lambda values: tf.gather(values, rows), structure)
 
 

@@ -10,7 +10,7 @@ from reorder_tf.models.translation import DECODER, ENCODER, TARGET_EMBEDDING
 
 
 class Ensemble:
-    """Averages its members' distributions at each step. Contexts and states are lists, one for each member."""
+    """Averages its members' distributions at each step. Each member has a context and a state."""
 
     def __init__(self, networks: Sequence[keras.Model]) -> None:
         self._members = [
@@ -24,7 +24,7 @@ class Ensemble:
     def step(
         self, previous: tf.Tensor, states: list[tf.Tensor], contexts: list[Context]
     ) -> tuple[tf.Tensor, tf.Tensor, list[tf.Tensor]]:
-        """Log probabilities [batch, beam, vocabulary], attention [batch, beam, source] and the next states."""
+        """Log probabilities [batch, beam, vocabulary], attention [batch, beam, source] and next states."""
         steps = []
         for (_, embedding, decoder), state, context in zip(self._members, states, contexts, strict=True):
             output, attention, state = decoder.step(embedding(previous), state, context)

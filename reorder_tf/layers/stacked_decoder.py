@@ -37,6 +37,7 @@ class StackedDecoder(Decoder):
         self.drop = keras.layers.Dropout(dropout, **policy)
 
     def build(self, inputs_shape: tuple, memory_shape: tuple) -> None:
+        layer: keras.layers.Layer
         for layer in (*self.grus, *self.attentions, *self.norms, self.widen):
             layer.build(inputs_shape)
         for layer in self.lookups:

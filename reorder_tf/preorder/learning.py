@@ -1,4 +1,4 @@
-"""Averaged passive-aggressive learning of BTG weights. The correct trees are those that misplace fewest pairs."""
+"""Averaged passive-aggressive learning of BTG weights. A correct tree misplaces the fewest pairs."""
 
 import numpy as np
 from numba import njit

@@ -1,4 +1,4 @@
-"""A part-of-speech tagger that looks at a window of words. No tag waits for another, so a graph runs it at once."""
+"""A part-of-speech tagger over a window of words. No tag waits for another, which suits a graph."""
 
 from collections.abc import Sequence
 from functools import lru_cache

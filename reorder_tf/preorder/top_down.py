@@ -25,7 +25,7 @@ def search_top_down(scores: np.ndarray, correct: np.ndarray, beam: int) -> tuple
     for step in range(length - 1):
         moves, totals, sound = _moves(scores, correct, stacks, depths, totals, sound)
         ranked = np.argsort(-totals, kind="mergesort")
-        oracle = np.argmax(sound[ranked])
+        oracle = int(np.argmax(sound[ranked]))
         kept = ranked[:beam].copy()
         if oracle >= beam:
             kept = np.append(kept, ranked[oracle])

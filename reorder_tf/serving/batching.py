@@ -11,7 +11,7 @@ Results = TypeVar("Results")
 def fold_by_length(
     lengths: tf.Tensor, budget: int, results: Results, add: Callable[[Results, tf.Tensor], Results]
 ) -> Results:
-    """Calls `add(results, rows)` for batches of at most `budget` padded items, or of one row, longest first."""
+    """Calls `add(results, rows)` for batches of up to `budget` padded items, or one row, longest first."""
     rows = tf.argsort(lengths, direction="DESCENDING", stable=True)
 
     def step(start: tf.Tensor, results: Results) -> tuple[tf.Tensor, Results]:

@@ -92,7 +92,7 @@ class GraphPreorderer(tf.Module):
         return tf.reduce_sum(tf.cast(tf.gather(self._weights, rows), tf.int32), -2)
 
     def _chart(self, ids: tf.Tensor) -> tf.Tensor:
-        """[width, p, batch, state]: the best 2 * (r - p) + orientation. Past a sentence's end it means nothing."""
+        """[width, p, batch, state]: the best 2 * (r - p) + orientation. Meaningless past a sentence's end."""
         batch, ends = tf.shape(ids)[0], tf.shape(ids)[1] + 1
         hashes = self._hashes(ids)
         places = tf.range(ends)
@@ -115,7 +115,7 @@ class GraphPreorderer(tf.Module):
         def widen(width: tf.Tensor, best: tf.Tensor, choices: tf.Tensor) -> tuple[tf.Tensor, ...]:
             p, cut = places[: ends - width, None], places[None, 1:width]
             r, q = p + cut, p + width
-            swapped = sum(
+            swapped: tf.Tensor = sum(
                 sign * tf.gather(sums, a * ends + b)
                 for sign, a, b in ((1, r, q), (-1, p, q), (-1, r, r), (1, p, r))
             )

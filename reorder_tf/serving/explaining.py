@@ -9,7 +9,7 @@ from reorder_tf.text.rules import BINDER
 def explain(
     words: tf.RaggedTensor, positions: tf.Tensor, spelled: tf.Tensor, attended: tf.Tensor, row: tf.Tensor
 ) -> dict[str, tf.Tensor]:
-    """`spelled` and `attended` are each output piece's text and source word, and `row` each sentence's row."""
+    """`spelled` and `attended` are each output piece's text and source word; `row` each sentence's row."""
     row_of_word, rows = words.value_rowids(), words.nrows()
     order = tf.math.invert_permutation(positions) - tf.gather(words.row_starts(), row_of_word)
 

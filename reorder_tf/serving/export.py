@@ -24,13 +24,14 @@ def export_model(
     beam: int = DecodeSettings().beam,
     length_penalty: float = DecodeSettings().length_penalty,
 ) -> None:
-    """Exports one model, or several as an ensemble that reads the first one's order. Errors use their names."""
+    """Exports one model, or several as an ensemble that reads the first one's order. Names go in errors."""
     decoding = DecodeSettings(beam=beam, length_penalty=length_penalty)
     (first_name, first), *others = members.items()
     for name, member in others:
         if member.codec != first.codec:
             raise InputError(
-                f"{name} and {first_name} have different vocabularies. Train an ensemble's members on the same data, with the same `vocabulary`."
+                f"{name} and {first_name} have different vocabularies. "
+                "Train an ensemble's members on the same data, with the same `vocabulary`."
             )
     graph = TranslationGraph(first.codec, first.preorderer, [member.network for member in members.values()])
     module = tf.Module()

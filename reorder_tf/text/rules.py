@@ -1,4 +1,4 @@
-"""A side's text rules as data, and their Python executor. serving/text.py runs the same rules in the graph."""
+"""A side's text rules as data, and their Python executor. serving/text.py runs them in the graph."""
 
 import unicodedata
 from collections.abc import Callable, Iterable

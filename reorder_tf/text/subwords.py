@@ -13,6 +13,7 @@ PAD, UNKNOWN, START, END = range(4)
 CARRY_SPACED, CARRY_GLUED = 4, 5  # The placeholder, with and without a space before it.
 RESERVED = 6
 _SPARE_PIECES = 64
+sentencepiece.set_min_log_level(2)
 
 
 def fitting_size(words: int) -> int:
@@ -40,7 +41,6 @@ def train_subwords(words: Sequence[str], size: int) -> bytes:
         eos_id=END,
         user_defined_symbols=["▁" + PLACEHOLDER, PLACEHOLDER],
         num_threads=1,
-        minloglevel=2,
     )
     return model.getvalue()
 

@@ -17,13 +17,15 @@ def suspicions(parts: Iterable[Sequence[Pair]], languages: Sequence[str]) -> lis
     for number, pairs in enumerate(parts):
         if number == 0 and _look_swapped(pairs, languages):
             found.append(
-                "The sides look swapped: their scripts do not suit the languages. Check --source-lang, --target-lang and --columns."
+                "The sides look swapped: their scripts do not suit the languages. "
+                "Check --source-lang, --target-lang and --columns."
             )
         if not shift and (shift := _first_shift(pairs)):
             line, offset = shift
             where = f"{abs(offset)} line(s) {'later' if offset > 0 else 'earlier'}"
             found.append(
-                f"The sides look shifted from about line {line:,}: each translation seems to stand {where} than its source."
+                f"The sides look shifted from about line {line:,}: "
+                f"each translation seems to stand {where} than its source."
             )
     return found
 

@@ -22,7 +22,7 @@ _FEATURES = {
 
 
 def read_records(directory: str | PathLike[str], batch_tokens: int = 1024, seed: int = 0) -> tf.data.Dataset:
-    """One pass over (inputs, labels, sentence weights), as `Model.fit` takes them. A seed fixes the batches."""
+    """One pass over (inputs, labels, sentence weights), for `Model.fit`. A seed fixes the batches."""
     files = sorted(map(str, Path(directory).glob("*.tfrecord")))
     if not files:
         raise InputError(f"{directory} holds no .tfrecord files.")

@@ -21,7 +21,7 @@ class Rates(NamedTuple):
 class Stepper:
     """Holds the network, its optimiser and a float32 moving average of its weights.
 
-    Every replica receives the whole batch and takes its own rows, so the result does not depend on their number.
+    Every replica receives the whole batch and takes its own rows, so their number does not change the result.
     """
 
     def __init__(

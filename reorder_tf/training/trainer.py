@@ -93,7 +93,7 @@ class Trainer:
                 rates = position.rates(self._settings)
                 translation, alignment = self._stepper(batch, rates)
                 self._check_finite(translation + alignment)
-                seen.append((translation, alignment, np.count_nonzero(batch[1]["logits"])))
+                seen.append((translation, alignment, int(np.count_nonzero(batch[1]["logits"]))))
                 position.step, position.batch = position.step + 1, number + 1
                 if position.step % _LOG_STEPS == 0:
                     translation, alignment, _ = np.mean(seen[-_LOG_STEPS:], axis=0)

@@ -1,0 +1,95 @@
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import settings
+
+from pipelines import example
+from pipelines.cli import main
+from pipelines.tensorflow_start import start_tensorflow
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+start_tensorflow()
+
+
+@pytest.fixture(scope="session")
+def command():
+    return [sys.executable, "-m", "pipelines"]
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch, tmp_path):
+    """Runs a command in this process, in the test's own directory."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, stdin=""):
+        Path(".stdin").write_bytes(stdin.encode() if isinstance(stdin, str) else stdin)
+        with Path(".stdin").open("rb") as stream, monkeypatch.context() as patch:
+            patch.setattr(sys, "stdin", io.TextIOWrapper(stream))
+            code = main(list(map(str, arguments)))
+        out, err = capsys.readouterr()
+        return SimpleNamespace(code=code, out=out, err=err, lines=out.split("\n")[:-1])
+
+    return run
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        content = "".join(f"{line}\n" for line in content) if isinstance(content, list | tuple) else content
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def corpus_flags(write):
+    """The flags for a run on some pairs of the example."""
+
+    def flags(count):
+        english, persian = zip(*example.sentence_pairs(count), strict=True)
+        return ["--source", write("small.en", english), "--target", write("small.fa", persian)]
+
+    return flags
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory, command):
+    """The built-in example, run once from start to end, under a name that trips up glob patterns."""
+    home = tmp_path_factory.mktemp("demo") / "پوشه [1] *"
+    home.mkdir()
+    ran = subprocess.run([*command, "run"], cwd=home, capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stderr
+    workdir = home / "work/example"
+    summary = json.loads((workdir / "summary.json").read_bytes())
+    stages = {stage: workdir / paths[0] for stage, paths in summary["artifacts"].items()}
+    return SimpleNamespace(
+        home=home,
+        workdir=workdir,
+        base=home / "saved_models/example",
+        summary=summary,
+        stages=stages,
+        test_pairs=json.loads((stages["corpus"] / "test.json").read_bytes()),
+        out=ran.stdout,
+        err=ran.stderr,
+    )
+
+
+@pytest.fixture(scope="session")
+def translator(demo):
+    from reorder_tf import Translator
+
+    return Translator.load(demo.base)
+
+
+@pytest.fixture(scope="session")
+def trained(demo):
+    from reorder_tf.serving.trained import TrainedModel
+
+    return TrainedModel.load(demo.stages["train"])

@@ -1,0 +1,102 @@
+import keras
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from reorder_tf.layers import HoistedGRU, Reading
+from reorder_tf.models import build_model
+from reorder_tf.training.losses import alignment_losses, piece_losses
+
+SMALL = {"embedding": 8, "encoder_units": 4, "decoder_units": 8, "attention_units": 8}
+ALONE = {"source": [[7, 8, 9, 3]], "order": [[2, 0, 1, 3]], "previous": [[2, 10, 11]]}
+
+
+def logits(model, inputs):
+    return model({name: tf.constant(ids) for name, ids in inputs.items()})["logits"].numpy()
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"variant": "baseline"}, {"variant": "ri"}, {}, {"join": "by_step", "decoder": "paper"}],
+    ids=str,
+)
+def test_padding_and_batch_mates_change_nothing(settings):
+    model = build_model(20, 20, **SMALL, **settings)
+    together = {
+        "source": [[7, 8, 9, 3, 0, 0], [9, 9, 12, 13, 14, 3]],
+        "order": [[2, 0, 1, 3, 0, 0], [4, 3, 2, 1, 0, 5]],
+        "previous": [[2, 10, 11, 0], [2, 7, 8, 9]],
+    }
+    np.testing.assert_allclose(logits(model, together)[:1, :3], logits(model, ALONE), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("variant", "reads"), [("baseline", False), ("rpl", False), ("ri", True), ("rl", True)]
+)
+def test_only_reordering_variants_read_the_order(variant, reads):
+    model = build_model(20, 20, variant=variant, **SMALL)
+    assert np.allclose(logits(model, ALONE), logits(model, {**ALONE, "order": [[0, 1, 2, 3]]})) != reads
+
+
+@pytest.mark.parametrize("decoder", ["stacked", "paper"])
+def test_a_saved_model_answers_alike(decoder, tmp_path):
+    model = build_model(20, 20, decoder=decoder, join="by_step", **SMALL)
+    model.save(tmp_path / "m.keras")
+    np.testing.assert_array_equal(
+        logits(keras.saving.load_model(tmp_path / "m.keras"), ALONE), logits(model, ALONE)
+    )
+
+
+@pytest.mark.parametrize("decoder", ["stacked", "paper"])
+def test_stepping_equals_teacher_forcing(decoder):
+    from reorder_tf.decoding.ensemble import Ensemble
+
+    model = build_model(20, 20, decoder=decoder, **SMALL)
+    ensemble = Ensemble([model])
+    contexts, (state,) = ensemble.start(tf.constant(ALONE["source"]), tf.constant(ALONE["order"]))
+    states = [state[:, None]]
+    for piece, forced in zip(ALONE["previous"][0], tf.nn.log_softmax(logits(model, ALONE))[0], strict=True):
+        stepped, _, states = ensemble.step(tf.constant([[piece]]), states, contexts)
+        np.testing.assert_allclose(stepped[0, 0], forced, atol=1e-5)
+
+
+@pytest.mark.parametrize(("by_word", "places"), [(False, [0, 1, 2]), (True, [1, 2, 0])])
+def test_the_two_joins(by_word, places):
+    words, reading = tf.random.stateless_normal((1, 3, 5), (0, 0)), Reading(4, by_word=by_word)
+    states = reading(words, tf.ones((1, 3), tf.bool), tf.constant([[2, 0, 1]]))
+    as_read = reading.gru(tf.gather(words, [2, 0, 1], axis=1))
+    np.testing.assert_allclose(states, tf.gather(as_read, places, axis=1), atol=1e-6)
+
+
+@pytest.mark.parametrize("device", ["CPU", "GPU"])
+def test_our_gru_and_its_gradient_equal_those_of_keras(device):
+    if not tf.config.list_logical_devices(device):
+        pytest.skip("needs a GPU, where training uses cuDNN")
+    inputs = tf.random.stateless_normal((2, 5, 3), (0, 0))
+    weights = [np.random.default_rng(0).normal(size=shape) for shape in ((3, 12), (4, 12), (2, 12))]
+    results = []
+    for layer in HoistedGRU(4), keras.layers.GRU(4, return_sequences=True, use_cudnn=False):
+        layer.build(inputs.shape)
+        layer.set_weights(weights)
+        with tf.GradientTape() as tape:
+            tape.watch(inputs)
+            states = layer(inputs, training=True)
+            loss = tf.reduce_sum(tf.sin(states))
+        results.append([states, *tape.gradient(loss, [inputs, *layer.weights])])
+    for ours, theirs in zip(*results, strict=True):
+        np.testing.assert_allclose(ours, theirs, atol=1e-4 if device == "CPU" else 1e-2)
+
+
+def test_the_translation_loss_and_its_gradient_equal_those_of_keras():
+    scores, target = tf.random.stateless_normal((1, 3, 9), (0, 0)), tf.constant([[7, 3, 0]])
+    with tf.GradientTape(persistent=True) as tape:
+        tape.watch(scores)
+        ours = piece_losses(target, scores, 0.1)
+        theirs = keras.losses.categorical_crossentropy(tf.one_hot(target, 9), scores, True, 0.1) * [1, 1, 0]
+    np.testing.assert_allclose(ours, theirs, atol=1e-5)
+    np.testing.assert_allclose(tape.gradient(ours, scores), tape.gradient(theirs, scores), atol=1e-5)
+
+
+def test_the_alignment_loss_by_hand():
+    losses = alignment_losses(tf.constant([[1.0, 1, 0], [0, 0, 0]]), tf.constant([[0.5, 0.25, 0.25]] * 2))
+    np.testing.assert_allclose(losses, [1.5 * np.log(2), 0], atol=1e-4)

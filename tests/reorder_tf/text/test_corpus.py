@@ -73,7 +73,7 @@ def test_an_empty_row_keeps_its_number(write):
 ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
 REFUSED = {
     "semicolons.csv": ("en;fa\na;b\n", "line 1.*';'"),
-    "semicolons and commas.csv": ("Yes, sir;بله\nNo, sir;نه\n", "';'"),
+    "semicolons and commas.csv": ("Yes, sir;بله\nNo;نه\n", "';'"),
     "unquoted comma.csv": ("a,b\nc, d,e\n", "line 2.*quoted"),
     "title.tsv": ("My corpus\na\tb\n", "line 1.*title"),
     "long.tsv": ("a\tb\n" + "c" * 2_000_000, "line 2: longer than 1,000,000"),

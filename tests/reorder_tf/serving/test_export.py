@@ -1,0 +1,126 @@
+import json
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import tensorflow as tf
+from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
+
+from reorder_tf import InputError, Translator
+from reorder_tf.serving.export import export_model
+from reorder_tf.text.codec import Codec
+
+# A Session restores and runs the graph as the server's C++ loader does.
+WITHOUT_THIS_PACKAGE = """
+import json, sys
+sys.modules["reorder_tf"] = None
+import tensorflow as tf, tensorflow_text
+
+path, texts = sys.argv[1], sys.argv[2:]
+eager = tf.saved_model.load(path).signatures["serving_default"](text=tf.constant(texts))["translation"].numpy()
+with tf.compat.v1.Session(graph=tf.Graph()) as session:
+    signature = tf.compat.v1.saved_model.load(session, ["serve"], path).signature_def["serving_default"]
+    served = session.run(signature.outputs["translation"].name, {signature.inputs["text"].name: texts})
+print(json.dumps([[text.decode() for text in found] for found in (eager, served)]))
+"""
+# From normalize_ops_cc and sentencepiece_tokenizer_cc, which the stock server links through ops_lib.
+TEXT_OPS = {"NormalizeUTF8", "SentencepieceOp", "SentencepieceTokenizeOp"}
+LIST_CORE_CPU_OPS = """
+from tensorflow.python.framework import kernels
+print(*{kernel.op for kernel in kernels.get_all_registered_kernels().kernel if kernel.device_type == "CPU"})
+"""
+
+
+def python(program, *arguments):
+    ran = subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stderr
+    return ran.stdout
+
+
+def test_a_moved_export_needs_only_tensorflow(demo, translator, tmp_path):
+    texts = [demo.test_pairs[0][0], ""]
+    moved = shutil.copytree(demo.base / "1", tmp_path / "moved")
+    assert str(demo.home).encode() not in (moved / "saved_model.pb").read_bytes()
+    assert json.loads(python(WITHOUT_THIS_PACKAGE, moved, *texts)) == [translator.translate(texts)] * 2
+
+
+def test_every_op_is_one_that_the_stock_server_links(demo):
+    graph = SavedModel.FromString((demo.base / "1/saved_model.pb").read_bytes()).meta_graphs[0].graph_def
+    functions = graph.library.function
+    nodes = [*graph.node, *(node for function in functions for node in function.node_def)]
+    ops = {node.op for node in nodes}
+    assert ops - set(python(LIST_CORE_CPU_OPS).split()) == TEXT_OPS
+    assert not [op for op in ops if "PyFunc" in op or op.startswith(("Xla", "Cudnn"))]
+    assert not any(part.attr["_XlaMustCompile"].b for part in (*nodes, *functions))
+
+
+def test_rows_keep_their_own_options_when_a_server_merges_them(translator):
+    search = translator._model.signatures["search"]
+    rows = {
+        "text": ["hat the sees"] * 3,
+        "beam": [1, 8, 0],
+        "length_penalty": [0.0, 2, 1],
+        "n_best": [1, 4, 1],
+    }
+    merged = search(**{name: tf.constant(values) for name, values in rows.items()})
+    for row in range(3):
+        alone = search(**{name: tf.constant(values[row : row + 1]) for name, values in rows.items()})
+        assert merged["translation"][row] == alone["translation"][0]
+        assert merged["status"][row] == alone["status"][0]
+    assert {len(output) for output in merged.values()} == {3}
+
+
+def test_an_empty_batch_gives_an_empty_batch(translator):
+    outputs = translator._model.signatures["serving_default"](text=tf.constant([], tf.string))
+    assert {name: len(output) for name, output in outputs.items()} == {
+        "translation": 0,
+        "score": 0,
+        "status": 0,
+    }
+
+
+def test_an_ensemble_of_a_model_with_itself_equals_that_model(trained, translator, tmp_path):
+    export_model({"one": trained, "again": trained}, tmp_path)
+    texts = ["We sold the old lamp.", "hat the sees garden"]
+    for ours, alone in zip(Translator.load(tmp_path).search(texts), translator.search(texts), strict=True):
+        assert ours["translation"] == alone["translation"]
+        assert ours["score"] == pytest.approx(alone["score"], abs=1e-4)
+
+
+def test_members_with_other_vocabularies_are_refused_by_name(trained, tmp_path):
+    codec = Codec.train((trained.codec.source.rules, trained.codec.target.rules), [" a"], [" b"], 20)
+    with pytest.raises(InputError, match="odd and one have different vocabularies"):
+        export_model({"one": trained, "odd": replace(trained, codec=codec)}, tmp_path)
+
+
+@pytest.mark.skipif(not shutil.which("tensorflow_model_server"), reason="needs tensorflow_model_server")
+def test_the_model_server_answers_over_rest(demo, translator, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    batching = Path(__file__).parents[3] / "saved_models/batching.config"
+    flags = ["--port=0", f"--grpc_socket_path={tmp_path}/grpc", f"--rest_api_port={port}", "--model_name=m"]
+    flags += [f"--model_base_path={shutil.copytree(demo.base, tmp_path / 'm')}", "--enable_batching"]
+    texts = [demo.test_pairs[0][0]]
+    with subprocess.Popen(
+        ["tensorflow_model_server", *flags, f"--batching_parameters_file={batching}"]
+    ) as server:
+        try:
+            answer = post_when_up(f"http://127.0.0.1:{port}/v1/models/m:predict", {"instances": texts})
+        finally:
+            server.kill()
+    assert [row["translation"] for row in answer["predictions"]] == translator.translate(texts)
+
+
+def post_when_up(url, body):
+    for _ in range(120):
+        try:
+            return json.load(urllib.request.urlopen(url, json.dumps(body).encode()))
+        except OSError:
+            time.sleep(0.5)
+    raise AssertionError("the server never answered")

@@ -1,0 +1,99 @@
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from reorder_tf import InputError
+from reorder_tf.records import TrainingPair, features_of
+from reorder_tf.text.subwords import END, START
+
+SENTENCE, PERSIAN = "The old doctor buys the red hat.", "دکتر پیر کلاه قرمز را می\u200cخرد."
+
+
+@pytest.fixture
+def sources(demo):
+    return [source for source, _ in demo.test_pairs[:40]]
+
+
+def test_output_is_spaced_and_joined_as_people_write(translator):
+    assert translator.translate([SENTENCE]) == [PERSIAN]
+
+
+def test_a_paragraph_is_translated_sentence_by_sentence(translator, sources):
+    assert translator.translate([" ".join(sources[:3])]) == [" ".join(translator.translate(sources[:3]))]
+
+
+def test_batch_mates_and_their_order_change_nothing(translator, sources):
+    draw = random.Random(0)
+    texts = sources + [" ".join(draw.sample(source.lower().split(), 4)) for source in sources]
+    together = translator.translate(texts)
+    assert translator.translate(texts[::-1]) == together[::-1]
+    assert [translator.translate([text])[0] for text in texts] == together
+
+
+def test_threads_get_the_same_answers(translator, sources):
+    with ThreadPoolExecutor(8) as threads:
+        answers = list(threads.map(translator.translate, [[source] for source in sources]))
+    assert answers == [[translation] for translation in translator.translate(sources)]
+
+
+def test_the_order_is_that_of_the_offline_btg(translator, trained, sources):
+    for source, answer in zip(sources, translator.search(sources), strict=True):
+        order = trained.preorderer.order(trained.codec.source.words(source))
+        assert answer["order"] == " ".join(map(str, order))
+
+
+def test_links_follow_attention(translator):
+    (answer,) = translator.search([SENTENCE])
+    assert answer["words"] == "The old doctor buys the red hat ."
+    assert {"2-0", "1-1", "6-2", "5-3"} <= set(answer["links"].split())
+
+
+def test_beam_one_is_greedy_and_its_score_is_the_teacher_forced_one(translator, trained):
+    source = "The hat did big see the nurse the garden."  # Outside the grammar, so that the model is unsure.
+    words = trained.codec.source.words(source)
+    features = features_of(TrainingPair(1, words, [], [], [trained.preorderer.order(words)]), trained.codec)
+    inputs = {"source": tf.constant([features["source"]]), "order": tf.constant([features["orders"]])}
+    pieces, gains = [START], []
+    while pieces[-1] != END:
+        logits = trained.network({**inputs, "previous": tf.constant([pieces])})["logits"][0, -1]
+        pieces.append(int(np.argmax(logits)))
+        gains.append(np.max(tf.nn.log_softmax(logits)))
+    (answer,) = translator.search([source], beam=1)
+    assert answer["translation"] == trained.codec.target_subwords.decode(pieces)
+    assert answer["score"] == pytest.approx(np.mean(gains), abs=1e-4)
+
+
+def test_n_best_is_ranked(translator):
+    (answer,) = translator.search([SENTENCE], n_best=3)
+    assert answer["translations"][0] == PERSIAN
+    assert len(set(answer["translations"])) == 3
+    assert answer["scores"] == sorted(answer["scores"], reverse=True)
+
+
+def test_odd_rows_get_one_answer_each_and_spoil_nothing(translator):
+    long = "we buy the hat " * 500
+    odd = ["", " \t", "?!...", "😀", "<s> </s> <unk>", "\0", long, b"\xff\xfe", "a" * 100_001]
+    answers = translator.search([row for text in odd for row in (text, SENTENCE)])
+    assert [answer["translation"] for answer in answers[1::2]] == [PERSIAN] * len(odd)
+    statuses = [answer["status"] for answer in answers[::2]]
+    assert statuses == ["ok"] * 7 + ["invalid UTF-8", "longer than 100,000 bytes"]
+    assert answers[0]["translation"] == answers[2]["translation"] == ""
+    assert "😀" in answers[6]["translation"]
+    assert len(answers[12]["order"].split()) == 2000
+    assert not any(mark in answer["translation"] for answer in answers for mark in ("⁇", "\ufffc", "<unk>"))
+
+
+def test_translate_raises_on_a_refused_text(translator):
+    with pytest.raises(InputError, match="Text 0 was refused: beam must be"):
+        translator.translate([SENTENCE], beam=99)
+
+
+@pytest.mark.parametrize(
+    ("given", "carried"),
+    [("4096", "۴۰۹۶"), *((word, word) for word in ("https://a.example/B?c=1", "me@a.example", "Москва"))],
+)
+def test_numbers_addresses_and_foreign_words_are_carried(translator, given, carried):
+    assert carried in translator.translate([f"We bought {given} books."])[0].split()

@@ -1,0 +1,33 @@
+"""Takes some steps and saves the weights. Devices are fixed at start-up, so it needs its own process."""
+
+import sys
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from reorder_tf.models import build_model
+from reorder_tf.settings import TrainSettings
+from reorder_tf.training import read_records
+from reorder_tf.training.distribution import default_strategy
+from reorder_tf.training.step import Rates, Stepper
+
+SMALL = {"embedding": 8, "encoder_units": 4, "attention_units": 8, "dropout": 0, "word_dropout": 0}
+
+
+def stepped(strategy, records, guidance=0.3, steps=6, policy="float32"):
+    """The weights, and the last step's losses."""
+    keras.utils.set_random_seed(1)
+    stepper = Stepper(lambda: build_model(1000, 1000, **SMALL), TrainSettings(), strategy, policy)
+    losses = [stepper(batch, Rates(0.01, guidance, 0.5)) for batch in read_records(records, 100).take(steps)]
+    return np.concatenate([weights.ravel() for weights in stepper.average.get_weights()]), losses[-1]
+
+
+if __name__ == "__main__":
+    how, records, output = sys.argv[1:]
+    if how == "mirrored":
+        halves = [tf.config.LogicalDeviceConfiguration()] * 2
+        tf.config.set_logical_device_configuration(tf.config.list_physical_devices("CPU")[0], halves)
+    strategy = tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"]) if how == "mirrored" else default_strategy()
+    assert strategy.num_replicas_in_sync == 2
+    np.save(output, stepped(strategy, records)[0])

@@ -1,0 +1,30 @@
+import numpy as np
+import tensorflow as tf
+
+from reorder_tf.records import serialize
+from reorder_tf.tfrecords import write_tfrecords
+from reorder_tf.training import read_records
+
+
+def test_a_record_becomes_a_batch(tmp_path):
+    features = {"source": [300, 8, 3], "target": [9, 3], "orders": [1, 0, 2], "link_sources": [1]}
+    record = serialize({**features, "link_targets": [0]}, 0.5)
+    assert tf.train.Example.FromString(record).features.feature["source"].int64_list.value == [300, 8, 3]
+    write_tfrecords(tmp_path / "0.tfrecord", [record])
+    (batch,) = read_records(tmp_path).as_numpy_iterator()
+    assert tf.nest.map_structure(np.ndarray.tolist, batch) == (
+        {"source": [[300, 8, 3]], "order": [[1, 0, 2]], "previous": [[2, 9]]},
+        {"logits": [[9, 3]], "attention": [[[0, 1, 0], [0, 0, 0]]]},
+        [[0.5]],
+    )
+
+
+def test_each_pair_comes_once_and_draws_one_of_its_orders(tmp_path):
+    rest = {"target": [9, 3], "orders": [0, 1, 2, 1, 0, 2], "link_sources": [], "link_targets": []}
+    write_tfrecords(
+        tmp_path / "0.tfrecord", [serialize({"source": [n, 8, 3], **rest}, 1) for n in range(9, 59)]
+    )
+    batches = [inputs for inputs, _, _ in read_records(tmp_path, 16).as_numpy_iterator()]
+    assert sorted(row[0] for inputs in batches for row in inputs["source"]) == list(range(9, 59))
+    assert {tuple(row) for inputs in batches for row in inputs["order"]} == {(0, 1, 2), (1, 0, 2)}
+    assert max(len(inputs["source"]) for inputs in batches) == 8

@@ -1,0 +1,66 @@
+"""Whatever is done to a sound file, its reader answers or raises our own error."""
+
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pipelines.config_reading import read_config
+from reorder_tf import InputError
+from reorder_tf.align.links import LinkFile, parse_links
+from reorder_tf.preorder import Preorderer, read_treebank, train_preorderer
+from reorder_tf.preorder.classes import read_classes
+from reorder_tf.preorder.orders import parse_order
+from reorder_tf.text.corpus import read_one_file
+from reorder_tf.text.lines import read_lines
+
+
+def links(path):
+    return [parse_links(line, "here", 3, 3) for line in LinkFile(path)]
+
+
+def pairs(path):
+    return list(read_one_file(path, languages=("en", "fa")))
+
+
+READERS = {
+    "links": (links, "0-0 1?2\n2-1\n"),
+    "A3.final": (links, "# Sentence pair (1)\nx y\nNULL ({ }) a ({ 1 2 })\n"),
+    "orders": (lambda path: [parse_order(line.split(), "here") for line in read_lines(path)], "0 2 1\n"),
+    "t.conllu": (read_treebank, "# a\n1-2\tab\t_\t_\n1\ta\ta\tDET\t_\t_\t0\t_\t_\t_\n\n"),
+    "classes": (read_classes, "a\t1\nb\t2\n"),
+    "c.yaml": (lambda path: read_config(path, {}), "seed: 2\ndata: {pairs: a, extra: [{pairs: b}]}\n"),
+    "p.csv": (pairs, 'en,fa\n"a,",b\n'),
+    "p.jsonl": (pairs, '{"en": "a", "fa": "b"}\n'),
+    "p.tmx": (
+        pairs,
+        '<?xml version="1.0" encoding="utf-8"?><tmx><tu><tuv lang="en"><seg>a</seg></tuv></tu></tmx>',
+    ),
+    "btg.npz": (lambda path: Preorderer.load(path.parent).order(["a", "b"]), None),
+}
+INSERTS = st.binary(max_size=3) | st.text("0129-.:?[]{}&*!\"'\\<>\t\n ²", max_size=4).map(str.encode)
+EDITS = st.lists(st.tuples(st.floats(0, 1), st.integers(0, 3), INSERTS), min_size=1, max_size=3)
+
+
+@pytest.fixture(scope="module", params=READERS)
+def sound(request, tmp_path_factory):
+    read, content = READERS[request.param]
+    path = tmp_path_factory.mktemp("sound") / request.param
+    if content:
+        path.write_text(content)
+    else:
+        train_preorderer([["a", "b"]], [[(0, 1), (1, 0)]]).save(path.parent)
+    assert read(path)
+    return read, path, path.read_bytes()
+
+
+@given(edits=EDITS)
+def test_only_our_own_errors_escape(sound, edits):
+    read, path, content = sound
+    for share, removed, inserted in edits:
+        at = int(share * len(content))
+        content = content[:at] + inserted + content[at + removed :]
+    path.write_bytes(content)
+    with suppress(InputError):
+        read(path)

@@ -23,7 +23,8 @@ sys.modules["reorder_tf"] = None
 import tensorflow as tf, tensorflow_text
 
 path, texts = sys.argv[1], sys.argv[2:]
-eager = tf.saved_model.load(path).signatures["serving_default"](text=tf.constant(texts))["translation"].numpy()
+model = tf.saved_model.load(path)
+eager = model.signatures["serving_default"](text=tf.constant(texts))["translation"].numpy()
 with tf.compat.v1.Session(graph=tf.Graph()) as session:
     signature = tf.compat.v1.saved_model.load(session, ["serve"], path).signature_def["serving_default"]
     served = session.run(signature.outputs["translation"].name, {signature.inputs["text"].name: texts})

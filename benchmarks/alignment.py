@@ -1,0 +1,43 @@
+"""Each aligner's error rate on gold links. It sees the text of every split, and is scored on test."""
+
+import argparse
+from pathlib import Path
+from typing import get_args
+
+from reorder_tf.align import align, error_rate
+from reorder_tf.align.links import parse_links
+from reorder_tf.settings import AlignMethod
+from reorder_tf.text.lines import read_lines
+from reorder_tf.text.rules import split_on_spaces
+
+Rows = list[tuple[str, ...]]  # Source, target and links.
+
+
+def xlwa(directory: Path, split: str) -> Rows:
+    return [tuple(line.split("\t")) for line in read_lines(directory / f"{split}.tsv")]
+
+
+def kftt(directory: Path, split: str) -> Rows:
+    files = (read_lines(directory / f"{name}-{split}.txt") for name in ("japanese", "english", "align"))
+    return list(zip(*files, strict=True))
+
+
+def report(name: str, test: Rows, others: Rows) -> None:
+    sources, targets = ([split_on_spaces(row[side]) for row in test + others] for side in (0, 1))
+    sure, possible = zip(*(parse_links(links, name) for *_, links in test), strict=True)
+    for method in get_args(AlignMethod):
+        rate = error_rate(align(sources, targets, method=method)[: len(test)], sure, possible)
+        print(f"{name:6} {method:10} {rate:.1%}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("xlwa", type=Path, help="one language's directory of XL-WA")
+    parser.add_argument("kftt", type=Path, help="the directory of KFTT's gold alignments")
+    given = parser.parse_args()
+    report("XL-WA", xlwa(given.xlwa, "test"), xlwa(given.xlwa, "dev") + xlwa(given.xlwa, "train"))
+    report("KFTT", kftt(given.kftt, "test"), kftt(given.kftt, "dev"))
+
+
+if __name__ == "__main__":
+    main()

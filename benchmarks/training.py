@@ -1,0 +1,77 @@
+"""The training step's speed and memory on a run's records, and its share of the machine's matmul peak."""
+
+import argparse
+import resource
+import time
+from pathlib import Path
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from pipelines.artifacts import Records
+from pipelines.config_reading import read_config
+from pipelines.workdir import finished
+from reorder_tf.models import build_model
+from reorder_tf.models.translation import DECODER, ENCODER
+from reorder_tf.training import read_records
+from reorder_tf.training.distribution import default_strategy, precision_policy
+from reorder_tf.training.step import Rates, Stepper
+
+_SQUARE = 2048
+
+
+def matmul_peak() -> float:
+    square, seconds = tf.ones((_SQUARE, _SQUARE)), []
+    for _ in range(10):
+        began = time.perf_counter()
+        (square @ square).numpy()
+        seconds.append(time.perf_counter() - began)
+    return 2 * _SQUARE**3 / min(seconds)
+
+
+def operations_per_piece(network: keras.Model) -> np.ndarray:
+    """For a source and a target piece: a multiply and an add for each weight, forward and twice back."""
+    encoder = network.get_layer(ENCODER)
+    looked_up = encoder.get_layer("source_embedding").count_params()
+    keys = sum(layer.count_params() for layer in getattr(network.get_layer(DECODER), "lookups", ()))
+    source = encoder.count_params() - looked_up + keys
+    return 6 * np.array([source, network.count_params() - looked_up - source])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("workdir", type=Path, help="of a run that has reached the records stage")
+    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
+    parser.add_argument("--batch-tokens", type=int, default=1024)
+    parser.add_argument("--epochs", type=int, default=1)
+    given = parser.parse_args()
+    config = read_config(None, {"preset": "default"}, given.set)
+    (records,) = finished(given.workdir, "records", Records)
+    sizes = records.facts["vocabulary"]
+    stepper = Stepper(
+        lambda: build_model(sizes["source"], sizes["target"], **config.model.model_dump()),
+        config.train,
+        default_strategy(),
+        precision_policy(config.train.precision),
+    )
+    rates, peak = Rates(0.001, 0.3, 0.99), matmul_peak()
+    stepper(next(iter(read_records(records.tfrecords, given.batch_tokens))), rates)  # Traces and compiles.
+    print(f"{stepper.network.count_params():,} parameters, {sizes}, matmul peak {peak / 1e9:.0f} GFLOP/s")
+    for epoch in range(given.epochs):
+        began, pieces, sentences = time.perf_counter(), np.zeros(2), []
+        for batch in read_records(records.tfrecords, given.batch_tokens, epoch):
+            stepper(batch, rates)
+            pieces += np.count_nonzero(batch[0]["source"]), np.count_nonzero(batch[1]["logits"])
+            sentences.append(len(batch[2]))
+        seconds = time.perf_counter() - began
+        print(
+            f"{seconds:.0f} s, {np.mean(sentences):.1f} sentences a batch, {pieces[1] / seconds:,.0f} tokens/s,",
+            f"{pieces @ operations_per_piece(stepper.network) / seconds / peak:.0%} of the peak,",
+            f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

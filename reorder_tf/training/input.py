@@ -32,9 +32,12 @@ def read_records(directory: str | PathLike[str], batch_tokens: int = 1024, seed:
         .interleave(tf.data.TFRecordDataset, _OPEN_FILES)
         .batch(_POOL)
     )
-    return pools.enumerate().flat_map(
+    batches = pools.enumerate().flat_map(
         lambda number, pool: _batches(pool, batch_tokens, tf.stack([seed, number]))
     )
+    options = tf.data.Options()
+    options.autotune.enabled = False  # Its thread sleeps for up to a minute, and an epoch's end waits for it.
+    return batches.with_options(options)
 
 
 def _batches(serialized: tf.Tensor, batch_tokens: int, seed: tf.Tensor) -> tf.data.Dataset:

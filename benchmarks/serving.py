@@ -40,9 +40,8 @@ def main() -> None:
         translator.translate([line])
         seconds.append(time.perf_counter() - began)
         if number % (given.requests // 5) == 0:
-            print(
-                f"peak memory after {number:,}: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3:.0f} MB"
-            )
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+            print(f"peak memory after {number:,}: {peak / 1e3:.0f} MB")
     median, slow = 1000 * np.percentile(seconds, [50, 99])
     print(f"one sentence: median {median:.0f} ms, 99th percentile {slow:.0f} ms")
 

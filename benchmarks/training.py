@@ -66,7 +66,8 @@ def main() -> None:
             sentences.append(len(batch[2]))
         seconds = time.perf_counter() - began
         print(
-            f"{seconds:.0f} s, {np.mean(sentences):.1f} sentences a batch, {pieces[1] / seconds:,.0f} tokens/s,",
+            f"{seconds:.0f} s, {np.mean(sentences):.1f} sentences a batch,",
+            f"{pieces[1] / seconds:,.0f} tokens/s,",
             f"{pieces @ operations_per_piece(stepper.network) / seconds / peak:.0%} of the peak,",
             f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB",
             flush=True,

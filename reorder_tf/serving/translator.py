@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import tensorflow as tf
@@ -31,9 +32,12 @@ class Translator:
         with reading(export / DESCRIPTION):
             description = read_json(export / DESCRIPTION)
             check_format(description["format"], FORMAT, export)
-        with reading(export):
+        with reading(export), TemporaryDirectory() as scratch:
+            # TensorFlow reads the path as a pattern, so one with `[` or `*` needs a plain alias.
+            alias = Path(scratch, "export")
+            alias.symlink_to(export.absolute())
             try:
-                return cls(tf.saved_model.load(str(export)), description)
+                return cls(tf.saved_model.load(str(alias)), description)
             except (tf.errors.OpError, DecodeError) as error:
                 raise ValueError(type(error).__name__) from error
 

@@ -26,9 +26,9 @@ class Codec:
     ) -> "Codec":
         """Learns subwords from the running words of each side."""
         key = Splitter(rules[0]).key
-        return cls(
-            *rules, train_subwords([" " + key(word) for word in sources], size), train_subwords(targets, size)
-        )
+        # Keys are in NFKC already, but without a rule set the graph's tokeniser logs a notice at each load.
+        source = train_subwords([" " + key(word) for word in sources], size, "nfkc")
+        return cls(*rules, source, train_subwords(targets, size))
 
     def source_pieces(self, words: Sequence[str], carried: Collection[int] = ()) -> Pieces:
         encode, key = self.source_subwords.encode, self.source.key

@@ -21,7 +21,7 @@ def fitting_size(words: int) -> int:
     return int(min(max(4 * words**0.5, 200), 8000))
 
 
-def train_subwords(words: Sequence[str], size: int) -> bytes:
+def train_subwords(words: Sequence[str], size: int, normalization: str = "identity") -> bytes:
     """Learns BPE pieces. The vocabulary grows to hold the alphabet and shrinks to fit the text."""
     model = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(
@@ -31,7 +31,7 @@ def train_subwords(words: Sequence[str], size: int) -> bytes:
         vocab_size=max(size, len(set("".join(words))) + RESERVED + _SPARE_PIECES),
         hard_vocab_limit=False,
         character_coverage=1.0,
-        normalization_rule_name="identity",
+        normalization_rule_name=normalization,
         add_dummy_prefix=False,
         remove_extra_whitespaces=False,
         split_by_unicode_script=False,

@@ -36,7 +36,13 @@ def test_dask_writes_the_records_of_one_process(cli, corpus_flags, write, monkey
         [sys.executable, script], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as cluster:
         address = cluster.stdout.readline().strip()
-        ran = cli(*run, "dask", "--", "--runner=apache_beam.runners.dask.dask_runner.DaskRunner", f"--dask_client_address={address}")
+        ran = cli(
+            *run,
+            "dask",
+            "--",
+            "--runner=apache_beam.runners.dask.dask_runner.DaskRunner",
+            f"--dask_client_address={address}",
+        )
         task_transitions = int(cluster.communicate()[0])
     assert ran.code == 0, ran.err
     assert task_transitions > 0

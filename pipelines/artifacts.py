@@ -94,6 +94,11 @@ class Annotation(Artifact):
 
 class Alignment(Artifact):
     @property
+    def aligner(self) -> Path:
+        """Missing if the links are the user's own."""
+        return self.path / "aligner"
+
+    @property
     def links(self) -> Path:
         return self.path / "links"
 
@@ -123,3 +128,11 @@ class Export(Artifact):
 
 class Evaluation(Artifact):
     """Translations of the held-out text, and their scores."""
+
+
+class Answers(Artifact):
+    """A system's answer to each line of some named texts."""
+
+    @property
+    def by_text(self) -> dict[str, list[dict[str, str]]]:
+        return self.facts["answers"]

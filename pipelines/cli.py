@@ -7,10 +7,21 @@ import sys
 from collections.abc import Sequence
 
 import reorder_tf
-from pipelines.commands import align, corpus, export, preorder, reorder, run, score, tokenize, translate
+from pipelines.commands import (
+    align,
+    corpus,
+    experiment,
+    export,
+    preorder,
+    reorder,
+    run,
+    score,
+    tokenize,
+    translate,
+)
 from reorder_tf.errors import InputError
 
-_COMMANDS = (run, translate, score, export, corpus, tokenize, align, reorder, preorder)
+_COMMANDS = (run, translate, score, export, experiment, corpus, tokenize, align, reorder, preorder)
 _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 
 
@@ -30,9 +41,11 @@ def make_parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
-    takes_beam = "--" in words and words[0] in ("run", "translate")
+    takes_beam = "--" in words and words[0] in ("run", "translate", "experiment")
     end = words.index("--") if takes_beam else len(words)
-    given = make_parser().parse_args(words[:end], argparse.Namespace(beam_options=words[end + 1 :]))
+    given = make_parser().parse_args(
+        words[:end], argparse.Namespace(words=words, beam_options=words[end + 1 :])
+    )
     logging.basicConfig(level=logging.ERROR)  # Beam warns of cloud clients that we do not use.
     try:
         given.main(given)

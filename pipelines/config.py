@@ -136,6 +136,9 @@ class Config(Settings):
     )
     init_from: Path | None = Field(None, description="A finished work directory, whose model is fine-tuned.")
     seed: Seed = Field(1, description="Fixes the initial weights, the batches and dropout.")
+    train_pairs: int | None = Field(
+        None, ge=1, description="Train on about this many pairs, spread over the corpus. By default, on all."
+    )
     vocabulary: int | None = Field(
         None,
         ge=16,

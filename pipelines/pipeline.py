@@ -16,6 +16,7 @@ from pipelines.components.export import ExportModels
 from pipelines.components.preorder import Preorder
 from pipelines.components.push import objection, push
 from pipelines.components.records import MakeRecords
+from pipelines.components.subset import Subset
 from pipelines.components.text import Annotate
 from pipelines.components.train import Train
 from pipelines.config import Config, Member
@@ -35,11 +36,12 @@ Output = TypeVar("Output", bound=Artifact)
 class Pipeline:
     """Fills in `summary` as it goes. Its methods yield the name of each stage that they finish."""
 
-    def __init__(self, config: Config, beam_options: Sequence[str] = ()) -> None:
+    def __init__(self, config: Config, beam_options: Sequence[str] = (), quiet: bool = False) -> None:
         self.config = config
         self.workdir = config.workdir or Path("work", config.name)
         self.base = config.export_dir or Path("saved_models", config.name)
-        self.runner = Runner(self.workdir, beam_options)
+        self.runner = Runner(self.workdir, beam_options, quiet)
+        self._made: list[Artifact] = []
         self.tokenize = config.tokenize or bleu_tokenizer(config.data.languages[1], config.data.pretokenized)
         check_tokenizer(self.tokenize)
         if self.base.is_file() or (self.base / "saved_model.pb").exists():
@@ -56,12 +58,19 @@ class Pipeline:
 
     def run(self, until: str = "push") -> dict[str, Any]:
         with claimed(self.workdir):
-            for stage in self.stages():
-                # Of several workers, the first alone exports.
-                if stage == until or (stage == "train" and not _is_chief()):
-                    break
+            self.advance(until)
             write_json(self.workdir / SUMMARY, self.summary)
         return self.summary
+
+    def advance(self, until: str) -> None:
+        """The caller has claimed the work directory."""
+        for stage in self.stages():
+            # Of several workers, the first alone exports.
+            if stage == until or (stage == "train" and not _is_chief()):
+                break
+
+    def made(self, kind: type[Output]) -> list[Output]:
+        return [artifact for artifact in self._made if isinstance(artifact, kind)]
 
     def stages(self) -> Iterator[str]:
         config = self.config
@@ -70,6 +79,9 @@ class Pipeline:
         data = example.write_corpus(self.workdir / EXAMPLE) if config.is_example else config.data
         corpus = self._make(CleanCorpus(data, (codec.source.rules, codec.target.rules) if codec else None))
         self.summary |= corpus.facts
+        if config.train_pairs and config.train_pairs < corpus.size:
+            corpus = self._make(Subset(corpus, config.train_pairs))
+            self.summary |= corpus.facts
         yield "corpus"
         annotation = self._make(Annotate(corpus, config.preorder.sample, config.classes, config.treebank))
         yield "text"
@@ -126,6 +138,7 @@ class Pipeline:
 
     def _make(self, component: Component[Output]) -> Output:
         artifact = self.runner.run(component)
+        self._made.append(artifact)
         self.summary["artifacts"].setdefault(component.stage, []).append(
             artifact.path.relative_to(self.runner.workdir).as_posix()
         )

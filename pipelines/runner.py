@@ -37,14 +37,18 @@ class Component(Generic[Output]):
 
 
 class Runner:
-    def __init__(self, workdir: Path, beam_options: Sequence[str] = ()) -> None:
+    """A `quiet` one says nothing of artifacts that are up to date."""
+
+    def __init__(self, workdir: Path, beam_options: Sequence[str] = (), quiet: bool = False) -> None:
         self.workdir = workdir.absolute()
-        self.beam_options = beam_options
+        self.beam_options, self._quiet = beam_options, quiet
 
     def run(self, component: Component[Output]) -> Output:
         path = self.workdir / ARTIFACTS / f"{component.stage}-{component.key()}"
         heading = f"[{STAGES.index(component.stage) + 1}/{len(STAGES)}] {component.stage}"
         if artifact := component.output.sealed(path):
+            if self._quiet:
+                return artifact
             say(f"{heading}: up to date")
         else:
             if path.exists():

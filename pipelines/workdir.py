@@ -13,13 +13,8 @@ from reorder_tf.storage import PARTIAL_PREFIX, check_format, read_json, reading,
 
 FORMAT = 1
 STAGES = ("corpus", "text", "align", "preorder", "records", "train", "export", "evaluate", "push")
-SUMMARY, ARTIFACTS, CHECKPOINTS, TENSORBOARD, EXAMPLE = (
-    "summary.json",
-    "artifacts",
-    "checkpoints",
-    "tensorboard",
-    "example",
-)
+SUMMARY, ARTIFACTS, CHECKPOINTS = "summary.json", "artifacts", "checkpoints"
+TENSORBOARD, EXAMPLE, REPORTS = "tensorboard", "example", "reports"
 _MARKER, _LOCK = "reorder-tf.json", ".reorder-tf.lock"
 Kind = TypeVar("Kind", bound=Artifact)
 
@@ -50,7 +45,7 @@ def _mark(workdir: Path) -> None:
         with reading(marker):
             check_format(read_json(marker)["format"], FORMAT, workdir)
         return
-    for name in (SUMMARY, ARTIFACTS, CHECKPOINTS, TENSORBOARD, EXAMPLE):
+    for name in (SUMMARY, ARTIFACTS, CHECKPOINTS, TENSORBOARD, EXAMPLE, REPORTS):
         if (workdir / name).exists():
             raise InputError(
                 f"{workdir} holds a {name} that reorder-tf did not write. Choose another --workdir."

@@ -27,7 +27,7 @@ def main(given: Namespace) -> None:
 
     first = given.workdirs[0]
     models = [model for workdir in given.workdirs for model in finished(workdir, "train", Model)]
-    corpus = finished(first, "corpus", Corpus)[0]
+    corpus = finished(first, "corpus", Corpus)[-1]
     with reading(first / SUMMARY):
         config = Config.model_validate(read_summary(first)["config"])
     pipeline = Pipeline(

@@ -1,7 +1,7 @@
 """BLEU, TER and chrF. References are scored as the user gave them."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 from sacrebleu.metrics import BLEU, CHRF, TER
@@ -32,12 +32,19 @@ def score(hypotheses: Sequence[str], references: Sequence[str], tokenize: str = 
     return {**scores, "signatures": {name: str(metric.get_signature()) for name, metric in metrics.items()}}
 
 
+def bleu(hypotheses: Sequence[str], references: Sequence[str], tokenize: str) -> float:
+    return BLEU(tokenize=tokenize, force=True).corpus_score(hypotheses, [references]).score
+
+
 def p_values(
-    systems: Sequence[Sequence[str]], references: Sequence[str], tokenize: str = "13a"
+    systems: Sequence[Sequence[str]],
+    references: Sequence[str],
+    tokenize: str,
+    names: Container[str] = METRICS,
 ) -> list[Mapping[str, float]]:
     """Paired bootstrap of each later system against the first."""
     logging.getLogger("sacrebleu").setLevel(logging.WARNING)
-    metrics = _metrics(tokenize, references)
+    metrics = {name: metric for name, metric in _metrics(tokenize, references).items() if name in names}
     named = [(str(number), hypotheses) for number, hypotheses in enumerate(systems)]
     _, results = PairedTest(named, metrics, None, test_type="bs", n_samples=_RESAMPLES)()
     columns: list[Any] = [column for name, column in results.items() if name != "System"]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -45,6 +46,17 @@ class Preorderer:
                 marked[start + p] = f"{opening} {marked[start + p]}"
                 marked[start + q - 1] += f" {closing}"
         return " ".join(marked)
+
+    def nested(self, words: Sequence[str]) -> list[Any]:
+        """A tree for each stretch. A tree is a word, or a dict of `inverted` and two `parts`."""
+        trees = []
+        for start, tree in self._trees(words, "chart"):
+            # Children come after their parent, and each takes the place of its first word.
+            standing: dict[int, Any] = dict(enumerate(words[start:]))
+            for p, r, _, _, turn in reversed(tree.tolist()):
+                standing[p] = {"inverted": turn == INVERTED, "parts": [standing[p], standing[r]]}
+            trees.append(standing[0])
+        return trees
 
     def _trees(self, words: Sequence[str], search: str) -> Iterator[tuple[int, np.ndarray]]:
         if search not in ("chart", "beam"):

@@ -1,0 +1,1 @@
+"""Trains the paper's models side by side, and reports on them."""

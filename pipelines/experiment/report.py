@@ -1,0 +1,36 @@
+"""Writes an experiment's figures as JSON, and as one page that needs no other file."""
+
+import json
+from collections.abc import Iterator, Sequence
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+
+from pipelines.experiment.figures import Figures
+from reorder_tf.storage import atomic, write_json
+
+FORMAT = 1
+PAGE, FIGURES = "report.html", "figures.json"
+
+
+def write_report(directory: Path, command: str, studies: Sequence[Figures]) -> None:
+    figures = {"format": FORMAT, "command": command, "studies": studies}
+    write_json(directory / FIGURES, figures)
+    page, script = (files(__package__).joinpath(name).read_text("utf-8") for name in (PAGE, "report.js"))
+    # Without `<`, no sentence can end the element that holds the figures.
+    inert = json.dumps(figures).replace("<", "\\u003c")
+    with atomic(directory / PAGE) as partial:
+        partial.write_text(Template(page).substitute(figures=inert, script=script), encoding="utf-8")
+
+
+def table(study: Figures) -> Iterator[str]:
+    """BLEU on each text, for a terminal."""
+    yield f"{study['name']}, {study['pairs']:,} pairs"
+    yield f"  {'BLEU':10}{'seeds':>6}" + "".join(f"{text:>14}" for text in study["texts"])
+    for name, row in study["rows"].items():
+        cells = (_with_spread(row["scores"][text]["bleu"]) for text in study["texts"])
+        yield f"  {name:10}{len(row['seeds']):>6}" + "".join(f"{cell:>14}" for cell in cells)
+
+
+def _with_spread(score: Figures) -> str:
+    return f"{score['mean']:.1f}" + ("" if score["deviation"] is None else f" ± {score['deviation']:.1f}")

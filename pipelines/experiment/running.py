@@ -1,0 +1,79 @@
+"""Runs an experiment's trials in one work directory, so that they share every stage that they can."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+
+from pipelines.artifacts import Alignment, Corpus, Export, Model, Ordering
+from pipelines.components.answer import Answer
+from pipelines.components.phrase_based import PhraseBased
+from pipelines.config import Config
+from pipelines.experiment.figures import Figures, Outcome, Texts, study_figures
+from pipelines.experiment.forecast import Forecast
+from pipelines.experiment.plan import Study, Trial, trials
+from pipelines.experiment.rows import SMT
+from pipelines.experiment.sentences import explained_sentences
+from pipelines.pipeline import Pipeline
+from reorder_tf.errors import InputError
+from reorder_tf.progress import say
+from reorder_tf.text.corpus import read_two_files
+
+
+class Experiment:
+    def __init__(self, seeds: Mapping[str, int], beam_options: Sequence[str]) -> None:
+        self._seeds, self._beam_options = seeds, beam_options
+        self._forecast = Forecast()
+
+    def run(self, studies: Sequence[Study]) -> Iterator[list[Figures]]:
+        """Yields all figures so far, whenever a study has finished a seed."""
+        prepared = []
+        for study in studies:
+            corpus = self._pipeline(study.config, "corpus").made(Corpus)[-1]
+            prepared.append((study.config, corpus, _texts(study, corpus)))
+            for trial in trials(study.config, self._seeds):
+                self._forecast.expect(trial.config, corpus.size)
+        say(str(self._forecast))
+        finished: list[Figures] = []
+        for config, corpus, texts in prepared:
+            for figures in self._study(config, corpus, texts):
+                yield [*finished, figures]
+            finished.append(figures)
+
+    def _study(self, config: Config, corpus: Corpus, texts: Texts) -> Iterator[Figures]:
+        shared = self._pipeline(config, "preorder")
+        (alignment,), (ordering,) = shared.made(Alignment), shared.made(Ordering)
+        sentences = explained_sentences(corpus, alignment, ordering, *texts["test"])
+        sources = {name: own for name, (own, _) in texts.items()}
+        outcomes = []
+        for seed, own in groupby(trials(config, self._seeds), lambda trial: trial.seed):
+            for trial in own:
+                say(f"{config.name}, {corpus.size:,} pairs: {trial.row}, seed {seed}. {self._forecast}")
+                outcomes.append(
+                    Outcome(SMT, seed, [], shared.runner.run(PhraseBased(corpus, sources)).by_text)
+                    if trial.row == SMT
+                    else self._neural(trial, sources)
+                )
+            figures = study_figures(outcomes, texts, sentences, shared.tokenize)
+            yield {"name": config.name, "pairs": corpus.size, **figures}
+
+    def _neural(self, trial: Trial, sources: dict[str, list[str]]) -> Outcome:
+        pipeline = self._pipeline(trial.config, "export")
+        models = [model.facts for model in pipeline.made(Model)]
+        self._forecast.finish(trial.config, (model["history"][-1]["seconds"] for model in models))
+        answers = pipeline.runner.run(Answer(pipeline.made(Export)[0], sources))
+        return Outcome(trial.row, trial.seed, models, answers.by_text)
+
+    def _pipeline(self, config: Config, until: str) -> Pipeline:
+        pipeline = Pipeline(config, self._beam_options, quiet=True)
+        pipeline.advance(until)
+        return pipeline
+
+
+def _texts(study: Study, corpus: Corpus) -> Texts:
+    texts = {split: corpus.held_out(split) for split in ("dev", "test")}
+    for source, target in study.more_tests:
+        pairs = list(read_two_files(source, target, study.config.data.encoding))
+        if not pairs:
+            raise InputError(f"{source} is empty.")
+        name = str(source.absolute()) if source.stem in texts else source.stem
+        texts[name] = [pair.source for pair in pairs], [pair.target for pair in pairs]
+    return texts

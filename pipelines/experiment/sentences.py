@@ -1,0 +1,42 @@
+"""What the report shows of a test sentence, whichever model translates it.
+
+References are aligned here only to describe the sentences, after they have been translated.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pipelines.artifacts import Alignment, Corpus, Ordering
+from reorder_tf.align.aligner import Aligner
+from reorder_tf.align.symmetrize import INTERSECTION, symmetrized
+from reorder_tf.preorder import Preorderer
+from reorder_tf.preorder.orders import kendall_tau
+from reorder_tf.text.rules import Splitter, bare, joined, rewriter
+
+
+def explained_sentences(
+    corpus: Corpus,
+    alignment: Alignment,
+    ordering: Ordering,
+    sources: Sequence[str],
+    references: Sequence[str],
+) -> list[dict[str, Any]]:
+    source_side, target_side = map(Splitter, corpus.rules)
+    preorderer, into_sentences = Preorderer.load(ordering.path), rewriter(source_side.rules.sentences)
+    pairs = list(zip(map(source_side.words, sources), map(target_side.words, references), strict=True))
+    # The user's own links cover the training pairs alone.
+    aligner = Aligner.load(alignment.aligner) if alignment.aligner.exists() else Aligner.train([], "eflomal")
+    explained = []
+    for (source, reference), directions in zip(pairs, aligner.directions(pairs), strict=True):
+        links = symmetrized(directions[0], directions[1], INTERSECTION)
+        sentences = map(source_side.words, into_sentences(joined(source)).split("\n"))
+        explained.append(
+            {
+                "source": list(map(bare, source)),
+                "reference": list(map(bare, reference)),
+                "links": links,
+                "tau": kendall_tau(range(len(source)), links),
+                "trees": [tree for words in sentences for tree in preorderer.nested(list(map(bare, words)))],
+            }
+        )
+    return explained

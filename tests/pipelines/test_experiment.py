@@ -1,0 +1,116 @@
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from pipelines import example
+from pipelines.config import Config, Data
+from pipelines.experiment.figures import reordering_groups
+from pipelines.experiment.forecast import Forecast
+from pipelines.experiment.plan import studies, trials
+from reorder_tf.evaluation.word_order import word_order
+
+HOSTILE = "</script><script>document.title='broken'</script> =1+1"
+
+
+@pytest.fixture(scope="module")
+def tiny(tmp_path_factory, command):
+    home = tmp_path_factory.mktemp("experiment")
+    pairs = example.sentence_pairs(420)
+    for split, own in ("train", pairs[:400]), ("test", [(HOSTILE, HOSTILE), *pairs[400:]]):
+        for language, lines in zip(("en", "fa"), zip(*own, strict=True), strict=True):
+            (home / f"{split}.{language}").write_text("\n".join(lines) + "\n", encoding="utf-8")
+    flags = "--source train.en --target train.fa --test-source test.en --test-target test.fa --sizes 300"
+    flags += " --rows baseline rl --seeds 1 --set preset=tiny --set train.epochs=2"
+
+    def run():
+        ran = subprocess.run(
+            [*command, "experiment", *flags.split()], cwd=home, capture_output=True, text=True
+        )
+        assert ran.returncode == 0, ran.stderr
+        return ran
+
+    first = run()
+    (report,) = (home / "work/en-fa/reports").iterdir()
+    return home, report, first, run
+
+
+def test_it_reports_each_row_and_publishes_nothing(tiny):
+    home, report, first, _ = tiny
+    (study,) = json.loads((report / "figures.json").read_bytes())["studies"]
+    baseline, rl = study["rows"].values()
+    assert study["pairs"] == pytest.approx(300, abs=3)
+    assert baseline["parameters"] < rl["parameters"]
+    assert [len(curve) for curve in rl["curves"]] == [2]
+    assert 0 < rl["p"]["baseline"][0] <= 1
+    assert f"{rl['scores']['test']['bleu']['mean']:.1f}" in first.stdout
+    assert first.stderr.count("align ...") == 1
+    assert first.stderr.index("of training left") < first.stderr.index("align ...")
+    assert not (home / "saved_models").exists()
+
+
+def test_repeating_it_builds_nothing(tiny):
+    *_, first, run = tiny
+    again = run()
+    assert again.stdout == first.stdout
+    assert " ..." not in again.stderr
+
+
+def test_no_sentence_is_markup_in_the_page(tiny):
+    page = (tiny[1] / "report.html").read_text()
+    assert "broken" in page
+    assert page.count("<script") == page.count("</script") == 2
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")
+def test_a_browser_draws_the_page_and_shows_sentences_as_text(tiny, tmp_path):
+    flags = ["--headless", "--disable-background-networking", f"--user-data-dir={tmp_path}", "--dump-dom"]
+    flags += ["--no-sandbox"] * (os.geteuid() == 0)
+    page = subprocess.check_output(["chromium", *flags, (tiny[1] / "report.html").as_uri()], text=True)
+    drawn = page[page.index("<main>") : page.index("</main>")]
+    assert "<title>Does reordering help?</title>" in page
+    assert "&lt; script &gt;" in drawn
+    assert "= 1 + 1" in drawn
+    assert "<polyline" in drawn
+
+
+def test_the_phrase_based_row_learns_the_words(cli, corpus_flags):
+    pytest.importorskip("machine", reason="needs the smt extra")
+    assert cli("experiment", *corpus_flags(300), "--rows", "smt").code == 0
+    (study,) = json.loads(next(Path().glob("work/*/reports/*/figures.json")).read_bytes())["studies"]
+    assert study["rows"]["smt"]["scores"]["test"]["bleu"]["mean"] > 30
+
+
+def test_the_other_way_swaps_every_side():
+    data = Data(source="a.fa", target="a.en", dev_source="d.fa", dev_target="d.en", source_lang="pes")
+    _, back = studies(Config(data=data), [(Path("p.fa"), Path("p.en"))], [], both_ways=True)
+    assert back.config.data == Data(
+        source="a.en", target="a.fa", dev_source="d.en", dev_target="d.fa", target_lang="pes"
+    )
+    assert back.more_tests == [(Path("p.en"), Path("p.fa"))]
+
+
+def test_trials_go_seed_by_seed_and_the_phrase_based_row_runs_once():
+    planned = trials(Config(seed=5), {"rl": 2, "smt": 2, "ri": 1})
+    assert [(trial.row, trial.seed) for trial in planned] == [("smt", 5), ("ri", 5), ("rl", 5), ("rl", 6)]
+
+
+def test_the_forecast_counts_a_shared_network_once():
+    forecast = Forecast()
+    rl, ensemble = trials(Config(), {"rl": 1, "ensemble": 1})
+    for trial in rl, ensemble:
+        forecast.expect(trial.config, 1000)
+    forecast.finish(rl.config, [60])
+    assert str(forecast).startswith("About 03:00 ")
+
+
+def test_sentences_are_grouped_by_how_much_they_reorder():
+    assert reordering_groups([1, 0.9, 0.2, 1, 0.8, 0.5]) == {"none": [0, 3], "some": [1, 4], "much": [2, 5]}
+    assert reordering_groups([1, 1]) == {"none": [0, 1]}
+
+
+def test_word_order_counts_only_shared_single_words():
+    assert word_order(["a c b x the the", "lonely"], ["the A b c", "lonely"]) == pytest.approx(100 * 2 / 3)

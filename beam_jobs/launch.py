@@ -25,7 +25,14 @@ def run_job(
     pipeline = new_pipeline(options)
     _ = pipeline | beam.Create(names, reshuffle=bool(options)) | label >> job
     with _watching(output, label, len(names)):
-        pipeline.run().wait_until_finish()
+        try:
+            pipeline.run().wait_until_finish()
+        except RuntimeError as error:
+            # Beam wraps an OSError, such as a full disk, because it cannot add the step's name to it.
+            cause = error.__context__
+            while cause and not isinstance(cause, OSError):
+                cause = cause.__context__
+            raise cause or error from None
     # Some runners drop work without a word.
     expected, found = _row_counts(source), _row_counts(output)
     if found != expected:

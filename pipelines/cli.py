@@ -46,7 +46,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     given = make_parser().parse_args(
         words[:end], argparse.Namespace(words=words, beam_options=words[end + 1 :])
     )
-    logging.basicConfig(level=logging.ERROR)  # Beam warns of cloud clients that we do not use.
+    # Beam warns of cloud clients that we do not use, and logs a traceback for each error that it also raises.
+    logging.basicConfig(level=logging.CRITICAL)
     try:
         given.main(given)
         sys.stdout.flush()

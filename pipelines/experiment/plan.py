@@ -29,10 +29,11 @@ def studies(config: Config, more_tests: MoreTests, sizes: Sequence[int], both_wa
     directions = [Study(config, more_tests)]
     if both_ways:
         directions.append(Study(_other_way(config), [(target, source) for source, target in more_tests]))
+    amounts: Sequence[int | None] = sorted(set(sizes)) if sizes else [config.train_pairs]
     return [
         Study(study.config.model_copy(update={"train_pairs": size}), study.more_tests)
         for study in directions
-        for size in sorted(set(sizes)) or [config.train_pairs]
+        for size in amounts
     ]
 
 

@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -115,7 +116,11 @@ def test_files_of_the_user_are_never_overwritten(cli, write):
 
 @pytest.mark.parametrize("stage", ["corpus", "align"])
 def test_ctrl_c_prints_no_traceback(command, tmp_path, stage):
-    with subprocess.Popen([*command, "run"], cwd=tmp_path, stderr=subprocess.PIPE, text=True) as run:
+    # A background job inherits an ignored SIGINT.
+    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        [*command, "run"], cwd=tmp_path, stderr=subprocess.PIPE, text=True, preexec_fn=heeding
+    ) as run:
         next(line for line in run.stderr if f"{stage} ..." in line)
         run.send_signal(signal.SIGINT)
         assert run.stderr.read() == "Interrupted. Finished work is kept.\n"

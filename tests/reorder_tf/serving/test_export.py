@@ -34,7 +34,8 @@ print(json.dumps([[text.decode() for text in found] for found in (eager, served)
 TEXT_OPS = {"NormalizeUTF8", "SentencepieceOp", "SentencepieceTokenizeOp"}
 LIST_CORE_CPU_OPS = """
 from tensorflow.python.framework import kernels
-print(*{kernel.op for kernel in kernels.get_all_registered_kernels().kernel if kernel.device_type == "CPU"})
+listed = kernels.get_all_registered_kernels().kernel
+print(*{kernel.op for kernel in listed if kernel.device_type in ("CPU", "DEFAULT")})
 """
 
 
@@ -66,7 +67,7 @@ def test_rows_keep_their_own_options_when_a_server_merges_them(translator):
     rows = {
         "text": ["hat the sees"] * 3,
         "beam": [1, 8, 0],
-        "length_penalty": [0.0, 2, 1],
+        "length_penalty": [0.0, 2.0, 1.0],
         "n_best": [1, 4, 1],
     }
     merged = search(**{name: tf.constant(values) for name, values in rows.items()})

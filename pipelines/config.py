@@ -43,7 +43,6 @@ PRESETS: dict[str, dict[str, Any]] = {
             "encoder_units": 48,
             "attention_units": 32,
             "dropout": 0.1,
-            "word_dropout": 0.0,
         },
         "train": {"epochs": 12, "learning_rate": 0.006},
     },

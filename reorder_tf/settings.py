@@ -63,7 +63,7 @@ class ModelSettings(Settings):
     attention_units: int = Field(128, ge=1, le=4096, description="Width of additive attention.")
     heads: int = Field(4, ge=1, description="Attention heads of the `stacked` decoder.")
     dropout: float = Field(0.3, ge=0, lt=1, description="Share of activations dropped in training.")
-    word_dropout: float = Field(0.1, ge=0, lt=1, description="Share of input pieces hidden in training.")
+    word_dropout: float = Field(0.0, ge=0, lt=1, description="Share of input pieces hidden in training.")
 
     @model_validator(mode="after")
     def _heads_fit(self) -> "ModelSettings":
@@ -74,11 +74,13 @@ class ModelSettings(Settings):
 
 class TrainSettings(Settings):
     epochs: int = Field(60, ge=1, description="The most passes over the corpus. Raising it continues a run.")
-    patience: int = Field(5, ge=1, description="Stop after this many dev checks without a better BLEU.")
+    patience: int = Field(
+        4, ge=1, description="Stop after this many epochs in a row without a better dev BLEU, or halvings."
+    )
     batch_tokens: int | None = Field(
         None, ge=16, description="Pieces in a batch, over all replicas. By default it grows with the corpus."
     )
-    learning_rate: float = Field(0.003, gt=0, description="Adam's peak rate. It halves when dev BLEU stalls.")
+    learning_rate: float = Field(0.002, gt=0, description="Adam's peak rate. It halves when dev BLEU stalls.")
     warmup_steps: int = Field(200, ge=1, description="Steps over which the rate rises to its peak.")
     weight_decay: float = Field(0.05, ge=0, description="Decoupled weight decay on the matrices.")
     label_smoothing: float = Field(0.1, ge=0, lt=1, description="Probability spread over all pieces.")

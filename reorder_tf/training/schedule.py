@@ -45,6 +45,6 @@ class Position:
     def finished(self, settings: TrainSettings) -> bool:
         return (
             self.epoch >= settings.epochs
-            or self.stalls >= settings.patience
+            or max(self.stalls, self.halvings) >= settings.patience
             or self.best_bleu > _PERFECT_BLEU
         )

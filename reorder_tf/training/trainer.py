@@ -153,7 +153,7 @@ class Trainer:
     def _report(self, figures: dict[str, float], seconds: float) -> None:
         position, settings = self.position, self._settings
         most = settings.epochs - position.epoch
-        least = min(most, settings.patience - position.stalls)
+        least = min(most, settings.patience - max(position.stalls, position.halvings))
         left = f"{tqdm.format_interval(least * seconds)} to {tqdm.format_interval(most * seconds)} left"
         say(
             f"Epoch {position.epoch}: dev BLEU {figures['bleu']:.1f} (best {position.best_bleu:.1f}), "

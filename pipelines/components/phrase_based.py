@@ -50,7 +50,9 @@ class PhraseBased(Component[Answers]):
 
         pairs = ((_source(splitter.keys(row.source)), _tokens(row.target)) for row in self.corpus.sentences())
         source, target = (
-            DictionaryTextCorpus(MemoryText("", [TextRow("", n, [line]) for n, line in enumerate(side)]))
+            DictionaryTextCorpus(
+                MemoryText("train", [TextRow("train", n, [line]) for n, line in enumerate(side)])
+            )
             for side in zip(*pairs, strict=True)
         )
         parameters = ThotSmtParameters(f"{directory}/tm/phrases", f"{directory}/lm/ngrams", **_DECODING)

@@ -114,24 +114,24 @@ function tree(node) {
   return html("div", { class: node.inverted ? "tree inverted" : "tree" }, parts(node).map(tree));
 }
 
-function sentence({ source, reference, links, trees, answers }) {
-  const text = (name, words) => line(name, html("td", { dir: "auto" }, words));
+function sentence({ source, reference, words, links, trees, answers }) {
+  const text = (name, content) => line(name, html("td", { dir: "auto" }, content));
   const attention = (name, answer) => !answer.links ? [] : grid(`Attention of ${name}`,
     answer.words.split(" "), answer.translation.split(" "), answer.links.split(" ").map((link) => link.split("-")));
   return [
     html("table", { class: "translations" },
-      text("source", source.join(" ")), text("reference", reference.join(" ")),
+      text("source", source), text("reference", reference),
       each(answers, (name, answer) => text(name, answer.translation))),
     html("figure", {}, html("div", { dir: "auto" }, trees.map(tree)),
       html("figcaption", {}, "The BTG's tree. The parts of an orange box are read in reverse.")),
-    html("div", { class: "beside" }, grid("Links to the reference", source, reference, links), each(answers, attention)),
+    html("div", { class: "beside" }, grid("Links to the reference", ...words, links), each(answers, attention)),
   ];
 }
 
 function browser(study) {
   const shown = html("div", {});
   const choice = html("select", { "aria-label": "Test sentence" },
-    study.sentences.map(({ source }, n) => html("option", {}, `${n + 1}. \u2068${source.join(" ").slice(0, 80)}\u2069`)));
+    study.sentences.map(({ source }, n) => html("option", {}, `${n + 1}. \u2068${source.slice(0, 80)}\u2069`)));
   choice.onchange = () => shown.replaceChildren(...sentence(study.sentences[choice.selectedIndex]));
   choice.onchange();
   return [html("h3", {}, "Test sentences"), choice, shown];

@@ -27,13 +27,15 @@ def explained_sentences(
     # The user's own links cover the training pairs alone.
     aligner = Aligner.load(alignment.aligner) if alignment.aligner.exists() else Aligner.train([], "eflomal")
     explained = []
-    for (source, reference), directions in zip(pairs, aligner.directions(pairs), strict=True):
+    for number, directions in enumerate(aligner.directions(pairs)):
+        source, reference = pairs[number]
         links = symmetrized(directions[0], directions[1], INTERSECTION)
         sentences = map(source_side.words, into_sentences(joined(source)).split("\n"))
         explained.append(
             {
-                "source": list(map(bare, source)),
-                "reference": list(map(bare, reference)),
+                "source": sources[number],
+                "reference": references[number],
+                "words": [list(map(bare, side)) for side in (source, reference)],
                 "links": links,
                 "tau": kendall_tau(range(len(source)), links),
                 "trees": [tree for words in sentences for tree in preorderer.nested(list(map(bare, words)))],

@@ -1,4 +1,4 @@
-"""Each aligner's error rate on gold links. It sees the text of every split, and is scored on test."""
+"""An aligner's error rate on gold links. It sees the text of every split, and is scored on test."""
 
 import argparse
 from pathlib import Path
@@ -22,21 +22,23 @@ def kftt(directory: Path, split: str) -> Rows:
     return list(zip(*files, strict=True))
 
 
-def report(name: str, test: Rows, others: Rows) -> None:
+def report(name: str, test: Rows, others: Rows, method: str) -> None:
     sources, targets = ([split_on_spaces(row[side]) for row in test + others] for side in (0, 1))
     sure, possible = zip(*(parse_links(links, name) for *_, links in test), strict=True)
-    for method in get_args(AlignMethod):
-        rate = error_rate(align(sources, targets, method=method)[: len(test)], sure, possible)
-        print(f"{name:6} {method:10} {rate:.1%}", flush=True)
+    rate = error_rate(align(sources, targets, method=method)[: len(test)], sure, possible)
+    print(f"{name:6} {method:10} {rate:.1%}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("xlwa", type=Path, help="one language's directory of XL-WA")
     parser.add_argument("kftt", type=Path, help="the directory of KFTT's gold alignments")
+    parser.add_argument("--method", choices=get_args(AlignMethod), default="eflomal")
     given = parser.parse_args()
-    report("XL-WA", xlwa(given.xlwa, "test"), xlwa(given.xlwa, "dev") + xlwa(given.xlwa, "train"))
-    report("KFTT", kftt(given.kftt, "test"), kftt(given.kftt, "dev"))
+    report(
+        "XL-WA", xlwa(given.xlwa, "test"), xlwa(given.xlwa, "dev") + xlwa(given.xlwa, "train"), given.method
+    )
+    report("KFTT", kftt(given.kftt, "test"), kftt(given.kftt, "dev"), given.method)
 
 
 if __name__ == "__main__":

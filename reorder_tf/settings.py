@@ -62,7 +62,7 @@ class ModelSettings(Settings):
     )
     attention_units: int = Field(128, ge=1, le=4096, description="Width of additive attention.")
     heads: int = Field(4, ge=1, description="Attention heads of the `stacked` decoder.")
-    dropout: float = Field(0.3, ge=0, lt=1, description="Share of activations dropped in training.")
+    dropout: float = Field(0.2, ge=0, lt=1, description="Share of activations dropped in training.")
     word_dropout: float = Field(0.0, ge=0, lt=1, description="Share of input pieces hidden in training.")
 
     @model_validator(mode="after")
@@ -82,7 +82,7 @@ class TrainSettings(Settings):
     )
     learning_rate: float = Field(0.002, gt=0, description="Adam's peak rate. It halves when dev BLEU stalls.")
     warmup_steps: int = Field(200, ge=1, description="Steps over which the rate rises to its peak.")
-    weight_decay: float = Field(0.05, ge=0, description="Decoupled weight decay on the matrices.")
+    weight_decay: float = Field(0.1, ge=0, description="Decoupled weight decay on the matrices.")
     label_smoothing: float = Field(0.1, ge=0, lt=1, description="Probability spread over all pieces.")
     guidance: float = Field(0.3, ge=0, description="Weight of the guided alignment loss.")
     guidance_decay: float = Field(

@@ -67,6 +67,11 @@ def decode_lines(stream: IO[bytes], name: str, encoding: str = "utf-8") -> Itera
         while line := text.readline(MAX_LINE_CHARACTERS + 2):
             if _MISREAD.search(line):
                 raise UnicodeError
+            if number == 1 and not line.endswith("\n") and line.count("\r") > 1:
+                raise InputError(
+                    f"{name}: its lines end in CR alone, as a Macintosh CSV's do. "
+                    "Save it with LF or CRLF line ends."
+                )
             line = line.removesuffix("\n").removesuffix("\r")
             if len(line) > MAX_LINE_CHARACTERS:
                 raise InputError(

@@ -20,6 +20,11 @@ def suspicions(parts: Iterable[Sequence[Pair]], languages: Sequence[str]) -> lis
                 "The sides look swapped: their scripts do not suit the languages. "
                 "Check --source-lang, --target-lang and --columns."
             )
+        if number == 0 and _all_quoted(pairs):
+            found.append(
+                "Every sentence stands in double quotes, which are read as text. "
+                "If a spreadsheet added them, save the corpus as CSV."
+            )
         if not shift and (shift := _first_shift(pairs)):
             line, offset = shift
             where = f"{abs(offset)} line(s) {'later' if offset > 0 else 'earlier'}"
@@ -35,6 +40,10 @@ def _look_swapped(pairs: Sequence[Pair], languages: Sequence[str]) -> bool:
     as_given = [is_written_in(language, side) for language, side in zip(languages, sides, strict=True)]
     swapped = [is_written_in(language, side) for language, side in zip(languages, sides[::-1], strict=True)]
     return False in as_given and False not in swapped
+
+
+def _all_quoted(pairs: Sequence[Pair]) -> bool:
+    return {side[0] + side[-1] for pair in pairs for side in (pair.source, pair.target) if side} == {'""'}
 
 
 def _first_shift(pairs: Sequence[Pair]) -> tuple[int, int] | None:

@@ -76,6 +76,7 @@ REFUSED = {
     "semicolons and commas.csv": ("Yes, sir;بله\nNo;نه\n", "';'"),
     "unquoted comma.csv": ("a,b\nc, d,e\n", "line 2.*quoted"),
     "title.tsv": ("My corpus\na\tb\n", "line 1.*title"),
+    "macintosh.csv": (CSV.replace("\n", ""), "CR alone"),
     "long.tsv": ("a\tb\n" + "c" * 2_000_000, "line 2: longer than 1,000,000"),
     "bomb.tsv.gz": (gzip.compress(b"a\tb\n" * 5_000_000), "expands more than"),
     "cut.tsv.gz": (gzip.compress(TSV.encode())[:-9], "Cannot read"),

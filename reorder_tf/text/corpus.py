@@ -159,12 +159,16 @@ def _read_tmx(path: Path, languages: Sequence[str]) -> Iterator[Pair]:
                     )
                 yield Pair(number, *sides)
                 unit.clear()
+        except InputError:
+            raise
         except DefusedXmlException as error:
             raise InputError(
                 f"{path} declares XML entities, which TMX does not allow. Remove them."
             ) from error
-        except (ParseError, LookupError) as error:
+        except ParseError as error:
             raise InputError(f"{path} is not well-formed XML: {error}.") from error
+        except (LookupError, ValueError) as error:
+            raise InputError(f"{path}: its encoding cannot be read ({error}). Save it as UTF-8.") from error
 
 
 def _segment(unit: Element, language: str) -> str:

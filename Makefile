@@ -7,7 +7,7 @@ demo: install
 	$(BIN)/reorder-tf run
 
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: install
 	$(BIN)/ruff check .

@@ -17,6 +17,13 @@ settings.load_profile("seeded")
 start_tensorflow()
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One process takes every test that needs the example, so that it is trained once."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("example" if "demo" in item.fixturenames else "others"))
+
+
 @pytest.fixture(scope="session")
 def command():
     return [sys.executable, "-m", "pipelines"]

@@ -5,6 +5,7 @@ from typing import NamedTuple, TypeVar
 import tensorflow as tf
 
 from reorder_tf.decoding.ensemble import Ensemble
+from reorder_tf.decoding.top_k import top_k
 from reorder_tf.layers.decoder import Context
 from reorder_tf.text.subwords import CARRY_GLUED, CARRY_SPACED, END, PAD, RESERVED, START
 
@@ -62,8 +63,9 @@ def store(into: Hypotheses, rows: tf.Tensor, found: Hypotheses) -> Hypotheses:
     return tf.nest.map_structure(write, into, found)
 
 
-def beam_search(ensemble: Ensemble, request: Request, width: tf.Tensor) -> Hypotheses:
-    """`width` is at least every row's beam. Slots past a row's own beam stay IMPOSSIBLE."""
+def beam_search(ensemble: Ensemble, request: Request, n_best: tf.Tensor) -> Hypotheses:
+    """The `n_best` for each sentence. Slots past a row's own beam stay IMPOSSIBLE."""
+    width = tf.maximum(tf.reduce_max(request.beam), n_best)
     sentences = tf.shape(request.source)[0]
     limits = longest_output(tf.math.count_nonzero(request.source, 1, dtype=tf.int32))
     contexts, states = ensemble.start(request.source, request.order)
@@ -78,9 +80,14 @@ def beam_search(ensemble: Ensemble, request: Request, width: tf.Tensor) -> Hypot
     )
 
     def step(search: _Search, results: Hypotheses) -> tuple[_Search, Hypotheses]:
-        own = (tf.gather(values, search.rows) for values in (request.beam, request.length_penalty, limits))
-        search = _extend(ensemble, search, width, *own)
-        done = tf.reduce_all(_ended(search.last) | (search.found.log_probability <= IMPOSSIBLE), 1)
+        beam, penalty, limit = _take((request.beam, request.length_penalty, limits), search.rows)
+        search, ranks = _extend(ensemble, search, width, beam, penalty, limit)
+        # An open hypothesis can do no better than run to the limit at no further cost.
+        total = search.found.log_probability
+        hope = total / (tf.cast(limit, tf.float32) ** penalty)[:, None]
+        done = tf.reduce_all(
+            _ended(search.last) | (total <= IMPOSSIBLE) | (hope < ranks[:, n_best - 1, None]), 1
+        )
 
         def retire() -> tuple[_Search, Hypotheses]:
             finished = _take((search.rows, search.found), tf.where(done)[:, 0])
@@ -100,9 +107,10 @@ def beam_search(ensemble: Ensemble, request: Request, width: tf.Tensor) -> Hypot
         lambda part: part if isinstance(part, tf.TensorShape) else tf.TensorShape([None] * part.shape.rank),
         loose,
     )
-    return tf.while_loop(
+    _, results = tf.while_loop(
         lambda search, _: tf.size(search.rows) > 0, step, start, invariants, parallel_iterations=1
-    )[1]
+    )
+    return Hypotheses(*(part[:, :n_best] for part in results))
 
 
 def _loose_but_last(tensor: tf.Tensor) -> tf.TensorShape:
@@ -124,7 +132,8 @@ def _extend(
     beam: tf.Tensor,
     penalty: tf.Tensor,
     limit: tf.Tensor,
-) -> _Search:
+) -> tuple[_Search, tf.Tensor]:
+    """One more piece for each hypothesis, and the figures that rank them."""
     found = search.found
     distribution, attention, states = ensemble.step(search.last, search.states, search.contexts)
     time = tf.shape(found.pieces)[2]
@@ -132,12 +141,10 @@ def _extend(
     owed = tf.reduce_sum(tf.cast(found.uncarried, tf.float32), -1, keepdims=True)
 
     # Each hypothesis offers its best ordinary pieces, and four special ones: PAD keeps an ended one alive.
-    ordinary = tf.math.top_k(
-        distribution[..., RESERVED:], tf.minimum(width, distribution.shape[-1] - RESERVED)
-    )
+    likeliest, ordinary = top_k(distribution[..., RESERVED:], width)
     special = tf.zeros_like(owed, tf.int32) + tf.constant([PAD, END, CARRY_SPACED, CARRY_GLUED])
-    pieces = tf.concat([special, ordinary.indices + RESERVED], -1)
-    gains = tf.concat([tf.zeros_like(owed), distribution[..., END:RESERVED], ordinary.values], -1)
+    pieces = tf.concat([special, ordinary + RESERVED], -1)
+    gains = tf.concat([tf.zeros_like(owed), distribution[..., END:RESERVED], likeliest], -1)
     carries = (pieces == CARRY_SPACED) | (pieces == CARRY_GLUED)
     allowed = (ended == (pieces == PAD)) & (~carries | (owed > 0)) & ((pieces != END) | (time > 0))
     allowed &= _ended(pieces) | (time + 1 < limit[:, None, None])
@@ -152,7 +159,7 @@ def _extend(
     ranks = tf.where(totals > IMPOSSIBLE, ranks, IMPOSSIBLE)
     sentences, offers = tf.shape(pieces)[0], tf.shape(pieces)[2]
     flat = tf.reshape(ranks, (sentences, -1))
-    chosen = tf.math.top_k(tf.pad(flat, [[0, 0], [0, width]], constant_values=2 * IMPOSSIBLE), width).indices
+    ranks, chosen = tf.math.top_k(tf.pad(flat, [[0, 0], [0, width]], constant_values=2 * IMPOSSIBLE), width)
     real = (chosen < tf.shape(flat)[1]) & (tf.range(width) < beam[:, None])
     chosen = tf.where(real, chosen, 0)
     piece, total, carrying = (
@@ -172,4 +179,4 @@ def _extend(
         tf.where(real, tf.maximum(total, IMPOSSIBLE), IMPOSSIBLE),
         found.uncarried & ~used,
     )
-    return search._replace(states=states, last=piece, found=extended)
+    return search._replace(states=states, last=piece, found=extended), tf.where(real, ranks, IMPOSSIBLE)

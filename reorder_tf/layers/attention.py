@@ -34,17 +34,41 @@ class AdditiveAttention(keras.layers.Layer):
     def call(
         self, queries: tf.Tensor, keys: tf.Tensor, values: tf.Tensor, present: tf.Tensor
     ) -> tuple[tf.Tensor, tf.Tensor]:
-        met = tf.tanh(self.query(queries)[:, :, None] + keys[:, None])
-        own_units = tf.repeat(tf.eye(self.heads, dtype=met.dtype), self.units // self.heads, axis=0)
-        scores = tf.transpose(tf.tensordot(met, own_units * self.vector[:, None], 1), (0, 3, 1, 2))
-        weights = tf.nn.softmax(tf.where(present[:, None, None], tf.cast(scores, tf.float32), _ABSENT))
+        scores = self._score(self.query(queries)[:, :, None] + keys[:, None])
+        weights = _weights(tf.transpose(scores, (0, 3, 1, 2)), present)
         batch, source, width = keras.ops.shape(values)
         shares = tf.reshape(values, (batch, source, self.heads, width // self.heads))
         context = tf.einsum("bhqs,bshw->bqhw", tf.cast(weights, values.dtype), shares)
         return tf.reshape(context, (batch, keras.ops.shape(queries)[1], width)), weights[:, 0]
+
+    def step(
+        self, queries: tf.Tensor, keys: tf.Tensor, values: tf.Tensor, present: tf.Tensor
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        """The same as `call`, and quicker for a search, which has few queries and much padding."""
+        (batch, source, width), beam = keras.ops.shape(values), tf.shape(queries)[1]
+        places = tf.cast(tf.where(present), tf.int32)
+        sums = tf.gather(self.query(queries), places[:, 0]) + tf.gather_nd(
+            keys, tf.repeat(places[:, None], beam, 1)
+        )
+        scores = tf.scatter_nd(places, self._score(sums), (batch, source, beam, self.heads))
+        weights = _weights(tf.transpose(scores, (0, 3, 2, 1)), present)
+        # Weighing the whole width with every head costs less than transposing the values.
+        weighed = tf.reshape(tf.cast(weights, values.dtype), (batch, self.heads * beam, source)) @ values
+        shares = [
+            tf.split(own, self.heads, 2)[head] for head, own in enumerate(tf.split(weighed, self.heads, 1))
+        ]
+        return tf.reshape(tf.concat(shares, 2), (batch, beam, width)), weights[:, 0]
+
+    def _score(self, sums: tf.Tensor) -> tf.Tensor:
+        own_units = tf.repeat(tf.eye(self.heads, dtype=sums.dtype), self.units // self.heads, axis=0)
+        return tf.tensordot(tf.tanh(sums), own_units * tf.cast(self.vector, sums.dtype)[:, None], 1)
 
     def compute_output_shape(self, queries_shape: tuple, values_shape: tuple) -> tuple:
         return (*queries_shape[:2], values_shape[-1]), (*queries_shape[:2], values_shape[1])
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "units": self.units, "heads": self.heads}
+
+
+def _weights(scores: tf.Tensor, present: tf.Tensor) -> tf.Tensor:
+    return tf.nn.softmax(tf.where(present[:, None, None], tf.cast(scores, tf.float32), _ABSENT))

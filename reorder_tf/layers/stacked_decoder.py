@@ -1,6 +1,6 @@
 """The default decoder."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import keras
@@ -49,7 +49,11 @@ class StackedDecoder(Decoder):
     ) -> tuple[tf.Tensor, tf.Tensor]:
         context, _ = self.start(memory, present)
         output, attention, _ = self._run(
-            inputs, context, lambda block, x: self.grus[block](x, training=training), training
+            inputs,
+            context,
+            lambda block, x: self.grus[block](x, training=training),
+            self.attentions,
+            training,
         )
         return output, attention
 
@@ -66,14 +70,19 @@ class StackedDecoder(Decoder):
     def step(
         self, inputs: tf.Tensor, state: tf.Tensor, context: Context
     ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
-        before = tf.split(state, _BLOCKS, -1)
+        before, attend = tf.split(state, _BLOCKS, -1), [layer.step for layer in self.attentions]
         output, attention, after = self._run(
-            inputs, context, lambda block, x: self.grus[block].step(x, before[block]), False
+            inputs, context, lambda block, x: self.grus[block].step(x, before[block]), attend, False
         )
         return output, attention, tf.concat(after, -1)
 
     def _run(
-        self, x: tf.Tensor, context: Context, recur: Callable[[int, tf.Tensor], tf.Tensor], training: bool
+        self,
+        x: tf.Tensor,
+        context: Context,
+        recur: Callable[[int, tf.Tensor], tf.Tensor],
+        attend: Sequence[Callable],
+        training: bool,
     ) -> tuple[tf.Tensor, tf.Tensor, list[tf.Tensor]]:
         present, *keys_and_values = context
         states = []
@@ -81,7 +90,7 @@ class StackedDecoder(Decoder):
             states.append(recur(block, self.norms[2 * block](x)))
             x += self.drop(states[-1], training=training)
             keys, values = keys_and_values[2 * block : 2 * block + 2]
-            attended, attention = self.attentions[block](self.norms[2 * block + 1](x), keys, values, present)
+            attended, attention = attend[block](self.norms[2 * block + 1](x), keys, values, present)
             x += self.drop(attended, training=training)
         x += self.drop(self.narrow(self.widen(self.norms[-2](x))), training=training)
         return self.norms[-1](x), attention, states

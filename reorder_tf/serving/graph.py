@@ -149,8 +149,7 @@ class TranslationGraph:
             batch = Request(
                 *(tf.gather(part[:, :length] if part.shape.rank == 2 else part, rows) for part in request)
             )
-            found = beam_search(self._ensemble, batch, tf.maximum(tf.reduce_max(batch.beam), n_best))
-            return store(results, rows, Hypotheses(*(part[:, :n_best] for part in found)))
+            return store(results, rows, beam_search(self._ensemble, batch, n_best))
 
         results = no_hypotheses(request.source, n_best, longest_output(tf.shape(request.source)[1]))
         return fold_by_length(lengths, _BATCH_PIECES, results, add)

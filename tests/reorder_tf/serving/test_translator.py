@@ -66,6 +66,13 @@ def test_beam_one_is_greedy_and_its_score_is_the_teacher_forced_one(translator, 
     assert answer["score"] == pytest.approx(np.mean(gains), abs=1e-4)
 
 
+def test_stopping_early_loses_no_better_translation(translator, sources):
+    texts = [" ".join(source.split()[::-1]) for source in sources]
+    # With as many wanted as the beam holds, every hypothesis runs to its end.
+    whole = translator.search(texts, beam=5, n_best=5)
+    assert translator.translate(texts, beam=5) == [answer["translation"] for answer in whole]
+
+
 def test_n_best_is_ranked(translator):
     (answer,) = translator.search([SENTENCE], n_best=3)
     assert answer["translations"][0] == PERSIAN

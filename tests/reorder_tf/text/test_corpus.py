@@ -82,7 +82,10 @@ REFUSED = {
     "cut.tsv.gz": (gzip.compress(TSV.encode())[:-9], "Cannot read"),
     "laughs.tmx": (f'<!DOCTYPE tmx [<!ENTITY e0 "a">{ENTITIES}]><tmx>&e10;</tmx>', "entities"),
     "japanese.tmx": ('<?xml version="1.0" encoding="Shift_JIS"?><tmx/>', "encoding.*Save it as UTF-8"),
-    "long.tmx": (f"<tmx>{UNITS.replace('Good', 'c' * 2_000_000)}</tmx>", "unit 3: longer than .* characters.$"),
+    "long.tmx": (
+        f"<tmx>{UNITS.replace('Good', 'c' * 2_000_000)}</tmx>",
+        "unit 3: longer than .* characters.$",
+    ),
     "array.jsonl": ('{"en": "a", "fa": "b"}\n[1]\n', "line 2"),
 }
 

@@ -14,7 +14,12 @@ from reorder_tf.text.cutting import stretches
 from reorder_tf.text.rules import Splitter, joined
 
 # sil-machine's own settings for new models, except that phrases may jump: it keeps them in order.
-_DECODING = {"model_w": 10, "model_a": 7, "decoder_breadth_first": False, "model_non_monotonicity": 4}
+_DECODING: dict[str, Any] = {
+    "model_w": 10,
+    "model_a": 7,
+    "decoder_breadth_first": False,
+    "model_non_monotonicity": 4,
+}
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Modules are compiled on first use, which is far quicker than compiling all of them at install.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint install
 

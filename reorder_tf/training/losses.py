@@ -17,16 +17,18 @@ def piece_losses(target: tf.Tensor, logits: tf.Tensor, label_smoothing: float) -
     # TensorFlow's fused cross-entropy wants dense labels, and takes a seventh of a CPU step.
     @tf.custom_gradient
     def losses(logits: tf.Tensor) -> tuple[tf.Tensor, Callable]:
-        log_probabilities = tf.nn.log_softmax(logits)
-        own = tf.gather(log_probabilities, target, batch_dims=2)
-        smoothed = (1 - label_smoothing) * own + label_smoothing * tf.reduce_mean(log_probabilities, -1)
+        probabilities = tf.nn.softmax(logits)
+        # Any piece would give the normaliser, but the likeliest one's probability cannot underflow.
+        normaliser = tf.reduce_max(logits, -1) - tf.math.log(tf.reduce_max(probabilities, -1))
+        own = tf.gather(logits, target, batch_dims=2)
+        smoothed = (1 - label_smoothing) * own + label_smoothing * tf.reduce_mean(logits, -1)
 
         def gradient(upstream: tf.Tensor) -> tf.Tensor:
             floor = label_smoothing / vocabulary
             wanted = tf.one_hot(target, vocabulary, 1 - label_smoothing + floor, floor)
-            return (tf.exp(log_probabilities) - wanted) * upstream[..., None]
+            return (probabilities - wanted) * upstream[..., None]
 
-        return -smoothed, gradient
+        return normaliser - smoothed, gradient
 
     return losses(logits) * counted
 

@@ -7,26 +7,28 @@ from tqdm import tqdm
 
 from pipelines.config import Config
 
-_FIRST_GUESS = 0.05  # Seconds that a network takes for each training pair, at default sizes on a CPU.
+_USUAL_EPOCHS = 22
+_FIRST_GUESS = 1.5e-5  # A CPU's seconds for one pair, one epoch and one unit of the embeddings' width.
 
 
 class Forecast:
     """A network that several trials share counts once."""
 
     def __init__(self) -> None:
-        self._pairs_left: dict[str, int] = {}
+        self._work_left: dict[str, int] = {}
         self._paces: list[float] = []
 
     def expect(self, config: Config, pairs: int) -> None:
-        self._pairs_left |= dict.fromkeys(_networks(config), pairs)
+        work = pairs * min(config.train.epochs, _USUAL_EPOCHS) * config.model.embedding
+        self._work_left |= dict.fromkeys(_networks(config), work)
 
     def finish(self, config: Config, seconds: Iterable[float]) -> None:
         for network, taken in zip(_networks(config), seconds, strict=True):
-            if pairs := self._pairs_left.pop(network, 0):
-                self._paces.append(taken / pairs)
+            if work := self._work_left.pop(network, 0):
+                self._paces.append(taken / work)
 
     def __str__(self) -> str:
-        seconds = mean(self._paces or [_FIRST_GUESS]) * sum(self._pairs_left.values())
+        seconds = mean(self._paces or [_FIRST_GUESS]) * sum(self._work_left.values())
         basis = "at the pace so far" if self._paces else "as a first guess for a CPU"
         return f"About {tqdm.format_interval(seconds)} of training left, {basis}."
 

@@ -107,6 +107,16 @@ def test_the_forecast_counts_a_shared_network_once():
     assert str(forecast).startswith("About 03:00 ")
 
 
+def test_the_first_guess_shrinks_with_the_width_and_the_epochs():
+    guesses = []
+    for width, epochs in (200, 10), (100, 10), (100, 5):
+        forecast = Forecast()
+        (trial,) = trials(Config(model={"embedding": width}, train={"epochs": epochs}), {"rl": 1})
+        forecast.expect(trial.config, 8000)
+        guesses.append(str(forecast).split()[1])
+    assert guesses == ["04:00", "02:00", "01:00"]
+
+
 def test_sentences_are_grouped_by_how_much_they_reorder():
     assert reordering_groups([1, 0.9, 0.2, 1, 0.8, 0.5]) == {"none": [0, 3], "some": [1, 4], "much": [2, 5]}
     assert reordering_groups([1, 1]) == {"none": [0, 1]}

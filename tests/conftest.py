@@ -1,5 +1,6 @@
 import io
 import json
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -64,6 +65,17 @@ def corpus_flags(write):
         return ["--source", write("small.en", english), "--target", write("small.fa", persian)]
 
     return flags
+
+
+@pytest.fixture
+def two_workers():
+    """The environment of each of two workers on loopback."""
+    with socket.create_server(("127.0.0.1", 0)) as one, socket.create_server(("127.0.0.1", 0)) as other:
+        cluster = {"worker": [f"127.0.0.1:{probe.getsockname()[1]}" for probe in (one, other)]}
+    return [
+        {"TF_CONFIG": json.dumps({"cluster": cluster, "task": {"type": "worker", "index": n}})}
+        for n in (0, 1)
+    ]
 
 
 @pytest.fixture(scope="session")

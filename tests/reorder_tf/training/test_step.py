@@ -1,6 +1,4 @@
-import json
 import os
-import socket
 import subprocess
 import sys
 
@@ -23,23 +21,14 @@ def one_replica(records):
     return some_steps.stepped(ALONE, records)[0]
 
 
-def two_workers():
-    with socket.create_server(("127.0.0.1", 0)) as one, socket.create_server(("127.0.0.1", 0)) as other:
-        cluster = {"worker": [f"127.0.0.1:{probe.getsockname()[1]}" for probe in (one, other)]}
-    return [
-        {"TF_CONFIG": json.dumps({"cluster": cluster, "task": {"type": "worker", "index": n}})}
-        for n in (0, 1)
-    ]
-
-
 @pytest.mark.parametrize("how", ["mirrored", "workers"])
-def test_two_replicas_reach_the_weights_of_one(records, one_replica, tmp_path, how):
+def test_two_replicas_reach_the_weights_of_one(records, one_replica, two_workers, tmp_path, how):
     processes = [
         subprocess.Popen(
             [sys.executable, some_steps.__file__, how, records, tmp_path / f"{number}.npy"],
             env={**os.environ, "CUDA_VISIBLE_DEVICES": "", **cluster},
         )
-        for number, cluster in enumerate(two_workers() if how == "workers" else [{}])
+        for number, cluster in enumerate(two_workers if how == "workers" else [{}])
     ]
     try:
         for number, process in enumerate(processes):

@@ -8,7 +8,7 @@ from typing import Any
 
 from pipelines.artifacts import Answers, Corpus, Facts
 from pipelines.runner import Component, Runner
-from reorder_tf.progress import progress
+from reorder_tf.progress import progress, say
 from reorder_tf.text.cleaning import MAX_WORDS
 from reorder_tf.text.cutting import stretches
 from reorder_tf.text.rules import Splitter, joined
@@ -61,6 +61,7 @@ class PhraseBased(Component[Answers]):
             for side in zip(*pairs, strict=True)
         )
         parameters = ThotSmtParameters(f"{directory}/tm/phrases", f"{directory}/lm/ngrams", **_DECODING)
+        say("Thot tunes by translating up to 1,000 sentences about 100 times. On real text that takes hours.")
         with (
             ThotSmtModelTrainer("hmm", source.align_rows(target), parameters) as trainer,
             progress(None, "Phrase-based system", "percent", 100) as bar,

@@ -6,7 +6,7 @@ from statistics import mean
 
 from reorder_tf.preorder import read_treebank
 from reorder_tf.preorder.tagger import train_tagger
-from reorder_tf.text.languages import rules_for
+from reorder_tf.text.rule_table import rules_for
 
 
 def main() -> None:

@@ -10,7 +10,8 @@ import yaml
 from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 
-from pipelines.config import PRESETS, Config, Extra, Member
+from pipelines.config import PRESETS, Config, Member
+from pipelines.data_config import Extra
 from reorder_tf.errors import InputError
 from reorder_tf.text.lines import read_lines
 

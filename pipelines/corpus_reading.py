@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pipelines.config import Files
+from pipelines.data_config import Files
 from reorder_tf.errors import InputError
 from reorder_tf.text.corpus import Pair, read_one_file, read_two_files
 

@@ -6,7 +6,7 @@ Persian puts the verb last, the adjective after its noun and the possessor after
 import random
 from pathlib import Path
 
-from pipelines.config import Data
+from pipelines.data_config import Data
 from reorder_tf.storage import atomic
 
 Phrase = tuple[str, str]  # English, Persian

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TextIO
 
 from beam_jobs.shards import Sentences
-from pipelines.config import Data
 from pipelines.corpus_reading import name_of
+from pipelines.data_config import Data
 from reorder_tf.errors import InputError
 from reorder_tf.text.cleaning import Cleaned, fingerprint
 from reorder_tf.text.rules import Splitter

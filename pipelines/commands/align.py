@@ -11,8 +11,9 @@ from reorder_tf.align.symmetrize import GROW_DIAG_FINAL_AND, SYMMETRIZATIONS
 from reorder_tf.errors import InputError
 from reorder_tf.progress import say, warn
 from reorder_tf.settings import AlignMethod, AlignSettings
-from reorder_tf.text.languages import language_of_file, splitter_for
+from reorder_tf.text.languages import language_of_file
 from reorder_tf.text.lines import read_lines, zip_lines
+from reorder_tf.text.rule_table import splitter_for
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from beam_jobs.shards import read_shard, read_shards, shard_names, write_shards
 from pipelines.artifacts import Corpus, Facts
-from pipelines.config import Data, Files
 from pipelines.corpus_reading import read_pairs
+from pipelines.data_config import Data, Files
 from pipelines.runner import Component, Runner
 from pipelines.splitting import Raw, Sorter
 from reorder_tf.progress import progress
@@ -15,7 +15,7 @@ from reorder_tf.sampling import spread_sample
 from reorder_tf.storage import remove, write_json
 from reorder_tf.text.cleaning import Cleaned
 from reorder_tf.text.corpus import Pair
-from reorder_tf.text.languages import rules_for
+from reorder_tf.text.rule_table import rules_for
 from reorder_tf.text.rules import Splitter, TextRules
 from reorder_tf.text.suspicions import suspicions
 

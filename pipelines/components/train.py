@@ -65,11 +65,10 @@ class Train(Component[Model]):
         }
 
     def _network(self) -> "keras.Model":
-        from reorder_tf.models import build_model
+        from reorder_tf.models.translation import build_for
         from reorder_tf.serving.trained import TrainedModel
 
-        sizes = self.records.facts["vocabulary"]
-        network = build_model(sizes["source"], sizes["target"], **self.model.model_dump())
+        network = build_for(Codec.load(self.records.path), self.model)
         if self.earlier:
             weights = TrainedModel.load(self.earlier.path).network.get_weights()
             if [part.shape for part in weights] != [part.shape for part in network.get_weights()]:

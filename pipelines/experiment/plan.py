@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from pipelines.config import Config, Files
+from pipelines.config import Config
+from pipelines.data_config import Files
 from pipelines.experiment.rows import ROWS, SMT
 from reorder_tf.errors import InputError
 

@@ -13,7 +13,7 @@ from reorder_tf.progress import progress
 from reorder_tf.sampling import spread_sample
 from reorder_tf.settings import AlignSettings
 from reorder_tf.storage import read_json, write_json
-from reorder_tf.text.languages import splitter_for
+from reorder_tf.text.rule_table import splitter_for
 
 Words = Sequence[str]
 MAX_WORDS = 200  # Thot's own limit for its HMM and IBM models. Longer pairs get no links.

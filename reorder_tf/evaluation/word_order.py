@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import mean
 
 from reorder_tf.preorder.orders import kendall_tau
-from reorder_tf.text.languages import tokenize
+from reorder_tf.text.rule_table import tokenize
 
 
 def word_order(hypotheses: Sequence[str], references: Sequence[str]) -> float:

@@ -7,6 +7,7 @@ import keras
 from reorder_tf.layers import PaperDecoder, Reading, StackedDecoder, TiedEmbedding
 from reorder_tf.layers.projection import Projection
 from reorder_tf.settings import ModelSettings
+from reorder_tf.text.codec import Codec
 from reorder_tf.text.subwords import PAD
 
 ENCODER, TARGET_EMBEDDING, DECODER = "encoder", "target_embedding", "decoder"
@@ -36,6 +37,11 @@ def build_model(source_vocabulary: int, target_vocabulary: int, **settings: Any)
         {"logits": embedding(output, reverse=True), "attention": attention},
         name=chosen.variant,
     )
+
+
+def build_for(codec: Codec, settings: ModelSettings) -> keras.Model:
+    """The network that reads and writes `codec`'s pieces."""
+    return build_model(len(codec.source_subwords), len(codec.target_subwords), **settings.model_dump())
 
 
 def _encoder(vocabulary: int, settings: ModelSettings) -> keras.Model:

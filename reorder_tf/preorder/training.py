@@ -14,7 +14,7 @@ from reorder_tf.preorder.preorderer import Preorderer
 from reorder_tf.preorder.tagger import TaggedSentence, train_tagger
 from reorder_tf.progress import progress
 from reorder_tf.settings import PreorderSettings
-from reorder_tf.text.languages import rules_for
+from reorder_tf.text.rule_table import rules_for
 from reorder_tf.text.rules import Splitter, TextRules
 
 Example = tuple[np.ndarray, np.ndarray]  # Each word's ids, and its first and last target word.

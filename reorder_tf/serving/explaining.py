@@ -2,7 +2,7 @@
 
 import tensorflow as tf
 
-from reorder_tf.text.languages import ZWNJ
+from reorder_tf.text.rule_table import ZWNJ
 from reorder_tf.text.rules import BINDER
 
 

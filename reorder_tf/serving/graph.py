@@ -23,7 +23,7 @@ from reorder_tf.serving.batching import fold_by_length
 from reorder_tf.serving.btg import GraphPreorderer
 from reorder_tf.serving.limits import MAX_BEAM, MAX_BYTES, MAX_LENGTH_PENALTY, MAX_SENTENCE_WORDS, OK
 from reorder_tf.text.codec import Codec
-from reorder_tf.text.languages import PLACEHOLDER
+from reorder_tf.text.rule_table import PLACEHOLDER
 from reorder_tf.text.subwords import END, PAD
 
 _BATCH_PIECES = 2048

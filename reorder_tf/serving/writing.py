@@ -6,7 +6,7 @@ import tensorflow as tf
 from reorder_tf.decoding.beam_search import Hypotheses
 from reorder_tf.serving import text
 from reorder_tf.text.codec import Codec
-from reorder_tf.text.languages import NUMBER, SPACED_ALPHANUMERIC
+from reorder_tf.text.rule_table import NUMBER, SPACED_ALPHANUMERIC
 from reorder_tf.text.rules import BINDER, TextRules
 from reorder_tf.text.subwords import CARRY_GLUED, CARRY_SPACED, RESERVED
 

@@ -1,5 +1,5 @@
 """Reading corpora, normalising, words and subwords."""
 
-from reorder_tf.text.languages import tokenize
+from reorder_tf.text.rule_table import tokenize
 
 __all__ = ["tokenize"]

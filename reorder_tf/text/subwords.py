@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import sentencepiece
 
-from reorder_tf.text.languages import PLACEHOLDER
+from reorder_tf.text.rule_table import PLACEHOLDER
 from reorder_tf.text.rules import BINDER
 
 PAD, UNKNOWN, START, END = range(4)

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from pipelines import example
-from pipelines.config import Config, Data
+from pipelines.config import Config
+from pipelines.data_config import Data
 from pipelines.experiment.figures import reordering_groups
 from pipelines.experiment.forecast import Forecast
 from pipelines.experiment.plan import studies, trials

@@ -10,7 +10,7 @@ from reorder_tf.preorder.features import ROOT, STATES
 from reorder_tf.preorder.tagger import train_tagger
 from reorder_tf.preorder.top_down import search_top_down
 from reorder_tf.storage import write_arrays
-from reorder_tf.text.languages import rules_for
+from reorder_tf.text.rule_table import rules_for
 
 
 def totals_of_all_trees(scores, p, q, state):

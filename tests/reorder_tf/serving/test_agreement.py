@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from reorder_tf.preorder import train_preorderer
 from reorder_tf.serving import text
 from reorder_tf.serving.btg import GraphPreorderer
-from reorder_tf.text.languages import rules_for
+from reorder_tf.text.rule_table import rules_for
 from reorder_tf.text.rules import Splitter
 
 AWKWARD = [

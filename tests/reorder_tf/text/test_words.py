@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from pipelines.example import sentence_pairs
 from reorder_tf.text import tokenize
 from reorder_tf.text.corpus import Pair
-from reorder_tf.text.languages import ZWNJ, splitter_for
+from reorder_tf.text.rule_table import ZWNJ, splitter_for
 from reorder_tf.text.rules import joined
 from reorder_tf.text.suspicions import suspicions
 

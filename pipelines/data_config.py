@@ -1,0 +1,75 @@
+"""The part of a config that names the text."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+
+from reorder_tf.settings import Settings
+from reorder_tf.text.languages import language_of_file
+
+Language = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,30}$")]
+Columns = Annotated[
+    tuple[str, str], BeforeValidator(lambda given: given.split(",") if isinstance(given, str) else given)
+]
+
+
+class Files(Settings):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    source: Path | None = Field(None, description="Source sentences, one a line.")
+    target: Path | None = Field(None, description="Their translations, line for line.")
+    pairs: Path | None = Field(None, description="Both sides in one TSV, CSV, TMX or JSON Lines file.")
+    columns: Columns | None = Field(
+        None, description="Its source and target columns: names, or numbers from 1."
+    )
+    encoding: str = Field("utf-8", description="The encoding of the text files.")
+
+    @model_validator(mode="after")
+    def _one_form(self) -> "Files":
+        if bool(self.source) != bool(self.target) or (self.source and self.pairs):
+            raise ValueError("give --source and --target together, or --pairs alone")
+        return self
+
+
+class Extra(Files):
+    weight: float = Field(1.0, gt=0, description="What each of these pairs counts for in the loss.")
+
+    @model_validator(mode="after")
+    def _has_files(self) -> "Extra":
+        if not (self.source or self.pairs):
+            raise ValueError("name its source and target, or its pairs")
+        return self
+
+
+class Data(Files):
+    source_lang: Language | None = Field(
+        None, description="Such as `fa`. By default, the file name's ending."
+    )
+    target_lang: Language | None = Field(
+        None, description="Such as `en`. By default, the file name's ending."
+    )
+    dev_source: Path | None = Field(None, description="Dev sentences. By default, some pairs are held out.")
+    dev_target: Path | None = Field(None, description="Their references.")
+    test_source: Path | None = Field(None, description="Test sentences. By default, some pairs are held out.")
+    test_target: Path | None = Field(None, description="Their references.")
+    pretokenized: bool = Field(
+        False, description="A word is what stands between spaces, in input and output."
+    )
+    extra: tuple[Extra, ...] = Field(
+        (), description="More training files, each with a `weight`; see docs/training.md."
+    )
+
+    @model_validator(mode="after")
+    def _splits_are_whole(self) -> "Data":
+        for split in ("dev", "test"):
+            if bool(getattr(self, f"{split}_source")) != bool(getattr(self, f"{split}_target")):
+                raise ValueError(f"give --{split}-source and --{split}-target together")
+        return self
+
+    @property
+    def languages(self) -> tuple[str, str]:
+        """Empty where unknown."""
+        return self.source_lang or language_of_file(self.source), self.target_lang or language_of_file(
+            self.target
+        )

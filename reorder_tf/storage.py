@@ -1,13 +1,15 @@
 """Writing that is all or nothing, and stored files that carry a format version."""
 
+import errno
 import json
+import os
 import shutil
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from uuid import uuid4
 
 import numpy as np
@@ -27,29 +29,63 @@ _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
 )
+# A part that is missing, or an offset that leads nowhere. Any other errno is the system's trouble.
+_ERRNOS_OF_DAMAGE = (None, errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.EINVAL)
+
+Content = TypeVar("Content")
+Stored = tuple[dict[str, Any], dict[str, np.ndarray]]  # A header, and named arrays.
+
+
+class DamageError(InputError):
+    """A stored file could be read, and what it holds is wrong."""
 
 
 @contextmanager
-def atomic(path: Path) -> Iterator[Path]:
-    """Yields a hidden name beside `path`, and renames what was made there to `path` on success."""
+def atomic(path: Path, durable: bool = False) -> Iterator[Path]:
+    """Yields a hidden name beside `path`, and renames what was made there to `path` on success.
+
+    What is `durable` reaches the disk before it takes the name, so it outlives a power cut too.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f"{PARTIAL_PREFIX}{uuid4().hex[:12]}{path.suffix}")
     try:
         yield partial
+        if durable:
+            for part in (*partial.rglob("*"), partial):
+                _flush(part)
         partial.replace(path)
+        if durable:
+            _flush(path.parent)
     finally:
         remove(partial)
 
 
+def _flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # Some mounts cannot flush a directory.
+            raise
+    finally:
+        os.close(descriptor)
+
+
+def remove_partials(directory: Path) -> None:
+    """Clears away what a killed writer left. No living one may be at work there."""
+    for leftover in directory.glob(f"{PARTIAL_PREFIX}*"):
+        remove(leftover)
+
+
 def remove(path: Path) -> None:
-    if path.is_dir():
+    if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
 
 
-def write_json(path: Path, content: object) -> None:
-    with atomic(path) as partial:
+def write_json(path: Path, content: object, durable: bool = False) -> None:
+    with atomic(path, durable) as partial:
         partial.write_text(json.dumps(content, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")
 
 
@@ -57,33 +93,52 @@ def read_json(path: Path) -> Any:
     return json.loads(path.read_text(encoding="utf-8"))
 
 
-def check_format(found: object, supported: int, path: Path) -> None:
-    if found != supported:
+def check_format(found: object, supported: int, path: Path) -> int:
+    """Accepts every format from 1 to `supported`, and returns it."""
+    if type(found) is not int or found < 1:
+        raise DamageError(f"{path} is damaged ({found!r} is no format). Restore it from a copy.")
+    if found > supported:
         raise InputError(
-            f"{path} has format {found!r}, and this release reads format {supported}. Upgrade reorder-tf."
+            f"{path} has format {found}, and this release reads up to format {supported}. Upgrade reorder-tf."
         )
+    return found
+
+
+def migrated(
+    content: Content,
+    found: object,
+    supported: int,
+    path: Path,
+    migrations: Mapping[int, Callable[[Content], Content]],
+) -> Content:
+    """Brings `content` up to date. `migrations[n]` turns format n into n + 1; without one, they are alike."""
+    for version in range(check_format(found, supported, path), supported):
+        if version in migrations:
+            content = migrations[version](content)
+    return content
 
 
 def write_arrays(path: Path, version: int, header: dict[str, Any], arrays: dict[str, Any]) -> None:
-    """Stores a JSON header and named arrays as one .npz file."""
+    """Stores a JSON header and named arrays as one .npz file, durably."""
     encoded = json.dumps({"format": version, **header}).encode()
-    with atomic(path) as partial:
+    with atomic(path, durable=True) as partial:
         np.savez(partial, header=np.frombuffer(encoded, np.uint8), **arrays)
 
 
 @contextmanager
-def read_arrays(path: Path, version: int) -> Iterator[tuple[dict[str, Any], dict[str, np.ndarray]]]:
-    """Yields what `write_arrays` stored. Content that the block cannot use is reported as damage."""
+def read_arrays(
+    path: Path, version: int, migrations: Mapping[int, Callable[[Stored], Stored]] | None = None
+) -> Iterator[Stored]:
+    """Yields what `write_arrays` stored, `migrated`. Content that the block cannot use counts as damage."""
     with reading(path), path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
         arrays = dict(archive)
         header = json.loads(arrays.pop("header").tobytes())
-        check_format(header["format"], version, path)
-        yield header, arrays
+        yield migrated((header, arrays), header["format"], version, path, migrations or {})
 
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
-    """Reports a missing or damaged stored file as bad input."""
+    """Reports a stored file that is missing, unreadable or damaged as bad input."""
     if not path.exists():
         raise InputError(f"{path} does not exist.")
     try:
@@ -91,4 +146,15 @@ def reading(path: Path) -> Iterator[None]:
     except InputError:
         raise
     except _DAMAGE as error:
-        raise InputError(f"{path} is damaged ({error}). Restore it from a copy, or train again.") from error
+        if failure := read_failure(error):
+            raise InputError(
+                f"{path} cannot be read ({failure.strerror}). Mend the cause and repeat the command."
+            ) from error
+        raise DamageError(f"{path} is damaged ({error}). Restore it from a copy, or train again.") from error
+
+
+def read_failure(error: BaseException | None) -> OSError | None:
+    """The system's own error behind `error`, if there is one. zipfile passes those off as a bad archive."""
+    while error and not (isinstance(error, OSError) and error.errno not in _ERRNOS_OF_DAMAGE):
+        error = error.__context__
+    return error

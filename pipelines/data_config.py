@@ -1,14 +1,26 @@
 """The part of a config that names the text."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
+import regex
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from reorder_tf.settings import Settings
-from reorder_tf.text.languages import language_of_file
+from reorder_tf.text.languages import language_of_file, tag_of
 
-Language = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,30}$")]
+
+def _language(given: object) -> object:
+    if given is False:
+        return "no"  # YAML reads Norwegian's code so.
+    # It becomes part of a directory's name.
+    if isinstance(given, str) and not regex.fullmatch(r"\p{L}[\w\p{Cf} (),'’@-]{0,59}", given):
+        raise ValueError(f"{given!r} is not a language's code or name, such as de, pt-BR or German")
+    return given
+
+
+Language = Annotated[str, BeforeValidator(_language)]
 Columns = Annotated[
     tuple[str, str], BeforeValidator(lambda given: given.split(",") if isinstance(given, str) else given)
 ]
@@ -44,7 +56,8 @@ class Extra(Files):
 
 class Data(Files):
     source_lang: Language | None = Field(
-        None, description="Such as `fa`. By default, the file name's ending."
+        None,
+        description="Such as `fa`, `pes_Arab` or `Persian`. By default, the file name's ending.",
     )
     target_lang: Language | None = Field(
         None, description="Such as `en`. By default, the file name's ending."
@@ -69,7 +82,21 @@ class Data(Files):
 
     @property
     def languages(self) -> tuple[str, str]:
-        """Empty where unknown."""
-        return self.source_lang or language_of_file(self.source), self.target_lang or language_of_file(
-            self.target
+        """Canonical BCP 47 tags. Empty where unknown."""
+        return (
+            tag_of(self.source_lang or language_of_file(self.source)),
+            tag_of(self.target_lang or language_of_file(self.target)),
         )
+
+    @property
+    def written_languages(self) -> tuple[str, str]:
+        """As the user wrote them, to name the default directories. Empty where unknown."""
+        return self.source_lang or _short_ending(self.source), self.target_lang or _short_ending(self.target)
+
+
+def _short_ending(path: Path | None) -> str:
+    # Existing work directories are named by this very rule, so it must not learn more endings.
+    named = re.search(
+        r"\.(?!txt|raw|tok|src|tgt|trg|ref|dev|out|gz)([a-z]{2,3})(\.txt)?(\.gz)?$", path.name if path else ""
+    )
+    return named[1] if named else ""

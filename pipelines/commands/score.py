@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pipelines.commands.common import add_encoding, print_lines
 from reorder_tf.errors import InputError
+from reorder_tf.text.languages import AUTO
 from reorder_tf.text.lines import read_lines, zip_lines
 
 
@@ -18,9 +19,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--tokenize",
-        default="13a",
+        default=AUTO,
         metavar="NAME",
-        help="sacreBLEU's tokeniser (default: 13a); none for tokenised text.",
+        help="sacreBLEU's tokeniser; none for tokenised text. By default it suits the references' script.",
     )
     parser.add_argument("--json", action="store_true", help="Print an object for each file.")
     add_encoding(parser)

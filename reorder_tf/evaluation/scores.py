@@ -4,13 +4,37 @@ import logging
 from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
+import regex
 from sacrebleu.metrics import BLEU, CHRF, TER
 from sacrebleu.significance import PairedTest
 
 from reorder_tf.errors import InputError
+from reorder_tf.text.languages import AUTO
+from reorder_tf.text.lengths import UNSPACED, is_chinese, is_unspaced
 
 METRICS = {"bleu": "BLEU", "ter": "TER", "chrf": "chrF"}
 _RESAMPLES = 1000
+_CHARACTER = regex.compile(rf"[{UNSPACED}]\p{{M}}*")
+
+
+class _CharacterTER(TER):
+    """sacreBLEU's `asian_support` parts Han characters alone, and leaves kana and Thai in long runs."""
+
+    def __init__(self, references: Sequence[Sequence[str]]) -> None:
+        super().__init__(normalized=True, asian_support=True, references=references)
+        self.tokenizer_signature += "-char"
+
+    def _preprocess_segment(self, sent: str) -> str:
+        return super()._preprocess_segment(_CHARACTER.sub(r" \g<0> ", sent))
+
+
+def tokenizer_for(tokenize: str, references: Sequence[str]) -> str:
+    """`auto` becomes the sacreBLEU tokeniser that suits the references' script."""
+    if tokenize != AUTO:
+        return tokenize
+    if not is_unspaced(references):
+        return "13a"
+    return "zh" if is_chinese(references) else "char"
 
 
 def check_tokenizer(tokenize: str) -> None:
@@ -20,20 +44,36 @@ def check_tokenizer(tokenize: str) -> None:
 def _metrics(tokenize: str, references: Sequence[str]) -> dict[str, Any]:
     given = [list(references)]
     try:
-        bleu = BLEU(tokenize=tokenize, force=True, references=given)
+        bleu = BLEU(tokenize=tokenizer_for(tokenize, references), force=True, references=given)
     except (KeyError, ImportError, RuntimeError) as error:
         raise InputError(f"sacreBLEU cannot tokenize with {tokenize!r}: {str(error).strip()}") from error
-    return {"bleu": bleu, "ter": TER(references=given), "chrf": CHRF(references=given)}
+    return {"bleu": bleu, "ter": _ter(tokenize, references), "chrf": CHRF(references=given)}
 
 
-def score(hypotheses: Sequence[str], references: Sequence[str], tokenize: str = "13a") -> dict[str, Any]:
-    metrics = _metrics(tokenize, references)
+def _ter(tokenize: str, references: Sequence[str]) -> TER:
+    given = [list(references)]
+    if tokenize == "none" or not is_unspaced(references):
+        return TER(references=given)
+    if is_chinese(references):
+        return TER(normalized=True, asian_support=True, references=given)
+    return _CharacterTER(given)
+
+
+def score(
+    hypotheses: Sequence[str],
+    references: Sequence[str],
+    tokenize: str = AUTO,
+    names: Container[str] = METRICS,
+) -> dict[str, Any]:
+    """The named scores, and their signatures. TER is by far the slowest, above all over characters."""
+    metrics = {name: metric for name, metric in _metrics(tokenize, references).items() if name in names}
     scores = {name: metric.corpus_score(hypotheses, None).score for name, metric in metrics.items()}
     return {**scores, "signatures": {name: str(metric.get_signature()) for name, metric in metrics.items()}}
 
 
 def bleu(hypotheses: Sequence[str], references: Sequence[str], tokenize: str) -> float:
-    return BLEU(tokenize=tokenize, force=True).corpus_score(hypotheses, [references]).score
+    metric = BLEU(tokenize=tokenizer_for(tokenize, references), force=True)
+    return metric.corpus_score(hypotheses, [references]).score
 
 
 def p_values(
@@ -48,7 +88,11 @@ def p_values(
     named = [(str(number), hypotheses) for number, hypotheses in enumerate(systems)]
     _, results = PairedTest(named, metrics, None, test_type="bs", n_samples=_RESAMPLES)()
     columns: list[Any] = [column for name, column in results.items() if name != "System"]
+    # sacreBLEU counts the resamples that differ by more than the systems do, so a tie gets its smallest p.
     return [
-        {name: column[system].p_value for name, column in zip(metrics, columns, strict=True)}
+        {
+            name: 1.0 if column[system].score == column[0].score else column[system].p_value
+            for name, column in zip(metrics, columns, strict=True)
+        }
         for system in range(1, len(systems))
     ]

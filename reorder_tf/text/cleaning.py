@@ -3,6 +3,7 @@
 from hashlib import sha256
 from typing import NamedTuple
 
+from reorder_tf.text.lengths import length_in_words
 from reorder_tf.text.rules import Splitter
 
 MAX_WORDS, MAX_CHARACTERS, MAX_RATIO = 150, 2000, 9
@@ -22,7 +23,7 @@ def clean_pair(source: str, target: str, splitters: tuple[Splitter, Splitter]) -
     blank = [
         name for name, words in zip(("source", "target"), sides, strict=True) if not "".join(words).strip()
     ]
-    shorter, longer = sorted(map(len, sides))
+    shorter, longer = sorted(map(length_in_words, sides))
     if blank:
         return Cleaned(*sides, f"blank {' and '.join(blank)}")
     if longer > MAX_WORDS:

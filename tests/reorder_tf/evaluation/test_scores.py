@@ -1,0 +1,37 @@
+import pytest
+import sacrebleu
+
+from reorder_tf.evaluation.scores import bleu, p_values, score
+from reorder_tf.text.languages import bleu_tokenizer
+
+# A reference, a hypothesis with one unit wrong, the tokeniser, and the reference's units.
+TEXTS = [
+    ("她明天坐火车回家。", "她明天坐汽车回家。", "zh", 9),
+    ("わたしはねこがすきです。", "わたしはねこもすきです。", "char", 12),
+    ("เขามาจากตลาด", "เขามาจากตลาก", "char", 12),
+    ("We saw 北京 from the train", "We saw 北京 from the plane", "13a", 6),
+]
+
+
+@pytest.mark.parametrize(("reference", "hypothesis", "tokenize", "units"), TEXTS)
+@pytest.mark.parametrize("code", ["", "jpn"])
+def test_the_script_chooses_the_tokeniser_and_the_units_of_ter(reference, hypothesis, tokenize, units, code):
+    chosen = bleu_tokenizer(code, pretokenized=False)
+    scores = score([hypothesis], [reference], chosen)
+    expected = sacrebleu.corpus_bleu([hypothesis], [[reference]], tokenize=tokenize).score
+    assert scores["bleu"] == bleu([hypothesis], [reference], chosen) == expected > 0
+    assert f"tok:{tokenize}" in scores["signatures"]["bleu"]
+    assert scores["ter"] == pytest.approx(100 / units)
+
+
+def test_pretokenised_text_is_scored_by_its_own_words():
+    scores = score(["ねこ も すき です"], ["ねこ が すき です"], bleu_tokenizer("ja", pretokenized=True))
+    assert scores["ter"] == 25
+    assert "tok:none" in scores["signatures"]["bleu"]
+
+
+def test_equal_systems_do_not_differ():
+    references, system = ["a b c d e", "f g h i j"] * 5, ["a b c d x", "f g h i y"] * 5
+    same, better = p_values([system, system, references], references, "auto")
+    assert same == {"bleu": 1, "ter": 1, "chrf": 1}
+    assert better["bleu"] < 0.01

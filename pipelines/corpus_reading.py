@@ -4,18 +4,28 @@ from collections.abc import Iterator
 
 from pipelines.data_config import Files
 from reorder_tf.errors import InputError
+from reorder_tf.formats.folders import FOLDER_ENDINGS, read_files
+from reorder_tf.formats.pairs import Request, listed
 from reorder_tf.text.corpus import Pair, read_one_file, read_two_files
 
 
 def name_of(files: Files) -> str:
-    return str(files.pairs) if files.pairs else f"{files.source} and {files.target}"
+    """For messages."""
+    paths = files.pairs if isinstance(files.pairs, tuple) else [files.pairs, files.source, files.target]
+    return listed([str(path) for path in paths if path], 3)
 
 
 def read_pairs(files: Files, languages: tuple[str, str]) -> Iterator[Pair]:
+    """Says on stderr what it takes. A line that gives no pair comes with a blank side."""
+    request = Request(files.encoding, files.columns or (), languages)
     if files.source and files.target:
         pairs = read_two_files(files.source, files.target, files.encoding)
+    elif isinstance(files.pairs, tuple):
+        pairs = read_files(files.pairs, request)
+    elif files.pairs and files.pairs.is_dir():
+        raise InputError(f"{files.pairs} holds no file that ends in {', '.join(sorted(FOLDER_ENDINGS))}.")
     elif files.pairs:
-        pairs = read_one_file(files.pairs, files.encoding, files.columns or (), languages)
+        pairs = read_one_file(files.pairs, *request)
     else:
         raise InputError("Name the text with --source and --target, or --pairs.")
     if (first := next(pairs, None)) is None:

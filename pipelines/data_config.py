@@ -1,12 +1,14 @@
 """The part of a config that names the text."""
 
 import re
+from os import PathLike
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import regex
-from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
+from reorder_tf.formats.folders import files_in
 from reorder_tf.settings import Settings
 from reorder_tf.text.languages import language_of_file, tag_of
 
@@ -31,11 +33,28 @@ class Files(Settings):
 
     source: Path | None = Field(None, description="Source sentences, one a line.")
     target: Path | None = Field(None, description="Their translations, line for line.")
-    pairs: Path | None = Field(None, description="Both sides in one TSV, CSV, TMX or JSON Lines file.")
+    pairs: Path | tuple[Path, ...] | None = Field(
+        None, description="Both sides in TSV, CSV, XLSX, JSON, TMX, PO, MO or XLIFF: files or folders."
+    )
     columns: Columns | None = Field(
         None, description="Its source and target columns: names, or numbers from 1."
     )
     encoding: str = Field("utf-8", description="The encoding of the text files.")
+
+    @field_validator("pairs", mode="before")
+    @classmethod
+    def _files_for_folders(cls, given: Any) -> object:
+        """A folder becomes its files here, so that a run notices when they change."""
+        names = given if isinstance(given, list | tuple) else [] if given is None else [given]
+        if not all(isinstance(name, str | PathLike) for name in names):
+            raise ValueError("give a file or a folder, or a list of them")
+        found: list[Path] = []
+        for path in map(Path, names):
+            if path.is_dir() and not (files := files_in(path)):
+                return path  # Reading it says what is wrong.
+            found += files if path.is_dir() else [path]
+        unique = tuple(dict.fromkeys(found))
+        return unique[0] if len(unique) == 1 else unique or None
 
     @model_validator(mode="after")
     def _one_form(self) -> "Files":
@@ -72,6 +91,13 @@ class Data(Files):
     extra: tuple[Extra, ...] = Field(
         (), description="More training files, each with a `weight`; see docs/training.md."
     )
+
+    @model_validator(mode="after")
+    def _has_no_empty_folder(self) -> "Data":
+        for files in (self, *self.extra):
+            if isinstance(files.pairs, Path) and files.pairs.is_dir():
+                raise ValueError(f"{files.pairs} holds no table, memory or catalogue; see docs/data.md")
+        return self
 
     @model_validator(mode="after")
     def _splits_are_whole(self) -> "Data":

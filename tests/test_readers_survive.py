@@ -33,9 +33,23 @@ READERS = {
     "c.yaml": (lambda path: read_config(path, {}), "seed: 2\ndata: {pairs: a, extra: [{pairs: b}]}\n"),
     "p.csv": (pairs, 'en,fa\n"a,",b\n'),
     "p.jsonl": (pairs, '{"en": "a", "fa": "b"}\n'),
+    "p.tsv": (pairs, 'id\tEnglish (US)\tfa\n1\t"a ""b"""\tc\n'),
+    "p.json": (pairs, '[{"en": "a", "fa": 1}]'),
     "p.tmx": (
         pairs,
-        '<?xml version="1.0" encoding="utf-8"?><tmx><tu><tuv lang="en"><seg>a</seg></tuv></tu></tmx>',
+        '<?xml version="1.0" encoding="utf-8"?><tmx><tu><tuv lang="en"><seg>a<ph>%s</ph></seg></tuv>'
+        '<tuv lang="fa"><seg>b</seg></tuv></tu></tmx>',
+    ),
+    "p.po": (
+        pairs,
+        'msgid ""\nmsgstr "Content-Type: text/plain; charset=utf-8\\n"\n'
+        '"Plural-Forms: nplurals=2; plural=n>1;\\n"\n\n'
+        '#, c-format\nmsgid "a"\nmsgid_plural "b"\nmsgstr[0] "c\\101"\nmsgstr[1] "d"\n',
+    ),
+    "p.xlf": (
+        pairs,
+        '<xliff version="2.0" srcLang="en" trgLang="fa"><file><unit><segment><source><pc id="1">a</pc>'
+        "</source><target>b</target></segment></unit></file></xliff>",
     ),
     "btg.npz": (lambda path: Preorderer.load(path.parent).order(["a", "b"]), None),
 }

@@ -4,6 +4,7 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from pipelines.config import Config
 from pipelines.config_reading import dotted_fields, read_config
@@ -41,11 +42,13 @@ def add_config_flags(parser: ArgumentParser, keys: Sequence[str]) -> None:
     )
     for key in keys:
         name = key.removeprefix("data.").replace("_", "-")
-        how = (
+        how: dict[str, Any] = (
             {"action": "store_const", "const": True}
             if fields[key].annotation is bool
             else {"metavar": _METAVARS.get(name.split("-")[-1], "FILE")}
         )
+        if key == "data.pairs":
+            how |= {"nargs": "+", "action": "extend"}
         parser.add_argument(f"--{name}", dest=key, help=fields[key].description, **how)
     parser.add_argument(
         "--set",

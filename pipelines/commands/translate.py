@@ -1,6 +1,7 @@
 """Translate standard input, one line out for each line in.
 
-With --input and --output, a Beam job translates a large file. Options after -- go to Beam.
+With --input and --output, it fills a PO or XLIFF catalogue, or a Beam job translates a large text file.
+Options after -- go to Beam.
 """
 
 import json
@@ -17,10 +18,13 @@ from beam_jobs.shards import read_shards, write_shards
 from pipelines.commands.common import add_encoding, positive, print_lines
 from pipelines.tensorflow_start import start_tensorflow
 from reorder_tf.errors import InputError
+from reorder_tf.formats.filling import Catalogue
 from reorder_tf.progress import progress, warn
 from reorder_tf.serving.limits import MAX_BEAM, OK
 from reorder_tf.serving.versions import find_export
 from reorder_tf.storage import PARTIAL_PREFIX, atomic
+from reorder_tf.text.corpus import PO_ENDINGS, XLIFF_ENDINGS, ending_of
+from reorder_tf.text.languages import tag_of
 from reorder_tf.text.lines import decode_lines, read_lines
 
 Answer = dict[str, Any]
@@ -50,10 +54,20 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--json",
         action="store_true",
-        help="Print an object a line, with score, status, words, order and links.",
+        help="Print an object a line, with origin, confidence, warnings, score, status, words, order, links.",
     )
-    parser.add_argument("--input", type=Path, metavar="FILE", help="A file for the Beam job to translate.")
+    parser.add_argument(
+        "--input",
+        type=Path,
+        metavar="FILE",
+        help="A .po, .pot, .xlf or .xliff catalogue to fill, or a text file for the Beam job.",
+    )
     parser.add_argument("--output", type=Path, metavar="FILE", help="The new file that it writes.")
+    parser.add_argument(
+        "--target-lang",
+        metavar="CODE",
+        help="The language to give a catalogue, and so its plural forms (default: the export's).",
+    )
     add_encoding(parser)
     parser.set_defaults(main=main)
 
@@ -62,11 +76,46 @@ def main(given: Namespace) -> None:
     if not given.n_best <= (given.beam or given.n_best) <= MAX_BEAM:
         raise InputError(f"--n-best can be no larger than --beam, and --beam no larger than {MAX_BEAM}.")
     if bool(given.input) != bool(given.output) or (given.beam_options and not given.input):
-        raise InputError("The Beam job needs both --input and --output.")
+        raise InputError("A catalogue or the Beam job needs both --input and --output.")
     if given.output and given.output.exists():
         raise InputError(f"{given.output} exists. Name a new file.")
-    export, options = find_export(given.model).absolute(), {"beam": given.beam, "n_best": given.n_best}
+    if given.input and ending_of(given.input) in (*PO_ENDINGS, *XLIFF_ENDINGS):
+        _fill_catalogue(given)
+    else:
+        _translate_lines(given)
+
+
+def _fill_catalogue(given: Namespace) -> None:
+    if given.json or given.n_best > 1 or given.beam_options:
+        raise InputError("A catalogue takes one translation an entry: leave out --json, --n-best and --.")
+    other_kind = XLIFF_ENDINGS if ending_of(given.input) in PO_ENDINGS else PO_ENDINGS
+    if given.output.suffix.lower() in (*other_kind, ".mo", ".gz"):
+        raise InputError(f"The output is in the format of {given.input}, so it cannot be {given.output}.")
+    export, catalogue = find_export(given.model), Catalogue(given.input, given.encoding)
+    translator = _load(export)
+    source, target = getattr(translator, "languages", None) or ("", "")
+
+    def search(texts: list[str]) -> Iterable[Answer]:
+        batches = (
+            texts[start : start + given.batch_size] for start in range(0, len(texts), given.batch_size)
+        )
+        answers = (answer for batch in batches for answer in translator.search(batch, beam=given.beam))
+        return progress(answers, "Translating", "entries", len(texts))
+
+    catalogue.fill(given.output, search, (source, tag_of(given.target_lang or target)))
+
+
+def _load(export: Path) -> Any:
     start_tensorflow()
+    from reorder_tf.serving.translator import Translator
+
+    return Translator.load(export)
+
+
+def _translate_lines(given: Namespace) -> None:
+    if given.input and ending_of(given.input) in (".mo", ".xlsx", ".tmx", ".docx", ".pdf"):
+        raise InputError(f"{given.input}: `translate` takes plain text, PO and XLIFF, and not this format.")
+    export, options = find_export(given.model).absolute(), {"beam": given.beam, "n_best": given.n_best}
     refused: list[int] = []
     if given.input:
         with atomic(given.output) as partial, partial.open("wb") as file:
@@ -87,17 +136,15 @@ def _lines(answers: Iterable[Answer], as_json: bool, refused: list[int]) -> Iter
         if answer["status"] != OK:
             warn(f"Line {number:,} was refused: {answer['status']}.")
             refused.append(number)
-        yield (
-            json.dumps(answer, ensure_ascii=False)
-            if as_json
-            else "\t".join(answer["translations"]).strip("\t")
-        )
+        if as_json:
+            yield json.dumps(answer, ensure_ascii=False)
+        else:
+            # A memory's translation may hold a line feed that its source did not.
+            yield "\t".join(filter(None, answer["translations"])).replace("\n", " ")
 
 
 def _from_stream(export: Path, options: dict[str, Any], given: Namespace) -> Iterator[Answer]:
-    from reorder_tf.serving.translator import Translator
-
-    translator = Translator.load(export)
+    translator = _load(export)
     # A stream of our own: Python cannot exit while a thread is blocked on sys.stdin's.
     stream = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
     batches = _ready_batches(decode_lines(stream, "standard input", given.encoding), given.batch_size)
@@ -134,6 +181,7 @@ def _ready_batches(lines: Iterable[str], size: int) -> Iterator[list[str]]:
 
 
 def _from_job(export: Path, options: dict[str, Any], given: Namespace) -> Iterator[Answer]:
+    start_tensorflow()
     from beam_jobs.launch import run_job
     from beam_jobs.translate import TranslateLines
 

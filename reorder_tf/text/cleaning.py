@@ -3,6 +3,7 @@
 from hashlib import sha256
 from typing import NamedTuple
 
+from reorder_tf.formats.pairs import why_unusable
 from reorder_tf.text.lengths import length_in_words
 from reorder_tf.text.rules import Splitter
 
@@ -17,6 +18,8 @@ class Cleaned(NamedTuple):
 
 
 def clean_pair(source: str, target: str, splitters: tuple[Splitter, Splitter]) -> Cleaned:
+    if reason := why_unusable(source):
+        return Cleaned([], [], reason)
     if max(len(source), len(target)) > MAX_CHARACTERS:
         return Cleaned([], [], f"longer than {MAX_CHARACTERS:,} characters")
     sides = splitters[0].words(source), splitters[1].words(target)

@@ -79,13 +79,13 @@ def choose(
 ) -> list[int | None]:
     """For each wanted language, the place of its label. Better fits choose first, and none is taken twice."""
     fits = sorted(
-        (quality, side, place)
+        (quality, language.casefold() != label.strip().casefold(), side, place)
         for side, language in enumerate(wanted)
         for place, label in enumerate(labels)
         if (quality := fit(language, label)) is not None and quality <= worst[side]
     )
     chosen: list[int | None] = [None] * len(wanted)
-    for _, side, place in fits:
+    for *_, side, place in fits:
         if chosen[side] is None and place not in chosen:
             chosen[side] = place
     return chosen

@@ -1,20 +1,23 @@
 """Signs that a corpus's two sides do not belong together as given."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from reorder_tf.text.corpus import Pair
+from reorder_tf.formats.pairs import Pair, why_unusable
 from reorder_tf.text.languages import is_written_in
 
 _WINDOW, _SHORTEST_WINDOW, _OFFSETS = 200, 40, (-3, -2, -1, 1, 2, 3)
+_SPREADSHEET_CELL = re.compile(r'"(?:[^"]*+""){2,}[^"]*+"')
 _CLEAR_CORRELATION, _CLEAR_LEAD = 0.55, 0.3
 
 
 def suspicions(parts: Iterable[Sequence[Pair]], languages: Sequence[str]) -> list[str]:
     """Warnings about a corpus, which comes in consecutive parts."""
-    found, shift = [], None
-    for number, pairs in enumerate(parts):
+    found, shift, escaped = [], None, None
+    for number, part in enumerate(parts):
+        pairs = [pair for pair in part if not why_unusable(pair.source)]
         if number == 0 and _look_swapped(pairs, languages):
             found.append(
                 "The sides look swapped: their scripts do not suit the languages. "
@@ -25,11 +28,16 @@ def suspicions(parts: Iterable[Sequence[Pair]], languages: Sequence[str]) -> lis
                 "Every sentence stands in double quotes, which are read as text. "
                 "If a spreadsheet added them, save the corpus as CSV."
             )
+        if not escaped and (escaped := next(filter(_has_doubled_quotes, pairs), None)):
+            found.append(
+                f"Line {escaped.line} is quoted as a spreadsheet quotes, but the file as a whole is not, so "
+                "its quotes are read as text. If a spreadsheet added them, save the corpus as CSV."
+            )
         if not shift and (shift := _first_shift(pairs)):
             line, offset = shift
             where = f"{abs(offset)} line(s) {'later' if offset > 0 else 'earlier'}"
             found.append(
-                f"The sides look shifted from about line {line:,}: "
+                f"The sides look shifted from about line {line}: "
                 f"each translation seems to stand {where} than its source."
             )
     return found
@@ -46,7 +54,11 @@ def _all_quoted(pairs: Sequence[Pair]) -> bool:
     return {side[0] + side[-1] for pair in pairs for side in (pair.source, pair.target) if side} == {'""'}
 
 
-def _first_shift(pairs: Sequence[Pair]) -> tuple[int, int] | None:
+def _has_doubled_quotes(pair: Pair) -> bool:
+    return any(map(_SPREADSHEET_CELL.fullmatch, (pair.source, pair.target)))
+
+
+def _first_shift(pairs: Sequence[Pair]) -> tuple[int | str, int] | None:
     """(line, offset) of the first window whose lengths agree far better a few lines apart."""
     lengths = np.log1p([(len(pair.source), len(pair.target)) for pair in pairs])
     for start in range(0, len(pairs) - _SHORTEST_WINDOW + 1, _WINDOW):

@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import sacrebleu
@@ -98,3 +99,23 @@ def test_the_beam_job_keeps_line_order(demo, cli, write, translator, lines, monk
 def test_export_publishes_a_finished_run_elsewhere(demo, cli, tmp_path):
     ran = cli("export", shutil.copytree(demo.workdir, tmp_path / "copy"), "--export-dir", "base")
     assert ran.lines[-1] == f"Pushed: {tmp_path / 'base/1'}"
+
+
+def test_corpus_names_the_file_of_a_dropped_line(cli, write):
+    write("a.csv", "German,English\nJa,Yes\n")
+    write("b.tsv", "No\tNein\nName:\tAnn\tName: Ann\n")
+    ran = cli("corpus", "--pairs", "a.csv", "b.tsv", "--source-lang", "eng", "--target-lang", "Deutsch")
+    assert ran.lines == ["Yes\tJa", "No\tNein"]
+    assert "a.csv: column 2 (English) is the source" in ran.err
+    assert "Dropped line b.tsv:2: 3 column(s) where the table has 2" in ran.err
+
+
+def test_translate_keeps_edge_tabs_and_gives_one_line_for_each(cli, monkeypatch):
+    answers = {"a": ["\tx\t", ""], "b": ["y\nz", "w"]}
+
+    def search(texts, **_):
+        return [{"status": "ok", "translations": answers[text]} for text in texts]
+
+    monkeypatch.setattr("pipelines.commands.translate.find_export", lambda path: path)
+    monkeypatch.setattr("pipelines.commands.translate._load", lambda _: SimpleNamespace(search=search))
+    assert cli("translate", "--model", "m", "--n-best", "2", stdin="a\nb\n").lines == ["\tx\t", "y z\tw"]

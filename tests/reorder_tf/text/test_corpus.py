@@ -11,7 +11,7 @@ TSV = "".join(f"{source}\t{target}\n" for source, target in PAIRS)
 CSV = '"He said ""yes",او گفت بله\r\n"a ||| b, c",الف ب\r\nGood,خوب\r\n'
 UNITS = "".join(
     f'<tu><tuv xml:lang="fa-IR"><seg>{target}</seg></tuv>'
-    f'<tuv xml:lang="EN"><seg><ph>&lt;b&gt;</ph>{source}</seg></tuv></tu>'
+    f'<tuv xml:lang="EN"><seg><hi>{source}</hi></seg></tuv></tu>'
     for source, target in PAIRS
 )
 SAVED = {
@@ -26,6 +26,8 @@ SAVED = {
     "more columns.txt": TSV.replace("\n", "\tCC-BY\n"),
     "other way round.tsv": "fa\ten\n" + "".join(f"{target}\t{source}\n" for source, target in PAIRS),
     "sheet.csv": "\ufeffen,fa\r\n" + CSV,
+    "macintosh.csv": CSV.replace("\n", ""),
+    "unicode text.txt": TSV.encode("utf-16"),
     "memory.tmx": f"<tmx><body>{UNITS}</body></tmx>",
     "rows.jsonl": "".join(json.dumps({"en": source, "fa": target}) + "\n" for source, target in PAIRS),
 }
@@ -49,7 +51,7 @@ def test_only_a_line_feed_ends_a_line(write, inside):
     assert pairs_in(write("p.csv", f"a{inside}b,c\nd,e\n")) == expected
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "windows-1256"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "windows-1256"])
 def test_another_encoding_is_named_as_the_cause_and_the_flag_mends_it(write, encoding):
     path = write("p.tsv", "Good\tخوب\n".encode(encoding))
     with pytest.raises(InputError, match=r"p\.tsv, line 1: not valid UTF-8.*--encoding"):
@@ -72,16 +74,22 @@ def test_an_empty_row_keeps_its_number(write):
 
 ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
 REFUSED = {
-    "semicolons.csv": ("en;fa\na;b\n", "line 1.*';'"),
-    "semicolons and commas.csv": ("Yes, sir;بله\nNo;نه\n", "';'"),
+    "pipes.csv": ("en|fa\na|b\n", "line 1.*separator"),
+    "open quote.csv": ('a,b\n"c,d\ne,f\n', "line 2.*quotes"),
+    "ids.tsv": ("1\tGood\n2\tBad\n", "only column 2 holds text.*--columns"),
+    "german.csv": ("English,German\nGood,Gut\n", "has English and German, but not en to fa"),
+    "german.tmx": (f"<tmx>{UNITS.replace('fa-IR', 'de')}</tmx>", "has de and EN, but not en to fa"),
+    "fields.jsonl": ('{"a": "x y", "b": "y z", "c": "z x"}\n', "fields a, b and c.*--columns"),
+    "cut.json": ('[\n{"en": "a", "fa": "b"},\n{"en": ', "line 3: not valid JSON"),
+    "old.xls": (b"\xd0\xcf", r"\.xls is a format that reorder-tf does not read"),
+    "renamed.xlsx": (TSV, "not an XLSX workbook"),
     "unquoted comma.csv": ("a,b\nc, d,e\n", "line 2.*quoted"),
-    "title.tsv": ("My corpus\na\tb\n", "line 1.*title"),
-    "macintosh.csv": (CSV.replace("\n", ""), "CR alone"),
     "long.tsv": ("a\tb\n" + "c" * 2_000_000, "line 2: longer than 1,000,000"),
-    "bomb.tsv.gz": (gzip.compress(b"a\tb\n" * 5_000_000), "expands more than"),
+    "bomb.tsv.gz": (gzip.compress((b"a" * 200 + b"\tb\n") * 100_000), "expands more than"),
     "cut.tsv.gz": (gzip.compress(TSV.encode())[:-9], "Cannot read"),
     "laughs.tmx": (f'<!DOCTYPE tmx [<!ENTITY e0 "a">{ENTITIES}]><tmx>&e10;</tmx>', "entities"),
-    "japanese.tmx": ('<?xml version="1.0" encoding="Shift_JIS"?><tmx/>', "encoding.*Save it as UTF-8"),
+    "bomb.json.gz": (gzip.compress(b" " * 20_000_000), "expands more than"),
+    "cut.tmx": (f"<tmx>\n{UNITS}\n<tu>", "line 3: not well-formed"),
     "long.tmx": (
         f"<tmx>{UNITS.replace('Good', 'c' * 2_000_000)}</tmx>",
         "unit 3: longer than .* characters.$",

@@ -1,0 +1,75 @@
+"""What PO, MO and XLIFF files have in common: entries in one direction, some of them approved."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from reorder_tf.errors import InputError
+from reorder_tf.formats.pairs import OtherLanguages, Pair, Request
+from reorder_tf.progress import say
+from reorder_tf.text.languages import choose, fit
+from reorder_tf.text.lines import check_length
+
+UNTRANSLATED, UNREVIEWED = "untranslated", "fuzzy or unreviewed"
+# gettext does not record the language of its msgids, which is English by custom.
+_USUAL_SOURCE = "en"
+
+
+class Entry(NamedTuple):
+    """`languages` are those that the file declares, and may be empty."""
+
+    line: int
+    languages: tuple[str, str]
+    source: str
+    target: str
+    needs_review: bool = False
+
+
+def approved_pairs(path: Path, entries: Iterable[Entry], request: Request) -> Iterator[Pair]:
+    """The entries that are translated and need no review, turned round if the languages ask for it."""
+    entries = list(entries)
+    declared = list(dict.fromkeys(entry.languages for entry in entries))
+    turned = {own: is_turned(own, request) for own in declared}
+    is_ambiguous = not all(request.labels) and len({own[1] for own in declared if turned[own] is False}) > 1
+    if is_ambiguous or (declared and all(way is None for way in turned.values())):
+        raise OtherLanguages(path, map(direction, declared), request.labels)
+    counts: Counter[str] = Counter()
+    for line, languages, source, target, needs_review in entries:
+        if turned[languages] is None:
+            counts["in other languages"] += 1
+        elif needs_review or not target.strip():
+            counts[UNREVIEWED if target.strip() else UNTRANSLATED] += 1
+        else:
+            check_length(f"{path}, line {line}", source, target)
+            yield Pair(line, target, source) if turned[languages] else Pair(line, source, target)
+    ways = "".join(
+        f" ({direction(own)}{', turned round' * way})" for own, way in turned.items() if way is not None
+    )
+    skipped = "".join(f"; skipped {count:,} {reason}" for reason, count in counts.items())
+    say(f"{path}: took {len(entries) - counts.total():,} pair(s){ways}{skipped}.")
+
+
+def is_turned(declared: Sequence[str], request: Request) -> bool | None:
+    """Whether the file's translations are to be the source. None if it is in other languages."""
+    if numbers := request.numbers:
+        if sorted(numbers) != [0, 1]:
+            raise InputError("A catalogue has the columns 1 (its sources) and 2 (their translations).")
+        if not any(request.languages):
+            return numbers == [1, 0]
+    wanted = request.labels
+    chosen = choose(wanted, [declared[0] or _USUAL_SOURCE, declared[1]])
+    if chosen == [1, 0] or (chosen in ([1, None], [None, 0]) and not all(wanted)):
+        return True
+    if not declared[1] and (chosen == [None, 0] or numbers == [1, 0]):
+        return True
+    agree = (
+        not (own and asked) or fit(asked, own) is not None
+        for own, asked in zip(declared, wanted, strict=True)
+    )
+    return False if all(agree) else None
+
+
+def direction(languages: Sequence[str]) -> str:
+    """As in `en to de`."""
+    return " to ".join(filter(None, languages)) or "no language stated"

@@ -1,0 +1,139 @@
+"""Finds a table's source and target columns: by its header, or else by what they hold."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import regex
+
+from reorder_tf.errors import InputError
+from reorder_tf.formats.headers import named_sides
+from reorder_tf.formats.pairs import Request, listed
+from reorder_tf.text.languages import known_tag
+
+Row = tuple[int, list[str]]
+
+_HEADER_DEPTH = 10  # A title and some notes may stand above the header.
+_NUMBER = regex.compile(r"[^\p{L}]*\p{N}[^\p{L}]*|[-+]?[\d.,]+[eE][-+]?\d+")
+# Ids, keys, addresses, time stamps and flags.
+_IDENTIFIER = regex.compile(r"(?=.*(?:\d|\w[._/:@]+\w))[!-~]*[\w/]|(?i:true|false|null|nan)", regex.ASCII)
+_MOST = 0.9
+_CLEARLY_NUMBERS = 5  # Fewer rows may be a glossary of error codes.
+
+
+class Layout(NamedTuple):
+    """Columns count from 0."""
+
+    source: int
+    target: int
+    header: Row | None
+    text_columns: list[int]
+    is_guess: bool = False  # More than two columns hold text, and nothing names the sides.
+
+
+class NoColumns(InputError):
+    """The table does not have two columns of text, or not those that were named."""
+
+
+def find_layout(name: str, rows: Sequence[Row], request: Request, has_header: bool = False) -> Layout:
+    """`rows` are the table's first rows that are not blank."""
+    is_first = True
+    for place, row in enumerate(rows[: 1 if has_header else _HEADER_DEPTH]):
+        if sum(bool(cell.strip()) for cell in row[1]) < 2:
+            continue
+        body = [cells for _, cells in rows[place + 1 :]]
+        text = _text_columns(body)
+        # R writes no name above its row numbers.
+        if body and 0 not in text and all(filled_width(cells) == len(row[1]) + 1 for cells in body):
+            row = row[0], ["", *row[1]]
+        # A cell that the other rows repeat names no column: some tables give each row's languages.
+        others = body or [cells for _, cells in rows[:place]]
+        names = [
+            "" if others and all(cells[column : column + 1] == [cell] for cells in others) else cell
+            for column, cell in enumerate(row[1])
+        ]
+        sides = named_sides(name, names, text, request, is_first)
+        if sides or (is_first and not _by_name(request) and (has_header or _heads_numbers(row[1], body))):
+            source, target = request.numbers or sides or _two_of(name, text)
+            return Layout(source, target, row, text, not (request.numbers or sides) and len(text) > 2)
+        is_first = False
+    body = [cells for _, cells in rows]
+    if _by_name(request):
+        first = next((cells for cells in body if filled_width(cells) > 1), body[0])
+        raise NoColumns(
+            f"{name}: no header names the columns {' and '.join(request.columns)}; it begins with "
+            f"{listed([repr(cell[:30]) for cell in first])}. Check --columns."
+        )
+    text = _text_columns(body)
+    source, target = request.numbers or _two_of(name, text)
+    return Layout(source, target, None, text, not request.numbers and len(text) > 2)
+
+
+def is_text(cell: str) -> bool:
+    """Not a number or an identifier."""
+    return not (_NUMBER.fullmatch(cell.strip()) or _IDENTIFIER.fullmatch(cell.strip()))
+
+
+def filled_width(cells: Sequence[str]) -> int:
+    """The row's width without its blank last cells."""
+    return next((width for width in range(len(cells), 0, -1) if cells[width - 1].strip()), 0)
+
+
+def usual(widths: Iterable[int]) -> int:
+    """The commonest width that can hold a pair, and the narrowest of equals."""
+    counts = Counter(width for width in widths if width > 1)
+    return min(counts, key=lambda width: (-counts[width], width), default=1)
+
+
+def _by_name(request: Request) -> bool:
+    return bool(request.columns) and not request.numbers
+
+
+def _text_columns(body: Sequence[Sequence[str]]) -> list[int]:
+    columns = {
+        column: values
+        for column in range(usual(map(len, body)))
+        if (
+            values := [cells[column].strip() for cells in body if "".join(cells[column : column + 1]).strip()]
+        )
+    }
+    if len(columns) != 2:
+        return [column for column, values in columns.items() if _holds_text(values)]
+    # With nothing else to choose from, `404` and `ID` are terms.
+    text = [column for column, values in columns.items() if not _holds_row_numbers(values)]
+    return text or list(columns)
+
+
+def _holds_text(values: Sequence[str]) -> bool:
+    is_constant = len(set(values)) == 1 and len(values) > 1 and known_tag(values[0]) is not None
+    return not is_constant and sum(not is_text(value) for value in values[1:] or values) < _MOST * len(
+        values[1:] or values
+    )
+
+
+def _holds_row_numbers(values: Sequence[str]) -> bool:
+    numbers = [value for value in values if _NUMBER.fullmatch(value)]
+    if len(numbers) < _MOST * (len(values) - 1) or len(numbers) < 2:
+        return False
+    counts_up = numbers[0] in ("0", "1") and all(b == str(int(a) + 1) for a, b in pairwise(numbers))
+    return counts_up or len(numbers) >= _CLEARLY_NUMBERS
+
+
+def _heads_numbers(cells: Sequence[str], body: Sequence[Sequence[str]]) -> bool:
+    """Whether a word, or the blank that pandas writes, stands above a column of numbers."""
+    return len(cells) > 2 and any(
+        (is_text(cell) if cell.strip() else column == 0)
+        and (values := [row[column] for row in body if len(row) == len(cells)])
+        and all(_NUMBER.fullmatch(value) for value in values)
+        for column, cell in enumerate(cells)
+    )
+
+
+def _two_of(name: str, text: Sequence[int]) -> Sequence[int]:
+    if len(text) < 2:
+        raise NoColumns(
+            f"{name}: {f'only column {text[0] + 1}' if text else 'no column'} holds text; numbers and ids do "
+            "not count. If they are meant, name the source and target with --columns, as in --columns 1,2."
+        )
+    return text[:2]

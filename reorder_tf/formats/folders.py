@@ -1,0 +1,75 @@
+"""Reads many files as one corpus, and leaves out those of other languages."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from reorder_tf.formats.catalogue import Entry, approved_pairs, direction, is_turned
+from reorder_tf.formats.pairs import OtherLanguages, Pair, Request, listed
+from reorder_tf.progress import progress, say
+from reorder_tf.text.corpus import CATALOGUES, READERS, ending_of, read_one_file
+from reorder_tf.text.languages import EXACT, fit, tag_of
+
+# A folder's .txt and .json files are seldom pairs, and templates have no translations.
+FOLDER_ENDINGS = {*CATALOGUES, *READERS} - {".json", ".pot"}
+
+Direction = tuple[str, str]
+
+
+def files_in(folder: Path) -> list[Path]:
+    """The files of pairs at any depth, in a fixed order. An MO file gives way to its PO file."""
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if ending_of(path) in FOLDER_ENDINGS
+        and path.is_file()
+        and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
+        and not (path.suffix in (".mo", ".gmo") and path.with_suffix(".po").exists())
+    )
+
+
+def read_files(paths: Sequence[Path], request: Request) -> Iterator[Pair]:
+    """Each pair's `line` also names its file."""
+    catalogues = [path for path in paths if ending_of(path) in CATALOGUES]
+    # Read twice, so that the catalogues of a hundred other languages are never in memory together.
+    declared = {
+        path: {entry.languages for entry in _entries(path, request)}
+        for path in progress(catalogues, "Checking languages", "files")
+    }
+    nearest = _nearest(set().union(*declared.values()), request)
+    others: dict[Path, list[str]] = {}
+    for path in paths:
+        if declared.get(path) and not declared[path] & nearest:
+            others[path] = sorted(map(direction, declared[path]))
+            continue
+        try:
+            pairs = (
+                approved_pairs(path, _entries(path, request), request)
+                if path in declared
+                else read_one_file(path, *request)
+            )
+            yield from (pair._replace(line=f"{path}:{pair.line}") for pair in pairs)
+        except OtherLanguages as error:
+            if not all(request.labels):
+                raise
+            others[path] = error.found
+    found = sorted({language for languages in others.values() for language in languages})
+    if len(others) == len(paths):
+        raise OtherLanguages("This set of files", found, request.labels)
+    if others:
+        names = listed(list(map(str, others)), 3)
+        say(f"Left out {len(others):,} file(s) in other languages ({listed(found)}): {names}.")
+
+
+def _entries(path: Path, request: Request) -> Iterator[Entry]:
+    return CATALOGUES[ending_of(path)](path, request.encoding)
+
+
+def _nearest(declared: set[Direction], request: Request) -> set[Direction]:
+    """Those that fit best, so that `pt` takes no `pt_BR` where it has its own. Silent ones always count."""
+    turned = {own: way for own in declared if (way := is_turned(own, request)) is not None}
+    silent = {own for own in turned if not own[1]}
+    wanted = {own: request.labels[0 if way else 1] for own, way in turned.items() if own[1]}
+    if len({tag_of(own[1]) for own, language in wanted.items() if not language}) > 1:
+        raise OtherLanguages("This set of files", sorted(map(direction, wanted)), request.labels)
+    fits = {own: fit(language, own[1]) or EXACT for own, language in wanted.items()}
+    return silent | {own for own, quality in fits.items() if quality == min(fits.values())}

@@ -1,0 +1,91 @@
+"""Excel workbooks."""
+
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, time
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+from reorder_tf.errors import InputError
+from reorder_tf.formats.columns import NoColumns, Row
+from reorder_tf.formats.pairs import OtherLanguages, Pair, Request
+from reorder_tf.formats.table import Table
+from reorder_tf.progress import say
+from reorder_tf.text.lines import check_expansion, check_length, open_bytes
+
+MAX_ROWS, MAX_COLUMNS = 1_048_576, 1000
+
+
+def read_workbook(path: Path, request: Request) -> Iterator[Pair]:
+    """Takes the visible sheets that have a header, or all that hold a table if none has."""
+    from openpyxl import load_workbook  # Slow to import.
+
+    with open_bytes(path) as stream:
+        content = BytesIO(stream.read())
+    with _reporting(path):
+        unpacked = sum(member.file_size for member in zipfile.ZipFile(content).infolist())
+        check_expansion(path, content.getbuffer().nbytes, unpacked)
+        sheets = load_workbook(content, read_only=True, data_only=True, keep_links=False).worksheets
+    tables, problems = {}, []
+    for sheet in sheets:
+        if sheet.sheet_state == "visible":
+            try:
+                tables[sheet.title] = Table(f"{path}, sheet {sheet.title}", _rows(path, sheet), request)
+            except (NoColumns, OtherLanguages) as problem:
+                problems.append(problem)
+    tables = {title: table for title, table in tables.items() if table.layout.header} or tables
+    foreign = [problem for problem in problems if isinstance(problem, OtherLanguages)]
+    if not tables or (foreign and not any(table.layout.header for table in tables.values())):
+        raise (*foreign, *problems, InputError(f"{path} has no visible sheet."))[0]
+    if left := [sheet.title for sheet in sheets if sheet.title not in tables]:
+        say(f"{path}: left out as hidden, or without the two columns: sheet {', '.join(left)}.")
+    for title, table in tables.items():
+        for pair in table.pairs():
+            yield pair._replace(line=f"{title}:{pair.line}") if len(tables) > 1 else pair
+
+
+def _rows(path: Path, sheet: Any) -> Iterator[Row]:
+    sheet.reset_dimensions()  # Some programs state a wrong size, which would cut the sheet short.
+    rows = sheet.iter_rows()
+    for number in range(1, MAX_ROWS + 2):
+        with _reporting(path):
+            if (row := next(rows, None)) is None:
+                return
+            cells = [_text(cell) for cell in row[:MAX_COLUMNS]]
+        check_length(f"{path}, row {number}", *cells)
+        yield number, cells
+    raise InputError(f"{path}: sheet {sheet.title} has more than Excel's {MAX_ROWS:,} rows.")
+
+
+def _text(cell: Any) -> str:
+    from openpyxl.utils.escape import unescape
+
+    value = cell.value
+    if value is None or cell.data_type == "e":  # Such as #N/A.
+        return ""
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float):
+        return f"{value * 100:.15g}%" if "%" in cell.number_format else f"{value:.15g}"
+    if isinstance(value, datetime) and value.time() == time():
+        value = value.date()
+    # An escape may stand for a NUL, or for each half of a surrogate pair.
+    text = unescape(str(value)).replace("\0", "")
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+@contextmanager
+def _reporting(path: Path) -> Iterator[None]:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # Of styles and extensions that we do not read.
+            yield
+    except InputError:
+        raise
+    except Exception as error:  # openpyxl has no errors of its own: any of its parsers' may come through.
+        raise InputError(
+            f"{path} is damaged, locked with a password, or not an XLSX workbook ({error}). "
+            "Open it in a spreadsheet, and save it again as XLSX."
+        ) from error

@@ -1,0 +1,234 @@
+import shutil
+import subprocess
+from types import SimpleNamespace
+
+import polib
+import pytest
+from lxml import etree
+
+from reorder_tf import InputError
+from reorder_tf.formats.filling import Catalogue
+from reorder_tf.text.corpus import read_one_file
+
+HOSTILE = '=1+1 < "a" & \\n ]]>'
+
+
+def translator(network=None, memory=None):
+    """Puts a star before any text that it was not told about."""
+
+    def answer(text):
+        if text in (memory or {}):
+            return {"status": "ok", "translation": memory[text], "origin": "memory"}
+        return {"status": "ok", "translation": (network or {}).get(text, f"*{text.strip()}")}
+
+    return lambda texts, **_: list(map(answer, texts))
+
+
+@pytest.fixture
+def fill(write, tmp_path):
+    def filled(name, content, languages=("en", "de"), **answers):
+        output = tmp_path / f"out-{name}"
+        Catalogue(write(name, content)).fill(output, translator(**answers), languages)
+        return output
+
+    return filled
+
+
+HEADER = r"""# Our app.
+msgid ""
+msgstr ""
+"Language: en\n"
+"Content-Type: text/plain; charset=UTF-8\n"
+"Plural-Forms: nplurals=2; plural=(n != 1);\n"
+
+"""
+PO = r"""#. A note.
+#: a.c:1   a.c:2
+#| msgid "Shut"
+msgctxt "verb"
+msgid "Close\n"
+msgstr ""
+
+#, fuzzy
+#~ msgid "Old"
+#~ msgstr ""
+
+#, c-format
+msgid ""
+"Save "
+"%s"
+msgstr ""
+
+msgid "Known"
+msgstr ""
+
+#, fuzzy
+msgid "Mine"
+msgstr "Meins"
+# The end.
+"""
+PLURAL = '#, python-format\nmsgid "One file"\nmsgid_plural "%(n)d files"\nmsgstr[0] ""\nmsgstr[1] ""\n'
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_po_file_changes_only_in_translations_marks_and_header(fill, line_end):
+    expected = (
+        (HEADER + PO)
+        .replace("Language: en", "Language: de")
+        .replace("#| msgid", "#, fuzzy\n#| msgid")
+        .replace('"Close\\n"\nmsgstr ""', '"Close\\n"\nmsgstr "*Close\\n"')
+        .replace("#, c-format", "#, fuzzy, c-format")
+        .replace('"%s"\nmsgstr ""', '"%s"\nmsgstr "*Save %s"')
+        .replace('"Known"\nmsgstr ""', '"Known"\nmsgstr "Bekannt"')
+    )
+    output = fill("a.po", (HEADER + PO).replace("\n", line_end), memory={"Known": "Bekannt"})
+    assert output.read_bytes().decode() == expected.replace("\n", line_end)
+
+
+@pytest.mark.parametrize(
+    ("language", "forms"),
+    [
+        ("de", ["*One file", "*%(n)d files"]),
+        ("ja", ["*%(n)d files"]),
+        ("pl", ["*One file", "*%(n)d files", "*%(n)d files"]),
+        ("ru", ["*%(n)d files"] * 3),
+    ],
+)
+@pytest.mark.parametrize("header", [HEADER, ""])
+def test_plural_forms_are_the_targets(fill, header, language, forms):
+    output = fill("a.pot", header + PLURAL, ("en", language))
+    file = polib.pofile(str(output))
+    assert list(file[0].msgstr_plural.values()) == forms
+    assert file.metadata["Plural-Forms"].startswith(f"nplurals={len(forms)};")
+    if not shutil.which("msgfmt"):
+        pytest.skip("needs gettext")
+    subprocess.run(["msgfmt", "--check-format", "--use-fuzzy", "-o", f"{output}.mo", output], check=True)
+
+
+def test_a_catalogues_own_plural_forms_stand(fill):
+    header = HEADER.replace("Language: en", "Language: tr").replace("2; plural=(n != 1)", "1; plural=0")
+    assert fill("a.po", header + PLURAL, ("en", "tr")).read_text().startswith(header)
+
+
+def test_a_catalogue_of_another_or_no_known_language_is_refused(fill, tmp_path):
+    with pytest.raises(InputError, match="a catalogue for fi"):
+        fill("a.po", HEADER.replace("Language: en", "Language: fi") + PO)
+    with pytest.raises(InputError, match=r"line 2.*--target-lang"):
+        fill("a.po", PLURAL, ("", ""))
+    assert [path.name for path in tmp_path.iterdir()] == ["a.po"]
+
+
+@pytest.mark.parametrize(
+    ("flag", "source", "translation"),
+    [
+        ("c-format", "%d of %s", "%s von %d"),
+        ("c-format", "Half of %s", "50 % von %s"),
+        ("python-format", "Hi %(name)s", "Hallo %(Name)s"),
+        ("python-brace-format", "Hi {name}", "Hallo {name} }"),
+        ("qt-format", "%1 of %2", "%1 von"),
+        ("no-wrap", "<b>Hi</b>", "<b>Hallo"),
+    ],
+)
+def test_a_translation_that_breaks_its_format_is_left_out(fill, capsys, flag, source, translation):
+    entry = f'#, {flag}\nmsgid "{source}"\nmsgstr ""\n'
+    assert fill("a.po", HEADER + entry, network={source: translation}).read_text().endswith(entry)
+    assert "line 9: left untranslated" in capsys.readouterr().err
+
+
+def xliff_1(units, target=' target-language="de"'):
+    return (
+        '<?xml version="1.0" encoding="UTF-8"?>\n<xliff xmlns="urn:oasis:names:tc:xliff:document:1.2" '
+        f'version="1.2"><file source-language="en"{target}><body>{units}</body></file></xliff>\n'
+    )
+
+
+def xliff_2(unit, target=' trgLang="de"'):
+    return (
+        '<?xml version="1.0" encoding="UTF-8"?>\n<xliff xmlns="urn:oasis:names:tc:xliff:document:2.0" '
+        f'version="2.0" srcLang="en"{target}><file id="f"><unit id="1">{unit}</unit></file></xliff>\n'
+    )
+
+
+CODES = '<g id="a">Go</g> <bpt id="b">&lt;i&gt;</bpt>to<ept id="b">&lt;/i&gt;</ept> <x id="c"/>'
+CODED = '<g id="1">Go</g> <i>to</i> <x id="2"/>'
+MARKED = '<target state="needs-review-translation" state-qualifier="mt-suggestion">'
+
+
+def test_xliff_1_gets_targets_with_the_sources_codes(fill):
+    units = """<!-- Ours. -->
+      <trans-unit id="1">
+        <source>%s</source>%s
+        <note>Keep me</note>
+      </trans-unit>
+      <trans-unit id="2"><source>Known</source><target state="%s</target></trans-unit>
+      <trans-unit id="3"><source>Mine</source><target>Meins</target></trans-unit>
+      <trans-unit id="4" translate="no"><source>Acme</source></trans-unit>"""
+    output = fill(
+        "a.xlf",
+        xliff_1(units % (CODES, "", 'new">Known'), target=""),
+        network={CODED: '<x id="2"/> <g id="1">geh <i>zu</i></g>!'},
+        memory={"Known": "Bekannt"},
+    )
+    target = '<x id="c"/> <g id="a">geh <bpt id="b">&lt;i&gt;</bpt>zu<ept id="b">&lt;/i&gt;</ept></g>!'
+    assert output.read_text() == xliff_1(
+        units % (CODES, f"\n        {MARKED}{target}</target>", 'translated">Bekannt')
+    )
+
+
+@pytest.mark.parametrize(
+    "translation",
+    [
+        '<g id="1">a</g> <i>b</i>',
+        '<g id="1">a</g> <i>b</i> <x id="2"/><x id="2"/>',
+        '</g>a<g id="1"> <i>b</i> <x id="2"/>',
+        '<g id="1">a</g> </i>b<i> <x id="2"/>',
+        '<g id="1">a</g> <i>b</i> <x id="2"/><x id="3"/>',
+    ],
+)
+@pytest.mark.parametrize("origin", ["network", "memory"])
+def test_a_translation_with_other_codes_is_left_out(fill, capsys, translation, origin):
+    content = xliff_1(f'<trans-unit id="1"><source>{CODES}</source></trans-unit>')
+    assert fill("a.xlf", content, **{origin: {CODED: translation}}).read_text() == content
+    assert "line 2: left untranslated" in capsys.readouterr().err
+
+
+def test_xliff_1_sentences_keep_their_marks(fill):
+    marks = '<mrk mtype="seg" mid="1">{0}A.</mrk> <mrk mtype="seg" mid="2">{0}B.</mrk>'
+    unit = (
+        f'<trans-unit id="1"><source>A. B.</source><seg-source>{marks.format("")}</seg-source>%s</trans-unit>'
+    )
+    expected = xliff_1(unit % f"{MARKED}{marks.format('*')}</target>")
+    assert fill("a.xlf", xliff_1(unit % ""), memory={"B.": "*B."}).read_text() == expected
+
+
+def test_xliff_2_marks_only_machine_output_and_we_do_not_train_on_it(fill):
+    unit = '<segment%s><source><pc id="p">Go</pc></source>%s</segment>'
+    unit += "<segment%s><source>Known</source>%s</segment>"
+    output = fill("a.xlf", xliff_2(unit % (("",) * 4), target=""), memory={"Known": "Bekannt"})
+    machine = ' state="initial" subState="reorder-tf:needs-review"', '<target>*<pc id="p">Go</pc></target>'
+    assert output.read_text() == xliff_2(unit % (*machine, ' state="translated"', "<target>Bekannt</target>"))
+    assert [pair.target for pair in read_one_file(output)] == ["Bekannt"]
+
+
+def test_a_translation_stays_text(fill):
+    answers = {"network": {"A": HOSTILE}}
+    assert polib.pofile(str(fill("a.po", 'msgid "A"\nmsgstr ""\n', **answers)))[0].msgstr == HOSTILE
+    for content in (
+        xliff_1("<trans-unit><source>A</source></trans-unit>"),
+        xliff_2("<segment><source>A</source></segment>"),
+    ):
+        target = etree.parse(fill("a.xlf", content, **answers)).find(".//{*}target")
+        assert (target.text, len(target)) == (HOSTILE, 0)
+
+
+def test_the_command_fills_a_catalogue_or_writes_nothing(cli, write, tmp_path, monkeypatch):
+    monkeypatch.setattr("pipelines.commands.translate.find_export", lambda path: path)
+    monkeypatch.setattr("pipelines.commands.translate._load", lambda _: SimpleNamespace(search=translator()))
+    flags = ["translate", "--model", "m", "--target-lang", "Japanese", "--batch-size", "2", "--input"]
+    ran = cli(*flags, write("a.po", HEADER + PO), "--output", "b.po")
+    assert "3 filled and marked for review" in ran.err
+    assert polib.pofile("b.po").metadata["Language"] == "ja"
+    ran = cli(*flags, write("a.xlf", xliff_1("\n<trans-unit>")), "--output", "b.xlf")
+    assert ran.code == 2
+    assert "a.xlf, line 3" in ran.err
+    assert {path.name for path in tmp_path.iterdir()} == {".stdin", "a.po", "b.po", "a.xlf"}

@@ -8,7 +8,10 @@ from reorder_tf.text import tokenize
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--lang", default="", metavar="CODE", help="The text's language. Persian (fa) has rules of its own."
+        "--lang",
+        default="",
+        metavar="CODE",
+        help="The text's language, by code or name. Some have rules of their own.",
     )
     add_encoding(parser)
     parser.set_defaults(main=main)

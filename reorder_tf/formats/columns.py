@@ -15,7 +15,7 @@ from reorder_tf.text.languages import known_tag
 Row = tuple[int, list[str]]
 
 _HEADER_DEPTH = 10  # A title and some notes may stand above the header.
-_NUMBER = regex.compile(r"[^\p{L}]*\p{N}[^\p{L}]*|[-+]?[\d.,]+[eE][-+]?\d+")
+_NUMBER = regex.compile(r"[^\p{L}\p{N}]*+\p{N}\P{L}*+|[-+]?[\d.,]++[eE][-+]?\d+")
 # Ids, keys, addresses, time stamps and flags.
 _IDENTIFIER = regex.compile(r"(?=.*(?:\d|\w[._/:@]+\w))[!-~]*[\w/]|(?i:true|false|null|nan)", regex.ASCII)
 _MOST = 0.9

@@ -124,7 +124,7 @@ def _po_gap(file: PoFile, message: Message, plurals: Plurals | None) -> _Gap | N
         if not plurals:
             raise InputError(
                 f"{file.path}, line {message.line}: this entry has a plural, and the target's plural forms "
-                "are not known. Give --target-lang, or write a Plural-Forms line into the header."
+                "are not known. Give --target-lang, or set Language and Plural-Forms in its header."
             )
         if any(existing[plurals.forms :]):
             raise InputError(

@@ -16,6 +16,7 @@ from reorder_tf.text.lines import check_length, read_lines, read_text
 # Numbers stay as they were written, and NaN is a blank.
 _DECODER = json.JSONDecoder(strict=False, parse_int=str, parse_float=str, parse_constant=lambda _: None)
 _VALUE_START = re.compile(r"\S")
+_ARRAY_START = re.compile(r"\s*\[\s*(?:[{\[]|$)")
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _MAX_FIELDS = 1000
 
@@ -23,9 +24,13 @@ Record = tuple[int, Any]
 
 
 def read_json_lines(path: Path, request: Request) -> Iterator[Pair]:
-    """One record a line, streamed."""
-    lines = enumerate(read_lines(path, request.encoding, cr_may_end=True), 1)
-    return _pairs(path, (record for line in lines for record in _records(path, *line)), request)
+    """One record a line, streamed. An array under this name is read as an array."""
+    lines = read_lines(path, request.encoding, cr_may_end=True)
+    top = list(islice(lines, 1))
+    if top and _ARRAY_START.match(top[0]):
+        return _pairs(path, _records(path, 1, "\n".join(chain(top, lines)), is_whole=True), request)
+    numbered = enumerate(chain(top, lines), 1)
+    return _pairs(path, (record for line in numbered for record in _records(path, *line)), request)
 
 
 def read_json(path: Path, request: Request) -> Iterator[Pair]:
@@ -46,7 +51,7 @@ def _records(path: Path, line: int, text: str, is_whole: bool = False) -> Iterat
             line += text.count("\n", start, getattr(error, "pos", start))
             raise InputError(
                 f"{path}, line {line}: not valid JSON ({getattr(error, 'msg', 'nested too deeply')}). "
-                "Write one object a line, or an array of objects in a file named .json."
+                "Write one object a line, or one array of objects."
             ) from error
         is_document = is_whole and is_first and not text[end:].strip()
         array, is_first = _array_in(value) if is_document else None, False

@@ -5,13 +5,14 @@ from itertools import chain, islice
 from pathlib import Path
 
 from reorder_tf.formats.inline import CodedText
-from reorder_tf.formats.pairs import OtherLanguages, Pair, Request, listed
+from reorder_tf.formats.pairs import OtherLanguages, Pair, Request, listed, unusable
 from reorder_tf.formats.xml_files import XML, Element, child, children, name_of, read_elements
 from reorder_tf.progress import say
 from reorder_tf.text.languages import NEAR, OTHER_REGION, choose, fit
 from reorder_tf.text.lines import check_length
 
 _SAMPLE_UNITS = 1000
+_ONE_SIDED = "not in both languages"
 
 
 def read_tmx(path: Path, request: Request) -> Iterator[Pair]:
@@ -32,10 +33,10 @@ def read_tmx(path: Path, request: Request) -> Iterator[Pair]:
         names = [None if place is None else labels[place] for place in choices[labels]]
         if not (names[0] and names[1]):
             if all(taken):
-                yield Pair(number, *(_text(unit.get(name or "")) for name in names))
+                yield unusable(number, _ONE_SIDED)
             continue
         if not all(taken):  # Held back until now, since a memory of other languages is refused whole.
-            yield from (Pair(earlier, "", "") for earlier in range(1, number))
+            yield from (unusable(earlier, _ONE_SIDED) for earlier in range(1, number))
         taken[0][names[0]] = taken[1][names[1]] = None
         source = CodedText(unit[names[0]])
         sides = [side.text.replace("\n", " ") for side in (source, CodedText(unit[names[1]], source=source))]
@@ -68,7 +69,3 @@ def _units(path: Path) -> Iterator[dict[str, Element]]:
             yield segments
             while element.getprevious() is not None:  # Keeps memory flat.
                 del element.getparent()[0]
-
-
-def _text(segment: Element | None) -> str:
-    return "" if segment is None else CodedText(segment).text.replace("\n", " ")

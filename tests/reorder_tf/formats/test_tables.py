@@ -139,6 +139,7 @@ def test_json_keys_are_languages_and_numbers_are_text(write, wrap):
     expected = [("Hi", "Selam"), ("1984", "1.5"), ("a", "")]
     assert pairs_in(write("p.json", json.dumps(wrap(rows), indent=1))) == expected
     assert pairs_in(write("p.jsonl", list(map(json.dumps, rows)))) == expected
+    assert pairs_in(write("array.jsonl", json.dumps(rows, indent=1))) == expected
     assert pairs_in(write("lines.json", list(map(json.dumps, rows)))) == expected
 
 

@@ -6,11 +6,14 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 
+from reorder_tf.gpus import load_cusolver
+
 
 @cache
 def start_tensorflow() -> None:
     """Imports it without its start-up notices. Set TF_CPP_MIN_LOG_LEVEL=0 to see them."""
     os.environ["KERAS_BACKEND"] = "tensorflow"
+    load_cusolver()
     if os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") == "0":
         return
     # Some are written straight to the descriptor, before any log level is read.

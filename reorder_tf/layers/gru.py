@@ -1,10 +1,21 @@
 """A GRU that is quick on a CPU."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import keras
+import numpy as np
 import tensorflow as tf
+
+from reorder_tf.gpus import load_cusolver
+from reorder_tf.progress import warn
+
+load_cusolver()  # Every program that builds our model passes here before it uses a device.
+
+# The largest error, as a share of the whole, that rounding explains. GPUs multiply float32 with 10 bits too.
+_TOLERANCES = {"bfloat16": 0.1}
+_TOLERANCE = 0.02
 
 
 @keras.saving.register_keras_serializable("reorder_tf")
@@ -12,12 +23,16 @@ class HoistedGRU(keras.layers.Layer):
     """Keras's GRU, weight for weight, with every matmul that can leave the loop taken out of it.
 
     It reads [batch, time, width] to the end and returns every state, so padding must come last.
-    Training on a GPU uses cuDNN. Inference never does, so an export runs anywhere.
+    Training on a GPU uses cuDNN, if that passes a check. Inference never does, so an export runs anywhere.
+
+    Args:
+        units: The width of a state. The output is [batch, time, units].
     """
 
     def __init__(self, units: int, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.units = units
+        self.supports_jit = not _has_gpu()  # XLA cannot compile cuDNN's op.
 
     def build(self, input_shape: tuple) -> None:
         self.kernel = self.add_weight((input_shape[-1], 3 * self.units), "glorot_uniform", name="kernel")
@@ -27,38 +42,92 @@ class HoistedGRU(keras.layers.Layer):
         self.bias = self.add_weight((2, 3 * self.units), "zeros", name="bias")
 
     def call(self, inputs: tf.Tensor, training: bool = False) -> tf.Tensor:
-        start = tf.zeros((tf.shape(inputs)[0], self.units), inputs.dtype)
-        if training and tf.config.list_logical_devices("GPU"):
-            return self._with_cudnn(inputs, start)
-        projected = self._project(tf.transpose(inputs, (1, 0, 2)))
-        arguments = projected, start, tf.convert_to_tensor(self.recurrent_kernel), self.bias[1]
-        return tf.transpose(_scan_for_training(*arguments) if training else _scan(*arguments)[0], (1, 0, 2))
+        kernel, recurrent, bias = map(tf.convert_to_tensor, (self.kernel, self.recurrent_kernel, self.bias))
+        if training and uses_cudnn(inputs.dtype.name):
+            return _with_cudnn(inputs, kernel, recurrent, bias)
+        return _portable(inputs, kernel, recurrent, bias, training)
 
     def step(self, inputs: tf.Tensor, state: tf.Tensor) -> tf.Tensor:
+        """The next state, [batch, units], from `inputs` [batch, width] and `state` [batch, units]."""
         recurrent = _times(state, self.recurrent_kernel) + tf.cast(self.bias[1], state.dtype)
-        return _next_state(self._project(inputs), recurrent, state)
-
-    def _project(self, inputs: tf.Tensor) -> tf.Tensor:
-        return _times(inputs, self.kernel) + tf.cast(self.bias[0], inputs.dtype)
-
-    def _with_cudnn(self, inputs: tf.Tensor, start: tf.Tensor) -> tf.Tensor:
-        # cuDNN wants one flat vector, with the reset gate before the update gate and matrices transposed.
-        blocks = [tf.transpose(self.kernel), tf.transpose(self.recurrent_kernel), self.bias[0], self.bias[1]]
-        parameters = [tf.reshape(tf.split(block, 3)[gate], [-1]) for block in blocks for gate in (1, 0, 2)]
-        states = tf.raw_ops.CudnnRNN(
-            input=tf.transpose(inputs, (1, 0, 2)),
-            input_h=start[None],
-            input_c=tf.zeros((), inputs.dtype),
-            params=tf.concat(parameters, 0),
-            rnn_mode="gru",
-        )[0]
-        return tf.transpose(states, (1, 0, 2))
+        return _next_state(_project(inputs, self.kernel, self.bias), recurrent, state)
 
     def compute_output_shape(self, input_shape: tuple) -> tuple:
         return (*input_shape[:-1], self.units)
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "units": self.units}
+
+
+def uses_cudnn(dtype: str) -> bool:
+    """Whether training in `dtype` takes cuDNN's GRU. The first call on a GPU checks it."""
+    return _has_gpu() and _cudnn_is_sound(dtype)
+
+
+def _has_gpu() -> bool:
+    return bool(tf.config.list_logical_devices("GPU"))
+
+
+@cache
+def _cudnn_is_sound(dtype: str) -> bool:
+    """Compares its states and gradients with the portable GRU's, on one small batch."""
+    draw = np.random.default_rng(0)
+    values = [draw.normal(0, 0.4, shape) for shape in ((3, 5, 6), (6, 24), (8, 24), (2, 24))]
+
+    def results(gru: Callable[..., tf.Tensor], dtype: str) -> list[np.ndarray]:
+        @tf.function(autograph=False)  # As in training.
+        def run() -> list[tf.Tensor]:
+            arguments = [tf.cast(tf.constant(value), dtype) for value in values]
+            with tf.GradientTape() as tape:
+                tape.watch(arguments)
+                states = gru(*arguments)
+                loss = tf.reduce_sum(tf.sin(tf.cast(states, tf.float32)))
+            return [tf.cast(part, tf.float32) for part in (states, *tape.gradient(loss, arguments))]
+
+        return [part.numpy() for part in run()]
+
+    with tf.init_scope():
+        expected = results(_portable, "float32")
+        try:
+            found = results(_with_cudnn, dtype)
+            errors = [np.linalg.norm(a - b) / np.linalg.norm(b) for a, b in zip(found, expected, strict=True)]
+            if np.max(errors) <= _TOLERANCES.get(dtype, _TOLERANCE):
+                return True
+            problem = "gives wrong answers"
+        except Exception as error:  # Whatever it is, the portable GRU can go on.
+            problem = f"failed ({type(error).__name__}: {' '.join(str(error).split())[-200:]})"
+    warn(f"cuDNN's GRU {problem}. Training goes on with the portable GRU, which is slower on a GPU.")
+    return False
+
+
+def _with_cudnn(inputs: tf.Tensor, kernel: tf.Tensor, recurrent: tf.Tensor, bias: tf.Tensor) -> tf.Tensor:
+    """The op and the layout of Keras's own GRU. cuDNN 9 refuses the older ops, which take no lengths."""
+    batch, time = tf.shape(inputs)[0], tf.shape(inputs)[1]
+    # cuDNN wants one flat vector, with the reset gate before the update gate and matrices transposed.
+    blocks = [tf.transpose(kernel), tf.transpose(recurrent), bias[0], bias[1]]
+    parameters = [tf.reshape(tf.split(block, 3)[gate], [-1]) for block in blocks for gate in (1, 0, 2)]
+    return tf.raw_ops.CudnnRNNV3(
+        input=inputs,
+        input_h=tf.zeros((batch, 1, recurrent.shape[0]), inputs.dtype),
+        input_c=tf.zeros((), inputs.dtype),
+        params=tf.concat(parameters, 0),
+        sequence_lengths=tf.fill([batch], time),
+        rnn_mode="gru",
+        is_training=True,
+        time_major=False,
+    )[0]
+
+
+def _portable(
+    inputs: tf.Tensor, kernel: tf.Tensor, recurrent: tf.Tensor, bias: tf.Tensor, training: bool = True
+) -> tf.Tensor:
+    start = tf.zeros((tf.shape(inputs)[0], recurrent.shape[0]), inputs.dtype)
+    arguments = _project(tf.transpose(inputs, (1, 0, 2)), kernel, bias), start, recurrent, bias[1]
+    return tf.transpose(_scan_for_training(*arguments) if training else _scan(*arguments)[0], (1, 0, 2))
+
+
+def _project(inputs: tf.Tensor, kernel: tf.Tensor, bias: tf.Tensor) -> tf.Tensor:
+    return _times(inputs, kernel) + tf.cast(bias[0], inputs.dtype)
 
 
 def _times(inputs: tf.Tensor, matrix: tf.Tensor) -> tf.Tensor:

@@ -5,6 +5,9 @@ from functools import cache
 
 import tensorflow as tf
 
+from reorder_tf.gpus import why_unused
+from reorder_tf.progress import say, warn
+
 
 @cache
 def default_strategy() -> tf.distribute.Strategy:
@@ -16,6 +19,17 @@ def default_strategy() -> tf.distribute.Strategy:
         if len(tf.config.list_logical_devices("GPU")) > 1
         else tf.distribute.get_strategy()
     )
+
+
+def announce_devices(strategy: tf.distribute.Strategy) -> None:
+    """Says where training runs, and warns if the machine has a GPU that it does not use."""
+    gpus = tf.config.get_visible_devices("GPU")
+    names = [tf.config.experimental.get_device_details(gpu).get("device_name", gpu.name) for gpu in gpus]
+    replicas = strategy.num_replicas_in_sync
+    among = f", among {replicas} replicas in all" if replicas > max(len(gpus), 1) else ""
+    say(f"Training on {'GPU ' + ', '.join(names) if gpus else 'the CPU'}{among}.")
+    if not gpus and (reason := why_unused()):
+        warn(f"This machine has a GPU, but it is not used: {reason}.")
 
 
 def mean_over_workers(strategy: tf.distribute.Strategy, value: float) -> float:

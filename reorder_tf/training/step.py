@@ -6,9 +6,11 @@ from typing import NamedTuple
 import keras
 import tensorflow as tf
 
+from reorder_tf.layers.gru import uses_cudnn
 from reorder_tf.settings import TrainSettings
 from reorder_tf.text.subwords import PAD
 from reorder_tf.training.input import Batch
+from reorder_tf.training.loss_scale import LossScale
 from reorder_tf.training.losses import alignment_losses, piece_losses
 
 
@@ -48,7 +50,8 @@ class Stepper:
         finally:
             keras.config.set_dtype_policy(outer_policy)
         self.network.set_weights(self.average.get_weights())
-        self._loss_scale = 1024.0 if policy == "mixed_float16" else 1.0
+        self.loss_scale = LossScale(needed=policy == "mixed_float16")
+        uses_cudnn(keras.DTypePolicy(policy).compute_dtype)  # Checked here, and not by each replica.
         # XLA fuses the update's many small ops. On the gradient, whose shapes vary, it is slower than oneDNN.
         alone = not isinstance(
             strategy, tf.distribute.MirroredStrategy | tf.distribute.MultiWorkerMirroredStrategy
@@ -63,7 +66,12 @@ class Stepper:
     @property
     def state(self) -> list[keras.Variable]:
         """All that a checkpoint must hold, the dropout seeds too."""
-        return [*self.network.variables, *self._optimizer.variables, *self.average.weights]
+        return [
+            *self.network.variables,
+            *self._optimizer.variables,
+            *self.average.weights,
+            self.loss_scale.state,
+        ]
 
     def __call__(self, batch: Batch, rates: Rates) -> tuple[float, float]:
         """Returns the translation loss and the alignment loss, for each target piece."""
@@ -72,11 +80,16 @@ class Stepper:
         return translation, alignment
 
     def _distributed_step(self, batch: Batch, rates: tf.Tensor) -> tf.Tensor:
-        losses = self._strategy.run(self._replica_step, (batch, rates[1]))
+        results = self._strategy.run(self._replica_step, (batch, rates[1], self.loss_scale.factor()))
         self._follow(rates[2])
-        return self._strategy.reduce("SUM", losses, axis=None)
+        losses, overflows = (self._strategy.reduce("SUM", part, axis=None) for part in results)
+        self.loss_scale.adjust(overflows > 0)
+        return losses
 
-    def _replica_step(self, batch: Batch, guidance: tf.Tensor) -> tf.Tensor:
+    def _replica_step(
+        self, batch: Batch, guidance: tf.Tensor, scale: tf.Tensor
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        """Returns this replica's share of both losses, and 1 if the gradient overflowed, or else 0."""
         replica = tf.distribute.get_replica_context()
         pieces = tf.math.count_nonzero(batch[1]["logits"] != PAD, dtype=tf.float32)
         inputs, labels, weights = _own_rows(batch, replica)
@@ -85,24 +98,22 @@ class Stepper:
             translation = piece_losses(labels["logits"], outputs["logits"], self._settings.label_smoothing)
             alignment = alignment_losses(labels["attention"], outputs["attention"])
             losses = tf.stack([tf.reduce_sum(part * weights) / pieces for part in (translation, alignment)])
-            scaled = (losses[0] + guidance * losses[1]) * self._loss_scale
+            scaled = (losses[0] + guidance * losses[1]) * scale
         gradients = [
             tf.convert_to_tensor(part) for part in tape.gradient(scaled, self.network.trainable_variables)
         ]
-        self._apply(replica.all_reduce("SUM", gradients))
-        return losses
+        return losses, self._apply(replica.all_reduce("SUM", gradients), scale)
 
-    def _clip_and_apply(self, gradients: list[tf.Tensor]) -> None:
-        norm = tf.linalg.global_norm(gradients) / self._loss_scale
+    def _clip_and_apply(self, gradients: list[tf.Tensor], scale: tf.Tensor) -> tf.Tensor:
+        norm = tf.linalg.global_norm(gradients) / scale
         # The optimiser sums over replicas once more, but would clip before it does.
         factor = (
-            tf.minimum(1.0, self._settings.clip_norm / norm)
-            / self._loss_scale
-            / self._strategy.num_replicas_in_sync
+            tf.minimum(1.0, self._settings.clip_norm / norm) / scale / self._strategy.num_replicas_in_sync
         )
         # Float16 overflows now and then. Such a gradient counts as zero.
         finite = tf.math.is_finite(norm)
         self._optimizer.apply([tf.where(finite, gradient * factor, 0.0) for gradient in gradients])
+        return tf.where(finite, 0.0, 1.0)
 
     def _move_average(self, decay: tf.Tensor) -> None:
         for average, weight in zip(self.average.weights, self.network.weights, strict=True):

@@ -1,8 +1,9 @@
 """Runs a job over a directory of shards, and checks what it wrote."""
 
+import logging
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import apache_beam as beam
@@ -10,7 +11,8 @@ from apache_beam.options.pipeline_options import PipelineOptions
 
 from beam_jobs.shards import shard_names
 from reorder_tf.errors import InputError
-from reorder_tf.progress import progress
+from reorder_tf.progress import progress, warn
+from reorder_tf.storage import remove_partials
 from reorder_tf.tfrecords import count_tfrecords
 
 _IN_THIS_PROCESS = "--runner=FnApiRunner"  # Beam's own default would download a runner.
@@ -24,15 +26,16 @@ def run_job(
     output.mkdir(parents=True, exist_ok=True)
     pipeline = new_pipeline(options)
     _ = pipeline | beam.Create(names, reshuffle=bool(options)) | label >> job
-    with _watching(output, label, len(names)):
+    with _watching(output, label, len(names)), _showing_warnings() if options else nullcontext():
         try:
-            pipeline.run().wait_until_finish()
+            _run(pipeline)
         except RuntimeError as error:
             # Beam wraps an OSError, such as a full disk, because it cannot add the step's name to it.
             cause = error.__context__
             while cause and not isinstance(cause, OSError):
                 cause = cause.__context__
             raise cause or error from None
+    remove_partials(output)  # Of workers that were killed, and whose shards others wrote again.
     # Some runners drop work without a word.
     expected, found = _row_counts(source), _row_counts(output)
     if found != expected:
@@ -43,10 +46,44 @@ def run_job(
 
 
 def new_pipeline(options: Sequence[str]) -> beam.Pipeline:
+    # Dask would hand up to 128 shards to one worker.
+    is_dask = any("daskrunner" in option.lower() for option in options)
+    has_own = any(option.startswith(("--dask_partition_size", "--dask_npartitions")) for option in options)
+    spread = ["--dask_partition_size=1"] if is_dask and not has_own else []
     try:
-        return beam.Pipeline(options=PipelineOptions([_IN_THIS_PROCESS, *options]))
+        return beam.Pipeline(options=PipelineOptions([_IN_THIS_PROCESS, *spread, *options]))
     except (ValueError, ImportError) as error:
         raise InputError(f"Beam cannot use the options after '--': {error}") from error
+
+
+def _run(pipeline: beam.Pipeline) -> None:
+    result = pipeline.run()
+    try:
+        result.wait_until_finish()
+    finally:
+        if client := getattr(result, "client", None):  # Dask's, which Beam leaves open.
+            client.close()
+
+
+class _Warner(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(f"Beam: {record.getMessage()}")
+
+
+@contextmanager
+def _showing_warnings() -> Iterator[None]:
+    """On a cluster they may be the only sign of trouble. In one process they are noise."""
+    logger, handler = logging.getLogger("apache_beam"), _Warner(logging.WARNING)
+    level, propagate = logger.level, logger.propagate
+    logger.setLevel(logging.WARNING)
+    logger.addHandler(handler)
+    logger.propagate = False
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
+        logger.propagate = propagate
 
 
 def _row_counts(directory: Path) -> dict[str, int]:

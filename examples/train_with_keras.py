@@ -1,14 +1,16 @@
-"""Trains with plain Keras on the records of `reorder-tf run --until records`, then exports and translates.
+"""Trains with plain Keras on the pipeline's records, then exports and translates.
 
-Usage: python examples/train_with_keras.py WORKDIR OUTPUT [EPOCHS]
+Usage: python examples/train_with_keras.py WORKDIR OUTPUT [EPOCHS [CONFIG.yaml]]
+
+Without a config that names your text, it trains on the built-in example.
 """
 
-import json
 import sys
 from pathlib import Path
 
 import keras
 
+from pipelines import run_pipeline
 from reorder_tf import Translator
 from reorder_tf.models import build_model
 from reorder_tf.preorder import Preorderer
@@ -18,15 +20,12 @@ from reorder_tf.text.codec import Codec
 from reorder_tf.training import DevScores, GuidedAlignmentLoss, TranslationLoss, read_records
 
 
-def main(workdir: Path, output: Path, epochs: int) -> None:
-    summary = json.loads((workdir / "summary.json").read_bytes())
-    corpus, ordering, records = (
-        workdir / summary["artifacts"][stage][0] for stage in ("corpus", "preorder", "records")
-    )
-    codec, preorderer = Codec.load(records), Preorderer.load(ordering)
-    sources, references = zip(*json.loads((corpus / "dev.json").read_bytes()), strict=True)
+def main(workdir: Path, output: Path, epochs: int, config: str | None = None) -> None:
+    run = run_pipeline({"workdir": workdir}, config=config, until="records")
+    codec, preorderer = Codec.load(run.artifacts["records"][0]), Preorderer.load(run.artifacts["preorder"][0])
+    sources, references = run.held_out("dev")
 
-    sizes = summary["vocabulary"]
+    sizes = run.summary["vocabulary"]
     model = build_model(sizes["source"], sizes["target"], variant="rl", embedding=64, encoder_units=48)
     model.compile(
         keras.optimizers.Adam(0.004),
@@ -35,7 +34,7 @@ def main(workdir: Path, output: Path, epochs: int) -> None:
         jit_compile=False,  # Batches vary in shape, and XLA would compile each one.
     )
     model.fit(
-        read_records(records / "tfrecords", batch_tokens=512),
+        read_records(run.tfrecords, batch_tokens=512),
         epochs=epochs,
         shuffle=False,  # The reader has shuffled them.
         callbacks=[
@@ -52,4 +51,4 @@ def main(workdir: Path, output: Path, epochs: int) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3]) if sys.argv[3:] else 10)
+    main(Path(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3]) if sys.argv[3:] else 10, *sys.argv[4:5])

@@ -3,15 +3,15 @@
 import hashlib
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 from beam_jobs.shards import Sentences, read_shards
 from reorder_tf.sampling import spread_sample
-from reorder_tf.storage import read_json, write_json
-from reorder_tf.text.rules import TextRules
+from reorder_tf.storage import read_failure, read_json, write_json
+from reorder_tf.text.rules import TextRules, joined
 
 Facts = dict[str, Any]
 MANIFEST, FACTS = "manifest.json", "facts.json"
@@ -48,13 +48,22 @@ class Artifact:
 
     @classmethod
     def sealed(cls, path: Path) -> Self | None:
-        """None if it is missing or damaged. Files that someone added do not count."""
+        """None if it is missing or damaged. Files that someone added do not count. A read error is raised."""
         try:
             listed = read_json(path / MANIFEST)
             intact = FACTS in listed and listed.items() <= _contents(path).items()
-        except (OSError, ValueError, TypeError, AttributeError):
+        except (OSError, ValueError, TypeError, AttributeError) as error:
+            if failure := read_failure(error):
+                raise failure from None
             return None
         return cls(path, digest_of(listed)) if intact else None
+
+    def part(self, *names: str) -> Self:
+        """The same directory, for a stage that reads only these of its entries. No others enter that key."""
+        listed = read_json(self.path / MANIFEST).items()
+        return replace(
+            self, digest=digest_of({name: own for name, own in listed if name.split("/")[0] in names})
+        )
 
     @cached_property
     def facts(self) -> Facts:
@@ -62,7 +71,7 @@ class Artifact:
 
 
 class Corpus(Artifact):
-    """train/ (shards of `Sentences`), dev.json and test.json (raw pairs), and dropped.tsv."""
+    """train/ (shards of `Sentences`), raw/ (those rows as given), dev.json, test.json and dropped.tsv."""
 
     @property
     def train(self) -> Path:
@@ -71,6 +80,11 @@ class Corpus(Artifact):
     @property
     def size(self) -> int:
         return self.facts["pairs"]["train"]
+
+    @property
+    def held_pairs(self) -> int:
+        """How many of the pairs read went to dev or test."""
+        return self.facts["pairs"]["kept"] - self.size - self.facts["pairs"].get("unused", 0)
 
     @property
     def rules(self) -> tuple[TextRules, TextRules]:
@@ -83,8 +97,21 @@ class Corpus(Artifact):
     def sample(self, cap: int) -> list[Sentences]:
         return spread_sample(self.sentences(), self.size, cap)
 
+    def raw_rows(self) -> Iterator[tuple[int, str, str]]:
+        """Origin (0 for the main corpus), source and target of each training pair, as the user gave them."""
+        if (self.path / "raw").exists():
+            return map(tuple, read_shards(self.path / "raw"))
+        # Format 1 kept only words, and told an extra pair only by its weight.
+        return ((int(row.weight != 1), joined(row.source), joined(row.target)) for row in self.sentences())
+
+    def pairs(self, split: str) -> list[tuple[str, str]]:
+        """The raw pairs of "dev", "test" or "train". Those of extra files are left out."""
+        if split == "train":
+            return [(source, target) for origin, source, target in self.raw_rows() if not origin]
+        return list(map(tuple, read_json(self.path / f"{split}.json")))
+
     def held_out(self, split: str) -> tuple[list[str], list[str]]:
-        pairs = read_json(self.path / f"{split}.json")
+        pairs = self.pairs(split)
         return [source for source, _ in pairs], [target for _, target in pairs]
 
 

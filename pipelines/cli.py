@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import reorder_tf
 from pipelines.commands import (
     align,
+    clean,
     corpus,
     experiment,
     export,
@@ -21,7 +22,7 @@ from pipelines.commands import (
 )
 from reorder_tf.errors import InputError
 
-_COMMANDS = (run, translate, score, export, experiment, corpus, tokenize, align, reorder, preorder)
+_COMMANDS = (run, translate, score, export, clean, experiment, corpus, tokenize, align, reorder, preorder)
 _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 
 

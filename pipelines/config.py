@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, PrivateAttr, model_validator
 
 from pipelines.data_config import Data
 from reorder_tf.settings import (
@@ -90,6 +90,7 @@ class Config(Settings):
     model: ModelSettings = ModelSettings()
     train: TrainSettings = TrainSettings()
     decode: DecodeSettings = DecodeSettings()
+    _from_preset: dict[str, Any] = PrivateAttr(default_factory=dict)
 
     @model_validator(mode="after")
     def _parts_agree(self) -> "Config":
@@ -100,6 +101,15 @@ class Config(Settings):
         return self
 
     @property
+    def from_preset(self) -> dict[str, Any]:
+        """The values that the preset gave and the user did not, by dotted key."""
+        return self._from_preset
+
+    @property
+    def members(self) -> tuple[Member, ...]:
+        return self.ensemble or (Member(),)
+
+    @property
     def is_example(self) -> bool:
         return not (self.data.source or self.data.pairs)
 
@@ -107,3 +117,7 @@ class Config(Settings):
     def name(self) -> str:
         source, target = self.data.languages
         return "example" if self.is_example else f"{source or 'source'}-{target or 'target'}"
+
+
+def usual_epochs(preset: str) -> int | None:
+    return PRESETS[preset].get("train", {}).get("epochs", TrainSettings().epochs)

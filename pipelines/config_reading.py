@@ -28,9 +28,12 @@ def read_config(file: Path | None, flags: Mapping[str, object], assignments: Ite
     preset = given.get("preset", "tiny" if is_example else "default")
     defaults = PRESETS.get(preset, {}) if isinstance(preset, str) else {}
     try:
-        return Config.model_validate(_merged({"preset": preset, **defaults}, given))
+        config = Config.model_validate(_merged({"preset": preset, **defaults}, given))
     except ValidationError as error:
         raise InputError(_explained(error.errors()[0])) from error
+    own = dict(_dotted(given))
+    config.from_preset.update((key, value) for key, value in _dotted(defaults) if key not in own)
+    return config
 
 
 def dotted_fields(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, FieldInfo]]:
@@ -39,6 +42,11 @@ def dotted_fields(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[st
             yield from dotted_fields(type(field.default), f"{prefix}{name}.")
         else:
             yield prefix + name, field
+
+
+def _dotted(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in settings.items():
+        yield from _dotted(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]
 
 
 def _parse(text: str, where: str) -> Any:

@@ -10,7 +10,7 @@ from pipelines.data_config import Data
 from reorder_tf.storage import atomic
 
 Phrase = tuple[str, str]  # English, Persian
-PAIRS = 4000
+PAIRS, LANGUAGES = 4000, ("en", "fa")
 _ZWNJ = "\u200c"
 
 

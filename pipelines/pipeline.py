@@ -5,42 +5,65 @@ import os
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pipelines import example
-from pipelines.artifacts import Artifact, Corpus, Model
+from pipelines.artifacts import MANIFEST, Alignment, Artifact, Corpus, Model, Ordering, Records, digest_of
+from pipelines.blessing import objection
 from pipelines.components.align import Align, ImportLinks
 from pipelines.components.corpus import CleanCorpus
 from pipelines.components.evaluate import Evaluate
 from pipelines.components.export import ExportModels
 from pipelines.components.preorder import Preorder
-from pipelines.components.push import objection, push
+from pipelines.components.push import push
 from pipelines.components.records import MakeRecords
+from pipelines.components.retest import Retest
 from pipelines.components.subset import Subset
 from pipelines.components.text import Annotate
 from pipelines.components.train import Train
-from pipelines.config import Config, Member
+from pipelines.config import Config, usual_epochs
+from pipelines.given_text import GivenText
+from pipelines.lookup import parent_of, trainings_of
 from pipelines.model_card import model_card
+from pipelines.model_index import Current, ModelIndex, Training
+from pipelines.recipe import EPOCHS, Recipe, given_settings, recipe_of
 from pipelines.runner import Component, Runner
-from pipelines.workdir import EXAMPLE, FORMAT, SUMMARY, claimed, finished
+from pipelines.workdir import EXAMPLE, STAGES, SUMMARY, SUMMARY_FORMAT, claimed
 from reorder_tf.errors import InputError
 from reorder_tf.evaluation.scores import check_tokenizer
-from reorder_tf.settings import ModelSettings
+from reorder_tf.settings import AlignSettings, PreorderSettings
 from reorder_tf.storage import write_json
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.languages import bleu_tokenizer
 
 Output = TypeVar("Output", bound=Artifact)
+_PREPARING = STAGES[STAGES.index("text") : STAGES.index("train")]
+
+
+class Plan(NamedTuple):
+    """What a run asks for, and how much of it the index has."""
+
+    text: GivenText
+    parent: Model | None  # The model that is fine-tuned.
+    recipes: list[Recipe]  # One for each member.
+    trainings: list[Training | None]  # Likewise.
+
+    @property
+    def begun(self) -> Training | None:
+        """The training whose corpus and codec the whole run keeps to, though today's might differ."""
+        return next(filter(None, self.trainings), None)
 
 
 class Pipeline:
     """Fills in `summary` as it goes. Its methods yield the name of each stage that they finish."""
 
-    def __init__(self, config: Config, beam_options: Sequence[str] = (), quiet: bool = False) -> None:
-        self.config = config
+    def __init__(
+        self, config: Config, beam_options: Sequence[str] = (), quiet: bool = False, force_push: bool = False
+    ) -> None:
+        self.config, self._force_push = config, force_push
         self.workdir = config.workdir or Path("work", config.name)
         self.base = config.export_dir or Path("saved_models", config.name)
-        self.runner = Runner(self.workdir, beam_options, quiet)
+        self.runner, self.index = Runner(self.workdir, beam_options, quiet), ModelIndex(self.workdir)
         self._made: list[Artifact] = []
         self.tokenize = config.tokenize or bleu_tokenizer(config.data.languages[1], config.data.pretokenized)
         check_tokenizer(self.tokenize)
@@ -48,73 +71,30 @@ class Pipeline:
             raise InputError(
                 f"--export-dir names the directory above the numbered versions, which {self.base} is not."
             )
-        settings = config.model_dump(mode="json", exclude_none=True)
         self.summary: dict[str, Any] = {
-            "format": FORMAT,
+            "format": SUMMARY_FORMAT,
             "name": config.name,
-            "config": settings,
+            "config": config.model_dump(mode="json", exclude_none=True),
             "artifacts": {},
         }
 
     def run(self, until: str = "push") -> dict[str, Any]:
         with claimed(self.workdir):
-            self.advance(until)
+            self.advance(until, make_current=True)
             write_json(self.workdir / SUMMARY, self.summary)
         return self.summary
 
-    def advance(self, until: str) -> None:
+    def advance(self, until: str, make_current: bool = False) -> None:
         """The caller has claimed the work directory."""
-        for stage in self.stages():
+        for stage in self._stages(until):
+            if stage == "train" and make_current:
+                self._make_current()
             # Of several workers, the first alone exports.
             if stage == until or (stage == "train" and not _is_chief()):
                 break
 
     def made(self, kind: type[Output]) -> list[Output]:
         return [artifact for artifact in self._made if isinstance(artifact, kind)]
-
-    def stages(self) -> Iterator[str]:
-        config = self.config
-        earlier = finished(config.init_from, "train", Model)[0] if config.init_from else None
-        codec = Codec.load(earlier.path) if earlier else None
-        data = example.write_corpus(self.workdir / EXAMPLE) if config.is_example else config.data
-        corpus = self._make(CleanCorpus(data, (codec.source.rules, codec.target.rules) if codec else None))
-        self.summary |= corpus.facts
-        if config.train_pairs and config.train_pairs < corpus.size:
-            corpus = self._make(Subset(corpus, config.train_pairs))
-            self.summary |= corpus.facts
-        yield "corpus"
-        annotation = self._make(Annotate(corpus, config.preorder.sample, config.classes, config.treebank))
-        yield "text"
-        alignment = self._make(
-            ImportLinks(corpus, config.links) if config.links else Align(corpus, config.align)
-        )
-        yield "align"
-        ordering = self._make(Preorder(corpus, annotation, alignment, config.preorder))
-        self.summary |= ordering.facts
-        yield "preorder"
-        records = self._make(
-            MakeRecords(corpus, alignment, ordering, config.preorder.orders, config.vocabulary, earlier)
-        )
-        self.summary |= records.facts
-        yield "records"
-        models = [
-            self._make(
-                Train(
-                    corpus,
-                    ordering,
-                    records,
-                    self._model_settings(member, earlier),
-                    config.train,
-                    config.seed if member.seed is None else member.seed,
-                    self.tokenize,
-                    earlier,
-                )
-            )
-            for member in config.ensemble or [Member()]
-        ]
-        self.summary["models"] = [model.facts for model in models]
-        yield "train"
-        yield from self.publish(corpus, models)
 
     def publish(self, corpus: Corpus, models: Sequence[Model]) -> Iterator[str]:
         export = self._make(ExportModels(tuple(models), self.config.decode))
@@ -124,30 +104,135 @@ class Pipeline:
             "reason": "the run stopped before push",
         }
         yield "export"
-        evaluate = Evaluate(export, corpus, self.tokenize)
+        evaluate = Evaluate(export, corpus.part("dev.json", "test.json"), self.tokenize)
         evaluation = self._make(evaluate)
         self.summary["scores"] = evaluation.facts["scores"]
         yield "evaluate"
-        self.summary["export"] = push(
-            export,
-            self.base,
-            model_card(self.summary),
-            partial(objection, evaluate, evaluation, self.base, self.runner),
+        languages = example.LANGUAGES if self.config.is_example else self.config.data.languages
+        object_to = partial(
+            objection, evaluate, evaluation, languages, self.base, self.runner, self._force_push
         )
+        self.summary["export"] = push(export, self.base, model_card(self.summary), object_to, languages)
         yield "push"
 
-    def _make(self, component: Component[Output]) -> Output:
-        artifact = self.runner.run(component)
-        self._made.append(artifact)
-        self.summary["artifacts"].setdefault(component.stage, []).append(
-            artifact.path.relative_to(self.runner.workdir).as_posix()
-        )
-        return artifact
+    def _stages(self, until: str) -> Iterator[str]:
+        plan = self._plan()
+        corpus = self._corpus(plan)
+        self.summary |= corpus.facts
+        yield "corpus"
+        if until in _PREPARING or not (models := self._finished_models(plan)):
+            yield from self._prepare(plan, corpus.part("train", "rules.json"))
+            models = [self._train(plan, corpus, member) for member in range(len(plan.recipes))]
+        self.summary["models"] = [model.facts for model in models]
+        yield "train"
+        yield from self.publish(corpus, models)
 
-    def _model_settings(self, member: Member, earlier: Model | None) -> ModelSettings:
-        inherited = earlier.facts["model"] if earlier else {}
-        own = {"variant": member.variant} if member.variant else {}
-        return ModelSettings(**{**inherited, **self.config.model.model_dump(exclude_unset=True), **own})
+    def _plan(self) -> Plan:
+        config = self.config
+        text = GivenText(example.write_corpus(self.workdir / EXAMPLE) if config.is_example else config.data)
+        parent = parent_of(self.index, config, text)
+        recipes = [recipe_of(config, member, text, parent) for member in config.members]
+        return Plan(text, parent, recipes, trainings_of(self.index, recipes, text, parent))
+
+    def _corpus(self, plan: Plan) -> Corpus:
+        if plan.begun and (corpus := Corpus.sealed(self.index.workdir / plan.begun.corpus)):
+            test = plan.text.own_splits["test"]
+            if test and test != corpus.pairs("test"):
+                return self._make(Retest(corpus, test))
+            return self._note("corpus", self.runner.reuse("corpus", corpus))
+        earlier = self.index.start(plan.begun) if plan.begun else plan.parent
+        codec = Codec.load(earlier.path) if earlier else None
+        rules = (codec.source.rules, codec.target.rules) if codec else None
+        corpus = self._make(CleanCorpus(plan.text, rules, self.config.init_from))
+        if self.config.train_pairs and self.config.train_pairs < corpus.size:
+            return self._make(Subset(corpus, self.config.train_pairs))
+        return corpus
+
+    def _finished_models(self, plan: Plan) -> list[Model]:
+        """Every member's, or none. With all of them, nothing before the train stage needs to be built."""
+        places = [own and self.index.place(own, self._epochs(own)) for own in plan.trainings]
+        models = [model for place in places if place and (model := Model.sealed(place))]
+        if not plan.begun or len(models) < len(places):
+            return []
+        # The summary still names what they were made from, if the cache has it, and never a damaged artifact.
+        paths = {stage: self.index.workdir / path for stage, path in plan.begun.sources.items()}
+        cached = {stage: Artifact.sealed(path) for stage, path in paths.items() if (path / MANIFEST).exists()}
+        if not all(cached.values()):
+            return []
+        for stage, artifact in cached.items():
+            if artifact:
+                self._note(stage, self.runner.reuse(stage, artifact))
+        self.summary |= plan.begun.facts
+        return [self._note("train", self.runner.reuse("train", model)) for model in models]
+
+    def _prepare(self, plan: Plan, corpus: Corpus) -> Iterator[str]:
+        config, recipe = self.config, plan.begun.recipe if plan.begun else plan.recipes[0]
+        aligning = AlignSettings(**recipe.section("align"))
+        preordering = PreorderSettings(**recipe.section("preorder"))
+        annotation = self._make(Annotate(corpus, preordering.sample, config.classes, config.treebank))
+        yield "text"
+        alignment: Alignment = self._make(
+            ImportLinks(corpus, config.links) if config.links else Align(corpus, aligning)
+        )
+        yield "align"
+        ordering = self._make(Preorder(corpus, annotation, alignment, preordering))
+        self.summary |= ordering.facts
+        yield "preorder"
+        records_for = partial(MakeRecords, corpus, alignment, ordering, preordering.orders, config.vocabulary)
+        component = records_for(plan.parent)
+        if plan.begun:
+            # The records that it began with serve if the cache has them. Any others are given its codec.
+            start, place = self.index.start(plan.begun), component.place(self.index.workdir)
+            if not (place.exists() and self.index.relative(place) == plan.begun.sources["records"]):
+                component = records_for(start)
+        records = self.runner.run(component)
+        if plan.begun and Codec.load(records.path) != Codec.load(start.path):
+            records = self.runner.run(records_for(start))
+        self.summary |= self._note("records", records).facts
+        yield "records"
+
+    def _train(self, plan: Plan, corpus: Corpus, member: int) -> Model:
+        training = plan.trainings[member] or self._begin(plan, corpus, plan.recipes[member])
+        epochs = self._epochs(training)
+        return self._make(Train(training, epochs, corpus, self.made(Records)[0], self.tokenize, plan.parent))
+
+    def _begin(self, plan: Plan, corpus: Corpus, recipe: Recipe) -> Training:
+        (ordering,), (records,) = self.made(Ordering), self.made(Records)
+        holds_out_test = plan.begun.holds_out_test if plan.begun else not plan.text.own_splits["test"]
+        # With these in its name, a checkpoint never meets another codec or preorderer.
+        key = digest_of([recipe.model_dump(), holds_out_test, ordering.digest, records.digest])
+        training = Training(
+            name=f"{recipe.resolved['model.variant']}-{key[:12]}",
+            recipe=recipe,
+            usual_epochs=usual_epochs(recipe.preset),
+            corpus=plan.begun.corpus if plan.begun else self.index.keep(corpus),
+            holds_out_test=holds_out_test,
+            sources={stage: self.summary["artifacts"][stage][0] for stage in _PREPARING},
+            facts={**ordering.facts, **records.facts},
+        )
+        self.index.begin(training, records.path, ordering.path)
+        return training
+
+    def _epochs(self, training: Training) -> int | None:
+        return given_settings(self.config).get(EPOCHS, training.usual_epochs)
+
+    def _make_current(self) -> None:
+        config = self.config.model_dump(mode="json", exclude_none=True)
+        if not self.config.is_example:  # The files that told their languages may go.
+            named = zip(("source_lang", "target_lang"), self.config.data.languages, strict=True)
+            config["data"] |= {key: language for key, language in named if language}
+        corpus = self.index.keep(self.made(Corpus)[-1])
+        self.index.make_current(
+            Current(config=config, models=self.summary["artifacts"]["train"], corpus=corpus)
+        )
+
+    def _make(self, component: Component[Output]) -> Output:
+        return self._note(component.stage, self.runner.run(component))
+
+    def _note(self, stage: str, artifact: Output) -> Output:
+        self._made.append(artifact)
+        self.summary["artifacts"].setdefault(stage, []).append(self.index.relative(artifact.path))
+        return artifact
 
 
 def _is_chief() -> bool:

@@ -10,7 +10,9 @@ from uuid import uuid4
 from pydantic import BaseModel
 from tqdm import tqdm
 
+import reorder_tf
 from pipelines.artifacts import Artifact, Facts, digest_of, file_digest, seal
+from pipelines.given_text import GivenText
 from pipelines.workdir import ARTIFACTS, STAGES
 from reorder_tf.errors import InputError
 from reorder_tf.progress import say, warn
@@ -21,7 +23,7 @@ Output = TypeVar("Output", bound=Artifact)
 
 @dataclass(frozen=True)
 class Component(Generic[Output]):
-    """A stage. Its fields are all that its output may depend on."""
+    """A stage. Its output may depend on the release and its fields, but not on those with compare=False."""
 
     stage: ClassVar[str]
     output: ClassVar[Any]  # The class of `Output`.
@@ -30,10 +32,15 @@ class Component(Generic[Output]):
     def build(self, into: Path, runner: "Runner") -> Facts:
         raise NotImplementedError
 
-    def key(self) -> str:
-        return digest_of(
-            [self.stage, self.version, [_identity(getattr(self, field.name)) for field in fields(self)]]
-        )[:12]
+    def place(self, workdir: Path) -> Path:
+        inputs = [identity(getattr(self, field.name)) for field in fields(self) if field.compare]
+        # What takes hours to make is not made again for an upgrade.
+        release = None if self.stage == "train" else reorder_tf.__version__
+        return (
+            workdir
+            / ARTIFACTS
+            / f"{self.stage}-{digest_of([self.stage, release, self.version, inputs])[:12]}"
+        )
 
 
 class Runner:
@@ -44,31 +51,40 @@ class Runner:
         self.beam_options, self._quiet = beam_options, quiet
 
     def run(self, component: Component[Output]) -> Output:
-        path = self.workdir / ARTIFACTS / f"{component.stage}-{component.key()}"
-        heading = f"[{STAGES.index(component.stage) + 1}/{len(STAGES)}] {component.stage}"
+        path, heading = component.place(self.workdir), _heading(component.stage)
         if artifact := component.output.sealed(path):
-            if self._quiet:
-                return artifact
-            say(f"{heading}: up to date")
-        else:
-            if path.exists():
-                aside = path.rename(path.with_name(f"{path.name}.damaged-{uuid4().hex[:6]}"))
-                warn(f"{path} is damaged, and will be rebuilt. What was there is now {aside.name}.")
-            say(f"{heading} ...")
-            began = time.monotonic()
-            with atomic(path) as partial:
-                partial.mkdir()
-                seal(partial, component.build(partial, self))
-            say(f"{heading}: done in {tqdm.format_interval(time.monotonic() - began)}")
-            artifact = component.output.sealed(path)
-        for warning in artifact.facts.get("warnings", ()):
-            warn(warning)
-        return artifact
+            return self.reuse(component.stage, artifact)
+        if path.exists():
+            aside = path.rename(path.with_name(f"{path.name}.damaged-{uuid4().hex[:6]}"))
+            warn(f"{path} is damaged, and will be rebuilt. What was there is now {aside.name}.")
+        say(f"{heading} ...")
+        began = time.monotonic()
+        with atomic(path, durable=component.stage == "train") as partial:
+            partial.mkdir()
+            seal(partial, component.build(partial, self))
+        say(f"{heading}: done in {tqdm.format_interval(time.monotonic() - began)}")
+        return _with_warnings(component.output.sealed(path))
+
+    def reuse(self, stage: str, artifact: Output) -> Output:
+        if self._quiet:
+            return artifact
+        say(f"{_heading(stage)}: up to date")
+        return _with_warnings(artifact)
 
 
-def _identity(value: object) -> object:
+def _heading(stage: str) -> str:
+    return f"[{STAGES.index(stage) + 1}/{len(STAGES)}] {stage}"
+
+
+def _with_warnings(artifact: Output) -> Output:
+    for warning in artifact.facts.get("warnings", ()):
+        warn(warning)
+    return artifact
+
+
+def identity(value: object) -> object:
     """Files count by their content and their format, not by where they lie."""
-    if isinstance(value, Artifact):
+    if isinstance(value, Artifact | GivenText):
         return value.digest
     if isinstance(value, Path):
         if not value.is_file():
@@ -76,5 +92,5 @@ def _identity(value: object) -> object:
             raise InputError(f"{value} {problem}.")
         return [Path(value.name.lower().removesuffix(".gz")).suffix, file_digest(value)]
     if isinstance(value, BaseModel):
-        return {name: _identity(part) for name, part in value if part is not None}
-    return list(map(_identity, value)) if isinstance(value, tuple | list) else value
+        return {name: identity(part) for name, part in value if part is not None}
+    return list(map(identity, value)) if isinstance(value, tuple | list) else value

@@ -9,19 +9,20 @@ from filelock import FileLock, Timeout
 
 from pipelines.artifacts import Artifact
 from reorder_tf.errors import InputError
-from reorder_tf.storage import PARTIAL_PREFIX, check_format, read_json, reading, remove, write_json
+from reorder_tf.storage import check_format, read_json, reading, remove_partials, write_json
 
-FORMAT = 1
+FORMAT, SUMMARY_FORMAT = 2, 1
 STAGES = ("corpus", "text", "align", "preorder", "records", "train", "export", "evaluate", "push")
 SUMMARY, ARTIFACTS, CHECKPOINTS = "summary.json", "artifacts", "checkpoints"
 TENSORBOARD, EXAMPLE, REPORTS = "tensorboard", "example", "reports"
+TRAINED, LEDGER = "trained", "splits.npz"
 _MARKER, _LOCK = "reorder-tf.json", ".reorder-tf.lock"
 Kind = TypeVar("Kind", bound=Artifact)
 
 
 @contextmanager
 def claimed(workdir: Path) -> Iterator[None]:
-    """Keeps other runs out, and clears away what a killed one left half written."""
+    """Keeps other runs out, upgrades an older format, and clears away what a killed run left half written."""
     if workdir.is_file():
         raise InputError(f"{workdir} is a file. --workdir names a directory.")
     workdir.mkdir(parents=True, exist_ok=True)
@@ -33,30 +34,41 @@ def claimed(workdir: Path) -> Iterator[None]:
         ) from error
     with lock:
         _mark(workdir)
-        for directory in (workdir, workdir / ARTIFACTS, workdir / CHECKPOINTS):
-            for leftover in directory.glob(f"{PARTIAL_PREFIX}*"):
-                remove(leftover)
+        trainings = (workdir / TRAINED).glob("[!.]*/")
+        for directory in (workdir, workdir / ARTIFACTS, workdir / CHECKPOINTS, workdir / TRAINED, *trainings):
+            remove_partials(directory)
         yield
 
 
-def _mark(workdir: Path) -> None:
+def format_of(workdir: Path) -> int | None:
+    """None if no run has used it."""
     marker = workdir / _MARKER
-    if marker.exists():
-        with reading(marker):
-            check_format(read_json(marker)["format"], FORMAT, workdir)
+    if not marker.exists():
+        return None
+    with reading(marker):
+        return check_format(read_json(marker)["format"], FORMAT, workdir)
+
+
+def _mark(workdir: Path) -> None:
+    if (found := format_of(workdir)) == FORMAT:
         return
-    for name in (SUMMARY, ARTIFACTS, CHECKPOINTS, TENSORBOARD, EXAMPLE, REPORTS):
-        if (workdir / name).exists():
-            raise InputError(
-                f"{workdir} holds a {name} that reorder-tf did not write. Choose another --workdir."
-            )
-    write_json(marker, {"format": FORMAT})
+    if found:
+        from pipelines.format1.inventory import upgrade  # It needs this module.
+
+        upgrade(workdir)
+    else:
+        for name in (SUMMARY, ARTIFACTS, CHECKPOINTS, TENSORBOARD, EXAMPLE, REPORTS, TRAINED, LEDGER):
+            if (workdir / name).exists():
+                raise InputError(
+                    f"{workdir} holds a {name} that reorder-tf did not write. Choose another --workdir."
+                )
+    write_json(workdir / _MARKER, {"format": FORMAT}, durable=True)
 
 
 def read_summary(workdir: Path) -> dict[str, Any]:
     with reading(workdir / SUMMARY):
         summary = read_json(workdir / SUMMARY)
-        check_format(summary["format"], FORMAT, workdir)
+        check_format(summary["format"], SUMMARY_FORMAT, workdir)
         return summary
 
 

@@ -155,6 +155,8 @@ def reading(path: Path) -> Iterator[None]:
 
 def read_failure(error: BaseException | None) -> OSError | None:
     """The system's own error behind `error`, if there is one. zipfile passes those off as a bad archive."""
-    while error and not (isinstance(error, OSError) and error.errno not in _ERRNOS_OF_DAMAGE):
+    while error:
+        if isinstance(error, OSError) and error.errno not in _ERRNOS_OF_DAMAGE:
+            return error
         error = error.__context__
-    return error
+    return None

@@ -1,12 +1,16 @@
 import io
 import json
+import os
+import re
 import socket
 import subprocess
 import sys
 from pathlib import Path
 from types import SimpleNamespace
+from typing import NamedTuple
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from pipelines import example
@@ -16,13 +20,41 @@ from pipelines.tensorflow_start import start_tensorflow
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 start_tensorflow()
+# A process that a test starts must find this checkout, and `tests.fakes`, from any directory.
+os.environ["PYTHONPATH"] = str(Path(__file__).parents[1])
 
 
-@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """One process takes every test that needs the example, so that it is trained once."""
-    for item in items:
-        item.add_marker(pytest.mark.xdist_group("example" if "demo" in item.fixturenames else "others"))
+    """One worker starts on the example at once. The other has work that does not wait for it."""
+    waiting = [item for item in items if "demo" in item.fixturenames]
+    others = [item for item in items if "demo" not in item.fixturenames]
+    items[:] = [*waiting, *others]
+
+
+class Ran(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def lines(self):
+        return self.out.split("\n")[:-1]
+
+    @property
+    def built(self):
+        """The stages that a successful command had to build."""
+        assert self.code == 0, self.err
+        return re.findall(r"^\[\d+/\d+] (\w+) \.\.\.$", self.err, re.MULTILINE)
+
+
+@pytest.fixture
+def eagerly():
+    """A few steps take less time than tracing one does."""
+    import tensorflow as tf
+
+    tf.config.run_functions_eagerly(True)
+    yield
+    tf.config.run_functions_eagerly(False)
 
 
 @pytest.fixture(scope="session")
@@ -40,8 +72,7 @@ def cli(capsys, monkeypatch, tmp_path):
         with Path(".stdin").open("rb") as stream, monkeypatch.context() as patch:
             patch.setattr(sys, "stdin", io.TextIOWrapper(stream))
             code = main(list(map(str, arguments)))
-        out, err = capsys.readouterr()
-        return SimpleNamespace(code=code, out=out, err=err, lines=out.split("\n")[:-1])
+        return Ran(code, *capsys.readouterr())
 
     return run
 
@@ -80,11 +111,17 @@ def two_workers():
 
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory, command):
-    """The built-in example, run once from start to end, under a name that trips up glob patterns."""
-    home = tmp_path_factory.mktemp("demo") / "پوشه [1] *"
-    home.mkdir()
-    ran = subprocess.run([*command, "run"], cwd=home, capture_output=True, text=True)
-    assert ran.returncode == 0, ran.stderr
+    """The built-in example, run once for all workers, under a name that trips up glob patterns."""
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    home, result = shared / "پوشه [1] *", shared / "demo.json"
+    with FileLock(shared / "demo.lock"):
+        if not result.exists():
+            home.mkdir(exist_ok=True)
+            ran = subprocess.run([*command, "run"], cwd=home, capture_output=True, text=True)
+            result.write_text(json.dumps([ran.returncode, ran.stdout, ran.stderr]))
+    code, out, err = json.loads(result.read_bytes())
+    assert code == 0, err
     workdir = home / "work/example"
     summary = json.loads((workdir / "summary.json").read_bytes())
     stages = {stage: workdir / paths[0] for stage, paths in summary["artifacts"].items()}
@@ -95,8 +132,8 @@ def demo(tmp_path_factory, command):
         summary=summary,
         stages=stages,
         test_pairs=json.loads((stages["corpus"] / "test.json").read_bytes()),
-        out=ran.stdout,
-        err=ran.stderr,
+        out=out,
+        err=err,
     )
 
 

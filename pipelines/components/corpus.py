@@ -1,15 +1,15 @@
 """The corpus stage: clean pairs with stable numbers, the splits, and each dropped line with its reason."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from beam_jobs.shards import read_shard, read_shards, shard_names, write_shards
+from beam_jobs.shards import Sentences, read_shard, read_shards, shard_names, write_shards
 from pipelines.artifacts import Corpus, Facts
-from pipelines.corpus_reading import read_pairs
-from pipelines.data_config import Data, Files
+from pipelines.finished_run import ledger_in
+from pipelines.given_text import GivenText, Raw
 from pipelines.runner import Component, Runner
-from pipelines.splitting import Raw, Sorter
+from pipelines.splitting import Sorter
 from reorder_tf.progress import progress
 from reorder_tf.sampling import spread_sample
 from reorder_tf.storage import remove, write_json
@@ -19,7 +19,6 @@ from reorder_tf.text.rule_table import rules_for
 from reorder_tf.text.rules import Splitter, TextRules
 from reorder_tf.text.suspicions import suspicions
 
-SPLITS = ("dev", "test")
 _RULES_SAMPLE, _TINY = 5000, 1000
 
 
@@ -27,13 +26,14 @@ _RULES_SAMPLE, _TINY = 5000, 1000
 class CleanCorpus(Component[Corpus]):
     stage, output = "corpus", Corpus
 
-    data: Data
+    text: GivenText
     rules: tuple[TextRules, TextRules] | None = None  # Those of a model that is being fine-tuned.
+    # Its work directory. A ledger only grows, so it never changes how a corpus that it has seen is split.
+    parent: Path | None = field(default=None, compare=False)
 
     def build(self, into: Path, runner: Runner) -> Facts:
-        raw, cleaned = into / "raw", into / "cleaned"
-        own_splits = {split: list(self._own_split(split)) for split in SPLITS}
-        read = write_shards(raw, progress(self._raw_rows(), "Reading", "pairs"))
+        raw, cleaned = into / "read", into / "cleaned"
+        read = write_shards(raw, progress(self.text.rows(), "Reading", "pairs"))
         rules = self.rules or self._fitting_rules(
             spread_sample(map(Raw._make, read_shards(raw)), read, _RULES_SAMPLE)
         )
@@ -44,9 +44,15 @@ class CleanCorpus(Component[Corpus]):
 
         run_job("Cleaning", CleanPairs(raw, rules, cleaned), raw, cleaned, runner.beam_options)
         with (into / "dropped.tsv").open("w", encoding="utf-8") as dropped:
-            sorter = Sorter(self.data, own_splits, Splitter(rules[0]), dropped)
-            sorter.hold_out(_rows(raw, cleaned))
+            sorter = Sorter(self.text, Splitter(rules[0]), dropped)
+            if sorter.missing:
+                ledger = ledger_in(runner.workdir)
+                if self.parent:
+                    ledger.follow(ledger_in(self.parent))
+                sorter.hold_out(_rows(raw, cleaned), ledger)
+                ledger.save(runner.workdir)
             train = write_shards(into / "train", sorter.training_pairs(_rows(raw, cleaned)))
+        write_shards(into / "raw", _as_given(raw, into / "train"))
         for split, pairs in sorter.splits.items():
             write_json(into / f"{split}.json", pairs)
         warnings = [*self._suspicions(raw), *sorter.warnings()]
@@ -67,18 +73,8 @@ class CleanCorpus(Component[Corpus]):
             "warnings": warnings,
         }
 
-    def _raw_rows(self) -> Iterator[Raw]:
-        for origin, files in enumerate((self.data, *self.data.extra)):
-            yield from (Raw(origin, *pair) for pair in read_pairs(files, self.data.languages))
-
-    def _own_split(self, split: str) -> Iterator[tuple[str, str]]:
-        source, target = (getattr(self.data, f"{split}_{side}") for side in ("source", "target"))
-        if source:
-            files = Files(source=source, target=target, encoding=self.data.encoding)
-            yield from ((pair.source, pair.target) for pair in read_pairs(files, self.data.languages))
-
     def _fitting_rules(self, sample: list[Raw]) -> tuple[TextRules, TextRules]:
-        (source, target), pretokenized = self.data.languages, self.data.pretokenized
+        (source, target), pretokenized = self.text.languages, self.text.data.pretokenized
         return (
             rules_for(source, pretokenized, [row.source for row in sample]),
             rules_for(target, pretokenized, [row.target for row in sample]),
@@ -89,8 +85,15 @@ class CleanCorpus(Component[Corpus]):
             [Pair(*pair) for origin, *pair in read_shard(raw, name) if not origin]
             for name in shard_names(raw)
         )
-        return suspicions(shards, self.data.languages)
+        return suspicions(shards, self.text.languages)
 
 
 def _rows(raw: Path, cleaned: Path) -> Iterator[tuple[Raw, Cleaned]]:
     return zip(map(Raw._make, read_shards(raw)), map(Cleaned._make, read_shards(cleaned)), strict=True)
+
+
+def _as_given(raw: Path, train: Path) -> Iterator[tuple[int, str, str]]:
+    numbered = enumerate(map(Raw._make, read_shards(raw)))
+    for sentences in map(Sentences._make, read_shards(train)):
+        row = next(row for number, row in numbered if number == sentences.number)
+        yield row.origin, row.source, row.target

@@ -7,6 +7,7 @@ from pathlib import Path
 from beam_jobs.shards import write_shards
 from pipelines.artifacts import Corpus, Facts
 from pipelines.runner import Component, Runner
+from reorder_tf.sampling import spread_sample
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,9 @@ class Subset(Component[Corpus]):
     pairs: int
 
     def build(self, into: Path, runner: Runner) -> Facts:
-        for name in ("rules.json", "dev.json", "test.json"):
+        for name in ("rules.json", "dev.json", "test.json", "dropped.tsv"):
             shutil.copy(self.corpus.path / name, into)
         train = write_shards(into / "train", self.corpus.sample(self.pairs))
-        return {"pairs": {**self.corpus.facts["pairs"], "train": train, "unused": self.corpus.size - train}}
+        write_shards(into / "raw", spread_sample(self.corpus.raw_rows(), self.corpus.size, self.pairs))
+        facts = self.corpus.facts
+        return {**facts, "pairs": {**facts["pairs"], "train": train, "unused": self.corpus.size - train}}

@@ -1,13 +1,14 @@
-"""The train stage. Checkpoints and TensorBoard events lie outside the artifact, to outlive a kill."""
+"""The train stage. Its model, checkpoints and TensorBoard events lie outside the cache."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pipelines.artifacts import Corpus, Facts, Model, Ordering, Records
+from pipelines.artifacts import Corpus, Facts, Model, Records
+from pipelines.model_index import ModelIndex, Training
 from pipelines.runner import Component, Runner
 from pipelines.tensorflow_start import start_tensorflow
-from pipelines.workdir import CHECKPOINTS, TENSORBOARD
+from pipelines.workdir import TENSORBOARD
 from reorder_tf.errors import InputError
 from reorder_tf.preorder import Preorderer
 from reorder_tf.sampling import spread_sample
@@ -22,44 +23,58 @@ _DEV_CHECK = 1000  # Sentences that are translated after each epoch.
 
 @dataclass(frozen=True)
 class Train(Component[Model]):
+    """Takes its settings, codec and preorderer from `training`, so it goes on as it began."""
+
     stage, output = "train", Model
 
+    training: Training
+    epochs: int | None
     corpus: Corpus
-    ordering: Ordering
     records: Records
-    model: ModelSettings
-    settings: TrainSettings
-    seed: int
     tokenize: str
     earlier: Model | None
+
+    @property
+    def model(self) -> ModelSettings:
+        return ModelSettings(**self.training.recipe.section("model"))
+
+    @property
+    def settings(self) -> TrainSettings:
+        return TrainSettings.model_validate({**self.training.recipe.section("train"), "epochs": self.epochs})
+
+    def place(self, workdir: Path) -> Path:
+        return ModelIndex(workdir).place(self.training, self.epochs)
 
     def build(self, into: Path, runner: Runner) -> Facts:
         start_tensorflow()
         from reorder_tf.serving.trained import TrainedModel
         from reorder_tf.training import DevScores
         from reorder_tf.training.board import Board
-        from reorder_tf.training.distribution import default_strategy
+        from reorder_tf.training.distribution import announce_devices, default_strategy
         from reorder_tf.training.trainer import Trainer, TrainingData
 
         strategy = default_strategy()
-        codec, preorderer = Codec.load(self.records.path), Preorderer.load(self.ordering.path)
+        announce_devices(strategy)
+        index, seed = ModelIndex(runner.workdir), self.training.recipe.seed
+        start = index.start(self.training).path
+        codec, preorderer = Codec.load(start), Preorderer.load(start)
         sources, references = (
             spread_sample(side, len(side), _DEV_CHECK) for side in self.corpus.held_out("dev")
         )
-        checkpoint = self._checkpoint(runner.workdir / CHECKPOINTS)
+        checkpoint = self._checkpoint(index.checkpoint(self.training))
         board = Board(runner.workdir / TENSORBOARD / checkpoint.stem)
         described = {"model": self.model.model_dump(), "train": self.settings.model_dump()}
-        board.settings({"seed": self.seed, **described["model"], **described["train"]})
+        board.settings({"seed": seed, **described["model"], **described["train"]})
         data = TrainingData(
             self.records.tfrecords, codec, self.corpus.size, self.records.facts["target_pieces"]
         )
         dev = DevScores(codec, preorderer, sources, references, self.tokenize)
-        trainer = Trainer(self._network, data, dev, self.settings, self.seed, strategy, checkpoint, board)
+        trainer = Trainer(self._network, data, dev, self.settings, seed, strategy, checkpoint, board)
         network = trainer.run()
         TrainedModel(codec, preorderer, network).save(into)
         return {
             **described,
-            "seed": self.seed,
+            "seed": seed,
             "parameters": network.count_params(),
             "history": trainer.position.history,
         }
@@ -78,14 +93,13 @@ class Train(Component[Model]):
             network.set_weights(weights)
         return network
 
-    def _checkpoint(self, directory: Path) -> Path:
+    def _checkpoint(self, shared: Path) -> Path:
         """Runs that differ only in their epochs share one, unless it has gone past this run's end."""
         from reorder_tf.training.checkpoint import stored_position
 
-        any_length = replace(self, settings=self.settings.model_copy(update={"epochs": 0}))
-        shared, own = (directory / f"{self.model.variant}-{run.key()}.npz" for run in (any_length, self))
         position = stored_position(shared)
-        if position is None or position.epoch <= self.settings.epochs:
+        if position is None or self.epochs is None or position.epoch <= self.epochs:
             return shared
+        own = shared.with_stem(f"{shared.stem}-{self.epochs}")
         stored_position(own)  # Sets a damaged one aside.
         return own

@@ -19,7 +19,7 @@ class Forecast:
         self._paces: list[float] = []
 
     def expect(self, config: Config, pairs: int) -> None:
-        work = pairs * min(config.train.epochs, _USUAL_EPOCHS) * config.model.embedding
+        work = pairs * min(config.train.epochs or _USUAL_EPOCHS, _USUAL_EPOCHS) * config.model.embedding
         self._work_left |= dict.fromkeys(_networks(config), work)
 
     def finish(self, config: Config, seconds: Iterable[float]) -> None:

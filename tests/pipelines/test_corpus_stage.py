@@ -1,13 +1,20 @@
+import hashlib
 import json
+from collections import Counter
+from functools import cache
 from pathlib import Path
 
 import pytest
 
 from beam_jobs.shards import read_shards
-from pipelines.artifacts import Alignment, Corpus
+from pipelines.artifacts import Alignment, Corpus, Ordering
 from pipelines.example import sentence_pairs
+from pipelines.split_ledger import Ledger, mark_of, marks_of
 from pipelines.workdir import finished
 from reorder_tf import Translator
+from tests import fakes
+
+SPLITS = ("train", "dev", "test")
 
 
 def corpus_of(cli, *flags, workdir="w"):
@@ -42,7 +49,9 @@ def test_pairs_are_dropped_whole_and_listed(cli, write):
     corpus = corpus_of(cli, "--pairs", write("p.tsv", table(pairs)))
     listed = (corpus.path / "dropped.tsv").read_text().splitlines()[1:]
     assert listed == ["main\t1\tblank target", "main\t62\tlonger than 150 words"]
-    assert corpus.facts["pairs"] == {"read": 62, "kept": 60, "dropped": 2, "train": 54, "dev": 3, "test": 3}
+    counts = corpus.facts["pairs"]
+    assert (counts["read"], counts["kept"], counts["dropped"]) == (62, 60, 2)
+    assert sorted(pair for split in SPLITS for pair in corpus.pairs(split)) == sorted(pairs[1:-1])
 
 
 def test_held_out_pairs_depend_on_content_and_never_reach_training(cli, write):
@@ -53,7 +62,54 @@ def test_held_out_pairs_depend_on_content_and_never_reach_training(cli, write):
     held = {source for split in ("dev", "test") for source in one.held_out(split)[0]}
     assert sorted(one.held_out("test")[0]) == sorted(other.held_out("test")[0])
     assert not held & {"".join(row.source).strip() for row in one.sentences()}
-    assert [row.weight for row in one.sentences()] == [1.0] * 180 + [0.5] * 180
+    trained = 200 - 2 * len(held)
+    assert [row.weight for row in one.sentences()] == [1.0] * trained + [0.5] * trained
+    assert one.pairs("train") == [pair for pair in pairs if pair[0] not in held]
+
+
+def test_more_pairs_move_no_sentence_to_another_split(cli, write):
+    pairs = sentence_pairs(700)
+    fewer = corpus_of(cli, "--pairs", write("p.tsv", table(pairs[:600])))
+    more = corpus_of(cli, "--pairs", write("q.tsv", table(pairs)), workdir="other")
+    for split in SPLITS:
+        assert 15 < len(fewer.pairs(split)) < len(more.pairs(split))
+        assert set(fewer.pairs(split)) <= set(more.pairs(split))
+
+
+def test_a_full_split_takes_no_newcomer_and_loses_no_member():
+    ledger, marks = Ledger(), marks_of(map(str, range(40_000)))
+    held = ledger.hold_out(marks[::4].copy(), ["dev", "test"])
+    full = ledger.hold_out(marks, ["dev", "test"])
+    assert Counter(full.values()) == {"dev": 1000, "test": 1000}
+    assert held.items() <= full.items()
+    assert ledger.hold_out(marks_of(map(str, range(50_000))), ["dev", "test"]) == full
+
+
+def test_a_mark_ignores_spelling_and_never_changes():
+    assert mark_of("يك  كتاب ۲ Hi") == mark_of("یک\u200cکتاب 2 hi")
+    assert mark_of("A b.") == int(hashlib.sha256(b"ab.").hexdigest()[:16], 16)
+
+
+def test_pretokenized_words_are_what_stands_between_spaces(cli, write):
+    pairs = table((f"don't{n} a,b .", f"x{n}-y z") for n in range(20))
+    corpus = corpus_of(cli, "--pairs", write("p.tsv", pairs), "--pretokenized")
+    assert {(len(row.source), len(row.target)) for row in corpus.sentences()} == {(3, 2)}
+
+
+def test_each_fold_is_ordered_by_a_btg_that_never_saw_it(cli, write):
+    """Even pairs keep their order and odd ones turn, so each fold's BTG teaches the other the opposite."""
+    flags = ["--pairs", write("p.tsv", ["a b\tx y"] * 40), "--links", write("l", ["0-0 1-1", "0-1 1-0"] * 20)]
+    own = write("own", ["c"])
+    flags += [
+        word
+        for split in ("dev", "test")
+        for side in ("source", "target")
+        for word in (f"--{split}-{side}", own)
+    ]
+    run = cli("run", *flags, "--set", "preorder.folds=2", "--workdir", "w", "--until", "preorder")
+    assert run.code == 0, run.err
+    (ordering,) = finished(Path("w"), "preorder", Ordering)
+    assert list(read_shards(ordering.orders("bi"))) == [[1, 0], [0, 1]] * 20
 
 
 def test_overlap_between_given_splits_is_reported(cli, corpus_flags):
@@ -96,7 +152,9 @@ def test_given_links_follow_their_pairs_past_dropped_lines(cli, write):
     ]
 
 
-def test_fifty_pairs_of_unsegmented_japanese_train_a_mixed_ensemble(cli, write):
+def test_fifty_pairs_of_unsegmented_japanese_train_a_mixed_ensemble(cli, write, monkeypatch):
+    fakes.without_steps(monkeypatch)
+    monkeypatch.setattr(Translator, "load", cache(Translator.load))
     animals = dict(
         zip(
             ["猫", "犬", "鳥", "魚", "馬", "牛", "羊", "熊"],
@@ -124,5 +182,8 @@ def test_fifty_pairs_of_unsegmented_japanese_train_a_mixed_ensemble(cli, write):
         ("baseline", 2),
     ]
     assert (
-        Translator.load("saved_models/ja-en").search(["猫が犬を見た。"])[0]["words"] == "猫 が 犬 を 見 た 。"
+        Translator.load(Path("work/ja-en", summary["artifacts"]["export"][0]).absolute()).search(
+            ["猫が犬を見た。"]
+        )[0]["words"]
+        == "猫 が 犬 を 見 た 。"
     )

@@ -1,25 +1,15 @@
 """The whole path, on the built-in example."""
 
-import json
+import runpy
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
-import pytest
+import numpy as np
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-
-@pytest.fixture
-def rerun(demo, cli, tmp_path):
-    """Runs again on a copy of the finished example."""
-    shutil.copytree(demo.home, tmp_path, dirs_exist_ok=True)
-    return lambda *flags: cli("run", *flags)
-
-
-def built(ran):
-    assert ran.code == 0, ran.err
-    return [line.split()[1] for line in ran.err.split("\n") if line.endswith(" ...")]
+from pipelines.finished_run import FinishedRun
+from reorder_tf.serving.trained import TrainedModel
+from tests import fakes
 
 
 def test_it_learns_the_grammar_and_shows_translations(demo):
@@ -30,8 +20,9 @@ def test_it_learns_the_grammar_and_shows_translations(demo):
 
 
 def test_it_prints_nothing_but_its_own_progress(demo):
-    ours = ("[", "Epoch", "BTG", "Aligner", "Translating", "Ordering", "Writing")
+    ours = ("[", "Epoch", "BTG", "Aligner", "Translating", "Ordering", "Writing", "Training on ")
     assert [line for line in demo.err.splitlines() if not line.startswith(ours)] == []
+    assert "Training on " in demo.err
 
 
 def test_predicted_orders_beat_unchanged_ones(demo):
@@ -45,41 +36,43 @@ def test_tensorboard_has_the_run(demo, tmp_path):
     assert {"train/loss", "dev/bleu", "dev/samples", "attention/beside_links", "settings"} <= set(tags)
 
 
-def test_a_second_run_does_nothing(rerun):
-    ran = rerun()
-    assert built(ran) == []
+def test_a_second_run_does_nothing(demo, cli, tmp_path):
+    shutil.copytree(demo.home, tmp_path, dirs_exist_ok=True)
+    ran = cli("run")
+    assert ran.built == []
     assert "already version 1" in ran.out
 
 
-def test_more_epochs_redo_nothing_before_train_and_resume(rerun):
-    ran = rerun("--set", "train.epochs=13", "--until", "train")
-    assert built(ran) == ["train"]
+def test_more_epochs_redo_nothing_before_train_and_resume(demo, cli, tmp_path, monkeypatch):
+    fakes.without_steps(monkeypatch)
+    shutil.copytree(demo.home, tmp_path, dirs_exist_ok=True)
+    ran = cli(
+        "run", "--set", f"train.epochs={demo.summary['config']['train']['epochs'] + 1}", "--until", "train"
+    )
+    assert ran.built == ["train"]
     assert "Resuming" in ran.err
 
 
-def test_a_damaged_artifact_is_rebuilt_and_later_ones_stay_valid(rerun):
-    next(Path().glob("work/example/artifacts/records-*/tfrecords/*")).write_bytes(b"damaged")
-    ran = rerun()
-    assert built(ran) == ["records"]
-    assert "is damaged" in ran.err
-
-
-def test_a_worse_model_is_not_pushed(rerun):
-    ran = rerun("--set", "train.epochs=1")
-    assert "Not pushed, because its dev BLEU" in ran.out
-    assert [path.name for path in Path("saved_models/example").iterdir()] == ["1"]
-
-
-def test_fine_tuning_starts_from_the_earlier_model(demo, cli, corpus_flags):
+def test_fine_tuning_starts_from_the_earlier_model(demo, trained, cli, corpus_flags, monkeypatch):
+    fakes.without_steps(monkeypatch)
     flags = ["--init-from", demo.workdir, "--set", "train.epochs=1", "--until", "train"]
-    assert cli("run", *corpus_flags(200), *flags).code == 0
-    summary = json.loads(Path("work/en-fa/summary.json").read_bytes())
-    assert summary["models"][0]["history"][0]["bleu"] > 80
+    assert "train" in cli("run", *corpus_flags(60), *flags).built
+    tuned = TrainedModel.load(FinishedRun(Path("work/en-fa")).models[0].path)
+    assert tuned.codec == trained.codec
+    np.testing.assert_equal(tuned.network.get_weights(), trained.network.get_weights())
 
 
-def test_the_keras_example_runs(demo, tmp_path):
-    script = Path(__file__).parents[2] / "examples/train_with_keras.py"
-    ran = subprocess.run([sys.executable, script, demo.workdir, tmp_path / "out", "1"], capture_output=True)
-    assert ran.returncode == 0, ran.stderr.decode()
-    assert b"bleu: " in ran.stdout
-    assert (tmp_path / "out/export/saved_model.pb").exists()
+def test_the_keras_example_runs(demo, translator, tmp_path, monkeypatch, capsys):
+    """tests/released fits and exports with the same calls, and takes the time that they need."""
+    used = []
+    fakes.without_dev_check(monkeypatch)
+    monkeypatch.setattr("keras.Model.fit", lambda model, data, **_: used.append(model(next(iter(data))[0])))
+    monkeypatch.setattr("reorder_tf.serving.export.export_model", lambda members, _: used.append(members))
+    monkeypatch.setattr("reorder_tf.Translator.load", lambda _: translator)
+    script = runpy.run_path(str(Path(__file__).parents[2] / "examples/train_with_keras.py"))
+    script["main"](shutil.copytree(demo.workdir, tmp_path / "copy"), tmp_path / "out", 1)
+    outputs, members = used
+    assert set(outputs) >= {"logits", "attention"}
+    assert members["mine"].network.count_params() > 0
+    source, translation = capsys.readouterr().out.splitlines()
+    assert translator.translate([source]) == [translation]

@@ -14,51 +14,45 @@ from pipelines.experiment.figures import reordering_groups
 from pipelines.experiment.forecast import Forecast
 from pipelines.experiment.plan import studies, trials
 from reorder_tf.evaluation.word_order import word_order
+from tests import fakes
 
 HOSTILE = "</script><script>document.title='broken'</script> =1+1"
 
 
-@pytest.fixture(scope="module")
-def tiny(tmp_path_factory, command):
-    home = tmp_path_factory.mktemp("experiment")
-    pairs = example.sentence_pairs(420)
-    for split, own in ("train", pairs[:400]), ("test", [(HOSTILE, HOSTILE), *pairs[400:]]):
+@pytest.fixture
+def tiny(cli, write, tmp_path, monkeypatch):
+    fakes.without_networks(monkeypatch)
+    pairs = example.sentence_pairs(100)
+    for split, own in ("train", pairs[:80]), ("test", [(HOSTILE, HOSTILE), *pairs[80:]]):
         for language, lines in zip(("en", "fa"), zip(*own, strict=True), strict=True):
-            (home / f"{split}.{language}").write_text("\n".join(lines) + "\n", encoding="utf-8")
-    flags = "--source train.en --target train.fa --test-source test.en --test-target test.fa --sizes 300"
+            write(f"{split}.{language}", lines)
+    flags = "--source train.en --target train.fa --test-source test.en --test-target test.fa --sizes 60"
     flags += " --rows baseline rl --seeds 1 --set preset=tiny --set train.epochs=2"
-
-    def run():
-        ran = subprocess.run(
-            [*command, "experiment", *flags.split()], cwd=home, capture_output=True, text=True
-        )
-        assert ran.returncode == 0, ran.stderr
-        return ran
-
-    first = run()
-    (report,) = (home / "work/en-fa/reports").iterdir()
-    return home, report, first, run
+    first = cli("experiment", *flags.split())
+    assert first.code == 0, first.err
+    (report,) = (tmp_path / "work/en-fa/reports").iterdir()
+    return tmp_path, report, first, lambda: cli("experiment", *flags.split())
 
 
 def test_it_reports_each_row_and_publishes_nothing(tiny):
     home, report, first, _ = tiny
     (study,) = json.loads((report / "figures.json").read_bytes())["studies"]
     baseline, rl = study["rows"].values()
-    assert study["pairs"] == pytest.approx(300, abs=3)
+    assert study["pairs"] == pytest.approx(60, abs=3)
     assert baseline["parameters"] < rl["parameters"]
     assert [len(curve) for curve in rl["curves"]] == [2]
     assert 0 < rl["p"]["baseline"][0] <= 1
-    assert f"{rl['scores']['test']['bleu']['mean']:.1f}" in first.stdout
-    assert first.stderr.count("align ...") == 1
-    assert first.stderr.index("of training left") < first.stderr.index("align ...")
+    assert f"{rl['scores']['test']['bleu']['mean']:.1f}" in first.out
+    assert first.err.count("align ...") == 1
+    assert first.err.index("of training left") < first.err.index("align ...")
     assert not (home / "saved_models").exists()
 
 
 def test_repeating_it_builds_nothing(tiny):
     *_, first, run = tiny
     again = run()
-    assert again.stdout == first.stdout
-    assert " ..." not in again.stderr
+    assert again.out == first.out
+    assert again.built == []
 
 
 def test_no_sentence_is_markup_in_the_page(tiny):

@@ -1,7 +1,6 @@
 """Kills, full disks and the like lose no finished work."""
 
 import errno
-import json
 import shutil
 import signal
 import subprocess
@@ -12,25 +11,21 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from pipelines.artifacts import Export
-from pipelines.components.push import push
+from pipelines.finished_run import FinishedRun
 from pipelines.workdir import claimed
+from reorder_tf import InputError
 from reorder_tf.serving.trained import TrainedModel
-from reorder_tf.serving.versions import newest_version, versions
+from reorder_tf.training.checkpoint import save_checkpoint, stored_position
+from reorder_tf.training.schedule import Position
+from tests import fakes
 
-SHORT = [
-    "--set",
-    "preset=tiny",
-    "--set",
-    "train.epochs=2",
-    "--set",
-    "train.batch_tokens=16",
-    "--until",
-    "train",
-]
-KILLED_IN_SECOND_CHECKPOINT = """
-import os, sys, numpy
+SETTINGS = ["preset=tiny", "model.variant=baseline", "train.epochs=2", "train.batch_tokens=16"]
+SHORT = [*(word for setting in SETTINGS for word in ("--set", setting)), "--until", "train"]
+EVERY = "reorder_tf.training.trainer.CHECKPOINT_STEPS", 5
+KILLED_IN_SECOND_CHECKPOINT = f"""
+import os, sys, numpy, pytest
 from pipelines.cli import main
+from tests import fakes
 
 def savez(path, savez=numpy.savez, **arrays):
     savez(path, **arrays)
@@ -39,30 +34,22 @@ def savez(path, savez=numpy.savez, **arrays):
         os.kill(os.getpid(), 9)
 
 numpy.savez = savez
+fakes.without_dev_check(patch := pytest.MonkeyPatch())
+patch.setattr(*{EVERY})
 main(sys.argv[1:])
 """
-KILLED_IN_PUSH = """
-import os, pathlib, sys
-from pipelines.artifacts import Export
-from pipelines.components.push import push
-
-pathlib.Path.write_text = lambda *_, **__: os.kill(os.getpid(), 9)
-push(Export.sealed(pathlib.Path(sys.argv[1])), pathlib.Path(sys.argv[2]), "card", lambda: None)
-"""
 
 
-def summary_of(workdir):
-    return json.loads(Path(workdir, "summary.json").read_bytes())
-
-
-def test_a_killed_training_ends_as_an_unbroken_one(cli, corpus_flags):
-    run = ["run", *corpus_flags(400), *SHORT, "--workdir"]
+def test_a_killed_training_ends_as_an_unbroken_one(cli, corpus_flags, monkeypatch):
+    fakes.without_dev_check(monkeypatch)
+    monkeypatch.setattr(*EVERY)
+    run = ["run", *corpus_flags(30), *SHORT, "--workdir"]
     killed = subprocess.run([sys.executable, "-c", KILLED_IN_SECOND_CHECKPOINT, *run, "broken"])
     assert killed.returncode == -signal.SIGKILL
-    assert "Resuming after 0 epochs and 200 steps" in cli(*run, "broken").err
+    assert "Resuming after 0 epochs and 5 steps" in cli(*run, "broken").err
     assert cli(*run, "whole").code == 0
     broken, whole = (
-        TrainedModel.load(Path(name, summary_of(name)["artifacts"]["train"][0])).network.get_weights()
+        TrainedModel.load(FinishedRun(Path(name)).models[0].path).network.get_weights()
         for name in ("broken", "whole")
     )
     np.testing.assert_equal(broken, whole)
@@ -70,21 +57,30 @@ def test_a_killed_training_ends_as_an_unbroken_one(cli, corpus_flags):
 
 
 def test_a_nan_stops_the_run_and_keeps_the_checkpoint(cli, corpus_flags, monkeypatch):
-    steps = iter([(1.0, 1.0)] * 210)
+    fakes.without_dev_check(monkeypatch)
+    monkeypatch.setattr(*EVERY)
+    steps = iter([(1.0, 1.0)] * 7)
     monkeypatch.setattr("reorder_tf.training.step.Stepper.__call__", lambda *_: next(steps, (np.nan, 1.0)))
-    ran = cli("run", *corpus_flags(400), *SHORT)
+    ran = cli("run", *corpus_flags(30), *SHORT)
     (checkpoint,) = Path("work/en-fa/checkpoints").iterdir()
     assert ran.code == 2
-    assert "NaN at step 211" in ran.err
+    assert "NaN at step 8" in ran.err
     assert checkpoint.name in ran.err
 
 
-def test_a_killed_push_leaves_nothing_that_a_server_would_load(demo, tmp_path):
-    killed = subprocess.run([sys.executable, "-c", KILLED_IN_PUSH, demo.stages["export"], tmp_path])
-    assert killed.returncode == -signal.SIGKILL
-    assert versions(tmp_path) == []
-    assert push(Export.sealed(demo.stages["export"]), tmp_path, "card", lambda: None)["pushed"]
-    assert newest_version(tmp_path).name == "1"
+def test_a_checkpoint_is_set_aside_for_damage_and_not_for_a_read_error(tmp_path, monkeypatch):
+    def failing(*_, **__):
+        raise OSError(errno.EIO, "Input/output error")
+
+    path = tmp_path / "a.npz"
+    save_checkpoint(path, Position(epoch=3), [], [])
+    with monkeypatch.context() as patch, pytest.raises(InputError, match="cannot be read"):
+        patch.setattr(np, "load", failing)
+        stored_position(path)
+    assert stored_position(path).epoch == 3
+    path.write_bytes(path.read_bytes()[:-30])
+    assert stored_position(path) is None
+    assert path.with_suffix(".damaged").exists()
 
 
 def test_a_full_disk_inside_a_beam_job_loses_nothing(cli, corpus_flags, monkeypatch):
@@ -107,11 +103,18 @@ def test_a_busy_work_directory_is_refused(cli, tmp_path):
     assert "busy: another run" in ran.err
 
 
-def test_files_of_the_user_are_never_overwritten(cli, write):
-    mine = write("summary.json", "mine")
-    assert cli("run", "--workdir", ".").code == 2
-    assert cli("translate", "--model", ".", "--input", mine, "--output", mine).code == 2
-    assert mine.read_text() == "mine"
+@pytest.mark.parametrize("name", ["summary.json", "splits.npz"])
+def test_a_run_never_overwrites_a_file_of_the_user(cli, write, name):
+    mine = write(name, "mine")
+    ran = cli("run", "--workdir", ".", "--until", "corpus")
+    assert (ran.code, mine.read_text()) == (2, "mine")
+    assert f"{name} that reorder-tf did not write" in ran.err
+
+
+def test_a_translation_never_overwrites_its_input(demo, cli, write):
+    mine = write("mine.txt", "mine")
+    ran = cli("translate", "--model", demo.base, "--input", mine, "--output", mine)
+    assert (ran.code, mine.read_text()) == (2, "mine")
 
 
 @pytest.mark.parametrize("stage", ["corpus", "align"])

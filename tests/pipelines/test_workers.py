@@ -1,14 +1,32 @@
 import os
 import subprocess
+import sys
 
 import numpy as np
 
+from pipelines.finished_run import FinishedRun
 from reorder_tf.serving.trained import TrainedModel
 
+WORKER = """
+import sys, pytest
+from pipelines.cli import main
+from tests import fakes
 
-def test_two_workers_train_one_model_and_the_first_publishes_it(command, corpus_flags, two_workers, tmp_path):
+fakes.without_dev_check(patch := pytest.MonkeyPatch())
+fakes.without_exports(patch)
+sys.exit(main(sys.argv[1:]))
+"""
+
+
+def test_two_workers_train_one_model_and_the_first_publishes_it(corpus_flags, two_workers, tmp_path):
     homes = [tmp_path / "first", tmp_path / "second"]
-    arguments = [*command, "run", *corpus_flags(300), "--set", "preset=tiny", "--set", "train.epochs=1"]
+    arguments = [sys.executable, "-c", WORKER, "run", *corpus_flags(30), "--set", "preset=tiny"]
+    arguments += [
+        "--set",
+        "train.epochs=1",
+        "--set",
+        "model={variant: ri, decoder: paper, decoder_units: 16}",
+    ]
     workers = []
     try:
         for home, cluster in zip(homes, two_workers, strict=True):
@@ -19,7 +37,9 @@ def test_two_workers_train_one_model_and_the_first_publishes_it(command, corpus_
         for worker in workers:
             worker.kill()
 
-    first, second = (TrainedModel.load(next(home.glob("work/*/artifacts/train-*"))).network for home in homes)
+    first, second = (
+        TrainedModel.load(FinishedRun(home / "work/en-fa").models[0].path).network for home in homes
+    )
     for ours, theirs in zip(first.get_weights(), second.get_weights(), strict=True):
         np.testing.assert_allclose(ours, theirs, atol=1e-6)
     assert [(home / "saved_models/en-fa/1").exists() for home in homes] == [True, False]

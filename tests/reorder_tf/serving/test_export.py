@@ -10,12 +10,16 @@ from pathlib import Path
 
 import pytest
 import tensorflow as tf
+from google.protobuf import text_format
 from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
+from tensorflow_serving.apis.prediction_log_pb2 import PredictionLog
+from tensorflow_serving.config.model_server_config_pb2 import ModelServerConfig
 
 from reorder_tf import InputError, Translator
 from reorder_tf.serving.export import export_model
 from reorder_tf.text.codec import Codec
 
+CONFIGS = Path(__file__).parents[3] / "saved_models"
 # A Session restores and runs the graph as the server's C++ loader does.
 WITHOUT_THIS_PACKAGE = """
 import json, sys
@@ -62,6 +66,21 @@ def test_every_op_is_one_that_the_stock_server_links(demo):
     assert not any(part.attr["_XlaMustCompile"].b for part in (*nodes, *functions))
 
 
+def test_the_warm_up_file_holds_a_request_that_each_signature_answers(demo, translator):
+    file = demo.base / "1/assets.extra/tf_serving_warmup_requests"
+    records = tf.data.TFRecordDataset(str(file)).as_numpy_iterator()
+    requests = [PredictionLog.FromString(record).predict_log.request for record in records]
+    assert sorted(request.model_spec.signature_name for request in requests) == ["search", "serving_default"]
+    for request in requests:
+        inputs = {name: tf.constant(tf.make_ndarray(tensor)) for name, tensor in request.inputs.items()}
+        assert translator._model.signatures[request.model_spec.signature_name](**inputs)["status"] == [b"ok"]
+
+
+def test_the_model_config_names_one_model_so_that_no_missing_one_stops_the_server():
+    config = text_format.Parse((CONFIGS / "models.config").read_text(), ModelServerConfig())
+    assert len(config.model_config_list.config) == 1
+
+
 def test_rows_keep_their_own_options_when_a_server_merges_them(translator):
     search = translator._model.signatures["search"]
     rows = {
@@ -105,7 +124,7 @@ def test_members_with_other_vocabularies_are_refused_by_name(trained, tmp_path):
 def test_the_model_server_answers_over_rest(demo, translator, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    batching = Path(__file__).parents[3] / "saved_models/batching.config"
+    batching = CONFIGS / "batching.config"
     flags = ["--port=0", f"--grpc_socket_path={tmp_path}/grpc", f"--rest_api_port={port}", "--model_name=m"]
     flags += [f"--model_base_path={shutil.copytree(demo.base, tmp_path / 'm')}", "--enable_batching"]
     texts = [demo.test_pairs[0][0]]

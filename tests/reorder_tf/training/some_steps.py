@@ -12,15 +12,22 @@ from reorder_tf.training import read_records
 from reorder_tf.training.distribution import default_strategy
 from reorder_tf.training.step import Rates, Stepper
 
-SMALL = {"embedding": 8, "encoder_units": 4, "attention_units": 8, "dropout": 0, "word_dropout": 0}
+SMALL = {"variant": "ri", "embedding": 8, "encoder_units": 4, "attention_units": 8, "dropout": 0}
 
 
-def stepped(strategy, records, guidance=0.3, steps=6, policy="float32"):
-    """The weights, and the last step's losses."""
+def new_stepper(strategy, policy="float32"):
     keras.utils.set_random_seed(1)
-    stepper = Stepper(lambda: build_model(1000, 1000, **SMALL), TrainSettings(), strategy, policy)
+    return Stepper(lambda: build_model(1000, 1000, **SMALL), TrainSettings(), strategy, policy)
+
+
+def stepped(stepper, records, guidance=0.3, steps=6):
+    """The weights, and the last step's losses. The stepper is reset, so its graph can serve again."""
+    start = [variable.numpy() for variable in stepper.state]
     losses = [stepper(batch, Rates(0.01, guidance, 0.5)) for batch in read_records(records, 100).take(steps)]
-    return np.concatenate([weights.ravel() for weights in stepper.average.get_weights()]), losses[-1]
+    weights = np.concatenate([weights.ravel() for weights in stepper.average.get_weights()])
+    for variable, value in zip(stepper.state, start, strict=True):
+        variable.assign(value)
+    return weights, losses[-1]
 
 
 if __name__ == "__main__":
@@ -30,4 +37,4 @@ if __name__ == "__main__":
         tf.config.set_logical_device_configuration(tf.config.list_physical_devices("CPU")[0], halves)
     strategy = tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"]) if how == "mirrored" else default_strategy()
     assert strategy.num_replicas_in_sync == 2
-    np.save(output, stepped(strategy, records)[0])
+    np.save(output, stepped(new_stepper(strategy), records)[0])

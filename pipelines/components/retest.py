@@ -1,0 +1,33 @@
+"""A trained model's corpus, with another test set."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from pipelines.artifacts import MANIFEST, Corpus, Facts
+from pipelines.runner import Component, Runner
+from pipelines.splitting import FLATTERED, fingerprints, overlap_of, overlap_warnings
+from reorder_tf.storage import write_json
+from reorder_tf.text.cleaning import fingerprint
+from reorder_tf.text.rules import Splitter
+
+
+@dataclass(frozen=True)
+class Retest(Component[Corpus]):
+    stage, output = "corpus", Corpus
+
+    corpus: Corpus
+    test: list[tuple[str, str]]
+
+    def build(self, into: Path, runner: Runner) -> Facts:
+        shutil.copytree(self.corpus.path, into, ignore=shutil.ignore_patterns(MANIFEST), dirs_exist_ok=True)
+        write_json(into / "test.json", self.test)
+        splitter, facts = Splitter(self.corpus.rules[0]), self.corpus.facts
+        splits = {"dev": fingerprints(self.corpus.pairs("dev"), splitter)}
+        splits["test"] = fingerprints(self.test, splitter)
+        wanted = {*splits["dev"], *splits["test"]}
+        trained = wanted.intersection(fingerprint(row.source, splitter) for row in self.corpus.sentences())
+        pairs, overlap = {**facts["pairs"], "test": len(self.test)}, overlap_of(splits, trained)
+        others = [warning for warning in facts.get("warnings", ()) if not warning.endswith(FLATTERED)]
+        warnings = [*others, *overlap_warnings(overlap, pairs)]
+        return {**facts, "pairs": pairs, "overlap": overlap, "warnings": warnings}

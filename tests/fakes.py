@@ -1,0 +1,79 @@
+"""Cheap stand-ins for what takes TensorFlow long, for tests whose subject is something else."""
+
+import json
+import shutil
+from functools import cache
+from pathlib import Path
+from uuid import uuid4
+
+from pipelines.components.export import ExportModels
+from pipelines.components.train import Train
+from pipelines.example import PAIRS, sentence_pairs
+from pipelines.model_index import ModelIndex
+from reorder_tf.serving.versions import find_export
+
+
+def without_networks(patch):
+    """A model then knows the example by heart, but gets one sentence in `epochs` wrong."""
+    patch.setattr(Train, "build", _train)
+    without_exports(patch)
+
+
+def without_exports(patch):
+    patch.setattr(ExportModels, "build", _export)
+    patch.setattr("reorder_tf.serving.translator.Translator.load", _Translator)
+
+
+def without_dev_check(patch):
+    """Training is real, but no serving graph is traced for it. Each epoch counts as the best so far."""
+
+    def on_epoch_end(self, epoch, logs):
+        self.translations = list(self.references)
+        logs.update(bleu=epoch + 1.0, ter=0.0, chrf=epoch + 1.0)
+
+    patch.setattr("reorder_tf.training.callbacks.DevScores.set_model", lambda *_: None)
+    patch.setattr("reorder_tf.training.callbacks.DevScores.on_epoch_end", on_epoch_end)
+
+
+def without_steps(patch):
+    """Networks are real, and keep the weights that they start with."""
+    without_dev_check(patch)
+    patch.setattr("reorder_tf.training.step.Stepper.__call__", lambda *_: (1.0, 1.0))
+
+
+def _train(self, into, runner):
+    start = ModelIndex(runner.workdir).start(self.training).path
+    shutil.copytree(start, into, ignore=shutil.ignore_patterns("manifest.json"), dirs_exist_ok=True)
+    (into / "model.keras").write_text(uuid4().hex)
+    epochs = range(1, (self.epochs or 10) + 1)
+    return {
+        "model": self.model.model_dump(),
+        "train": self.settings.model_dump(),
+        "seed": self.training.recipe.seed,
+        "parameters": 2 if self.model.variant == "baseline" else 3,
+        "history": [{"epoch": n, "step": n, "seconds": n, "bleu": n, "ter": n, "chrf": n} for n in epochs],
+    }
+
+
+def _export(self, into, runner):
+    (into / "assets.extra").mkdir()
+    # No two real exports have the same bytes either.
+    (into / "saved_model.pb").write_text(json.dumps([len(self.models[0].facts["history"]), uuid4().hex]))
+    return {}
+
+
+@cache
+def _known():
+    return dict(sentence_pairs(PAIRS))
+
+
+class _Translator:
+    def __init__(self, path):
+        self._epochs, _ = json.loads((find_export(Path(path)) / "saved_model.pb").read_bytes())
+
+    def search(self, texts, **_):
+        answers = (_known().get(text, text) if n % self._epochs else "wrong" for n, text in enumerate(texts))
+        return [
+            {"translation": answer, "words": text, "links": "", "status": "ok"}
+            for text, answer in zip(texts, answers, strict=True)
+        ]

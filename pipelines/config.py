@@ -115,7 +115,7 @@ class Config(Settings):
 
     @property
     def name(self) -> str:
-        source, target = self.data.languages
+        source, target = self.data.written_languages
         return "example" if self.is_example else f"{source or 'source'}-{target or 'target'}"
 
 

@@ -217,14 +217,8 @@ class Pipeline:
         return given_settings(self.config).get(EPOCHS, training.usual_epochs)
 
     def _make_current(self) -> None:
-        config = self.config.model_dump(mode="json", exclude_none=True)
-        if not self.config.is_example:  # The files that told their languages may go.
-            named = zip(("source_lang", "target_lang"), self.config.data.languages, strict=True)
-            config["data"] |= {key: language for key, language in named if language}
-        corpus = self.index.keep(self.made(Corpus)[-1])
-        self.index.make_current(
-            Current(config=config, models=self.summary["artifacts"]["train"], corpus=corpus)
-        )
+        models, corpus = self.summary["artifacts"]["train"], self.index.keep(self.made(Corpus)[-1])
+        self.index.make_current(Current(config=self.summary["config"], models=models, corpus=corpus))
 
     def _make(self, component: Component[Output]) -> Output:
         return self._note(component.stage, self.runner.run(component))

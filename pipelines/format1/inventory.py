@@ -15,7 +15,6 @@ from pipelines.model_index import Current, ModelIndex, read_record, write_record
 from pipelines.split_ledger import TRAIN, Ledger, marks_of
 from pipelines.workdir import ARTIFACTS, SUMMARY, TRAINED, format_of, read_summary
 from reorder_tf.storage import DamageError, read_json, reading
-from reorder_tf.text.languages import language_of_file
 
 _FILE = "format1.json"
 
@@ -91,12 +90,8 @@ def current_of(workdir: Path) -> Current | None:
 
 def languages_in(config: Mapping[str, Any]) -> tuple[str, str]:
     """Those of a stored config, as today's tags. Empty where unknown."""
-    data = config.get("data", {})
-    named = {
-        f"{side}_lang": data.get(f"{side}_lang") or language_of_file(Path(data.get(side, ""))) or None
-        for side in ("source", "target")
-    }
-    return Data.model_validate(named).languages
+    data, telling = config.get("data", {}), ("source", "target", "source_lang", "target_lang")
+    return Data.model_validate({key: data.get(key) for key in telling}).languages
 
 
 def _corpus_behind(workdir: Path, inventory: Inventory, name: str) -> str | None:

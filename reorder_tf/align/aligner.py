@@ -90,7 +90,17 @@ def align(
     method: str = "eflomal",
     symmetrize: str = GROW_DIAG_FINAL_AND,
 ) -> list[Links]:
-    """Links the words of tokenised sentence pairs, learning from those pairs alone."""
+    """Links the words of tokenised sentence pairs, learning from those pairs alone.
+
+    Args:
+        sources: Each source sentence's words.
+        targets: Each target sentence's words, in the same sequence.
+        method: `eflomal`, `ibm4`, `hmm` or `fast_align`.
+        symmetrize: How the two directions are joined, such as `intersection` or `grow-diag-final-and`.
+
+    Returns:
+        For each pair, its links as (source word, target word), counted from 0.
+    """
     settings = AlignSettings.model_validate({"method": method})
     pairs = list(zip(sources, targets, strict=True))
     aligner = Aligner.train(spread_sample(pairs, len(pairs), settings.sample), method)

@@ -89,7 +89,13 @@ def read_linked(text: Path, links: Path, encoding: str = "utf-8") -> Iterator[tu
 
 
 def error_rate(predicted: Iterable[Links], sure: Iterable[Links], possible: Iterable[Links]) -> float:
-    """Alignment error rate (Och and Ney 2003) over a corpus, from 0 to 1. Sure links count as possible."""
+    """Alignment error rate (Och and Ney 2003) over a corpus, from 0 to 1.
+
+    Args:
+        predicted: For each sentence pair, its links as (source word, target word).
+        sure: Likewise, the gold links that must be found.
+        possible: Likewise, further gold links that are no error. Sure links count as possible.
+    """
     found = size = 0
     for guess, must, may in zip(predicted, sure, possible, strict=True):
         found += len(set(guess) & set(must)) + len(set(guess) & {*must, *may})

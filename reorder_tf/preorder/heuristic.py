@@ -7,8 +7,14 @@ from itertools import count
 def heuristic_order(length: int, links: Iterable[Sequence[int]], stable: bool = False) -> list[int]:
     """The order of `length` source words that follows their links.
 
-    The paper sends a word whose position is taken to the nearest free one, left first, which swaps
-    neighbours that share a target word. With `stable`, such words keep their order.
+    Args:
+        length: The number of source words.
+        links: Pairs of (source word, target word), counted from 0.
+        stable: The paper sends a word whose position is taken to the nearest free one, left first, which
+            swaps neighbours that share a target word. With this, such words keep their order.
+
+    Returns:
+        The `length` word indices in reading sequence.
     """
     targets: list[list[int]] = [[] for _ in range(length)]
     for source, target in sorted({(source, target) for source, target in links}):

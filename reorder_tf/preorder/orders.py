@@ -53,6 +53,12 @@ def fuzzy_score(order: Sequence[int], links: Iterable[Sequence[int]]) -> float:
 
 
 def score_orders(orders: Iterable[Sequence[int]], links: Iterable[Sequence[Sequence[int]]]) -> OrderScores:
+    """The mean Kendall's `tau` and `fuzzy` score of some orders. Both are 1 for the target's own order.
+
+    Args:
+        orders: For each sentence, its word indices in reading sequence.
+        links: For each sentence, its links as (source word, target word). Unlinked words do not count.
+    """
     scores = [(kendall_tau(*pair), fuzzy_score(*pair)) for pair in zip(orders, links, strict=True)]
     if not scores:
         raise InputError("There are no orders to score.")

@@ -19,7 +19,10 @@ FILE_NAME = "btg.npz"
 
 
 class Preorderer:
-    """Predicts the order in which the target language would say a sentence's words."""
+    """Predicts the order in which the target language would say a sentence's words.
+
+    Get one from `train_preorderer` or `load`. Its methods take one sentence, as a list of words.
+    """
 
     def __init__(self, annotator: Annotator, templates: Sequence[str], weights: np.ndarray) -> None:
         rows = len(weights)
@@ -71,6 +74,7 @@ class Preorderer:
                 yield part.start, best_tree(scores) if search == "chart" else _best_in_beam(scores)
 
     def save(self, directory: str | PathLike[str]) -> None:
+        """Writes btg.npz into `directory`, which is made if need be."""
         header, arrays = self.annotator.stored()
         path = Path(directory) / FILE_NAME
         write_arrays(
@@ -79,6 +83,7 @@ class Preorderer:
 
     @classmethod
     def load(cls, directory: str | PathLike[str]) -> "Preorderer":
+        """Reads what `save` or a run's preorder or train stage left in `directory`."""
         with read_arrays(Path(directory) / FILE_NAME, FORMAT) as (header, arrays):
             return cls(Annotator.from_stored(header, arrays), header["templates"], arrays["weights"])
 

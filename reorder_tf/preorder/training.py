@@ -31,7 +31,16 @@ def train_preorderer(
     classes: Mapping[str, str] | None = None,
     treebank: Sequence[TaggedSentence] = (),
 ) -> Preorderer:
-    """Learns from tokenised sentences and their (source, target) links."""
+    """Learns from tokenised sentences and their links.
+
+    Args:
+        sentences: Each source sentence's words.
+        links: For each sentence, its links as (source word, target word), counted from 0.
+        passes: Passes over the sentences.
+        method: `extended`, or `nakagawa` for his features and learner as published.
+        classes: Each word's class. By default, classes are induced.
+        treebank: What `read_treebank` returns, to train a tagger on.
+    """
     settings = PreorderSettings.model_validate({"passes": passes, "method": method})
     annotator = train_annotator(rules_for(pretokenized=True), sentences, classes, treebank)
     return fit(annotator, examples_of(annotator, zip(sentences, links, strict=True)), settings)

@@ -12,6 +12,7 @@ _FIELDS = DEFAULT_FIELDS[: DEFAULT_FIELDS.index("upos") + 1]
 
 
 def read_treebank(path: Path, encoding: str = "utf-8") -> list[list[tuple[str, str]]]:
+    """Each sentence of the CoNLL-U file at `path`, in `encoding`, as a list of (word, universal tag)."""
     sentences: list[list[tuple[str, str]]] = [[]]
     for number, line in enumerate(read_lines(Path(path), encoding), 1):
         if not line.strip():

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import socket
 import subprocess
@@ -43,8 +44,8 @@ print(*{kernel.op for kernel in listed if kernel.device_type in ("CPU", "DEFAULT
 """
 
 
-def python(program, *arguments):
-    ran = subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True, text=True)
+def python(program, *arguments, executable=sys.executable):
+    ran = subprocess.run([executable, "-c", program, *arguments], capture_output=True, text=True)
     assert ran.returncode == 0, ran.stderr
     return ran.stdout
 
@@ -53,7 +54,9 @@ def test_a_moved_export_needs_only_tensorflow(demo, translator, tmp_path):
     texts = [demo.test_pairs[0][0], ""]
     moved = shutil.copytree(demo.base / "1", tmp_path / "moved")
     assert str(demo.home).encode() not in (moved / "saved_model.pb").read_bytes()
-    assert json.loads(python(WITHOUT_THIS_PACKAGE, moved, *texts)) == [translator.translate(texts)] * 2
+    oldest = os.environ.get("OLDEST_TENSORFLOW_PYTHON", sys.executable)  # See docs/deploying.md.
+    found = python(WITHOUT_THIS_PACKAGE, moved, *texts, executable=oldest)
+    assert json.loads(found) == [translator.translate(texts)] * 2
 
 
 def test_every_op_is_one_that_the_stock_server_links(demo):

@@ -4,28 +4,16 @@ import logging
 from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
-import regex
 from sacrebleu.metrics import BLEU, CHRF, TER
 from sacrebleu.significance import PairedTest
 
 from reorder_tf.errors import InputError
+from reorder_tf.evaluation.character_ter import CharacterTER
 from reorder_tf.text.languages import AUTO
-from reorder_tf.text.lengths import UNSPACED, is_chinese, is_unspaced
+from reorder_tf.text.lengths import is_chinese, is_unspaced
 
 METRICS = {"bleu": "BLEU", "ter": "TER", "chrf": "chrF"}
 _RESAMPLES = 1000
-_CHARACTER = regex.compile(rf"[{UNSPACED}]\p{{M}}*")
-
-
-class _CharacterTER(TER):
-    """sacreBLEU's `asian_support` parts Han characters alone, and leaves kana and Thai in long runs."""
-
-    def __init__(self, references: Sequence[Sequence[str]]) -> None:
-        super().__init__(normalized=True, asian_support=True, references=references)
-        self.tokenizer_signature += "-char"
-
-    def _preprocess_segment(self, sent: str) -> str:
-        return super()._preprocess_segment(_CHARACTER.sub(r" \g<0> ", sent))
 
 
 def tokenizer_for(tokenize: str, references: Sequence[str]) -> str:
@@ -54,9 +42,7 @@ def _ter(tokenize: str, references: Sequence[str]) -> TER:
     given = [list(references)]
     if tokenize == "none" or not is_unspaced(references):
         return TER(references=given)
-    if is_chinese(references):
-        return TER(normalized=True, asian_support=True, references=given)
-    return _CharacterTER(given)
+    return CharacterTER(given)
 
 
 def score(
@@ -65,7 +51,7 @@ def score(
     tokenize: str = AUTO,
     names: Container[str] = METRICS,
 ) -> dict[str, Any]:
-    """The named scores, and their signatures. TER is by far the slowest, above all over characters."""
+    """The named scores, and their signatures. TER is by far the slowest."""
     metrics = {name: metric for name, metric in _metrics(tokenize, references).items() if name in names}
     scores = {name: metric.corpus_score(hypotheses, None).score for name, metric in metrics.items()}
     return {**scores, "signatures": {name: str(metric.get_signature()) for name, metric in metrics.items()}}

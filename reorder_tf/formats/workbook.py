@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, time
 from io import BytesIO
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from reorder_tf.progress import say
 from reorder_tf.text.lines import check_expansion, check_length, open_bytes
 
 MAX_ROWS, MAX_COLUMNS = 1_048_576, 1000
+_BATCH = 1000
 
 
 def read_workbook(path: Path, request: Request) -> Iterator[Pair]:
@@ -49,15 +51,18 @@ def read_workbook(path: Path, request: Request) -> Iterator[Pair]:
 
 def _rows(path: Path, sheet: Any) -> Iterator[Row]:
     sheet.reset_dimensions()  # Some programs state a wrong size, which would cut the sheet short.
-    rows = sheet.iter_rows()
-    for number in range(1, MAX_ROWS + 2):
+    rows = enumerate(sheet.iter_rows(), 1)
+    while True:
         with _reporting(path):
-            if (row := next(rows, None)) is None:
-                return
-            cells = [_text(cell) for cell in row[:MAX_COLUMNS]]
-        check_length(f"{path}, row {number}", *cells)
-        yield number, cells
-    raise InputError(f"{path}: sheet {sheet.title} has more than Excel's {MAX_ROWS:,} rows.")
+            batch = [(number, list(map(_text, row[:MAX_COLUMNS]))) for number, row in islice(rows, _BATCH)]
+        if not batch:
+            return
+        if batch[-1][0] > MAX_ROWS:
+            raise InputError(f"{path}: sheet {sheet.title} has more than Excel's {MAX_ROWS:,} rows.")
+        for number, cells in batch:
+            if cells:
+                check_length(f"{path}, row {number}", *cells)
+            yield number, cells
 
 
 def _text(cell: Any) -> str:
@@ -85,7 +90,8 @@ def _reporting(path: Path) -> Iterator[None]:
     except InputError:
         raise
     except Exception as error:  # openpyxl has no errors of its own: any of its parsers' may come through.
+        cause = str(error.__cause__ or error).partition("\n")[0]
         raise InputError(
-            f"{path} is damaged, locked with a password, or not an XLSX workbook ({error}). "
+            f"{path} is damaged, locked with a password, or not an XLSX workbook ({cause}). "
             "Open it in a spreadsheet, and save it again as XLSX."
         ) from error

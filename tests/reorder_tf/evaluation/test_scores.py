@@ -1,3 +1,5 @@
+import random
+
 import pytest
 import sacrebleu
 
@@ -35,3 +37,11 @@ def test_equal_systems_do_not_differ():
     same, better = p_values([system, system, references], references, "auto")
     assert same == {"bleu": 1, "ter": 1, "chrf": 1}
     assert better["bleu"] < 0.01
+
+
+def test_ter_over_han_characters_is_sacrebleus():
+    draw = random.Random(1)
+    texts = ["".join(draw.choices("天地人山水火木金土", k=draw.randrange(16))) for _ in range(40)]
+    hypotheses, references = texts[:20], texts[20:]
+    theirs = sacrebleu.corpus_ter(hypotheses, [references], normalized=True, asian_support=True)
+    assert score(hypotheses, references)["ter"] == theirs.score

@@ -1,0 +1,144 @@
+"""Whatever an earlier release stored still opens. make_fixtures.py made the files, with that release."""
+
+import json
+import runpy
+import shutil
+import tarfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from pipelines.artifacts import Corpus
+from pipelines.components.push import served_languages
+from pipelines.example import sentence_pairs
+from pipelines.finished_run import FinishedRun
+from pipelines.workdir import finished
+from reorder_tf import Translator
+from reorder_tf.preorder import Preorderer
+from reorder_tf.serving.trained import TrainedModel
+from reorder_tf.text import tokenize
+from tests import fakes
+
+HERE = Path(__file__).parent
+EXPECTED = json.loads((HERE / "0.1.0/expected.json").read_bytes())
+WORKDIR = Path("work/en-fa")
+RUN = ["run", "--config", "config.yaml"]
+
+
+@pytest.fixture(autouse=True)
+def released(cli, tmp_path):
+    with tarfile.open(HERE / "0.1.0/files.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+
+
+def only(pattern):
+    (path,) = WORKDIR.glob(pattern)
+    return path
+
+
+def current():
+    return FinishedRun(WORKDIR).models[0]
+
+
+def test_an_export_gives_the_same_answers():
+    answers = Translator.load("saved_models/en-fa").search(EXPECTED["texts"])
+    for ours, then in zip(answers, EXPECTED["answers"], strict=True):
+        assert {key: ours[key] for key in then} == {
+            **then,
+            **{key: pytest.approx(then[key], abs=1e-3) for key in ("score", "scores")},
+        }
+    assert served_languages(Path("saved_models/en-fa/1")) == ("en", "fa")
+
+
+def test_a_btg_with_a_tagger_gives_the_same_orders():
+    preorderer = Preorderer.load("btg")
+    assert [preorderer.order(tokenize(text)) for text in EXPECTED["texts"]] == EXPECTED["btg_orders"]
+
+
+def test_a_work_directory_exports_a_model_that_translates_as_it_did(cli, monkeypatch):
+    loaded = []
+    monkeypatch.setattr(Translator, "load", lambda path, load=Translator.load: _noted(loaded, load(path)))
+    assert cli("clean", WORKDIR).code == 0
+    assert cli("export", WORKDIR, "--export-dir", "new").lines[-1].startswith("Pushed")
+    answers = loaded[-1].search(EXPECTED["texts"])
+    assert [row["translation"] for row in answers] == [row["translation"] for row in EXPECTED["answers"]]
+
+
+def _noted(loaded, translator):
+    loaded.append(translator)
+    return translator
+
+
+@pytest.mark.parametrize("first", [[], ["clean", WORKDIR], [*RUN, "--set", "seed=2", "--until", "corpus"]])
+def test_its_command_finds_its_model_and_changes_none_of_its_files(cli, monkeypatch, first):
+    fakes.without_networks(monkeypatch)
+    model, figures = current(), only("reports/*/figures.json").read_bytes()
+    assert not first or cli(*first).code == 0
+    assert cli(*RUN, "--until", "evaluate").built == ["export", "evaluate"]
+    assert current() == model
+    assert only("reports/*/figures.json").read_bytes() == figures
+
+
+def test_a_new_test_set_trains_nothing_but_other_text_or_settings_do(cli, write, monkeypatch):
+    fakes.without_networks(monkeypatch)
+    run = [*RUN, "--until", "train"]
+    assert cli(*run, "--test-source", write("t.en", ["Hi"]), "--test-target", write("t.fa", ["x"])).built == [
+        "corpus"
+    ]
+    assert "train" in cli(*run, "--set", "train.clip_norm=2").built
+    Path("small.fa").write_text("x " + Path("small.fa").read_text())
+    assert "train" in cli(*run).built
+
+
+def test_a_model_that_a_partial_run_had_hidden_is_found():
+    model, summary = current(), json.loads((WORKDIR / "summary.json").read_bytes())
+    summary["artifacts"] = {"corpus": summary["artifacts"]["corpus"]}
+    (WORKDIR / "summary.json").write_text(json.dumps(summary))
+    assert current() == model
+
+
+def test_it_keeps_its_splits_when_pairs_are_added(cli, corpus_flags):
+    before = FinishedRun(WORKDIR).corpus
+    assert cli("run", *corpus_flags(610), "--until", "corpus").built == ["corpus"]
+    (after,) = finished(WORKDIR, "corpus", Corpus)
+    for split in "dev", "test", "train":
+        assert set(before.pairs(split)) == set(after.pairs(split)) - set(sentence_pairs(610)[600:])
+
+
+def test_a_killed_run_ends_from_its_checkpoint_even_after_clean(cli, monkeypatch):
+    fakes.without_steps(monkeypatch)
+    weights = TrainedModel.load(current().path).network.get_weights()
+    shutil.rmtree(only("artifacts/train-*"))
+    assert cli("clean", WORKDIR).code == 0
+    assert "Resuming after 5 epochs" in cli(*RUN, "--until", "train").err
+    np.testing.assert_equal(TrainedModel.load(current().path).network.get_weights(), weights)
+
+
+def test_it_continues(cli):
+    before = current()
+    assert "Resuming after 5 epochs" in cli(*RUN, "--set", "train.epochs=6", "--until", "train").err
+    *earlier, last = current().facts["history"]
+    assert earlier == before.facts["history"]
+    assert last["bleu"] > 0.8 * earlier[-1]["bleu"]
+    assert (before.path / "model.keras").exists()
+
+
+def test_it_is_fine_tuned_and_left_as_it_was(cli, corpus_flags, monkeypatch, eagerly):
+    fakes.without_dev_check(monkeypatch)
+    files, flags = sorted(WORKDIR.rglob("*")), ["--init-from", WORKDIR, "--workdir", "tuned"]
+    assert (
+        "train" in cli("run", *corpus_flags(12), *flags, "--set", "train.epochs=1", "--until", "train").built
+    )
+    old, new = (TrainedModel.load(FinishedRun(path).models[0].path) for path in (WORKDIR, Path("tuned")))
+    assert new.codec == old.codec
+    pairs = zip(old.network.get_weights(), new.network.get_weights(), strict=True)
+    assert 0 < max(np.abs(before - after).max() for before, after in pairs) < 0.05
+    assert sorted(WORKDIR.rglob("*")) == files
+
+
+def test_its_keras_example_runs_unchanged_on_todays_records(cli, corpus_flags, capsys):
+    assert cli("run", *corpus_flags(40), "--workdir", "new", "--until", "records").code == 0
+    runpy.run_path(str(HERE / "train_with_keras.py"))["main"](Path("new"), Path("out"), 1)
+    assert "bleu: " in capsys.readouterr().out
+    assert Path("out/export/saved_model.pb").exists()

@@ -1,8 +1,10 @@
 """The text that a user gave, known by its content: not by its files' names, forms or encodings."""
 
 import hashlib
+import io
 import json
 from collections.abc import Iterator
+from contextlib import redirect_stderr
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -36,6 +38,16 @@ class GivenText:
         self.weights = [1.0, *(extra.weight for extra in data.extra)]  # By origin.
 
     def rows(self) -> Iterator[Raw]:
+        """Without the readers' notices, which were shown when the digest was taken."""
+        rows, unheard = self._rows(), io.StringIO()
+        while True:
+            with redirect_stderr(unheard):
+                row = next(rows, None)
+            if row is None:
+                return
+            yield row
+
+    def _rows(self) -> Iterator[Raw]:
         for origin, files in enumerate((self.data, *self.data.extra)):
             for pair in read_pairs(files, self.languages):
                 yield Raw(origin, pair.line, pair.source, pair.target)
@@ -58,7 +70,7 @@ class GivenText:
     def _digests(self) -> tuple[str, str]:
         """Of the pairs, and of the lines that they stand on."""
         pairs, lines = hashlib.sha256(), hashlib.sha256()
-        for row in progress(self.rows(), "Reading", "pairs"):
+        for row in progress(self._rows(), "Reading", "pairs"):
             pairs.update(json.dumps([row.origin, self.weights[row.origin], row.source, row.target]).encode())
             lines.update(json.dumps(row.line).encode() + b"\n")
         return pairs.hexdigest(), lines.hexdigest()

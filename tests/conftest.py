@@ -5,6 +5,7 @@ import re
 import socket
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 from types import SimpleNamespace
 from typing import NamedTuple
@@ -19,6 +20,8 @@ from pipelines.tensorflow_start import start_tensorflow
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# Most tests take a few steps, and XLA would spend longer on optimising them. The example runs as a user's.
+os.environ.setdefault("XLA_FLAGS", "--xla_backend_optimization_level=0")
 start_tensorflow()
 # A process that a test starts must find this checkout, and `tests.fakes`, from any directory.
 os.environ["PYTHONPATH"] = str(Path(__file__).parents[1])
@@ -53,7 +56,9 @@ def eagerly():
     import tensorflow as tf
 
     tf.config.run_functions_eagerly(True)
-    yield
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Even though the `tf.config")  # tf.data still traces, as it should.
+        yield
     tf.config.run_functions_eagerly(False)
 
 
@@ -118,7 +123,8 @@ def demo(tmp_path_factory, command):
     with FileLock(shared / "demo.lock"):
         if not result.exists():
             home.mkdir(exist_ok=True)
-            ran = subprocess.run([*command, "run"], cwd=home, capture_output=True, text=True)
+            environment = {name: value for name, value in os.environ.items() if name != "XLA_FLAGS"}
+            ran = subprocess.run([*command, "run"], cwd=home, env=environment, capture_output=True, text=True)
             result.write_text(json.dumps([ran.returncode, ran.stdout, ran.stderr]))
     code, out, err = json.loads(result.read_bytes())
     assert code == 0, err

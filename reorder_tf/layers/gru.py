@@ -1,6 +1,7 @@
 """A GRU that is quick on a CPU."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any
 
@@ -86,10 +87,11 @@ def _cudnn_is_sound(dtype: str) -> bool:
 
         return [part.numpy() for part in run()]
 
-    with tf.init_scope():
-        expected = results(_portable, "float32")
+    # A new thread is outside the graph, the gradient tape and the strategy that the caller may be in.
+    with ThreadPoolExecutor(1) as thread:
+        expected = thread.submit(results, _portable, "float32").result()
         try:
-            found = results(_with_cudnn, dtype)
+            found = thread.submit(results, _with_cudnn, dtype).result()
             errors = [np.linalg.norm(a - b) / np.linalg.norm(b) for a, b in zip(found, expected, strict=True)]
             if np.max(errors) <= _TOLERANCES.get(dtype, _TOLERANCE):
                 return True

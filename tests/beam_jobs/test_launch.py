@@ -25,7 +25,7 @@ def watch_records():
     def write(path, records, write=job.write_tfrecords):
         write(path, records)
         Path(f"wrote-{get_worker().name}").touch()
-        if (path.parent / "000001.tfrecord").exists() and not Path("killed").exists():
+        if len(list(Path().glob("wrote-*"))) == 2 and not Path("killed").exists():
             Path("killed").touch()
             os.kill(os.getpid(), 9)
 

@@ -21,9 +21,9 @@ from tests import fakes
 
 SETTINGS = ["preset=tiny", "model.variant=baseline", "train.epochs=2", "train.batch_tokens=16"]
 SHORT = [*(word for setting in SETTINGS for word in ("--set", setting)), "--until", "train"]
-EVERY = "reorder_tf.training.trainer.CHECKPOINT_STEPS", 5
+EVERY = "reorder_tf.training.trainer.CHECKPOINT_STEPS", 2
 KILLED_IN_SECOND_CHECKPOINT = f"""
-import os, sys, numpy, pytest
+import os, sys, numpy, pytest, tensorflow
 from pipelines.cli import main
 from tests import fakes
 
@@ -34,19 +34,20 @@ def savez(path, savez=numpy.savez, **arrays):
         os.kill(os.getpid(), 9)
 
 numpy.savez = savez
+tensorflow.config.run_functions_eagerly(True)
 fakes.without_dev_check(patch := pytest.MonkeyPatch())
 patch.setattr(*{EVERY})
 main(sys.argv[1:])
 """
 
 
-def test_a_killed_training_ends_as_an_unbroken_one(cli, corpus_flags, monkeypatch):
+def test_a_killed_training_ends_as_an_unbroken_one(cli, corpus_flags, monkeypatch, eagerly):
     fakes.without_dev_check(monkeypatch)
     monkeypatch.setattr(*EVERY)
-    run = ["run", *corpus_flags(30), *SHORT, "--workdir"]
+    run = ["run", *corpus_flags(10), *SHORT, "--workdir"]
     killed = subprocess.run([sys.executable, "-c", KILLED_IN_SECOND_CHECKPOINT, *run, "broken"])
     assert killed.returncode == -signal.SIGKILL
-    assert "Resuming after 0 epochs and 5 steps" in cli(*run, "broken").err
+    assert "Resuming after 0 epochs and 2 steps" in cli(*run, "broken").err
     assert cli(*run, "whole").code == 0
     broken, whole = (
         TrainedModel.load(FinishedRun(Path(name)).models[0].path).network.get_weights()

@@ -22,7 +22,7 @@ SPLITS = ("dev", "test")
 
 class Raw(NamedTuple):
     origin: int  # 0 for the main corpus, and n for the nth extra one.
-    line: int
+    line: int | str
     source: str
     target: str
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import apache_beam as beam
 
 from beam_jobs.shards import read_sentences, read_shard
+from reorder_tf.practice import practice_of
 from reorder_tf.records import TrainingPair, features_of, serialize
 from reorder_tf.storage import atomic
 from reorder_tf.text.codec import Codec
@@ -24,12 +25,12 @@ def _write(name: str, corpus: Path, links: Path, orders: Sequence[Path], codec: 
     rows = zip(
         read_sentences(corpus, name), *(read_shard(part, name) for part in (links, *orders)), strict=True
     )
-    records = (
-        serialize(
-            features_of(TrainingPair(row.number, row.source, row.target, linked["bg"], ordered), loaded),
-            row.weight,
-        )
+    pairs = (
+        (TrainingPair(row.number, row.source, row.target, linked["bg"], ordered), row.weight)
         for row, linked, *ordered in rows
+    )
+    records = (
+        serialize(features_of(pair, loaded), weight, practice_of(pair, loaded)) for pair, weight in pairs
     )
     with atomic(output / f"{name}.tfrecord") as partial:
         write_tfrecords(partial, records)

@@ -84,7 +84,8 @@ class Corpus(Artifact):
     @property
     def held_pairs(self) -> int:
         """How many of the pairs read went to dev or test."""
-        return self.facts["pairs"]["kept"] - self.size - self.facts["pairs"].get("unused", 0)
+        counts = self.facts["pairs"]
+        return counts["kept"] + counts.get("replayed", 0) - self.size - counts.get("unused", 0)
 
     @property
     def rules(self) -> tuple[TextRules, TextRules]:
@@ -105,10 +106,18 @@ class Corpus(Artifact):
         return ((int(row.weight != 1), joined(row.source), joined(row.target)) for row in self.sentences())
 
     def pairs(self, split: str) -> list[tuple[str, str]]:
-        """The raw pairs of "dev", "test" or "train". Those of extra files are left out."""
+        """The raw pairs of "dev", "test" or "train". Those of extra files are left out.
+
+        A fine-tuning also has "inherited", its parent's pairs, and "earlier", their part of its dev set.
+        """
         if split == "train":
             return [(source, target) for origin, source, target in self.raw_rows() if not origin]
-        return list(map(tuple, read_json(self.path / f"{split}.json")))
+        path = self.path / f"{split}.json"
+        return list(map(tuple, read_json(path))) if path.exists() else []
+
+    def remembered(self) -> list[tuple[str, str]]:
+        """The pairs for an export's memory."""
+        return [*self.pairs("inherited"), *self.pairs("train")]
 
     def held_out(self, split: str) -> tuple[list[str], list[str]]:
         pairs = self.pairs(split)

@@ -1,11 +1,13 @@
 """All that a run is told, as one typed config. The descriptions are the reference in docs/settings.md."""
 
+from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, PrivateAttr, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
 from pipelines.data_config import Data
+from reorder_tf.serving.additions import check_pattern
 from reorder_tf.settings import (
     AlignSettings,
     DecodeSettings,
@@ -17,6 +19,10 @@ from reorder_tf.settings import (
 )
 
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
+Paths = Annotated[
+    tuple[Path, ...], BeforeValidator(lambda given: [given] if isinstance(given, str | PathLike) else given)
+]
+
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
     "paper": {
@@ -39,7 +45,7 @@ PRESETS: dict[str, dict[str, Any]] = {
             "attention_units": 32,
             "dropout": 0.1,
         },
-        "train": {"epochs": 12, "learning_rate": 0.006},
+        "train": {"epochs": 7, "learning_rate": 0.006},
     },
 }
 
@@ -68,6 +74,18 @@ class Config(Settings):
         None, description="A CoNLL-U file in the source language, to train a tagger on."
     )
     init_from: Path | None = Field(None, description="A finished work directory, whose model is fine-tuned.")
+    memory: Paths | None = Field(
+        None,
+        description="Approved pairs that win over all others, in any form that `--pairs` takes. "
+        "They stay in force until others are given; `[]` removes them.",
+    )
+    glossary: Paths | None = Field(
+        None, description="Terms and their translations, likewise. Equal sides mean: do not translate."
+    )
+    remember: bool = Field(True, description="Whether the export's memory holds the training pairs.")
+    protect: tuple[Annotated[str, AfterValidator(check_pattern)], ...] = Field(
+        (), description="RE2 patterns of further text that must reach the output unchanged."
+    )
     seed: Seed = Field(1, description="Fixes the initial weights, the batches and dropout.")
     train_pairs: int | None = Field(
         None, ge=1, description="Train on about this many pairs, spread over the corpus. By default, on all."

@@ -18,6 +18,7 @@ from reorder_tf.errors import InputError
 from reorder_tf.progress import progress
 
 SPLITS = ("dev", "test")
+REPLAYED = -1  # The origin of a pair that a fine-tuning takes from its parent.
 
 
 class Raw(NamedTuple):

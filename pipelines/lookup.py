@@ -1,8 +1,9 @@
 """Finds the trainings that a run can take up, and the model that it fine-tunes."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
-from pipelines.artifacts import Model
+from pipelines.artifacts import Corpus, Model
 from pipelines.config import Config
 from pipelines.finished_run import FinishedRun
 from pipelines.format1.adoption import adopt, trainings_for
@@ -28,6 +29,14 @@ def trainings_of(
         shared = shared or next(iter(codecs), None)
         found.append(candidates[codecs.index(shared)] if shared and shared in codecs else None)
     return found
+
+
+def corpus_of(parent: Model, workdir: Path) -> Corpus:
+    """The text of a model that `parent_of` found in `workdir`."""
+    index = ModelIndex(workdir)
+    own = (training for training in index.trainings() if parent in index.models(training))
+    training = next(own, None)
+    return index.open(training.corpus, Corpus) if training else FinishedRun(workdir).corpus
 
 
 def parent_of(index: ModelIndex, config: Config, text: GivenText) -> Model | None:

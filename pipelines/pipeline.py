@@ -3,11 +3,12 @@
 import json
 import os
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from pipelines import example
+from pipelines.approved import Approved
 from pipelines.artifacts import MANIFEST, Alignment, Artifact, Corpus, Model, Ordering, Records, digest_of
 from pipelines.blessing import objection
 from pipelines.components.align import Align, ImportLinks
@@ -23,11 +24,13 @@ from pipelines.components.text import Annotate
 from pipelines.components.train import Train
 from pipelines.config import Config, usual_epochs
 from pipelines.given_text import GivenText
-from pipelines.lookup import parent_of, trainings_of
+from pipelines.lookup import corpus_of, parent_of, trainings_of
 from pipelines.model_card import model_card
 from pipelines.model_index import Current, ModelIndex, Training
 from pipelines.recipe import EPOCHS, Recipe, given_settings, recipe_of
+from pipelines.review import write_review
 from pipelines.runner import Component, Runner
+from pipelines.verdict import SPLIT_NAMES
 from pipelines.workdir import EXAMPLE, STAGES, SUMMARY, SUMMARY_FORMAT, claimed
 from reorder_tf.errors import InputError
 from reorder_tf.evaluation.scores import check_tokenizer
@@ -96,26 +99,45 @@ class Pipeline:
     def made(self, kind: type[Output]) -> list[Output]:
         return [artifact for artifact in self._made if isinstance(artifact, kind)]
 
+    @property
+    def languages(self) -> tuple[str, str]:
+        return example.LANGUAGES if self.config.is_example else self.config.data.languages
+
+    @cached_property
+    def approved(self) -> Approved:
+        return Approved.in_force(self.config, self.workdir, self.languages)
+
     def publish(self, corpus: Corpus, models: Sequence[Model]) -> Iterator[str]:
-        export = self._make(ExportModels(tuple(models), self.config.decode))
+        config, held = self.config, corpus.part("train", "raw", "inherited.json", "dev.json")
+        exporting = ExportModels(
+            tuple(models), config.decode, held, config.remember, self.approved, config.protect, self.languages
+        )
+        export = self._make(exporting)
+        self.summary |= export.facts
         self.summary["export"] = {
             "path": str(export.path),
             "pushed": False,
             "reason": "the run stopped before push",
         }
         yield "export"
-        evaluate = Evaluate(export, corpus.part("dev.json", "test.json"), self.tokenize)
+        splits = tuple(split for split in SPLIT_NAMES if corpus.pairs(split))
+        evaluate = Evaluate(export, corpus, self.tokenize, splits)
         evaluation = self._make(evaluate)
-        self.summary["scores"] = evaluation.facts["scores"]
+        self.summary |= {
+            name: evaluation.facts[name] for name in ("scores", "network_scores", "floors", "spans")
+        }
+        self.summary["review"] = str(write_review(self.workdir, self.summary, corpus, evaluation))
         yield "evaluate"
-        languages = example.LANGUAGES if self.config.is_example else self.config.data.languages
+        self.approved.keep_in(self.workdir)
         object_to = partial(
-            objection, evaluate, evaluation, languages, self.base, self.runner, self._force_push
+            objection, evaluate, evaluation, exporting, self.base, self.runner, self._force_push
         )
-        self.summary["export"] = push(export, self.base, model_card(self.summary), object_to, languages)
+        card = model_card(self.summary)
+        self.summary["export"] = push(export, self.base, card, object_to, self.languages, exporting.networks)
         yield "push"
 
     def _stages(self, until: str) -> Iterator[str]:
+        _ = self.approved  # A fault in these files must show before hours of training.
         plan = self._plan()
         corpus = self._corpus(plan)
         self.summary |= corpus.facts
@@ -143,7 +165,10 @@ class Pipeline:
         earlier = self.index.start(plan.begun) if plan.begun else plan.parent
         codec = Codec.load(earlier.path) if earlier else None
         rules = (codec.source.rules, codec.target.rules) if codec else None
-        corpus = self._make(CleanCorpus(plan.text, rules, self.config.init_from))
+        home = self.config.init_from
+        inherited = corpus_of(plan.parent, home) if plan.parent and home else None
+        name = "/".join(plan.parent.path.parts[-2:]) if plan.parent else ""
+        corpus = self._make(CleanCorpus(plan.text, rules, home, inherited, name, bool(self.config.links)))
         if self.config.train_pairs and self.config.train_pairs < corpus.size:
             return self._make(Subset(corpus, self.config.train_pairs))
         return corpus

@@ -12,6 +12,7 @@ from pipelines.runner import identity
 from reorder_tf.settings import ModelSettings
 
 EPOCHS = "train.epochs"  # Left out of a recipe, so that another number continues the same training.
+_RATE, _GENTLER = "train.learning_rate", 3  # A fine-tuning must not undo what its parent has learnt.
 # The parts of a config that change what is learnt. No other setting ever makes a model train again.
 _SHAPING = (
     *("links", "classes", "treebank", "train_pairs", "vocabulary", "tokenize"),
@@ -44,6 +45,8 @@ def recipe_of(config: Config, member: Member, text: GivenText, parent: Model | N
     resolved = {key: value for key, value, _ in _settings(config.model_copy(update={"model": model}))}
     del resolved[EPOCHS]
     given = {*given_settings(config), *(f"model.{name}" for name in own)}
+    if parent and _RATE not in given:
+        resolved[_RATE] /= _GENTLER
     return Recipe(
         text=text.learnt_from,
         preset=config.preset,

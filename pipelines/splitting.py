@@ -6,7 +6,7 @@ from typing import TextIO
 
 from beam_jobs.shards import Sentences
 from pipelines.corpus_reading import name_of
-from pipelines.given_text import GivenText, Raw
+from pipelines.given_text import REPLAYED, GivenText, Raw
 from pipelines.split_ledger import Ledger, mark_of, marks_of
 from reorder_tf.errors import InputError
 from reorder_tf.text.cleaning import Cleaned, fingerprint
@@ -26,6 +26,7 @@ class Sorter:
         self._held: dict[int, str] = {}
         self._also_trained: set[str] = set()
         self.reasons: Counter[str] = Counter()
+        self.replayed = 0
         dropped.write("corpus\tline\treason\n")
 
     def hold_out(self, rows: Iterator[tuple[Raw, Cleaned]], ledger: Ledger) -> None:
@@ -38,7 +39,11 @@ class Sorter:
         any_left = False
         for number, (raw, pair) in enumerate(rows):
             split = self._held.get(mark_of(raw.source)) if self._held else None
-            if pair.problem:
+            if raw.origin == REPLAYED:
+                if not (pair.problem or split or self._in_own_split(pair)):
+                    self.replayed += 1
+                    yield Sentences(number, pair.source, pair.target, 1.0)
+            elif pair.problem:
                 self._drop(raw, pair.problem)
             elif raw.origin and (split or self._in_own_split(pair)):
                 self._drop(raw, "its source is in dev or test")

@@ -14,8 +14,15 @@ def start_tensorflow() -> None:
     """Imports it without its start-up notices. Set TF_CPP_MIN_LOG_LEVEL=0 to see them."""
     os.environ["KERAS_BACKEND"] = "tensorflow"
     load_cusolver()
-    if os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") == "0":
-        return
+    if os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") != "0":
+        _import_quietly()
+    config = import_module("tensorflow").config
+    if not config.list_physical_devices("GPU"):
+        # On a CPU, Grappler takes seconds over each of our graphs, and makes none of them faster.
+        config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
+
+
+def _import_quietly() -> None:
     # Some are written straight to the descriptor, before any log level is read.
     stderr = os.dup(2)
     try:

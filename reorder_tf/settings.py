@@ -73,14 +73,21 @@ class ModelSettings(Settings):
 
 
 class TrainSettings(Settings):
-    epochs: int = Field(60, ge=1, description="The most passes over the corpus. Raising it continues a run.")
-    patience: int = Field(
-        4, ge=1, description="Stop after this many epochs in a row without a better dev BLEU, or halvings."
+    epochs: int | None = Field(
+        None,
+        ge=1,
+        description="Passes over the corpus. By default it follows the corpus. Raising it continues a run.",
+    )
+    patience: int | None = Field(
+        None,
+        ge=1,
+        description="In place of the planned schedule, halve the rate when dev BLEU stalls, and stop after "
+        "this many stalls in a row, or halvings.",
     )
     batch_tokens: int | None = Field(
         None, ge=16, description="Pieces in a batch, over all replicas. By default it grows with the corpus."
     )
-    learning_rate: float = Field(0.002, gt=0, description="Adam's peak rate. It halves when dev BLEU stalls.")
+    learning_rate: float = Field(0.003, gt=0, description="Adam's peak rate.")
     warmup_steps: int = Field(200, ge=1, description="Steps over which the rate rises to its peak.")
     weight_decay: float = Field(0.1, ge=0, description="Decoupled weight decay on the matrices.")
     label_smoothing: float = Field(0.1, ge=0, lt=1, description="Probability spread over all pieces.")

@@ -3,6 +3,7 @@
 import json
 import shutil
 from functools import cache
+from itertools import count
 from pathlib import Path
 from uuid import uuid4
 
@@ -27,12 +28,14 @@ def without_exports(patch):
 def without_dev_check(patch):
     """Training is real, but no serving graph is traced for it. Each epoch counts as the best so far."""
 
-    def on_epoch_end(self, epoch, logs):
+    scores = count(1)
+
+    def bleu(self):
         self.translations = list(self.references)
-        logs.update(bleu=epoch + 1.0, ter=0.0, chrf=epoch + 1.0)
+        return next(scores)
 
     patch.setattr("reorder_tf.training.callbacks.DevScores.set_model", lambda *_: None)
-    patch.setattr("reorder_tf.training.callbacks.DevScores.on_epoch_end", on_epoch_end)
+    patch.setattr("reorder_tf.training.callbacks.DevScores.bleu", bleu)
 
 
 def without_steps(patch):
@@ -59,7 +62,7 @@ def _export(self, into, runner):
     (into / "assets.extra").mkdir()
     # No two real exports have the same bytes either.
     (into / "saved_model.pb").write_text(json.dumps([len(self.models[0].facts["history"]), uuid4().hex]))
-    return {}
+    return {"memory": {"pairs": len(self.corpus.remembered()), "corrections": 0, "terms": 0}}
 
 
 @cache

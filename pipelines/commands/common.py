@@ -24,6 +24,7 @@ CORPUS_KEYS = tuple(
     )
 )
 SPLIT_KEYS = tuple(f"data.{split}_{side}" for split in ("dev", "test") for side in ("source", "target"))
+APPROVED_KEYS = ("memory", "glossary")
 _METAVARS = {
     "lang": "CODE",
     "encoding": "NAME",
@@ -49,6 +50,8 @@ def add_config_flags(parser: ArgumentParser, keys: Sequence[str]) -> None:
         )
         if key == "data.pairs":
             how |= {"nargs": "+", "action": "extend"}
+        elif key in APPROVED_KEYS:
+            how |= {"action": "append"}
         parser.add_argument(f"--{name}", dest=key, help=fields[key].description, **how)
     parser.add_argument(
         "--set",

@@ -1,14 +1,15 @@
 """Export finished runs as one SavedModel. Two or more make an ensemble.
 
 It is scored on the first run's dev and test text, and published if it is shown to be no worse than
-the newest version.
+the newest version. A change of --memory or --glossary alone is always published, and trains nothing.
 """
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from pipelines.commands.common import print_lines
+from pipelines.commands.common import APPROVED_KEYS, print_lines
 from pipelines.commands.run import add_force_push, outcome
+from pipelines.config import Config
 from pipelines.workdir import claimed
 
 
@@ -17,6 +18,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--export-dir", type=Path, metavar="DIR", help="TF Serving's base path (default: the first run's)."
     )
+    for key in APPROVED_KEYS:
+        parser.add_argument(
+            f"--{key}", type=Path, action="append", metavar="FILE", help=Config.model_fields[key].description
+        )
     add_force_push(parser)
     parser.set_defaults(main=main)
 
@@ -27,10 +32,10 @@ def main(given: Namespace) -> None:
 
     first, runs = given.workdirs[0], list(map(FinishedRun, given.workdirs))
     models, corpus, config = [model for run in runs for model in run.models], runs[0].corpus, runs[0].config
-    pipeline = Pipeline(
-        config.model_copy(update={"workdir": first, "export_dir": given.export_dir or config.export_dir}),
-        force_push=given.force_push,
-    )
+    # The work directory has its own copy of the last run's corrections, whose files may have gone.
+    changes = {key: (paths := getattr(given, key)) and tuple(paths) for key in APPROVED_KEYS}
+    changes |= {"workdir": first, "export_dir": given.export_dir or config.export_dir}
+    pipeline = Pipeline(config.model_copy(update=changes), force_push=given.force_push)
     pipeline.summary |= {**corpus.facts, "models": [model.facts for model in models]}
     with claimed(first):
         list(pipeline.publish(corpus, models))

@@ -9,7 +9,15 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pipelines.artifacts import Corpus, Evaluation
-from pipelines.commands.common import CORPUS_KEYS, SPLIT_KEYS, add_config_flags, config_of, print_lines
+from pipelines.commands.common import (
+    APPROVED_KEYS,
+    CORPUS_KEYS,
+    SPLIT_KEYS,
+    add_config_flags,
+    config_of,
+    print_lines,
+)
+from pipelines.verdict import SPLIT_NAMES, comparisons, spans_line, verdict
 from pipelines.workdir import STAGES, SUMMARY
 from reorder_tf.text.lines import read_lines
 
@@ -18,7 +26,7 @@ _SHOWN = 5
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_config_flags(parser, KEYS)
+    add_config_flags(parser, (*KEYS, *APPROVED_KEYS))
     parser.add_argument(
         "--until",
         choices=STAGES,
@@ -53,8 +61,14 @@ def main(given: Namespace) -> None:
 
 
 def outcome(summary: Mapping[str, Any]) -> Iterator[str]:
-    for split, scores in summary.get("scores", {}).items():
-        yield "{}: BLEU {bleu:.1f}, TER {ter:.1f}, chrF {chrf:.1f}".format(split.capitalize(), **scores)
+    if "scores" in summary:
+        for split, scores in summary["scores"].items():
+            yield "{}: BLEU {bleu:.1f}, TER {ter:.1f}, chrF {chrf:.1f}".format(SPLIT_NAMES[split], **scores)
+        yield from (
+            "  {}: BLEU {bleu:.1f}, chrF {chrf:.1f}".format(name, **own) for name, own in comparisons(summary)
+        )
+        yield from filter(None, (spans_line(summary), verdict(summary)))
+        yield f"Review the test sentences, worst first: {summary['review']}"
     if export := summary.get("export"):
         yield (
             f"Pushed: {export['path']}"
@@ -64,8 +78,7 @@ def outcome(summary: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _samples(corpus: Corpus, evaluation: Evaluation) -> Iterator[str]:
-    sources, _ = corpus.held_out("test")
     translations = read_lines(evaluation.path / "test.txt")
-    yield "Some test sentences, and their translations:"
-    for source, translation in zip(sources[:_SHOWN], translations, strict=False):
-        yield f"  {source}\n  {translation}\n"
+    yield "Some test sentences:"
+    for (source, reference), translation in zip(corpus.pairs("test")[:_SHOWN], translations, strict=False):
+        yield f"  source       {source}\n  translation  {translation}\n  reference    {reference}\n"

@@ -1,4 +1,4 @@
-"""An export's answers to some sentences, with their words and attention links."""
+"""An export's networks' answers to some sentences, with their words and attention links."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +11,7 @@ from pipelines.tensorflow_start import start_tensorflow
 @dataclass(frozen=True)
 class Answer(Component[Answers]):
     stage, output = "evaluate", Answers
+    version = 2
 
     export: Export
     texts: dict[str, list[str]]
@@ -24,7 +25,7 @@ class Answer(Component[Answers]):
             "answers": {
                 name: [
                     {key: answer[key] for key in ("translation", "words", "links")}
-                    for answer in translator.search(sources)
+                    for answer in translator.search(sources, memory=False)
                 ]
                 for name, sources in self.texts.items()
             }

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from beam_jobs.shards import Sentences, read_shard, read_shards, shard_names, write_shards
 from pipelines.artifacts import Corpus, Facts
 from pipelines.finished_run import ledger_in
 from pipelines.given_text import GivenText, Raw
+from pipelines.inheritance import Inheritance
 from pipelines.runner import Component, Runner
 from pipelines.splitting import Sorter
 from reorder_tf.progress import progress
@@ -19,21 +21,29 @@ from reorder_tf.text.rule_table import rules_for
 from reorder_tf.text.rules import Splitter, TextRules
 from reorder_tf.text.suspicions import suspicions
 
-_RULES_SAMPLE, _TINY = 5000, 1000
+_RULES_SAMPLE, _TINY = 20_000, 1000
 
 
 @dataclass(frozen=True)
 class CleanCorpus(Component[Corpus]):
     stage, output = "corpus", Corpus
+    version = 2
 
     text: GivenText
     rules: tuple[TextRules, TextRules] | None = None  # Those of a model that is being fine-tuned.
     # Its work directory. A ledger only grows, so it never changes how a corpus that it has seen is split.
     parent: Path | None = field(default=None, compare=False)
+    parent_corpus: Corpus | None = None
+    parent_name: str = ""
+    has_links: bool = False  # The user's own count characters as words, and cover no replayed pair.
 
     def build(self, into: Path, runner: Runner) -> Facts:
         raw, cleaned = into / "read", into / "cleaned"
-        read = write_shards(raw, progress(self.text.rows(), "Reading", "pairs"))
+        inheritance = Inheritance(self.parent_corpus, self.text.rows()) if self.parent_corpus else None
+        replayed = inheritance.replayed() if inheritance and not self.has_links else []
+        read = write_shards(raw, progress(chain(self.text.rows(), replayed), "Reading", "pairs")) - len(
+            replayed
+        )
         rules = self.rules or self._fitting_rules(
             spread_sample(map(Raw._make, read_shards(raw)), read, _RULES_SAMPLE)
         )
@@ -53,10 +63,12 @@ class CleanCorpus(Component[Corpus]):
                 ledger.save(runner.workdir)
             train = write_shards(into / "train", sorter.training_pairs(_rows(raw, cleaned)))
         write_shards(into / "raw", _as_given(raw, into / "train"))
+        if inheritance:
+            inheritance.pass_on(into, sorter.splits)
         for split, pairs in sorter.splits.items():
             write_json(into / f"{split}.json", pairs)
         warnings = [*self._suspicions(raw), *sorter.warnings()]
-        if train < _TINY:
+        if train < _TINY and not self.parent:
             warnings.append(
                 f"Only {train} pairs are left to train on. "
                 "The vocabulary shrinks to fit, and translations will be poor."
@@ -65,8 +77,10 @@ class CleanCorpus(Component[Corpus]):
         remove(cleaned)
         lost = sorter.reasons.total()
         counts = {"read": read, "kept": read - lost, "dropped": lost, "train": train}
+        counts |= {"replayed": sorter.replayed} if inheritance else {}
         sizes = {split: len(pairs) for split, pairs in sorter.splits.items()}
         return {
+            **({"parent": self.parent_name} if self.parent else {}),
             "pairs": {**counts, **sizes},
             "dropped": sorter.reasons,
             "overlap": sorter.overlap,
@@ -76,8 +90,8 @@ class CleanCorpus(Component[Corpus]):
     def _fitting_rules(self, sample: list[Raw]) -> tuple[TextRules, TextRules]:
         (source, target), pretokenized = self.text.languages, self.text.data.pretokenized
         return (
-            rules_for(source, pretokenized, [row.source for row in sample]),
-            rules_for(target, pretokenized, [row.target for row in sample]),
+            rules_for(source, pretokenized, [row.source for row in sample], not self.has_links),
+            rules_for(target, pretokenized, [row.target for row in sample], not self.has_links),
         )
 
     def _suspicions(self, raw: Path) -> list[str]:

@@ -1,41 +1,89 @@
 """The evaluate stage. It feeds raw text to the export, so what is scored is what is served."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from pipelines.artifacts import Corpus, Evaluation, Export, Facts
 from pipelines.runner import Component, Runner
 from pipelines.tensorflow_start import start_tensorflow
 from reorder_tf.progress import progress
+from reorder_tf.storage import write_json
 
+if TYPE_CHECKING:
+    from reorder_tf import Translator
+
+Answer = dict[str, Any]
 _REQUEST = 500
+_FLOOR_METRICS = ("bleu", "chrf")
 
 
 @dataclass(frozen=True)
 class Evaluate(Component[Evaluation]):
+    """Leaves SPLIT.txt with the translations, and test.json with the whole answers."""
+
     stage, output = "evaluate", Evaluation
+    version = 2
 
     export: Export
     corpus: Corpus
     tokenize: str
-    splits: tuple[str, ...] = ("dev", "test")
+    splits: tuple[str, ...]
 
     def build(self, into: Path, runner: Runner) -> Facts:
         start_tensorflow()
+        from reorder_tf.evaluation.calibration import sentence_chrf
         from reorder_tf.evaluation.scores import score
         from reorder_tf.serving.translator import Translator
 
         translator = Translator.load(self.export.path)
-        scores, answered = {}, False
+        facts: Facts = {"scores": {}, "network_scores": {}, "answers": False}
         for split in self.splits:
             sources, references = self.corpus.held_out(split)
-            starts = progress(range(0, len(sources), _REQUEST), f"Translating {split}", "batches")
-            translations = [
-                answer["translation"]
-                for start in starts
-                for answer in translator.search(sources[start : start + _REQUEST])
-            ]
-            (into / f"{split}.txt").write_bytes("".join(f"{line}\n" for line in translations).encode())
-            scores[split] = score(translations, references, self.tokenize)
-            answered |= any(translations)
-        return {"scores": scores, "answers": answered}
+            answers = _answers(translator, sources, split)
+            served, alone = (
+                [answer["translation"] for answer in answers],
+                _alone(translator, sources, answers),
+            )
+            (into / f"{split}.txt").write_bytes(
+                "".join(line.replace("\n", " ") + "\n" for line in served).encode()
+            )
+            scores = facts["scores"][split] = score(served, references, self.tokenize)
+            facts["network_scores"][split] = (
+                scores if alone == served else score(alone, references, self.tokenize)
+            )
+            facts["answers"] |= any(alone)
+            if split == "test":
+                chrf = (100 * sentence_chrf(served, references)).tolist()
+                write_json(
+                    into / "test.json", [{**row, "chrf": own} for row, own in zip(answers, chrf, strict=True)]
+                )
+                facts |= self._beside(sources, references, served)
+        return facts
+
+    def _beside(self, sources: list[str], references: list[str], translations: list[str]) -> Facts:
+        """What a reader needs beside the test scores to judge them."""
+        from reorder_tf.evaluation.floors import nearest_translations
+        from reorder_tf.evaluation.scores import score
+        from reorder_tf.evaluation.spans import spans_kept
+
+        floors = {"copy": sources, "nearest": nearest_translations(sources, self.corpus.remembered())}
+        return {
+            "floors": {
+                name: score(own, references, self.tokenize, _FLOOR_METRICS) for name, own in floors.items()
+            },
+            "spans": spans_kept(sources, translations, self.corpus.rules[0].span),
+        }
+
+
+def _answers(translator: "Translator", sources: Sequence[str], split: str) -> list[Answer]:
+    starts = progress(range(0, len(sources), _REQUEST), f"Translating {split}", "batches")
+    return [answer for start in starts for answer in translator.search(sources[start : start + _REQUEST])]
+
+
+def _alone(translator: "Translator", sources: Sequence[str], answers: Sequence[Answer]) -> list[str]:
+    """The translations without the memory."""
+    recalled = [at for at, answer in enumerate(answers) if answer.get("origin", "network") != "network"]
+    anew = dict(zip(recalled, translator.search([sources[at] for at in recalled], memory=False), strict=True))
+    return [anew.get(at, answer)["translation"] for at, answer in enumerate(answers)]

@@ -3,27 +3,45 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from pipelines.artifacts import Export, Facts, Model
-from pipelines.runner import Component, Runner
+from pipelines.approved import Approved
+from pipelines.artifacts import Corpus, Export, Facts, Model, digest_of
+from pipelines.runner import Component, Runner, identity
 from pipelines.tensorflow_start import start_tensorflow
+from reorder_tf.serving.additions import Additions
 from reorder_tf.settings import DecodeSettings
 
 
 @dataclass(frozen=True)
 class ExportModels(Component[Export]):
     stage, output = "export", Export
+    version = 2
 
     models: tuple[Model, ...]
     settings: DecodeSettings
+    corpus: Corpus  # Its training pairs are remembered, and its dev pairs calibrate `confidence`.
+    remember: bool
+    approved: Approved
+    protect: tuple[str, ...]
+    languages: tuple[str, str]
+
+    @property
+    def networks(self) -> str:
+        """The same for two exports that differ only in what they hold beside their networks."""
+        return digest_of(identity((self.models, self.settings)))
 
     def build(self, into: Path, runner: Runner) -> Facts:
         start_tensorflow()
-        from reorder_tf.serving.export import export_model
-        from reorder_tf.serving.trained import TrainedModel
+        from reorder_tf.models.trained import TrainedModel
+        from reorder_tf.serving.export import write_export
 
         members = {
             f"{model.path} (member {number})": TrainedModel.load(model.path)
             for number, model in enumerate(self.models, 1)
         }
-        export_model(members, into, **self.settings.model_dump())
-        return {}
+        trained = self.corpus.remembered() if self.remember else []
+        additions = Additions(trained, self.approved.corrections, self.approved.glossary, self.protect)
+        write_export(members, into, self.settings, self.corpus.pairs("dev"), additions, self.languages)
+        corrections = sum(map(len, additions.corrections))
+        return {
+            "memory": {"pairs": len(trained), "corrections": corrections, "terms": len(additions.glossary)}
+        }

@@ -11,6 +11,7 @@ from pathlib import Path
 from pipelines import example
 from pipelines.artifacts import FACTS, MANIFEST, Export, Facts, file_digest
 from pipelines.format1.inventory import languages_in
+from reorder_tf.errors import InputError
 from reorder_tf.serving.versions import newest_version, versions
 from reorder_tf.storage import (
     DamageError,
@@ -32,6 +33,7 @@ def push(
     card: str,
     object_to: Callable[[], str | None],
     languages: tuple[str, str] = ("", ""),
+    networks: str = "",
 ) -> Facts:
     files = {name: digest for name, digest in read_json(export.path / MANIFEST).items() if name != FACTS}
     with _alone_in(base):
@@ -45,10 +47,23 @@ def push(
         # A server looks only at numbered directories, so it sees the whole version or none of it.
         with atomic(version, durable=True) as partial:
             shutil.copytree(export.path, partial, ignore=shutil.ignore_patterns(MANIFEST, FACTS))
-            origin = {"format": FORMAT, "languages": languages, "export": export.path.name, "files": files}
+            origin = {
+                "format": FORMAT,
+                "languages": languages,
+                "networks": networks,
+                "export": export.path.name,
+                "files": files,
+            }
             write_json(partial / ORIGIN, origin)
             (partial / CARD).write_text(card, encoding="utf-8")
     return {"path": str(version), "pushed": True}
+
+
+def has_networks(version: Path, networks: str) -> bool:
+    """Whether `version` was pushed with these `ExportModels.networks`."""
+    with suppress(DamageError, InputError), reading(version / ORIGIN):
+        return _origin(version).get("networks") == networks
+    return False
 
 
 def served_languages(version: Path) -> tuple[str, str]:

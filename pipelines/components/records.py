@@ -4,18 +4,24 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from beam_jobs.shards import read_shards
 from pipelines.artifacts import Alignment, Corpus, Facts, Model, Ordering, Records
 from pipelines.runner import Component, Runner
+from reorder_tf.codec_learning import learn_codec
+from reorder_tf.records import TrainingPair, features_of
 from reorder_tf.sampling import spread
 from reorder_tf.text.codec import Codec
+from reorder_tf.text.known_words import learn_known_words
+from reorder_tf.text.rules import Splitter
 from reorder_tf.text.subwords import fitting_size
 
-_SAMPLE = 100_000
+_SAMPLE = 50_000
 
 
 @dataclass(frozen=True)
 class MakeRecords(Component[Records]):
     stage, output = "records", Records
+    version = 2
 
     corpus: Corpus
     alignment: Alignment
@@ -41,21 +47,27 @@ class MakeRecords(Component[Records]):
         return facts
 
     def _save_codec(self, into: Path) -> Facts:
-        sources: list[str] = []
-        targets: list[str] = []
-        share = min(_SAMPLE / self.corpus.size, 1)
-        for row in spread(self.corpus.sentences(), self.corpus.size, _SAMPLE):
-            sources += map(sys.intern, row.source)
-            targets += map(sys.intern, row.target)
-        size = self.vocabulary or fitting_size(round(len(targets) / share))
-        codec = (
-            Codec.load(self.earlier.path)
-            if self.earlier
-            else Codec.train(self.corpus.rules, sources, targets, size)
-        )
+        corpus = self.corpus
+        rows = zip(corpus.sentences(), read_shards(self.alignment.links), strict=True)
+        pairs = [
+            TrainingPair(row.number, _interned(row.source), _interned(row.target), linked["bg"], ())
+            for row, linked in spread(rows, corpus.size, _SAMPLE)
+        ]
+        share = len(pairs) / corpus.size
+        known = learn_known_words((row[1:3] for row in corpus.sentences()), Splitter(corpus.rules[0]))
+        if self.earlier:
+            codec = Codec.load(self.earlier.path)
+            codec.known = codec.known and codec.known.merged(known)
+        else:
+            size = self.vocabulary or fitting_size(round(sum(len(pair.target) for pair in pairs) / share))
+            codec = learn_codec(corpus.rules, pairs, known, size)
         codec.save(into)
-        pieces = sum(len(codec.target_subwords.encode(word)) for word in targets)
+        pieces = sum(len(features_of(pair, codec)["target"]) - 1 for pair in pairs)
         return {
             "vocabulary": {"source": len(codec.source_subwords), "target": len(codec.target_subwords)},
             "target_pieces": round(pieces / share) + self.corpus.size,
         }
+
+
+def _interned(words: list[str]) -> list[str]:
+    return list(map(sys.intern, words))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from beam_jobs.shards import write_shards
-from pipelines.artifacts import Corpus, Facts
+from pipelines.artifacts import MANIFEST, Corpus, Facts
 from pipelines.runner import Component, Runner
 from reorder_tf.sampling import spread_sample
 
@@ -18,8 +18,9 @@ class Subset(Component[Corpus]):
     pairs: int
 
     def build(self, into: Path, runner: Runner) -> Facts:
-        for name in ("rules.json", "dev.json", "test.json", "dropped.tsv"):
-            shutil.copy(self.corpus.path / name, into)
+        for path in self.corpus.path.iterdir():
+            if path.is_file() and path.name != MANIFEST:
+                shutil.copy(path, into)
         train = write_shards(into / "train", self.corpus.sample(self.pairs))
         write_shards(into / "raw", spread_sample(self.corpus.raw_rows(), self.corpus.size, self.pairs))
         facts = self.corpus.facts

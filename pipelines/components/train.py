@@ -66,7 +66,11 @@ class Train(Component[Model]):
         described = {"model": self.model.model_dump(), "train": self.settings.model_dump()}
         board.settings({"seed": seed, **described["model"], **described["train"]})
         data = TrainingData(
-            self.records.tfrecords, codec, self.corpus.size, self.records.facts["target_pieces"]
+            self.records.tfrecords,
+            codec,
+            self.corpus.size,
+            self.records.facts["target_pieces"],
+            bool(self.earlier),
         )
         dev = DevScores(codec, preorderer, sources, references, self.tokenize)
         trainer = Trainer(self._network, data, dev, self.settings, seed, strategy, checkpoint, board)

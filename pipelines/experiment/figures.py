@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pipelines.artifacts import Facts
 from pipelines.experiment.rows import CONTROLS, ROWS
-from reorder_tf.evaluation.scores import METRICS, bleu, p_values, score
+from reorder_tf.evaluation.scores import METRICS, bleu, p_values, score, tokenizer_for
 from reorder_tf.evaluation.word_order import word_order
 
 Figures = dict[str, Any]
@@ -29,13 +29,14 @@ def study_figures(
 ) -> Figures:
     rows = {row: own for row in ROWS if (own := [outcome for outcome in outcomes if outcome.row == row])}
     groups, references = reordering_groups([sentence["tau"] for sentence in sentences]), texts["test"][1]
+    tokenize = tokenizer_for(tokenize, references)
 
     def bleu_among(outcome: Outcome, numbers: list[int]) -> float:
         translations = outcome.translations("test")
         return bleu([translations[n] for n in numbers], [references[n] for n in numbers], tokenize)
 
     return {
-        "signatures": score([""], [""], tokenize)["signatures"],
+        "signatures": score(references, references, tokenize)["signatures"],
         "texts": {name: len(sources) for name, (sources, _) in texts.items()},
         "groups": {name: len(numbers) for name, numbers in groups.items()},
         "rows": {

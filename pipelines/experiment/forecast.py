@@ -7,7 +7,7 @@ from tqdm import tqdm
 
 from pipelines.config import Config
 
-_USUAL_EPOCHS = 22
+_USUAL_EPOCHS = 16
 _FIRST_GUESS = 1.5e-5  # A CPU's seconds for one pair, one epoch and one unit of the embeddings' width.
 
 
@@ -19,7 +19,7 @@ class Forecast:
         self._paces: list[float] = []
 
     def expect(self, config: Config, pairs: int) -> None:
-        work = pairs * min(config.train.epochs or _USUAL_EPOCHS, _USUAL_EPOCHS) * config.model.embedding
+        work = pairs * (config.train.epochs or _USUAL_EPOCHS) * config.model.embedding
         self._work_left |= dict.fromkeys(_networks(config), work)
 
     def finish(self, config: Config, seconds: Iterable[float]) -> None:

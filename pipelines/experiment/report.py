@@ -1,13 +1,11 @@
 """Writes an experiment's figures as JSON, and as one page that needs no other file."""
 
-import json
 from collections.abc import Iterator, Sequence
-from importlib.resources import files
 from pathlib import Path
-from string import Template
 
 from pipelines.experiment.figures import Figures
-from reorder_tf.storage import atomic, write_json
+from pipelines.pages import write_page
+from reorder_tf.storage import write_json
 
 FORMAT = 1
 PAGE, FIGURES = "report.html", "figures.json"
@@ -16,11 +14,7 @@ PAGE, FIGURES = "report.html", "figures.json"
 def write_report(directory: Path, command: str, studies: Sequence[Figures]) -> None:
     figures = {"format": FORMAT, "command": command, "studies": studies}
     write_json(directory / FIGURES, figures)
-    page, script = (files(__package__).joinpath(name).read_text("utf-8") for name in (PAGE, "report.js"))
-    # Without `<`, no sentence can end the element that holds the figures.
-    inert = json.dumps(figures).replace("<", "\\u003c")
-    with atomic(directory / PAGE) as partial:
-        partial.write_text(Template(page).substitute(figures=inert, script=script), encoding="utf-8")
+    write_page(directory / PAGE, "Does reordering help?", "experiment.js", figures)
 
 
 def table(study: Figures) -> Iterator[str]:

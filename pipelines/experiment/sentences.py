@@ -11,7 +11,7 @@ from reorder_tf.align.aligner import Aligner
 from reorder_tf.align.symmetrize import INTERSECTION, symmetrized
 from reorder_tf.preorder import Preorderer
 from reorder_tf.preorder.orders import kendall_tau
-from reorder_tf.text.rules import Splitter, bare, joined, rewriter
+from reorder_tf.text.rules import Splitter, bare
 
 
 def explained_sentences(
@@ -22,7 +22,7 @@ def explained_sentences(
     references: Sequence[str],
 ) -> list[dict[str, Any]]:
     source_side, target_side = map(Splitter, corpus.rules)
-    preorderer, into_sentences = Preorderer.load(ordering.path), rewriter(source_side.rules.sentences)
+    preorderer = Preorderer.load(ordering.path)
     pairs = list(zip(map(source_side.words, sources), map(target_side.words, references), strict=True))
     # The user's own links cover the training pairs alone.
     aligner = Aligner.load(alignment.aligner) if alignment.aligner.exists() else Aligner.train([], "eflomal")
@@ -30,7 +30,7 @@ def explained_sentences(
     for number, directions in enumerate(aligner.directions(pairs)):
         source, reference = pairs[number]
         links = symmetrized(directions[0], directions[1], INTERSECTION)
-        sentences = map(source_side.words, into_sentences(joined(source)).split("\n"))
+        sentences = map(source_side.words, source_side.sentences(sources[number]))
         explained.append(
             {
                 "source": sources[number],

@@ -1,182 +1,230 @@
-"""Beam search, in which a sentence's result never depends on its batch-mates."""
+"""Beam search, in which a sentence's result never depends on its batch-mates.
+
+The open hypotheses of all sentences form one list, so nothing is computed for an ended or a hopeless one.
+"""
 
 from typing import NamedTuple, TypeVar
 
 import tensorflow as tf
 
+from reorder_tf.decoding.constraints import OUTSIDE, allowed_places, inside_after, nesting_of
+from reorder_tf.decoding.coverage import omissions
 from reorder_tf.decoding.ensemble import Ensemble
-from reorder_tf.decoding.top_k import top_k
-from reorder_tf.layers.decoder import Context
-from reorder_tf.text.subwords import CARRY_GLUED, CARRY_SPACED, END, PAD, RESERVED, START
+from reorder_tf.decoding.offers import IMPOSSIBLE, Offers, closing_offers, ordinary_offers, repeats_too_often
+from reorder_tf.text.piece_table import PieceTable
+from reorder_tf.text.subwords import END, PAD, START
 
 Nested = TypeVar("Nested")
-IMPOSSIBLE = -1e9
-_UNCARRIED_COST = 8.0  # In log probability, for ending with a placeholder unused.
-
-
-class Hypotheses(NamedTuple):
-    """Each is [sentences, beam, ...], best first."""
-
-    pieces: tf.Tensor  # [..., time] ends with END, then PAD
-    attended: tf.Tensor  # [..., time] the source position that each piece looked at, or carries
-    log_probability: tf.Tensor
-    uncarried: tf.Tensor  # [..., source] placeholders that the hypothesis has not used
+# All in log probability.
+_HOPELESS = 4.0  # So far behind its sentence's best, a hypothesis is followed only to fill an n-best list.
+_DEMOTION = 10_000.0  # Ranks such a one after all others, so that asking for more does not change the first.
+_OMISSION_COST = 2.0
+_STRAYING_COST = 3.0  # For translating a word outside the tags that it stands between.
 
 
 class Request(NamedTuple):
-    """Each is [sentences, ...]."""
+    source: tf.Tensor  # [sentences, source] piece ids, closed by END
+    order: tf.Tensor  # [sentences, source]
+    carried: tf.Tensor  # [sentences, source] placeholders
+    ordered: tf.Tensor  # [sentences, source] those of them that keep their order
+    beam: tf.Tensor  # [sentences]
+    length_penalty: tf.Tensor  # [sentences]
+    n_best: tf.Tensor  # [sentences]
 
-    source: tf.Tensor
-    order: tf.Tensor
-    carried: tf.Tensor
-    beam: tf.Tensor
-    length_penalty: tf.Tensor
+
+class Hypotheses(NamedTuple):
+    """A list, or [sentences, n best]. The shapes below are those of one hypothesis."""
+
+    pieces: tf.Tensor  # [time] ends with END, then PAD
+    places: tf.Tensor  # [time] the source position that each piece carries, or looked at most
+    gains: tf.Tensor  # [time] each piece's log probability
+    attention: tf.Tensor  # [source] summed over time
+    total: tf.Tensor  # The log probability, or IMPOSSIBLE where there is no hypothesis.
+    hopeless: tf.Tensor
+    sentence: tf.Tensor
 
 
-class _Search(NamedTuple):
-    rows: tf.Tensor  # The sentences still being searched.
-    contexts: list[Context]
-    states: list[tf.Tensor]
-    last: tf.Tensor
+class _Open(NamedTuple):
+    """Each is [hypotheses, ...]."""
+
     found: Hypotheses
+    slot: tf.Tensor  # The place in its sentence's beam.
+    last: tf.Tensor
+    unused: tf.Tensor  # [.., source] placeholders
+    inside: tf.Tensor  # The place of the open tag.
+    states: list[tf.Tensor]
 
 
-def longest_output(source_length: tf.Tensor) -> tf.Tensor:
-    return tf.minimum(3 * source_length + 12, 600)
+class BeamSearch:
+    """One search. `banned` [vocabulary] is IMPOSSIBLE for the pieces that are no ordinary text, or else 0."""
 
+    def __init__(
+        self, ensemble: Ensemble, banned: tf.Tensor, table: PieceTable | None, request: Request
+    ) -> None:
+        self._ensemble, self._banned, self._table, self._request = ensemble, banned, table, request
+        self._sentences, self._width = tf.shape(request.source)[0], tf.reduce_max(request.beam)
+        self._limit = tf.minimum(3 * tf.math.count_nonzero(request.source, 1, dtype=tf.int32) + 12, 600)
+        self._repeats = _most_repeats(request.source)
+        self._nesting = nesting_of(request.source, request.carried, request.ordered)
+        self._inside_after = inside_after(self._nesting)
+        self._contexts, self._first_states = ensemble.start(request.source, request.order)
 
-def no_hypotheses(source: tf.Tensor, width: tf.Tensor, time: tf.Tensor) -> Hypotheses:
-    sentences, length = tf.unstack(tf.shape(source), 2)
-    pieces = tf.zeros((sentences, width, time), tf.int32)
-    return Hypotheses(
-        pieces, pieces, tf.zeros((sentences, width)), tf.zeros((sentences, width, length), tf.bool)
-    )
+    def run(self, n_best: tf.Tensor) -> Hypotheses:
+        """[sentences, n_best], best first."""
+        start = self._start()
+        variables = tf.constant(0), start, _take(start.found, tf.zeros([0], tf.int32))
+        shapes = tf.nest.map_structure(lambda part: tf.TensorShape([None] * part.shape.rank), variables)
+        sizes = [tf.TensorShape([None, state.shape[-1]]) for state in start.states]
+        _, _, ended = tf.while_loop(
+            lambda time, alive, ended: tf.size(alive.last) > 0,
+            self._step,
+            variables,
+            (shapes[0], shapes[1]._replace(states=sizes), shapes[2]),
+            parallel_iterations=1,
+        )
+        return self._best(ended, n_best)
 
+    def _start(self) -> _Open:
+        sentence = tf.range(self._sentences)
+        zeros, blank = tf.zeros_like(sentence), tf.zeros((self._sentences, 0), tf.int32)
+        attention = tf.zeros_like(self._request.source, tf.float32)
+        found = Hypotheses(
+            blank,
+            blank,
+            tf.cast(blank, tf.float32),
+            attention,
+            tf.cast(zeros, tf.float32),
+            zeros > 0,
+            sentence,
+        )
+        return _Open(found, zeros, zeros + START, self._request.carried, zeros + OUTSIDE, self._first_states)
 
-def store(into: Hypotheses, rows: tf.Tensor, found: Hypotheses) -> Hypotheses:
-    """Writes `found` at `rows`, padded to fit."""
+    def _step(self, time: tf.Tensor, alive: _Open, ended: Hypotheses) -> tuple[tf.Tensor, _Open, Hypotheses]:
+        source = tf.gather(self._request.source, alive.found.sentence)
+        distribution, attention, states = self._ensemble.step(
+            alive.last, alive.states, self._contexts, alive.found.sentence, source
+        )
+        offers = self._offers(time, alive, distribution, attention, source)
+        parent, offer, slot, hopeless = self._chosen(time, alive, offers.gains, ended)
+        taken = Offers(*(tf.gather_nd(part, tf.stack([parent, offer], 1)) for part in offers))
+        before = alive._replace(
+            found=alive.found._replace(attention=alive.found.attention + attention), states=[]
+        )
+        extended = self._extended(_take(before, parent), taken, slot, hopeless)
+        going_on, ending = (tf.where(which)[:, 0] for which in (taken.pieces != END, taken.pieces == END))
+        alive = _take(extended, going_on)._replace(states=_take(states, tf.gather(parent, going_on)))
+        return time + 1, alive, _appended(ended, _take(extended.found, ending))
 
-    def write(whole: tf.Tensor, part: tf.Tensor) -> tf.Tensor:
-        missing = tf.concat([[0], (tf.shape(whole) - tf.shape(part))[1:]], 0)
-        return tf.tensor_scatter_nd_update(whole, rows[:, None], tf.pad(part, missing[:, None] * [0, 1]))
+    def _offers(
+        self, time: tf.Tensor, alive: _Open, distribution: tf.Tensor, attention: tf.Tensor, source: tf.Tensor
+    ) -> Offers:
+        nesting, limit, repeats = _take((self._nesting, self._limit, self._repeats), alive.found.sentence)
+        owed = tf.math.count_nonzero(alive.unused, 1, dtype=tf.int32)
+        allowed = allowed_places(nesting, alive.unused, alive.inside)
+        closing = closing_offers(distribution, attention, source, allowed, (owed == 0) & (time > 0))
+        ordinary = ordinary_offers(distribution, attention, self._banned, self._width)
+        # A row takes no offer that a wider batch-mate alone has caused.
+        barred = (
+            (time + owed + 1 >= limit)[:, None]
+            | (
+                tf.range(tf.shape(ordinary.pieces)[1])
+                >= tf.gather(self._request.beam, alive.found.sentence)[:, None]
+            )
+            | repeats_too_often(tf.pad(alive.found.pieces, [[0, 0], [2, 0]]), ordinary.pieces, repeats, limit)
+        )
+        astray = tf.reduce_sum(
+            tf.where(nesting.parent == alive.inside[:, None], 0.0, attention), 1, keepdims=True
+        )
+        ordinary = ordinary._replace(
+            gains=tf.where(barred, IMPOSSIBLE, ordinary.gains - _STRAYING_COST * astray)
+        )
+        return Offers(*(tf.concat(both, 1) for both in zip(closing, ordinary, strict=True)))
 
-    return tf.nest.map_structure(write, into, found)
+    def _chosen(
+        self, time: tf.Tensor, alive: _Open, gains: tf.Tensor, ended: Hypotheses
+    ) -> tuple[tf.Tensor, ...]:
+        """The best offers of each sentence, as a list: hypothesis, offer, new slot, and whether hopeless."""
+        found, request, offers = alive.found, self._request, tf.shape(gains)[1]
+        totals = found.total[:, None] + gains
+        # Slots are filled by adding to zeros, so empty ones are told by their row number.
+        where = tf.stack([found.sentence, alive.slot], 1)
+        rows = tf.scatter_nd(where, tf.range(1, tf.size(alive.last) + 1), (self._sentences, self._width))
+        keys = tf.pad(totals - _demotion(found)[:, None], [[1, 0], [0, 0]], constant_values=IMPOSSIBLE)
+        best, chosen = tf.math.top_k(tf.reshape(tf.gather(keys, rows), (self._sentences, -1)), self._width)
 
-
-def beam_search(ensemble: Ensemble, request: Request, n_best: tf.Tensor) -> Hypotheses:
-    """The `n_best` for each sentence. Slots past a row's own beam stay IMPOSSIBLE."""
-    width = tf.maximum(tf.reduce_max(request.beam), n_best)
-    sentences = tf.shape(request.source)[0]
-    limits = longest_output(tf.math.count_nonzero(request.source, 1, dtype=tf.int32))
-    contexts, states = ensemble.start(request.source, request.order)
-    # The first step has one hypothesis for each sentence.
-    empty = no_hypotheses(request.source, 1, 0)._replace(uncarried=request.carried[:, None])
-    search = _Search(
-        tf.range(sentences),
-        contexts,
-        [state[:, None] for state in states],
-        tf.fill((sentences, 1), START),
-        empty,
-    )
-
-    def step(search: _Search, results: Hypotheses) -> tuple[_Search, Hypotheses]:
-        beam, penalty, limit = _take((request.beam, request.length_penalty, limits), search.rows)
-        search, ranks = _extend(ensemble, search, width, beam, penalty, limit)
-        # An open hypothesis can do no better than run to the limit at no further cost.
-        total = search.found.log_probability
-        hope = total / (tf.cast(limit, tf.float32) ** penalty)[:, None]
-        done = tf.reduce_all(
-            _ended(search.last) | (total <= IMPOSSIBLE) | (hope < ranks[:, n_best - 1, None]), 1
+        ranks = self._ranks(ended, ended.total)
+        leader = tf.math.unsorted_segment_max(ranks, ended.sentence, self._sentences)
+        hopeful = tf.math.unsorted_segment_sum(
+            tf.cast(~ended.hopeless, tf.int32), ended.sentence, self._sentences
+        )
+        every = tf.math.unsorted_segment_sum(tf.ones_like(ended.sentence), ended.sentence, self._sentences)
+        level = tf.maximum(leader, IMPOSSIBLE) * tf.cast(time + 1, tf.float32) ** request.length_penalty
+        hopeless = best < tf.maximum(best[:, :1], level[:, None]) - _HOPELESS
+        wanted = ~hopeless | ((request.n_best > 1) & (every < request.n_best))[:, None]
+        room = tf.range(self._width) < (request.beam - hopeful)[:, None]
+        kept = tf.cast(tf.where(wanted & room & (best > IMPOSSIBLE / 2)), tf.int32)
+        chosen = tf.gather_nd(chosen, kept)
+        parent = tf.gather_nd(rows, tf.stack([kept[:, 0], chosen // offers], 1)) - 1
+        return (
+            parent,
+            chosen % offers,
+            kept[:, 1],
+            tf.gather_nd(hopeless, kept) | tf.gather(found.hopeless, parent),
         )
 
-        def retire() -> tuple[_Search, Hypotheses]:
-            finished = _take((search.rows, search.found), tf.where(done)[:, 0])
-            return _take(search, tf.where(~done)[:, 0]), store(results, *finished)
+    def _extended(self, parents: _Open, taken: Offers, slot: tf.Tensor, hopeless: tf.Tensor) -> _Open:
+        found = parents.found
+        found = found._replace(
+            pieces=tf.concat([found.pieces, taken.pieces[:, None]], 1),
+            places=tf.concat([found.places, taken.places[:, None]], 1),
+            gains=tf.concat([found.gains, taken.gains[:, None]], 1),
+            total=found.total + taken.gains,
+            hopeless=hopeless,
+        )
+        used = tf.range(tf.shape(parents.unused)[1]) == tf.where(taken.carries, taken.places, -1)[:, None]
+        inside = tf.gather_nd(self._inside_after, tf.stack([found.sentence, taken.places], 1))
+        return _Open(
+            found,
+            slot,
+            taken.pieces,
+            parents.unused & ~used,
+            tf.where(taken.carries, inside, parents.inside),
+            [],
+        )
 
-        return tf.cond(tf.reduce_any(done), retire, lambda: (search, results))
+    def _ranks(self, ended: Hypotheses, totals: tf.Tensor) -> tf.Tensor:
+        lengths = tf.math.count_nonzero(ended.pieces, 1, dtype=tf.float32)
+        return totals / lengths ** tf.gather(self._request.length_penalty, ended.sentence) - _demotion(ended)
 
-    start = search, no_hypotheses(request.source, width, tf.reduce_max(limits))
-    loose = (
-        search._replace(
-            contexts=tf.nest.map_structure(_loose_but_last, contexts),
-            states=[_loose_but_last(state) for state in search.states],
-        ),
-        start[1],
-    )
-    invariants = tf.nest.map_structure(
-        lambda part: part if isinstance(part, tf.TensorShape) else tf.TensorShape([None] * part.shape.rank),
-        loose,
-    )
-    _, results = tf.while_loop(
-        lambda search, _: tf.size(search.rows) > 0, step, start, invariants, parallel_iterations=1
-    )
-    return Hypotheses(*(part[:, :n_best] for part in results))
+    def _best(self, ended: Hypotheses, n_best: tf.Tensor) -> Hypotheses:
+        """Ranks the ended hypotheses, of which each sentence has at least one, with a cost for omissions."""
+        source = tf.gather(self._request.source, ended.sentence)
+        left_out = tf.reduce_sum(omissions(self._table, source, ended.pieces, ended.attention).dropped, 1)
+        ranked = tf.argsort(-self._ranks(ended, ended.total - _OMISSION_COST * left_out), stable=True)
+        ranked = tf.gather(ranked, tf.argsort(tf.gather(ended.sentence, ranked), stable=True))
+        counts = tf.math.unsorted_segment_sum(tf.ones_like(ranked), ended.sentence, self._sentences)[:, None]
+        rank = tf.range(n_best)
+        best = _take(
+            ended, tf.gather(ranked, tf.cumsum(counts, exclusive=True) + tf.minimum(rank, counts - 1))
+        )
+        return best._replace(total=tf.where(rank < counts, best.total, IMPOSSIBLE))
 
 
-def _loose_but_last(tensor: tf.Tensor) -> tf.TensorShape:
-    return tf.TensorShape([None] * (tensor.shape.rank - 1) + [tensor.shape[-1]])
+def _most_repeats(source: tf.Tensor) -> tf.Tensor:
+    """How often each sentence's commonest piece occurs, [sentences]."""
+    same = (source[:, None] == source[..., None]) & (source != PAD)[..., None]
+    return tf.reduce_max(tf.math.count_nonzero(same, 2, dtype=tf.int32), 1)
+
+
+def _demotion(found: Hypotheses) -> tf.Tensor:
+    return _DEMOTION * tf.cast(found.hopeless, tf.float32)
 
 
 def _take(structure: Nested, rows: tf.Tensor) -> Nested:
     return tf.nest.map_structure(lambda values: tf.gather(values, rows), structure)
 
 
-def _ended(last: tf.Tensor) -> tf.Tensor:
-    return (last == END) | (last == PAD)
-
-
-def _extend(
-    ensemble: Ensemble,
-    search: _Search,
-    width: tf.Tensor,
-    beam: tf.Tensor,
-    penalty: tf.Tensor,
-    limit: tf.Tensor,
-) -> tuple[_Search, tf.Tensor]:
-    """One more piece for each hypothesis, and the figures that rank them."""
-    found = search.found
-    distribution, attention, states = ensemble.step(search.last, search.states, search.contexts)
-    time = tf.shape(found.pieces)[2]
-    ended = _ended(search.last)[..., None]
-    owed = tf.reduce_sum(tf.cast(found.uncarried, tf.float32), -1, keepdims=True)
-
-    # Each hypothesis offers its best ordinary pieces, and four special ones: PAD keeps an ended one alive.
-    likeliest, ordinary = top_k(distribution[..., RESERVED:], width)
-    special = tf.zeros_like(owed, tf.int32) + tf.constant([PAD, END, CARRY_SPACED, CARRY_GLUED])
-    pieces = tf.concat([special, ordinary + RESERVED], -1)
-    gains = tf.concat([tf.zeros_like(owed), distribution[..., END:RESERVED], likeliest], -1)
-    carries = (pieces == CARRY_SPACED) | (pieces == CARRY_GLUED)
-    allowed = (ended == (pieces == PAD)) & (~carries | (owed > 0)) & ((pieces != END) | (time > 0))
-    allowed &= _ended(pieces) | (time + 1 < limit[:, None, None])
-    totals = tf.where(allowed, found.log_probability[..., None] + gains, IMPOSSIBLE)
-
-    lengths = tf.math.count_nonzero(found.pieces, -1, keepdims=True, dtype=tf.float32) + tf.cast(
-        ~ended, tf.float32
-    )
-    ranks = (totals - tf.where(_ended(pieces), _UNCARRIED_COST * owed, 0.0)) / lengths ** penalty[
-        :, None, None
-    ]
-    ranks = tf.where(totals > IMPOSSIBLE, ranks, IMPOSSIBLE)
-    sentences, offers = tf.shape(pieces)[0], tf.shape(pieces)[2]
-    flat = tf.reshape(ranks, (sentences, -1))
-    ranks, chosen = tf.math.top_k(tf.pad(flat, [[0, 0], [0, width]], constant_values=2 * IMPOSSIBLE), width)
-    real = (chosen < tf.shape(flat)[1]) & (tf.range(width) < beam[:, None])
-    chosen = tf.where(real, chosen, 0)
-    piece, total, carrying = (
-        tf.gather(tf.reshape(values, (sentences, -1)), chosen, batch_dims=1)
-        for values in (pieces, totals, carries)
-    )
-    found, attention, states = tf.nest.map_structure(
-        lambda values: tf.gather(values, chosen // offers, batch_dims=1), (found, attention, states)
-    )
-
-    # A placeholder stands for the unused one that gets most attention.
-    attended = tf.argmax(tf.where(carrying[..., None] & ~found.uncarried, -1.0, attention), -1, tf.int32)
-    used = carrying[..., None] & (tf.range(tf.shape(attention)[2]) == attended[..., None])
-    extended = Hypotheses(
-        tf.concat([found.pieces, piece[..., None]], -1),
-        tf.concat([found.attended, attended[..., None]], -1),
-        tf.where(real, tf.maximum(total, IMPOSSIBLE), IMPOSSIBLE),
-        found.uncarried & ~used,
-    )
-    return search._replace(states=states, last=piece, found=extended), tf.where(real, ranks, IMPOSSIBLE)
+def _appended(ended: Hypotheses, more: Hypotheses) -> Hypotheses:
+    """`more` are one piece longer."""
+    longer = {name: tf.pad(getattr(ended, name), [[0, 0], [0, 1]]) for name in ("pieces", "places", "gains")}
+    return Hypotheses(*(tf.concat(both, 0) for both in zip(ended._replace(**longer), more, strict=True)))

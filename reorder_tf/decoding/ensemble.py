@@ -1,34 +1,70 @@
 """One or more networks, stepped together."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import keras
 import tensorflow as tf
 
-from reorder_tf.layers.decoder import Context
-from reorder_tf.models.translation import DECODER, ENCODER, TARGET_EMBEDDING
+from reorder_tf.layers import LexicalBias, TiedEmbedding
+from reorder_tf.layers.attention import Places
+from reorder_tf.layers.decoder import Context, Decoder
+from reorder_tf.models.translation import BIAS, DECODER, ENCODER, TARGET_EMBEDDING
+from reorder_tf.text.subwords import PAD
+
+
+class _Member(NamedTuple):
+    encoder: keras.Model
+    embedding: TiedEmbedding
+    decoder: Decoder
+    bias: LexicalBias | None
+
+    def start(self, source: tf.Tensor, order: tf.Tensor) -> tuple[Context, tf.Tensor]:
+        inputs = [source, order]
+        if len(self.encoder.inputs) > len(inputs):
+            inputs.append(self.embedding(source))
+        context, state = self.decoder.start(*self.encoder(inputs))
+        # A few rows times a transposed matrix are slow, so the output layer is transposed once.
+        return (*context, tf.transpose(self.embedding.table)), state
 
 
 class Ensemble:
     """Averages its members' distributions at each step. Each member has a context and a state."""
 
     def __init__(self, networks: Sequence[keras.Model]) -> None:
+        layers = [{layer.name: layer for layer in network.layers} for network in networks]
         self._members = [
-            [network.get_layer(name) for name in (ENCODER, TARGET_EMBEDDING, DECODER)] for network in networks
+            _Member(own[ENCODER], own[TARGET_EMBEDDING], own[DECODER], own.get(BIAS)) for own in layers
         ]
 
     def start(self, source: tf.Tensor, order: tf.Tensor) -> tuple[list[Context], list[tf.Tensor]]:
-        started = [decoder.start(*encoder([source, order])) for encoder, _, decoder in self._members]
+        """Reads [sentences, source]. Each first state is [sentences, size]."""
+        started = [member.start(source, order) for member in self._members]
         return [context for context, _ in started], [state for _, state in started]
 
     def step(
-        self, previous: tf.Tensor, states: list[tf.Tensor], contexts: list[Context]
+        self,
+        previous: tf.Tensor,
+        states: list[tf.Tensor],
+        contexts: list[Context],
+        sentence: tf.Tensor,
+        source: tf.Tensor,
     ) -> tuple[tf.Tensor, tf.Tensor, list[tf.Tensor]]:
-        """Log probabilities [batch, beam, vocabulary], attention [batch, beam, source] and next states."""
+        """Log probabilities [hypotheses, vocabulary], attention [hypotheses, source] and next states.
+
+        Each hypothesis has a `previous` piece, the number of its `sentence`, and that sentence's `source`.
+        """
+        places = Places.of(source != PAD, sentence)
         steps = []
-        for (_, embedding, decoder), state, context in zip(self._members, states, contexts, strict=True):
-            output, attention, state = decoder.step(embedding(previous), state, context)
-            steps.append((tf.nn.log_softmax(embedding(output, reverse=True)), attention, state))
+        for member, state, context in zip(self._members, states, contexts, strict=True):
+            output, attention, state = member.decoder.advance(
+                member.embedding(previous), state, context[:-1], places
+            )
+            logits = output @ context[-1]
+            if member.bias:
+                weights, pieces = (tf.gather_nd(values, places.indices) for values in (attention, source))
+                logits = member.bias.step(logits, output, weights, pieces, places.hypothesis)
+            steps.append((tf.nn.log_softmax(logits), attention, state))
         distributions, attentions, next_states = map(list, zip(*steps, strict=True))
         if len(steps) == 1:
             return distributions[0], attentions[0], next_states

@@ -3,8 +3,17 @@
 from reorder_tf.layers.attention import AdditiveAttention
 from reorder_tf.layers.embedding import TiedEmbedding
 from reorder_tf.layers.gru import HoistedGRU
+from reorder_tf.layers.lexical_bias import LexicalBias
 from reorder_tf.layers.paper_decoder import PaperDecoder
 from reorder_tf.layers.reading import Reading
 from reorder_tf.layers.stacked_decoder import StackedDecoder
 
-__all__ = ["AdditiveAttention", "HoistedGRU", "PaperDecoder", "Reading", "StackedDecoder", "TiedEmbedding"]
+__all__ = [
+    "AdditiveAttention",
+    "HoistedGRU",
+    "LexicalBias",
+    "PaperDecoder",
+    "Reading",
+    "StackedDecoder",
+    "TiedEmbedding",
+]

@@ -1,20 +1,40 @@
 """Additive attention (Bahdanau et al. 2015)."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import keras
 import tensorflow as tf
 
-from reorder_tf.layers.projection import Projection
+from reorder_tf.layers.projection import Projection, times
 
 _ABSENT = -1e9
+
+
+class Places(NamedTuple):
+    """The source positions that a list of hypotheses can attend to, without the padding."""
+
+    sentence: tf.Tensor  # [hypotheses]
+    indices: tf.Tensor  # [places, 2] hypothesis and position
+    hypothesis: tf.Tensor  # [places]
+    in_batch: tf.Tensor  # [places, 2] sentence and position
+    shape: tf.Tensor  # Hypotheses and positions.
+
+    @classmethod
+    def of(cls, present: tf.Tensor, sentence: tf.Tensor) -> "Places":
+        """`present` is [hypotheses, source]."""
+        indices = tf.cast(tf.where(present), tf.int32)
+        hypothesis, position = tf.unstack(indices, axis=1)
+        in_batch = tf.stack([tf.gather(sentence, hypothesis), position], 1)
+        return cls(sentence, indices, hypothesis, in_batch, tf.shape(present))
 
 
 @keras.saving.register_keras_serializable("reorder_tf")
 class AdditiveAttention(keras.layers.Layer):
     """Scores each key with v . tanh(W query + key). Heads share out the units and the values' width.
 
-    Returns the context [batch, queries, width] and the first head's weights [batch, queries, source].
+    It takes queries [batch, queries, size], keys [batch, source, units], values [batch, source, width] and
+    `present` [batch, source], and returns the context [batch, queries, width] and the first head's weights
+    [batch, queries, source].
     """
 
     def __init__(self, units: int, heads: int = 1, **kwargs: Any) -> None:
@@ -44,24 +64,31 @@ class AdditiveAttention(keras.layers.Layer):
     def step(
         self, queries: tf.Tensor, keys: tf.Tensor, values: tf.Tensor, present: tf.Tensor
     ) -> tuple[tf.Tensor, tf.Tensor]:
-        """The same as `call`, and quicker for a search, which has few queries and much padding."""
-        (batch, source, width), beam = keras.ops.shape(values), tf.shape(queries)[1]
-        places = tf.cast(tf.where(present), tf.int32)
-        sums = tf.gather(self.query(queries), places[:, 0]) + tf.gather_nd(
-            keys, tf.repeat(places[:, None], beam, 1)
+        """The same as `call`."""
+        return self.call(queries, keys, values, present)
+
+    def attend(
+        self, queries: tf.Tensor, keys: tf.Tensor, values: tf.Tensor, places: Places
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        """For a search, with a query for each hypothesis: [hypotheses, width] and [hypotheses, source]."""
+        own, count, width = places.hypothesis, places.shape[0], values.shape[-1]
+        scores = self._score(tf.gather(self.query(queries), own) + tf.gather_nd(keys, places.in_batch))
+        weights = tf.exp(scores - tf.gather(tf.math.unsorted_segment_max(scores, own, count), own))
+        weights /= tf.gather(tf.math.unsorted_segment_sum(weights, own, count), own)
+        # Each head of each place is a row of the values, which one op weighs and adds up without a copy.
+        rows = (places.in_batch[:, 0] * tf.shape(values)[1] + places.in_batch[:, 1])[:, None] * self.heads
+        heads = tf.range(self.heads)
+        context = tf.raw_ops.SparseTensorDenseMatMul(
+            a_indices=tf.reshape(tf.stack([own[:, None] * self.heads + heads, rows + heads], 2), (-1, 2)),
+            a_values=tf.reshape(weights, [-1]),
+            a_shape=tf.cast([count * self.heads, tf.size(values) * self.heads // width], tf.int64),
+            b=tf.reshape(values, (-1, width // self.heads)),
         )
-        scores = tf.scatter_nd(places, self._score(sums), (batch, source, beam, self.heads))
-        weights = _weights(tf.transpose(scores, (0, 3, 2, 1)), present)
-        # Weighing the whole width with every head costs less than transposing the values.
-        weighed = tf.reshape(tf.cast(weights, values.dtype), (batch, self.heads * beam, source)) @ values
-        shares = [
-            tf.split(own, self.heads, 2)[head] for head, own in enumerate(tf.split(weighed, self.heads, 1))
-        ]
-        return tf.reshape(tf.concat(shares, 2), (batch, beam, width)), weights[:, 0]
+        return tf.reshape(context, (-1, width)), tf.scatter_nd(places.indices, weights[:, 0], places.shape)
 
     def _score(self, sums: tf.Tensor) -> tf.Tensor:
         own_units = tf.repeat(tf.eye(self.heads, dtype=sums.dtype), self.units // self.heads, axis=0)
-        return tf.tensordot(tf.tanh(sums), own_units * tf.cast(self.vector, sums.dtype)[:, None], 1)
+        return times(tf.tanh(sums), own_units * tf.cast(self.vector, sums.dtype)[:, None])
 
     def compute_output_shape(self, queries_shape: tuple, values_shape: tuple) -> tuple:
         return (*queries_shape[:2], values_shape[-1]), (*queries_shape[:2], values_shape[1])

@@ -10,6 +10,7 @@ import numpy as np
 import tensorflow as tf
 
 from reorder_tf.gpus import load_cusolver
+from reorder_tf.layers.projection import times
 from reorder_tf.progress import warn
 
 load_cusolver()  # Every program that builds our model passes here before it uses a device.
@@ -50,7 +51,7 @@ class HoistedGRU(keras.layers.Layer):
 
     def step(self, inputs: tf.Tensor, state: tf.Tensor) -> tf.Tensor:
         """The next state, [batch, units], from `inputs` [batch, width] and `state` [batch, units]."""
-        recurrent = _times(state, self.recurrent_kernel) + tf.cast(self.bias[1], state.dtype)
+        recurrent = times(state, self.recurrent_kernel) + tf.cast(self.bias[1], state.dtype)
         return _next_state(_project(inputs, self.kernel, self.bias), recurrent, state)
 
     def compute_output_shape(self, input_shape: tuple) -> tuple:
@@ -129,11 +130,7 @@ def _portable(
 
 
 def _project(inputs: tf.Tensor, kernel: tf.Tensor, bias: tf.Tensor) -> tf.Tensor:
-    return _times(inputs, kernel) + tf.cast(bias[0], inputs.dtype)
-
-
-def _times(inputs: tf.Tensor, matrix: tf.Tensor) -> tf.Tensor:
-    return tf.tensordot(inputs, tf.cast(matrix, inputs.dtype), 1)
+    return times(inputs, kernel) + tf.cast(bias[0], inputs.dtype)
 
 
 def _gates(projected: tf.Tensor, recurrent: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:

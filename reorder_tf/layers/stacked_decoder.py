@@ -1,14 +1,16 @@
 """The default decoder."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import keras
 import tensorflow as tf
 
-from reorder_tf.layers.attention import AdditiveAttention
+from reorder_tf.layers.attention import AdditiveAttention, Places
 from reorder_tf.layers.decoder import Context, Decoder
 from reorder_tf.layers.gru import HoistedGRU
+from reorder_tf.layers.normalization import normalized
 from reorder_tf.layers.projection import Projection
 
 _BLOCKS = 2
@@ -48,13 +50,9 @@ class StackedDecoder(Decoder):
         self, inputs: tf.Tensor, memory: tf.Tensor, present: tf.Tensor, training: bool = False
     ) -> tuple[tf.Tensor, tf.Tensor]:
         context, _ = self.start(memory, present)
-        output, attention, _ = self._run(
-            inputs,
-            context,
-            lambda block, x: self.grus[block](x, training=training),
-            self.attentions,
-            training,
-        )
+        recur = [partial(gru.__call__, training=training) for gru in self.grus]
+        attend = [partial(layer.__call__, present=present) for layer in self.attentions]
+        output, attention, _ = self._run(inputs, context, recur, attend, training)
         return output, attention
 
     def start(self, memory: tf.Tensor, present: tf.Tensor) -> tuple[Context, tf.Tensor]:
@@ -70,30 +68,44 @@ class StackedDecoder(Decoder):
     def step(
         self, inputs: tf.Tensor, state: tf.Tensor, context: Context
     ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
-        before, attend = tf.split(state, _BLOCKS, -1), [layer.step for layer in self.attentions]
-        output, attention, after = self._run(
-            inputs, context, lambda block, x: self.grus[block].step(x, before[block]), attend, False
+        return self._step(
+            inputs, state, context, [partial(layer.__call__, present=context[0]) for layer in self.attentions]
         )
+
+    def advance(
+        self, inputs: tf.Tensor, state: tf.Tensor, context: Context, places: Places
+    ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+        return self._step(
+            inputs, state, context, [partial(layer.attend, places=places) for layer in self.attentions]
+        )
+
+    def _step(
+        self, inputs: tf.Tensor, state: tf.Tensor, context: Context, attend: Sequence[Callable]
+    ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+        before = tf.split(state, _BLOCKS, -1)
+        recur = [partial(gru.step, state=own) for gru, own in zip(self.grus, before, strict=True)]
+        output, attention, after = self._run(inputs, context, recur, attend, False)
         return output, attention, tf.concat(after, -1)
 
     def _run(
         self,
         x: tf.Tensor,
         context: Context,
-        recur: Callable[[int, tf.Tensor], tf.Tensor],
+        recur: Sequence[Callable],
         attend: Sequence[Callable],
         training: bool,
     ) -> tuple[tf.Tensor, tf.Tensor, list[tf.Tensor]]:
-        present, *keys_and_values = context
+        _, *keys_and_values = context
+        norms = [partial(normalized, layer, training=training) for layer in self.norms]
         states = []
         for block in range(_BLOCKS):
-            states.append(recur(block, self.norms[2 * block](x)))
+            states.append(recur[block](norms[2 * block](x)))
             x += self.drop(states[-1], training=training)
             keys, values = keys_and_values[2 * block : 2 * block + 2]
-            attended, attention = attend[block](self.norms[2 * block + 1](x), keys, values, present)
+            attended, attention = attend[block](norms[2 * block + 1](x), keys, values)
             x += self.drop(attended, training=training)
-        x += self.drop(self.narrow(self.widen(self.norms[-2](x))), training=training)
-        return self.norms[-1](x), attention, states
+        x += self.drop(self.narrow(self.widen(norms[-2](x))), training=training)
+        return norms[-1](x), attention, states
 
     def get_config(self) -> dict[str, Any]:
         sizes = {"width": self.width, "attention_units": self.attention_units, "heads": self.heads}

@@ -4,52 +4,68 @@ from typing import Any
 
 import keras
 
-from reorder_tf.layers import PaperDecoder, Reading, StackedDecoder, TiedEmbedding
+from reorder_tf.layers import LexicalBias, PaperDecoder, Reading, StackedDecoder, TiedEmbedding
 from reorder_tf.layers.projection import Projection
 from reorder_tf.settings import ModelSettings
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.subwords import PAD
 
-ENCODER, TARGET_EMBEDDING, DECODER = "encoder", "target_embedding", "decoder"
+ENCODER, TARGET_EMBEDDING, DECODER, BIAS = "encoder", "target_embedding", "decoder", "lexical_bias"
 
 
 def build_model(source_vocabulary: int, target_vocabulary: int, **settings: Any) -> keras.Model:
-    """Maps piece ids `source`, their `order` and the `previous` target pieces to `logits` and `attention`.
+    """A network for vocabularies of these sizes. `settings` are the `model.*` keys of docs/settings.md.
 
-    `settings` are the `model.*` keys of docs/settings.md.
+    It maps the piece ids `source` [batch, source], their `order` [batch, source] and the `previous` target
+    pieces [batch, time] to `logits` [batch, time, target_vocabulary] and `attention` [batch, time, source].
     """
-    chosen = ModelSettings(**settings)
-    source, order, previous = _ids("source"), _ids("order"), _ids("previous")
-    memory, present = _encoder(source_vocabulary, chosen)([source, order])
-
-    embedding = TiedEmbedding(target_vocabulary, chosen.embedding, chosen.word_dropout, name=TARGET_EMBEDDING)
-    if chosen.decoder == "paper":
-        decoder = PaperDecoder(
-            chosen.embedding, chosen.decoder_units, chosen.attention_units, chosen.dropout, name=DECODER
-        )
-    else:
-        decoder = StackedDecoder(
-            chosen.embedding, chosen.attention_units, chosen.heads, chosen.dropout, name=DECODER
-        )
-    output, attention = decoder(keras.layers.Dropout(chosen.dropout)(embedding(previous)), memory, present)
-    return keras.Model(
-        {"source": source, "order": order, "previous": previous},
-        {"logits": embedding(output, reverse=True), "attention": attention},
-        name=chosen.variant,
-    )
+    return _network(source_vocabulary, target_vocabulary, ModelSettings(**settings))
 
 
 def build_for(codec: Codec, settings: ModelSettings) -> keras.Model:
-    """The network that reads and writes `codec`'s pieces."""
-    return build_model(len(codec.source_subwords), len(codec.target_subwords), **settings.model_dump())
+    """The network that reads and writes `codec`'s pieces. It can copy if both sides share them."""
+    sizes = len(codec.source_subwords), len(codec.target_subwords)
+    # Between two alphabets there is nothing to copy, and the table alone makes translations worse.
+    if codec.table is None or not codec.is_shared or settings.decoder == "paper":
+        return _network(*sizes, settings)
+    bias = LexicalBias(sizes[0], name=BIAS)
+    bias.fill(codec.table)
+    return _network(*sizes, settings, bias)
 
 
-def _encoder(vocabulary: int, settings: ModelSettings) -> keras.Model:
+def _network(
+    source_vocabulary: int,
+    target_vocabulary: int,
+    settings: ModelSettings,
+    bias: LexicalBias | None = None,
+) -> keras.Model:
+    source, order, previous = _ids("source"), _ids("order"), _ids("previous")
+    width, dropout = settings.embedding, settings.dropout
+    embedding = TiedEmbedding(target_vocabulary, width, settings.word_dropout, name=TARGET_EMBEDDING)
+    if bias:
+        memory, present = _encoder(None, settings)([source, order, embedding(source)])
+    else:
+        own = TiedEmbedding(source_vocabulary, width, settings.word_dropout, name="source_embedding")
+        memory, present = _encoder(own, settings)([source, order])
+    if settings.decoder == "paper":
+        decoder = PaperDecoder(width, settings.decoder_units, settings.attention_units, dropout, name=DECODER)
+    else:
+        decoder = StackedDecoder(width, settings.attention_units, settings.heads, dropout, name=DECODER)
+    output, attention = decoder(keras.layers.Dropout(dropout)(embedding(previous)), memory, present)
+    logits = embedding(output, reverse=True)
+    return keras.Model(
+        {"source": source, "order": order, "previous": previous},
+        {"logits": bias(logits, output, attention, source) if bias else logits, "attention": attention},
+        name=settings.variant,
+    )
+
+
+def _encoder(embedding: TiedEmbedding | None, settings: ModelSettings) -> keras.Model:
+    """Without an `embedding` it is given the embedded source: Keras cannot load a layer of two models."""
     source, order = _ids("source"), _ids("order")
     present = keras.ops.not_equal(source, PAD)
-    embedded = TiedEmbedding(vocabulary, settings.embedding, settings.word_dropout, name="source_embedding")(
-        source
-    )
+    given = [] if embedding else [keras.Input((None, settings.embedding), name="embedded")]
+    embedded = embedding(source) if embedding else given[0]
     embedded = keras.layers.Dropout(settings.dropout)(embedded)
 
     def read(name: str, reordered: bool, **how: bool) -> keras.KerasTensor:
@@ -65,7 +81,7 @@ def _encoder(vocabulary: int, settings: ModelSettings) -> keras.Model:
     if settings.decoder == "stacked":
         # A short path from a word's embedding to the decoder helps rare words most.
         memory = keras.layers.LayerNormalization()(Projection(settings.embedding)(memory) + embedded)
-    return keras.Model([source, order], [memory, present], name=ENCODER)
+    return keras.Model([source, order, *given], [memory, present], name=ENCODER)
 
 
 def _ids(name: str) -> keras.KerasTensor:

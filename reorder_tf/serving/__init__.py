@@ -1,1 +1,1 @@
-"""Text handling and preordering in the graph, the export, and its Python client."""
+"""The export, its numbered versions, and its Python client."""

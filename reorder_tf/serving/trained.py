@@ -1,32 +1,5 @@
-"""A trained model: one directory with all that an export is made from."""
+"""The public path of `TrainedModel`."""
 
-from dataclasses import dataclass
-from os import PathLike
-from pathlib import Path
+from reorder_tf.models.trained import TrainedModel
 
-import keras
-
-import reorder_tf.layers  # noqa: F401  Registers the layers.
-from reorder_tf.preorder import Preorderer
-from reorder_tf.storage import reading
-from reorder_tf.text.codec import Codec
-
-_NETWORK = "model.keras"
-
-
-@dataclass(frozen=True)
-class TrainedModel:
-    codec: Codec
-    preorderer: Preorderer
-    network: keras.Model
-
-    def save(self, directory: str | PathLike[str]) -> None:
-        self.codec.save(Path(directory))
-        self.preorderer.save(directory)
-        self.network.save(Path(directory) / _NETWORK)
-
-    @classmethod
-    def load(cls, directory: str | PathLike[str]) -> "TrainedModel":
-        codec, path = Codec.load(Path(directory)), Path(directory) / _NETWORK
-        with reading(path):
-            return cls(codec, Preorderer.load(directory), keras.saving.load_model(path, compile=False))
+__all__ = ["TrainedModel"]

@@ -1,6 +1,6 @@
 """Translating from Python."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,7 +11,7 @@ import tensorflow_text  # noqa: F401  Registers the ops that an export uses.
 from google.protobuf.message import DecodeError
 
 from reorder_tf.errors import InputError
-from reorder_tf.serving.limits import OK
+from reorder_tf.serving.limits import MAX_BYTES, MAX_REQUEST_BYTES, OK
 from reorder_tf.serving.versions import DESCRIPTION, FORMAT, find_export
 from reorder_tf.storage import check_format, read_json, reading
 
@@ -41,11 +41,22 @@ class Translator:
             except (tf.errors.OpError, DecodeError) as error:
                 raise ValueError(type(error).__name__) from error
 
+    @property
+    def languages(self) -> tuple[str, str]:
+        """The source's and the target's tag. Each is empty if the export does not know it."""
+        source, target = self._description.get("languages", ("", ""))
+        return source, target
+
     def translate(
-        self, texts: Sequence[str], *, beam: int | None = None, length_penalty: float | None = None
+        self,
+        texts: Sequence[str],
+        *,
+        beam: int | None = None,
+        length_penalty: float | None = None,
+        memory: bool = True,
     ) -> list[str]:
-        """One translation for each text. A text that the model refuses raises InputError."""
-        answers = self.search(texts, beam=beam, length_penalty=length_penalty)
+        """One translation for each text, with the options of `search`. A refused text raises InputError."""
+        answers = self.search(texts, beam=beam, length_penalty=length_penalty, memory=memory)
         for number, answer in enumerate(answers):
             if answer["status"] != OK:
                 raise InputError(f"Text {number} was refused: {answer['status']}.")
@@ -58,10 +69,22 @@ class Translator:
         beam: int | None = None,
         length_penalty: float | None = None,
         n_best: int = 1,
+        memory: bool = True,
     ) -> list[dict[str, Any]]:
-        """For each text, the outputs of the `search` signature. A refused text says why in `status`."""
+        """For each text, the outputs of the `search` signature. A refused text says why in `status`.
+
+        `beam` and `length_penalty` default to the export's. Without `memory`, only the network answers.
+        """
         if isinstance(texts, str | bytes):
             raise TypeError("Pass a list of texts, not one text.")
+        for number, text in enumerate(texts):
+            if not isinstance(text, str | bytes):
+                raise InputError(f"Text {number} is {text!r}, and not a string.")
+        signatures = self._model.signatures
+        # An export of format 1 has no memory, and so no signature without it.
+        search = (
+            signatures["search"] if memory else signatures.get("search_without_memory", signatures["search"])
+        )
         options = {
             "beam": max(self._description["beam"], n_best) if beam is None else beam,
             "length_penalty": float(
@@ -71,13 +94,27 @@ class Translator:
         }
         encoded = [text.encode(errors="surrogatepass") if isinstance(text, str) else text for text in texts]
         answers = []
-        for start in range(0, len(encoded), _REQUEST_ROWS):
-            rows = encoded[start : start + _REQUEST_ROWS]
+        for rows in _requests(encoded):
             inputs = {name: tf.constant([value] * len(rows)) for name, value in options.items()}
-            outputs = self._model.signatures["search"](text=tf.constant(rows), **inputs)
+            outputs = search(text=tf.constant(rows), **inputs)
             columns = {name: _plain(values.numpy().tolist()) for name, values in sorted(outputs.items())}
             answers += [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
         return answers
+
+
+def _requests(texts: Sequence[bytes]) -> Iterator[list[bytes]]:
+    rows: list[bytes] = []
+    size = 0
+    for text in texts:
+        # What is too long for a row needs no more than one byte too many to be refused.
+        text = text[: MAX_BYTES + 1]
+        if len(rows) == _REQUEST_ROWS or size + len(text) > MAX_REQUEST_BYTES:
+            yield rows
+            rows, size = [], 0
+        rows.append(text)
+        size += len(text)
+    if rows:
+        yield rows
 
 
 def _plain(value: Any) -> Any:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from reorder_tf.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 DESCRIPTION = "assets.extra/reorder_tf.json"
 _GRAPH = "saved_model.pb"
 

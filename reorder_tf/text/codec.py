@@ -1,65 +1,123 @@
 """Everything that stands between a language pair's text and the network's ids."""
 
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from os import PathLike
 from pathlib import Path
 
-from reorder_tf.storage import check_format, read_json, reading, write_json
-from reorder_tf.text.rules import Splitter, TextRules
-from reorder_tf.text.subwords import CARRY_GLUED, CARRY_SPACED, Subwords, train_subwords
+import numpy as np
+import regex
 
-FORMAT = 1
-Pieces = list[tuple[int, ...]]  # One tuple for each word.
+from reorder_tf.storage import check_format, read_json, reading, write_json
+from reorder_tf.text.known_words import CAPITALISED, KnownWords
+from reorder_tf.text.piece_table import PieceTable
+from reorder_tf.text.rules import Splitter, TextRules, bare
+from reorder_tf.text.subwords import CAPITAL, Subwords, for_keys, train_subwords
+
+FORMAT = 2
+_SHARED_LETTERS, _SHARED_GROWTH = 0.5, 1.6
+_MIXED_CASE = (0.05, 0.97)
+_capitalised = regex.compile(CAPITALISED).fullmatch
 
 
 class Codec:
-    """The source is read as keys, which ignore case and spelling variants. The target keeps its look."""
+    """A language pair's text rules and vocabularies.
+
+    The source is read as keys, which ignore case and spelling variants. The target keeps its look.
+    A codec of format 1 has no `known` words and no `table`.
+    """
 
     def __init__(
-        self, source_rules: TextRules, target_rules: TextRules, source_model: bytes, target_model: bytes
+        self,
+        source_rules: TextRules,
+        target_rules: TextRules,
+        source_model: bytes,
+        target_model: bytes,
+        marks_capitals: bool = False,
+        known: KnownWords | None = None,
+        table: PieceTable | None = None,
     ) -> None:
         self.source, self.target = Splitter(source_rules), Splitter(target_rules)
         self.source_subwords, self.target_subwords = Subwords(source_model), Subwords(target_model)
+        self.marks_capitals, self.known, self.table = marks_capitals, known, table
 
     @classmethod
     def train(
         cls, rules: tuple[TextRules, TextRules], sources: Sequence[str], targets: Sequence[str], size: int
     ) -> "Codec":
-        """Learns subwords from the running words of each side."""
-        key = Splitter(rules[0]).key
-        # Keys are in NFKC already, but without a rule set the graph's tokeniser logs a notice at each load.
-        source = train_subwords([" " + key(word) for word in sources], size, "nfkc")
-        return cls(*rules, source, train_subwords(targets, size))
+        """Learns `size` subwords from each side's running words. Sides with one alphabet share theirs."""
+        source, target = map(Splitter, rules)
+        keys = [" " + source.key(word) for word in sources if not source.is_span(word)] or [" "]
+        written = [word for word in targets if not target.is_span(word)] or [" "]
+        if _share_letters(keys, written):
+            shared = train_subwords([*keys, *written], int(size * _SHARED_GROWTH))
+            return cls(*rules, for_keys(shared), shared)
+        return cls(*rules, for_keys(train_subwords(keys, size)), train_subwords(written, size))
 
-    def source_pieces(self, words: Sequence[str], carried: Collection[int] = ()) -> Pieces:
-        encode, key = self.source_subwords.encode, self.source.key
-        return [
-            (CARRY_SPACED,) if at in carried else encode(" " + key(word)) for at, word in enumerate(words)
-        ]
+    @cached_property
+    def kept(self) -> frozenset[str]:
+        return frozenset(self.known.kept if self.known else ())
 
-    def target_pieces(self, words: Sequence[str], carried: Collection[int] = ()) -> Pieces:
-        return [
-            (CARRY_SPACED if word[0] == " " else CARRY_GLUED,)
-            if at in carried
-            else self.target_subwords.encode(word)
-            for at, word in enumerate(words)
-        ]
+    @cached_property
+    def is_shared(self) -> bool:
+        """Whether a piece has the same id on both sides."""
+        return self.source_subwords.surfaces == self.target_subwords.surfaces
+
+    def source_pieces(self, word: str) -> tuple[int, ...]:
+        """The ids of a word that is to be translated."""
+        marked = self.marks_capitals and _capitalised(bare(word))
+        return (CAPITAL,) * bool(marked) + self.source_subwords.encode(" " + self.source.key(word))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Codec) and self._parts() == other._parts()
 
     def _parts(self) -> tuple:
-        return self.source.rules, self.target.rules, self.source_subwords.model, self.target_subwords.model
+        subwords = self.source_subwords.model, self.target_subwords.model
+        return self.source.rules, self.target.rules, *subwords, self.marks_capitals
 
     def save(self, directory: Path) -> None:
-        rules = {"source": self.source.rules.model_dump(), "target": self.target.rules.model_dump()}
-        write_json(directory / "text.json", {"format": FORMAT, **rules})
+        stored = {
+            "format": FORMAT,
+            "source": self.source.rules.model_dump(),
+            "target": self.target.rules.model_dump(),
+            "marks_capitals": self.marks_capitals,
+            "known": self.known and self.known.model_dump(),
+            "table": self.table and [part.tolist() for part in self.table],
+        }
+        write_json(directory / "text.json", stored)
         (directory / "source.spm").write_bytes(self.source_subwords.model)
         (directory / "target.spm").write_bytes(self.target_subwords.model)
 
     @classmethod
-    def load(cls, directory: Path) -> "Codec":
+    def load(cls, directory: str | PathLike[str]) -> "Codec":
+        """Reads the codec in `directory`, which holds a run's records or a trained model."""
+        directory = Path(directory)
         with reading(directory):
             stored = read_json(directory / "text.json")
             check_format(stored["format"], FORMAT, directory)
             source, target = ((directory / f"{side}.spm").read_bytes() for side in ("source", "target"))
-            return cls(TextRules(**stored["source"]), TextRules(**stored["target"]), source, target)
+            known, table = stored.get("known"), stored.get("table")
+            kinds = np.int32, np.float32, np.int32, np.float32
+            return cls(
+                TextRules(**stored["source"]),
+                TextRules(**stored["target"]),
+                source,
+                target,
+                stored.get("marks_capitals", False),
+                known and KnownWords(**known),
+                table and PieceTable(*map(np.array, table, kinds)),
+            )
+
+
+def has_mixed_case(sentences: Sequence[Sequence[str]]) -> bool:
+    """Whether a capital tells anything. It does not where all sentences, or none, begin with one."""
+    capitals = sum(bool(_capitalised(bare(words[0]))) for words in sentences)
+    lower = sum(bare(words[0])[:1].islower() for words in sentences)
+    return _MIXED_CASE[0] < capitals / max(capitals + lower, 1) < _MIXED_CASE[1]
+
+
+def _share_letters(sources: Sequence[str], targets: Sequence[str]) -> bool:
+    sides = [Counter(filter(str.isalpha, "".join(words).lower())) for words in (sources, targets)]
+    common = sum(min(side[letter] / side.total() for side in sides) for letter in sides[0] & sides[1])
+    return common > _SHARED_LETTERS

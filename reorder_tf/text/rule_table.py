@@ -1,38 +1,40 @@
-"""The table of text rules: general ones, and those for Persian."""
+"""The table of text rules: general ones, and those for particular languages."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
-from reorder_tf.text.languages import is_persian
-from reorder_tf.text.rules import BINDER, Rewrites, Splitter, TextRules, bare
-from reorder_tf.text.scripts import UNSPACED_SCRIPTS, any_script, native_scripts
+import re2
+import regex
+
+from reorder_tf.text.languages import base_code, is_persian
+from reorder_tf.text.numbers import (
+    ARABIC_DIGITS,
+    BIND_NUMBERS,
+    NUMBER,
+    PERSIAN_DIGITS,
+    to_ascii_digits,
+    usual_digits,
+    usual_separators,
+)
+from reorder_tf.text.rules import BINDER, Rewrites, Splitter, TextRules, rewriter
+from reorder_tf.text.scripts import LETTER, UNSPACED, native_scripts
+from reorder_tf.text.sentences import sentence_rewrites
+from reorder_tf.text.spans import SPAN_MARK, span_pattern, syntax_pattern
+from reorder_tf.text.units import unit_pattern
 
 ZWNJ = "\u200c"
-PLACEHOLDER = "\ufffc"  # Stands for a carried word in the model's input and output.
-NUMBER = r"\p{Nd}+(?:[.,:/٫٬-]\p{Nd}+)*"
+# Puts a word that holds spaces between the spaces of a listing.
+AS_ONE_WORD: Rewrites = (("^ ", ""), (BINDER, ZWNJ), (r"[ \t\r\n]", "␣"))
 
-_ASCII_DIGITS, _ARABIC_DIGITS, _PERSIAN_DIGITS = "0123456789", "٠١٢٣٤٥٦٧٨٩", "۰۱۲۳۴۵۶۷۸۹"
-_UNSPACED = any_script(UNSPACED_SCRIPTS) + "ー"
-_LETTER = rf"[^\P{{L}}{_UNSPACED}]"
-_URL = r"(?:[Hh]ttps?://|HTTPS?://|[Ww]ww\.|WWW\.)[^ <>\"«»،。、]*[\p{L}\p{N}/=_#%~+-]"
-_EMAIL = r"[A-Za-z0-9][A-Za-z0-9._%+-]{0,63}@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+"
-_PICTURE = "\\p{So}[\\p{So}\\p{M}\\p{Sk}\u200d]*"
-_SPELLED = rf"{_LETTER}(?:{_LETTER}|[\p{{M}}\p{{Nd}}{ZWNJ}{BINDER}" + "\u200d]" + rf"|['’]{_LETTER})*"
-_WORD = rf"{_URL}|{_EMAIL}|{NUMBER}|{_SPELLED}|{_PICTURE}|[^ ]\p{{M}}*"
-
-SPACED_ALPHANUMERIC = rf"(?:{_LETTER}|\p{{N}})"
-_OVERLONG = ".{64,}"
-
-_CLOSERS = "\"'”’»)\\]」』"
-# Puts a line feed between sentences, then takes it back after initials, titles and the like.
-_SENTENCES: Rewrites = (
-    (rf"([.!?؟…।][{_CLOSERS}]*) |([。！？]+[{_CLOSERS}]*) ?", "\\1\\2\n"),
-    (r"(^|[ .\n(])(\p{L}|Mrs?|Ms|Dr|Prof|St|Jr|Sr|No|vs)\.\n", r"\1\2. "),
-    (rf"([^ ][.!?…{_CLOSERS}])\n(\p{{Ll}})", r"\1 \2"),
-    (r"\n([.!?؟…,،)]|[\"'”’»](?: |$))", r" \1"),
+# Apostrophes, Catalan's middle dot, and Hebrew's and Armenian's marks are letters inside a word.
+_INNER = "['’‘`·‧״՚՛՜՞]"
+_SPELLED = (
+    rf"(?:[oOgG]‘|{LETTER})(?:[oOgG]‘|\p{{Hebrew}}\"\p{{Hebrew}}|{LETTER}"
+    rf"|[\p{{M}}\p{{Nd}}׳{ZWNJ}{BINDER}" + "\u200d]" + rf"|{_INNER}{LETTER})*"
 )
+_LONE_SYNTAX, _OVERLONG = "[%{}<>$]", ".{64,}"
+
 _SPACES: Rewrites = ((" {2,}", " "), ("^ | $", ""))
 _INVISIBLE: Rewrites = (
     ("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]", ""),
@@ -51,59 +53,66 @@ _PERSIAN_AFFIXES: Rewrites = (
     (rf"([آ-یپچژکگ]) (هایی|های|ها)($|[^\p{{L}}\p{{M}}{ZWNJ}])", rf"\1{BINDER}\2\3"),
 )
 _FOLD: Rewrites = (
-    ("[ \u2581\u200c\u200d\u0640\u064b-\u0652]", ""),
-    ("[’‘]", "'"),
+    ("[ \\n\u2581\u200c\u200d\u0640\u064b-\u0652]", ""),
+    ("[’‘ʻʼ`]", "'"),
+    ("i\u0307", "i"),
     *_PERSIAN_LETTERS,
-    *(
-        (f"[{arabic}{persian}]", plain)
-        for plain, arabic, persian in zip(_ASCII_DIGITS, _ARABIC_DIGITS, _PERSIAN_DIGITS, strict=True)
-    ),
 )
+_DOTLESS_LANGUAGES = {"tr", "az", "crh", "gag"}
 
 
-def rules_for(language: str = "", pretokenized: bool = False, sample: Sequence[str] = ()) -> TextRules:
-    """The rules for one side of a corpus. A `sample` of it tells which scripts and digits are its own."""
-    persian = is_persian(language)
-    clean: Rewrites
-    if pretokenized:
-        clean = (("\n", " "), *(_PERSIAN_LETTERS if persian else ()), *_SPACES)
-    elif persian:
-        digits = zip(_ARABIC_DIGITS, _PERSIAN_DIGITS, strict=True)
-        clean = (
-            *_INVISIBLE,
-            ("ـ", ""),
-            *_PERSIAN_LETTERS,
-            *digits,
-            *_PERSIAN_JOINS,
-            *_SPACES,
-            *_PERSIAN_AFFIXES,
-        )
-    else:
-        clean = (*_INVISIBLE, *_SPACES)
-    characters = Counter("".join(sample))
-    carried = [_URL, _EMAIL, NUMBER, _PICTURE, _OVERLONG]
-    if native := native_scripts(characters):
-        foreign = rf"[^\P{{L}}{any_script(['Common', *native])}]"
-        carried.append(rf"\P{{L}}*{foreign}(?:{foreign}|\P{{L}})*")
+def rules_for(
+    language: str = "", pretokenized: bool = False, sample: Sequence[str] = (), units: bool = True
+) -> TextRules:
+    """The rules for one side of a corpus. A `sample` of it tells its scripts, numbers and abbreviations.
+
+    It also gives the `units` of a script without spaces. Without them, each character is a word.
+    """
+    without_spans = re2.compile(span_pattern(())).sub
+    prose = [without_spans(" ", line) for line in sample]
+    characters = Counter("".join(prose))
+    letters = sum(count for character, count in characters.items() if character.isalpha())
+    unspaced = sum(characters[letter] for letter in regex.findall(f"[{UNSPACED}]", "".join(characters)))
+    dotless = base_code(language) in _DOTLESS_LANGUAGES or characters["ı"] > letters / 100
+    digits = usual_digits(characters, language)
+    decimal, group = usual_separators(prose, language, digits)
     return TextRules(
-        clean=clean,
-        word="[^ ]+" if pretokenized else _WORD,
-        fold=_FOLD,
-        sentences=_SENTENCES,
-        carried="|".join(carried),
-        digits=_usual_digits(characters, _PERSIAN_DIGITS if persian else _ASCII_DIGITS),
+        protected=span_pattern(native_scripts(characters), pretokenized),
+        syntax=syntax_pattern(pretokenized),
+        cuts=sentence_rewrites(sample),
+        clean=_cleaning(is_persian(language), pretokenized),
+        word="[^ ]+" if pretokenized else _word(unit_pattern(prose) if units else ""),
+        lower=(("I", "ı"),) if dotless else (),
+        upper=(("i", "İ"),) if dotless else (),
+        fold=(*_FOLD, *(() if dotless else (("ı", "i"),)), *to_ascii_digits()),
+        carried=f"{NUMBER}|{_LONE_SYNTAX}|{_OVERLONG}",
+        digits=digits,
+        decimal=decimal,
+        group=group,
+        space=""
+        if _closes_without_space(characters) and unspaced > letters / 2 and not pretokenized
+        else " ",
     )
 
 
-def _usual_digits(characters: Counter[str], default: str) -> str:
-    zeros: Counter[int] = Counter()
-    for character, count in characters.items():
-        if character.isdecimal():
-            zeros[ord(character) - unicodedata.decimal(character)] += count
-    if not zeros:
-        return default
-    digits = "".join(chr(zeros.most_common(1)[0][0] + value) for value in range(10))
-    return default if digits == _ARABIC_DIGITS and default == _PERSIAN_DIGITS else digits
+def _closes_without_space(characters: Counter[str]) -> bool:
+    """Chinese and Japanese do. Thai, which has no full stop, parts its sentences with a space."""
+    return characters["。"] > 0
+
+
+def _word(units: str) -> str:
+    learnt = rf"(?:{units})\p{{M}}*|" if units else ""
+    return rf"{SPAN_MARK}|{NUMBER}|{_SPELLED}|{learnt}[^ ]\p{{M}}*"
+
+
+def _cleaning(persian: bool, pretokenized: bool) -> Rewrites:
+    if pretokenized:
+        return (("\r?\n", " "), *(_PERSIAN_LETTERS if persian else ()), *_SPACES)
+    if not persian:
+        return (*_INVISIBLE, *_SPACES, *BIND_NUMBERS)
+    digits = zip(ARABIC_DIGITS, PERSIAN_DIGITS, strict=True)
+    letters = (("ـ", ""), *_PERSIAN_LETTERS, *digits, *_PERSIAN_JOINS)
+    return (*_INVISIBLE, *letters, *_SPACES, *_PERSIAN_AFFIXES, *BIND_NUMBERS)
 
 
 @cache
@@ -112,5 +121,8 @@ def splitter_for(language: str = "", pretokenized: bool = False) -> Splitter:
 
 
 def tokenize(text: str, lang: str = "") -> list[str]:
-    """The words of raw text, as links and orders index them."""
-    return [bare(word).replace(BINDER, ZWNJ) for word in splitter_for(lang).words(text)]
+    """The words of raw `text` in the language `lang`, as links and orders index them."""
+    return [_as_one_word(word) for word in splitter_for(lang).words(text)]
+
+
+_as_one_word = rewriter(AS_ONE_WORD)

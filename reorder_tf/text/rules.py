@@ -1,29 +1,58 @@
-"""A side's text rules as data, and their Python executor. serving/text.py runs them in the graph."""
+"""A side's text rules as data, and their Python executor. graph/text.py runs them in the graph."""
 
 import unicodedata
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from typing import Any
 
+import re2
 import regex
-from pydantic import BaseModel, ConfigDict, field_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from reorder_tf.text import spans
+from reorder_tf.text.sentences import GAP, sentence_rewrites
 
 Rewrites = tuple[tuple[str, str], ...]
 BINDER = "\u00a0"  # Stands for a space inside a word, from cleaning until the text is split.
+# A span's mark is that of the first pattern that it matches.
+SPAN_KINDS = (
+    (spans.BLOCK_TAG, spans.BLOCK),
+    (spans.VOID_TAG, spans.VALUE),
+    (spans.CLOSE_TAG, spans.CLOSE),
+    (spans.OPEN_TAG, spans.OPEN),
+)
+_mark = regex.compile(spans.SPAN_MARK)
 
 
 class TextRules(BaseModel):
-    """Patterns keep to what RE2 and `regex` read alike. Models store their rules, so ours may change."""
+    """Patterns keep to what RE2 and `regex` read alike. Models store their rules, so ours may change.
+
+    The defaults are what format 1 did without saying.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
+    protected: str = ""  # Spans, which are masked before anything else is done.
+    syntax: str = ""  # Those of them that a program reads.
+    cuts: Rewrites = Field(default_factory=sentence_rewrites)  # Part the sentences of a row.
     clean: Rewrites  # Gentle: what comes out is fit to be shown to a reader.
     word: str
+    lower: Rewrites = ()  # Where the language's case is not Unicode's default.
+    upper: Rewrites = ()
     fold: Rewrites  # Turns a word into its key, which spellings of the same word share.
-    sentences: Rewrites  # Puts a line feed between the sentences of a paragraph.
-    carried: str  # Words that are copied and not translated.
-    digits: str = "0123456789"  # How this side writes a carried number.
+    carried: str  # Other words that are copied and not translated, such as numbers.
+    digits: str = "0123456789"
+    decimal: str = ""  # Empty where unknown.
+    group: str = ""
+    space: str = " "  # What stands between two sentences.
 
-    @field_validator("clean", "word", "fold", "sentences", "carried")
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_1(cls, stored: dict[str, Any]) -> dict[str, Any]:
+        # No model learns from how sentences are split, so today's `cuts` can take the place of `sentences`.
+        return {name: value for name, value in stored.items() if name != "sentences"}
+
+    @field_validator("protected", "syntax", "cuts", "clean", "word", "lower", "upper", "fold", "carried")
     @classmethod
     def _compiles(cls, value: str | Rewrites) -> str | Rewrites:
         try:
@@ -32,6 +61,11 @@ class TextRules(BaseModel):
         except regex.error as error:
             raise ValueError(f"bad pattern: {error}") from error
         return value
+
+    @property
+    def span(self) -> str:
+        """All that is masked."""
+        return "|".join(filter(None, (self.protected, spans.RESERVED_CHARACTER)))
 
 
 def rewriter(rewrites: Rewrites) -> Callable[[str], str]:
@@ -50,24 +84,55 @@ class Splitter:
 
     def __init__(self, rules: TextRules) -> None:
         self.rules = rules
-        self._clean = rewriter(rules.clean)
-        self._fold = rewriter(rules.fold)
+        self._clean, self._lower, self._fold = map(rewriter, (rules.clean, rules.lower, rules.fold))
+        self._span = re2.compile(rules.span)  # Backtracking would take cubic time on a long word.
         self._word = regex.compile(f" ?(?:{rules.word})")
         self._carried = regex.compile(rules.carried)
         self.key = lru_cache(1 << 17)(self._key)
+        self.is_carried = lru_cache(1 << 17)(self._is_carried)
 
     def words(self, text: str) -> list[str]:
-        cleaned = self._clean(unicodedata.normalize("NFC", text))
-        return self._word.findall(" " + cleaned)
+        masked, found = self._masked(text)
+        words = self._word.findall(" " + self._clean(unicodedata.normalize("NFC", masked)))
+        return _filled(words, found) if found else words
+
+    def sentences(self, text: str) -> list[str]:
+        """As they stand in `text`, without the white space and the tags between them."""
+        masked, found = self._masked(text)
+        segments = rewriter(self.rules.cuts)(masked).split(spans.CUT)
+        both = zip(segments, _filled(segments, found), strict=True)
+        return [written for segment, written in both if not regex.fullmatch(GAP, segment)]
 
     def keys(self, words: Iterable[str]) -> list[str]:
         return list(map(self.key, words))
 
-    def is_carried(self, word: str) -> bool:
-        return self._carried.fullmatch(bare(word)) is not None
+    def is_span(self, word: str) -> bool:
+        return self._span.fullmatch(bare(word)) is not None
+
+    def _is_carried(self, word: str) -> bool:
+        return self.is_span(word) or self._carried.fullmatch(bare(word)) is not None
 
     def _key(self, word: str) -> str:
-        return self._fold(unicodedata.normalize("NFKC", word).lower())
+        return self._fold(self._lower(unicodedata.normalize("NFKC", word)).lower())
+
+    def _masked(self, text: str) -> tuple[str, list[str]]:
+        found: list[str] = []
+
+        def mask(span: Any) -> str:
+            found.append(span[0])
+            return mark_of(span[0])
+
+        return self._span.sub(mask, text), found
+
+
+@lru_cache(1 << 12)
+def mark_of(span: str) -> str:
+    return next((mark for pattern, mark in SPAN_KINDS if regex.fullmatch(pattern, span)), spans.VALUE)
+
+
+def _filled(masked: Iterable[str], found: Iterable[str]) -> list[str]:
+    remaining = iter(found)
+    return [_mark.sub(lambda _: next(remaining), text) for text in masked]
 
 
 def bare(word: str) -> str:
@@ -75,7 +140,7 @@ def bare(word: str) -> str:
 
 
 def joined(words: Iterable[str]) -> str:
-    return bare("".join(words)).replace(BINDER, " ")
+    return bare("".join(words)).replace(BINDER, " ").replace("\n", " ")
 
 
 def split_on_spaces(line: str) -> list[str]:

@@ -19,6 +19,11 @@ def any_script(scripts: Iterable[str]) -> str:
     return "".join(rf"\p{{{script}}}" for script in scripts)
 
 
+UNSPACED = any_script(UNSPACED_SCRIPTS) + "ー"  # The inside of a character class.
+LETTER = rf"[^\P{{L}}{UNSPACED}]"  # Of a script with spaces.
+SPACED_ALPHANUMERIC = rf"(?:{LETTER}|\p{{N}})"
+
+
 def native_scripts(characters: Counter[str]) -> list[str]:
     letters = {character: count for character, count in characters.items() if character.isalpha()}
 
@@ -32,3 +37,7 @@ def native_scripts(characters: Counter[str]) -> list[str]:
     native = [script for script, count in counts.items() if count > _NATIVE_SHARE * total]
     # Japanese has three scripts, and one of them may be rare.
     return sorted({*native, "Han", "Katakana"}) if "Hiragana" in native else native
+
+
+def is_unspaced(text: str) -> bool:
+    return regex.fullmatch(f"[{UNSPACED}]+", text) is not None

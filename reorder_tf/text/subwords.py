@@ -6,12 +6,15 @@ from functools import lru_cache
 
 import sentencepiece
 
-from reorder_tf.text.rule_table import PLACEHOLDER
+from reorder_tf.text import spans
 from reorder_tf.text.rules import BINDER
 
 PAD, UNKNOWN, START, END = range(4)
 CARRY_SPACED, CARRY_GLUED = 4, 5  # The placeholder, with and without a space before it.
-RESERVED = 6
+RESERVED = 6  # In format 1. Later vocabularies also reserve the next three.
+OPEN_TAG, CLOSE_TAG, CAPITAL = 6, 7, 8
+PLACEHOLDER = "\ufffc"  # Stands for a carried word in the model's input and output.
+_SYMBOLS = ["▁" + PLACEHOLDER, PLACEHOLDER, spans.OPEN, spans.CLOSE, spans.CAPITAL]
 _SPARE_PIECES = 64
 sentencepiece.set_min_log_level(2)
 
@@ -21,17 +24,17 @@ def fitting_size(words: int) -> int:
     return int(min(max(4 * words**0.5, 200), 8000))
 
 
-def train_subwords(words: Sequence[str], size: int, normalization: str = "identity") -> bytes:
-    """Learns BPE pieces. The vocabulary grows to hold the alphabet and shrinks to fit the text."""
+def train_subwords(words: Sequence[str], size: int, method: str = "bpe") -> bytes:
+    """The vocabulary grows to hold the alphabet and shrinks to fit the text."""
     model = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(
         sentence_iterator=iter(words),
         model_writer=model,
-        model_type="bpe",
-        vocab_size=max(size, len(set("".join(words))) + RESERVED + _SPARE_PIECES),
+        model_type=method,
+        vocab_size=max(size, len(set("".join(words))) + CAPITAL + _SPARE_PIECES),
         hard_vocab_limit=False,
         character_coverage=1.0,
-        normalization_rule_name=normalization,
+        normalization_rule_name="identity",
         add_dummy_prefix=False,
         remove_extra_whitespaces=False,
         split_by_unicode_script=False,
@@ -39,10 +42,16 @@ def train_subwords(words: Sequence[str], size: int, normalization: str = "identi
         unk_id=UNKNOWN,
         bos_id=START,
         eos_id=END,
-        user_defined_symbols=["▁" + PLACEHOLDER, PLACEHOLDER],
+        user_defined_symbols=_SYMBOLS,
         num_threads=1,
     )
     return model.getvalue()
+
+
+def for_keys(model: bytes) -> bytes:
+    """Keys are in NFKC already, but without a rule set the graph's tokeniser logs a notice at each load."""
+    rules = sentencepiece.SentencePieceNormalizer(rule_name="nfkc", escape_whitespaces=True)
+    return model + rules.serialized_model_proto()  # Protocol buffers that are laid end to end merge.
 
 
 class Subwords:
@@ -52,6 +61,8 @@ class Subwords:
         self.encode = lru_cache(1 << 17)(lambda word: tuple(processor.encode(word)))
         pieces = processor.id_to_piece(list(range(processor.get_piece_size())))
         self.surfaces = [""] * CARRY_SPACED + [piece.replace("▁", " ") for piece in pieces[CARRY_SPACED:]]
+        self.has_tags = self.surfaces[OPEN_TAG] == spans.OPEN
+        self.reserved = CAPITAL + 1 if self.has_tags else RESERVED
 
     def __len__(self) -> int:
         return len(self.surfaces)

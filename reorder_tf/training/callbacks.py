@@ -6,16 +6,17 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from reorder_tf.evaluation.scores import score
+from reorder_tf.evaluation.scores import bleu, score
+from reorder_tf.graph.translation import TranslationGraph
 from reorder_tf.preorder import Preorderer
-from reorder_tf.serving.graph import TranslationGraph
 from reorder_tf.text.codec import Codec
 
 
 class DevScores(keras.callbacks.Callback):
     """Adds `bleu`, `ter` and `chrf` to each epoch's logs. Put it before the callbacks that watch them.
 
-    It translates raw `sources` greedily with the graph that an export would hold.
+    It translates raw `sources` greedily, with the graph that `codec` and `preorderer` would be exported in,
+    and scores them against `references` with sacreBLEU's tokeniser `tokenize`.
     """
 
     def __init__(
@@ -36,8 +37,15 @@ class DevScores(keras.callbacks.Callback):
         self._graph = TranslationGraph(self._codec, self._preorderer, [model])
 
     def on_epoch_end(self, epoch: int, logs: dict[str, Any] | None = None) -> None:
-        answers = self._graph.best(tf.constant(list(self.sources)), beam=1, length_penalty=0.0)
-        self.translations = [text.decode() for text in answers["translation"].numpy()]
-        scores = score(self.translations, self.references, self._tokenize)
+        scores = score(self._translate(), self.references, self._tokenize)
         if logs is not None:
             logs.update({name: scores[name] for name in ("bleu", "ter", "chrf")})
+
+    def bleu(self) -> float:
+        """BLEU alone, which takes far less time than TER."""
+        return bleu(self._translate(), self.references, self._tokenize)
+
+    def _translate(self) -> list[str]:
+        answers = self._graph.best(tf.constant(list(self.sources)), beam=1, length_penalty=0.0)
+        self.translations = [text.decode() for text in answers["translation"].numpy()]
+        return self.translations

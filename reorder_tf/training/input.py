@@ -7,23 +7,33 @@ import numpy as np
 import tensorflow as tf
 
 from reorder_tf.errors import InputError
+from reorder_tf.records import PRACTICE
 from reorder_tf.text.subwords import START
 
 Batch = tuple[dict[str, tf.Tensor], dict[str, tf.Tensor], tf.Tensor]
 _POOL = 30_000  # Pairs that are sorted together. Memory depends on this, not on the corpus.
 _OPEN_FILES = 16
+_PRACTICE_SHARE = 0.12  # Of the pairs that have a second form, these come in it.
+_LISTS = ("source", "target", "orders", "link_sources", "link_targets")
 _FEATURES = {
     **{
-        name: tf.io.RaggedFeature(tf.int64, row_splits_dtype=tf.int32)
-        for name in ("source", "target", "orders", "link_sources", "link_targets")
+        form + name: tf.io.RaggedFeature(tf.int64, row_splits_dtype=tf.int32)
+        for form in ("", PRACTICE)
+        for name in _LISTS
     },
     "weight": tf.io.FixedLenFeature((), tf.float32),
 }
+Pool = dict[str, tf.RaggedTensor]  # Each feature, [pairs, ...].
 
 
 def read_records(directory: str | PathLike[str], batch_tokens: int = 1024, seed: int = 0) -> tf.data.Dataset:
-    """One pass over (inputs, labels, sentence weights), for `Model.fit`. A seed fixes the batches."""
-    files = sorted(map(str, Path(directory).glob("*.tfrecord")))
+    """One pass over the records in `directory`, for `Model.fit`, in batches of about `batch_tokens` pieces.
+
+    A batch is (inputs, labels, sentence weights [batch, 1]). The inputs are `build_model`'s. The labels
+    are `logits`, the target ids [batch, time], and `attention`, the links [batch, time, source].
+    A `seed` fixes the batches.
+    """
+    files = sorted(map(str, Path(directory).glob("[!.]*.tfrecord")))
     if not files:
         raise InputError(f"{directory} holds no .tfrecord files.")
     np.random.default_rng(seed).shuffle(files)
@@ -41,39 +51,55 @@ def read_records(directory: str | PathLike[str], batch_tokens: int = 1024, seed:
 
 
 def _batches(serialized: tf.Tensor, batch_tokens: int, seed: tf.Tensor) -> tf.data.Dataset:
-    pool = tf.io.parse_example(serialized, _FEATURES)
-    seeds = tf.random.split(seed, 3)
-    source, target = (tf.cast(pool[side].row_lengths(), tf.float64) for side in ("source", "target"))
-    # Source lengths rise and fall by turns, so a batch that spans two target lengths stays compact.
-    snake = tf.where(target % 2 == 0, source, -source)
-    rows = tf.argsort(
-        target * 1e4 + snake + tf.random.stateless_uniform(tf.shape(source), seeds[0], dtype=tf.float64)
-    )
-    cost = tf.gather(tf.maximum(target, source / 2), rows)
-    _, batch_of = tf.unique(tf.cumsum(cost, exclusive=True) // batch_tokens)
-    batches = tf.RaggedTensor.from_value_rowids(rows, batch_of)
-    draws = tf.random.stateless_uniform(tf.shape(source), seeds[1], 0, tf.int32.max, tf.int32)
+    seeds = tf.random.split(seed, 4)
+    pool = _in_drawn_forms(tf.io.parse_example(serialized, _FEATURES), seeds[3])
+    batches = _by_length(pool, batch_tokens, seeds[0])
+    draws = tf.random.stateless_uniform(tf.shape(serialized), seeds[1], 0, tf.int32.max, tf.int32)
     turns = tf.argsort(tf.random.stateless_uniform([batches.nrows()], seeds[2]))
     return tf.data.Dataset.from_tensor_slices(turns).map(lambda turn: _batch(pool, batches[turn], draws))
 
 
-def _batch(pool: dict[str, tf.RaggedTensor], rows: tf.Tensor, draws: tf.Tensor) -> Batch:
-    taken = {
-        name: tf.cast(tf.gather(values, rows), tf.int32) for name, values in pool.items() if name != "weight"
-    }
+def _in_drawn_forms(both: Pool, seed: tf.Tensor) -> Pool:
+    pairs = tf.size(both["weight"])
+    drawn = tf.random.stateless_uniform([pairs], seed) < _PRACTICE_SHARE
+    rows = tf.range(pairs) + tf.where(drawn & (both[PRACTICE + "source"].row_lengths() > 0), pairs, 0)
+    lists = {name: tf.gather(tf.concat([both[name], both[PRACTICE + name]], 0), rows) for name in _LISTS}
+    return {**lists, "weight": both["weight"]}
+
+
+def _by_length(pool: Pool, batch_tokens: int, seed: tf.Tensor) -> tf.RaggedTensor:
+    """The rows of each batch, [batches, rows]."""
+    source, target = (tf.cast(pool[side].row_lengths(), tf.float64) for side in ("source", "target"))
+    # Source lengths rise and fall by turns, so a batch that spans two target lengths stays compact.
+    snake = tf.where(target % 2 == 0, source, -source)
+    rows = tf.argsort(
+        target * 1e4 + snake + tf.random.stateless_uniform(tf.shape(source), seed, dtype=tf.float64)
+    )
+    cost = tf.gather(tf.maximum(target, source / 2), rows)
+    _, batch_of = tf.unique(tf.cumsum(cost, exclusive=True) // batch_tokens)
+    return tf.RaggedTensor.from_value_rowids(rows, batch_of)
+
+
+def _batch(pool: Pool, rows: tf.Tensor, draws: tf.Tensor) -> Batch:
+    taken = {name: tf.cast(tf.gather(pool[name], rows), tf.int32) for name in _LISTS}
     source, target = taken["source"].to_tensor(), taken["target"].to_tensor()
-    lengths = taken["source"].row_lengths()
-    drawn = tf.gather(draws, rows) % (taken["orders"].row_lengths() // lengths)
-    start = taken["orders"].row_starts() + drawn * lengths
-    order = tf.gather(taken["orders"].values, tf.ragged.range(start, start + lengths)).to_tensor()
-    linked = tf.stack(
-        [taken["link_sources"].value_rowids(), taken["link_targets"].values, taken["link_sources"].values], 1
-    )
-    links = tf.scatter_nd(
-        linked,
-        tf.ones_like(linked[:, 0], tf.float32),
-        [tf.size(rows), tf.shape(target)[1], tf.shape(source)[1]],
-    )
-    previous = tf.pad(target[:, :-1], [[0, 0], [1, 0]], constant_values=START)
-    inputs = {"source": source, "order": order, "previous": previous}
+    inputs = {
+        "source": source,
+        "order": _drawn_order(taken["orders"], taken["source"].row_lengths(), tf.gather(draws, rows)),
+        "previous": tf.pad(target[:, :-1], [[0, 0], [1, 0]], constant_values=START),
+    }
+    links = _link_matrix(taken, [tf.size(rows), tf.shape(target)[1], tf.shape(source)[1]])
     return inputs, {"logits": target, "attention": links}, tf.gather(pool["weight"], rows)[:, None]
+
+
+def _drawn_order(orders: tf.RaggedTensor, lengths: tf.Tensor, draws: tf.Tensor) -> tf.Tensor:
+    """One of each pair's orders, which lie end to end: [batch, source]."""
+    start = orders.row_starts() + draws % (orders.row_lengths() // lengths) * lengths
+    return tf.gather(orders.values, tf.ragged.range(start, start + lengths)).to_tensor()
+
+
+def _link_matrix(taken: Pool, shape: list[tf.Tensor]) -> tf.Tensor:
+    """[batch, time, source]."""
+    sources = taken["link_sources"]
+    linked = tf.stack([sources.value_rowids(), taken["link_targets"].values, sources.values], 1)
+    return tf.scatter_nd(linked, tf.ones_like(sources.values, tf.float32), shape)

@@ -21,7 +21,7 @@ from reorder_tf.training.callbacks import DevScores
 from reorder_tf.training.checkpoint import restore_checkpoint, save_checkpoint
 from reorder_tf.training.distribution import mean_over_workers, precision_policy
 from reorder_tf.training.input import read_records
-from reorder_tf.training.schedule import Position
+from reorder_tf.training.schedule import Position, planned_epochs
 from reorder_tf.training.step import Stepper
 
 CHECKPOINT_STEPS = 200
@@ -34,10 +34,11 @@ class TrainingData:
     codec: Codec
     pairs: int
     target_pieces: int
+    is_fine_tuning: bool = False
 
 
 class Trainer:
-    """Trains until dev BLEU stops rising, and carries on from `checkpoint` if that exists."""
+    """Trains to the end of its schedule, and carries on from `checkpoint` if that exists."""
 
     def __init__(
         self,
@@ -55,6 +56,7 @@ class Trainer:
         self._strategy, self._checkpoint, self._board = strategy, checkpoint, board
         # Small corpora need many small steps, and large ones can afford efficient batches.
         self._batch_tokens = settings.batch_tokens or int(min(max(2 * data.target_pieces**0.5, 128), 4096))
+        self._epochs = planned_epochs(settings, data.target_pieces, data.is_fine_tuning)
         self._stepper = Stepper(build, settings, strategy, precision_policy(settings.precision))
         self._best: list[np.ndarray] = []
         self.position = Position()
@@ -67,8 +69,8 @@ class Trainer:
         self._example = next(iter(read_records(data.records, batch_tokens=1, seed=0)))
 
     def run(self) -> keras.Model:
-        """Returns the averaged weights of the epoch with the best dev BLEU."""
-        while not self.position.finished(self._settings):
+        """Returns the averaged weights of the epoch that the schedule keeps."""
+        while not self.position.finished(self._settings, self._epochs):
             began = self._clock = time.monotonic()
             figures = self._train_epoch()
             figures |= self._check_dev()
@@ -85,12 +87,15 @@ class Trainer:
         batches = read_records(self._data.records, self._batch_tokens, self._seed * 100_003 + position.epoch)
         began = time.monotonic()
         seen: list[tuple[float, float, int]] = []
+        read = 0
         with progress(None, f"Epoch {position.epoch + 1}", "pairs", self._data.pairs) as bar:
             for number, batch in enumerate(batches):
+                done = (position.epoch + read / self._data.pairs) / self._epochs
+                read += len(batch[2])
                 bar.update(len(batch[2]))
                 if number < position.batch:
                     continue
-                rates = position.rates(self._settings)
+                rates = position.rates(self._settings, done)
                 translation, alignment = self._stepper(batch, rates)
                 self._check_finite(translation + alignment)
                 seen.append((translation, alignment, int(np.count_nonzero(batch[1]["logits"]))))
@@ -113,9 +118,7 @@ class Trainer:
 
     def _check_dev(self) -> dict[str, float]:
         dev, step = self._dev, self.position.step
-        scores: dict[str, float] = {}
-        dev.on_epoch_end(self.position.epoch, scores)
-        scores["bleu"] = mean_over_workers(self._strategy, scores["bleu"])
+        scores = {"bleu": mean_over_workers(self._strategy, dev.bleu())}
         self._board.scalars("dev", scores, step)
         self._board.samples(zip(dev.sources, dev.translations, dev.references, strict=True), step)
         inputs, labels, _ = self._example
@@ -152,10 +155,10 @@ class Trainer:
 
     def _report(self, figures: dict[str, float], seconds: float) -> None:
         position, settings = self.position, self._settings
-        most = settings.epochs - position.epoch
-        least = min(most, settings.patience - max(position.stalls, position.halvings))
-        left = f"{tqdm.format_interval(least * seconds)} to {tqdm.format_interval(most * seconds)} left"
+        left = tqdm.format_interval((self._epochs - position.epoch) * seconds)
+        ahead = f"{'at most' if settings.patience else 'about'} {left} left"
         say(
-            f"Epoch {position.epoch}: dev BLEU {figures['bleu']:.1f} (best {position.best_bleu:.1f}), "
-            f"{figures['tokens_per_second']:,.0f} tokens/s, {'done' if position.finished(settings) else left}"
+            f"Epoch {position.epoch} of {self._epochs}: dev BLEU {figures['bleu']:.1f} "
+            f"(best {position.best_bleu:.1f}), {figures['tokens_per_second']:,.0f} tokens/s, "
+            + ("done" if position.finished(settings, self._epochs) else ahead)
         )

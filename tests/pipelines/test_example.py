@@ -55,7 +55,16 @@ def test_more_epochs_redo_nothing_before_train_and_resume(demo, cli, tmp_path, m
 
 def test_fine_tuning_starts_from_the_earlier_model(demo, trained, cli, corpus_flags, monkeypatch):
     fakes.without_steps(monkeypatch)
-    flags = ["--init-from", demo.workdir, "--set", "train.epochs=1", "--until", "train"]
+    flags = [
+        "--init-from",
+        demo.workdir,
+        "--set",
+        "train.epochs=1",
+        "--set",
+        "train_pairs=60",
+        "--until",
+        "train",
+    ]
     assert "train" in cli("run", *corpus_flags(60), *flags).built
     tuned = TrainedModel.load(FinishedRun(Path("work/en-fa")).models[0].path)
     assert tuned.codec == trained.codec

@@ -19,7 +19,7 @@ from reorder_tf.training.checkpoint import save_checkpoint, stored_position
 from reorder_tf.training.schedule import Position
 from tests import fakes
 
-SETTINGS = ["preset=tiny", "model.variant=baseline", "train.epochs=2", "train.batch_tokens=16"]
+SETTINGS = ["preset=tiny", "model.variant=baseline", "train.epochs=2", "train.batch_tokens=48"]
 SHORT = [*(word for setting in SETTINGS for word in ("--set", setting)), "--until", "train"]
 EVERY = "reorder_tf.training.trainer.CHECKPOINT_STEPS", 2
 KILLED_IN_SECOND_CHECKPOINT = f"""

@@ -38,6 +38,7 @@ def first_run(tmp_path_factory):
             for language, lines in zip(("en", "fa"), zip(*pairs, strict=True), strict=True):
                 Path(f"{name}.{language}").write_text("\n".join(lines) + "\n")
         Path("a.tsv").write_text("".join(f"{source}\t{target}\n" for source, target in PAIRS[:60]))
+        Path("terms.tsv").write_text("hat\tکلاه\n")
         Path("links").write_text("0-0 1-1\n" * 60)
         Path("classes").write_text("the\t1\nsaw\t2\n")
         Path("treebank").write_text("1\tthe\t_\tDET\n2\that\t_\tNOUN\n")
@@ -84,7 +85,7 @@ def upgrade(monkeypatch):
         ("data.extra=[{source: b.en,target: b.fa}]", ALL),
         ("train_pairs=40", ALL),
         ("init_from=w", f"corpus records {FROM_TRAIN}"),
-        ("links=links", f"align preorder records {FROM_TRAIN}"),
+        ("links=links", f"corpus align preorder records {FROM_TRAIN}"),
         ("align.method=hmm", f"align preorder records {FROM_TRAIN}"),
         ("classes=classes", f"text preorder records {FROM_TRAIN}"),
         ("treebank=treebank", f"text preorder records {FROM_TRAIN}"),
@@ -100,6 +101,10 @@ def upgrade(monkeypatch):
         ("train.clip_norm=2", FROM_TRAIN),
         ("train.epochs=99", FROM_TRAIN),
         ("decode.beam=2", "export evaluate"),
+        ("memory=a.tsv", "export evaluate"),
+        ("glossary=terms.tsv", "export evaluate"),
+        ("remember=false", "export evaluate"),
+        ("protect=[X+]", "export evaluate"),
         ("export_dir=elsewhere", ""),
     ],
 )

@@ -126,7 +126,10 @@ def test_it_continues(cli):
 
 def test_it_is_fine_tuned_and_left_as_it_was(cli, corpus_flags, monkeypatch, eagerly):
     fakes.without_dev_check(monkeypatch)
-    files, flags = sorted(WORKDIR.rglob("*")), ["--init-from", WORKDIR, "--workdir", "tuned"]
+    files, flags = (
+        sorted(WORKDIR.rglob("*")),
+        ["--init-from", WORKDIR, "--workdir", "tuned", "--set", "train_pairs=12"],
+    )
     assert (
         "train" in cli("run", *corpus_flags(12), *flags, "--set", "train.epochs=1", "--until", "train").built
     )

@@ -3,8 +3,15 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
+from reorder_tf.decoding.ensemble import Ensemble
 from reorder_tf.layers import HoistedGRU, Reading
+from reorder_tf.layers.normalization import normalized
 from reorder_tf.models import build_model
+from reorder_tf.models.translation import BIAS, build_for
+from reorder_tf.settings import ModelSettings
+from reorder_tf.text.codec import Codec
+from reorder_tf.text.piece_table import learn_piece_table
+from reorder_tf.text.rule_table import rules_for
 from reorder_tf.training.losses import alignment_losses, piece_losses
 
 SMALL = {"embedding": 8, "encoder_units": 4, "decoder_units": 8, "attention_units": 8}
@@ -38,26 +45,56 @@ def test_only_reordering_variants_read_the_order(variant, reads):
     assert np.allclose(logits(model, ALONE), logits(model, {**ALONE, "order": [[0, 1, 2, 3]]})) != reads
 
 
-@pytest.mark.parametrize("decoder", ["stacked", "paper"])
-def test_a_saved_model_answers_alike(decoder, tmp_path):
-    model = build_model(20, 20, decoder=decoder, join="by_step", **SMALL)
+def copying_model():
+    """Both sides share an alphabet. The table translates piece 9 as piece 11."""
+    rules = rules_for("en")
+    codec = Codec.train((rules, rules), [" abc", " cab"], [" bca"], 20)
+    pair = {"source": [9], "target": [11], "link_sources": [0], "link_targets": [0]}
+    codec.table = learn_piece_table([pair], codec.source_subwords, codec.target_subwords)
+    return build_for(codec, ModelSettings(**SMALL))
+
+
+def model_of(kind):
+    return (
+        copying_model() if kind == "copying" else build_model(20, 20, decoder=kind, join="by_step", **SMALL)
+    )
+
+
+@pytest.mark.parametrize("kind", ["stacked", "paper", "copying"])
+def test_a_saved_model_answers_alike(kind, tmp_path):
+    model = model_of(kind)
     model.save(tmp_path / "m.keras")
     np.testing.assert_array_equal(
         logits(keras.saving.load_model(tmp_path / "m.keras"), ALONE), logits(model, ALONE)
     )
 
 
-@pytest.mark.parametrize("decoder", ["stacked", "paper"])
-def test_stepping_equals_teacher_forcing(decoder):
-    from reorder_tf.decoding.ensemble import Ensemble
-
-    model = build_model(20, 20, decoder=decoder, **SMALL)
+@pytest.mark.parametrize("kind", ["stacked", "paper", "copying"])
+def test_stepping_equals_teacher_forcing(kind):
+    model, source = model_of(kind), tf.constant(ALONE["source"])
     ensemble = Ensemble([model])
-    contexts, (state,) = ensemble.start(tf.constant(ALONE["source"]), tf.constant(ALONE["order"]))
-    states = [state[:, None]]
+    contexts, states = ensemble.start(source, tf.constant(ALONE["order"]))
     for piece, forced in zip(ALONE["previous"][0], tf.nn.log_softmax(logits(model, ALONE))[0], strict=True):
-        stepped, _, states = ensemble.step(tf.constant([[piece]]), states, contexts)
-        np.testing.assert_allclose(stepped[0, 0], forced, atol=1e-5)
+        stepped, _, states = ensemble.step(tf.constant([piece]), states, contexts, tf.constant([0]), source)
+        np.testing.assert_allclose(stepped[0], forced, atol=1e-5)
+
+
+def test_an_attended_piece_raises_its_copy_and_its_translation():
+    bias = copying_model().get_layer(BIAS)
+    size, attention = bias.vocabulary, tf.constant([[[1.0, 0.0]]])
+    raised = bias(tf.zeros((1, 1, size)), tf.zeros((1, 1, 8)), attention, tf.constant([[9, 10]]))
+    assert np.flatnonzero(raised).tolist() == [9, 11]
+
+
+def test_our_normalisation_and_its_gradient_equal_those_of_keras():
+    inputs, layer = tf.random.stateless_normal((2, 3, 5), (0, 0)), keras.layers.LayerNormalization()
+    layer.build(inputs.shape)
+    layer.set_weights(np.random.default_rng(0).normal(size=(2, 5)))
+    with tf.GradientTape(persistent=True) as tape:
+        tape.watch(inputs)
+        ours, theirs = tf.sin(normalized(layer, inputs, training=True)), tf.sin(layer(inputs))
+    np.testing.assert_allclose(ours, theirs, atol=1e-5)
+    np.testing.assert_allclose(tape.gradient(ours, inputs), tape.gradient(theirs, inputs), atol=1e-4)
 
 
 @pytest.mark.parametrize(("by_word", "places"), [(False, [0, 1, 2]), (True, [1, 2, 0])])

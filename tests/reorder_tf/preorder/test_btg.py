@@ -62,8 +62,8 @@ def test_a_saved_model_orders_alike(verb_last, tmp_path):
 
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):
-    write_arrays(tmp_path / "btg.npz", 2, {}, {})
-    with pytest.raises(InputError, match=r"format 2.*Upgrade"):
+    write_arrays(tmp_path / "btg.npz", 99, {}, {})
+    with pytest.raises(InputError, match=r"format 99.*Upgrade"):
         Preorderer.load(tmp_path)
 
 

@@ -16,6 +16,7 @@ from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 from tensorflow_serving.apis.prediction_log_pb2 import PredictionLog
 from tensorflow_serving.config.model_server_config_pb2 import ModelServerConfig
 
+from pipelines.finished_run import FinishedRun
 from reorder_tf import InputError, Translator
 from reorder_tf.serving.export import export_model
 from reorder_tf.text.codec import Codec
@@ -35,8 +36,8 @@ with tf.compat.v1.Session(graph=tf.Graph()) as session:
     served = session.run(signature.outputs["translation"].name, {signature.inputs["text"].name: texts})
 print(json.dumps([[text.decode() for text in found] for found in (eager, served)]))
 """
-# From normalize_ops_cc and sentencepiece_tokenizer_cc, which the stock server links through ops_lib.
-TEXT_OPS = {"NormalizeUTF8", "SentencepieceOp", "SentencepieceTokenizeOp"}
+# From sentencepiece_tokenizer_cc, which the stock server links through ops_lib.
+TEXT_OPS = {"SentencepieceOp", "SentencepieceTokenizeOp"}
 LIST_CORE_CPU_OPS = """
 from tensorflow.python.framework import kernels
 listed = kernels.get_all_registered_kernels().kernel
@@ -102,11 +103,8 @@ def test_rows_keep_their_own_options_when_a_server_merges_them(translator):
 
 def test_an_empty_batch_gives_an_empty_batch(translator):
     outputs = translator._model.signatures["serving_default"](text=tf.constant([], tf.string))
-    assert {name: len(output) for name, output in outputs.items()} == {
-        "translation": 0,
-        "score": 0,
-        "status": 0,
-    }
+    names = "translation", "score", "status", "origin", "confidence", "warnings"
+    assert {name: len(output) for name, output in outputs.items()} == dict.fromkeys(names, 0)
 
 
 def test_an_ensemble_of_a_model_with_itself_equals_that_model(trained, translator, tmp_path):
@@ -148,3 +146,21 @@ def post_when_up(url, body):
         except OSError:
             time.sleep(0.5)
     raise AssertionError("the server never answered")
+
+
+def test_an_export_holds_its_training_text_and_no_dev_or_test_reference(demo, translator):
+    corpus = FinishedRun(demo.workdir).corpus
+    files = b"".join(path.read_bytes() for path in (demo.base / "1").rglob("*") if path.is_file())
+    sources, approved = zip(*corpus.pairs("train"), strict=True)
+    assert approved[0].encode() in files
+    assert translator.translate(sources[:200]) == list(approved[:200])
+    # A short reference can be the end of a longer training sentence.
+    trained = "\n".join(approved)
+    held = [
+        reference
+        for split in ("dev", "test")
+        for _, reference in corpus.pairs(split)
+        if reference not in trained
+    ]
+    assert len(held) > 200
+    assert not [reference for reference in held if reference.encode() in files]

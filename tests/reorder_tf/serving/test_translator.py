@@ -1,4 +1,5 @@
 import random
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -18,7 +19,7 @@ def sources(demo):
 
 
 def test_output_is_spaced_and_joined_as_people_write(translator):
-    assert translator.translate([SENTENCE]) == [PERSIAN]
+    assert translator.translate([SENTENCE], memory=False) == [PERSIAN]
 
 
 def test_a_paragraph_is_translated_sentence_by_sentence(translator, sources):
@@ -46,7 +47,7 @@ def test_the_order_is_that_of_the_offline_btg(translator, trained, sources):
 
 
 def test_links_follow_attention(translator):
-    (answer,) = translator.search([SENTENCE])
+    (answer,) = translator.search([SENTENCE], memory=False)
     assert answer["words"] == "The old doctor buys the red hat ."
     assert {"2-0", "1-1", "6-2", "5-3"} <= set(answer["links"].split())
 
@@ -74,7 +75,7 @@ def test_stopping_early_loses_no_better_translation(translator, sources):
 
 
 def test_n_best_is_ranked(translator):
-    (answer,) = translator.search([SENTENCE], n_best=3)
+    (answer,) = translator.search([SENTENCE], n_best=3, memory=False)
     assert answer["translations"][0] == PERSIAN
     assert len(set(answer["translations"])) == 3
     assert answer["scores"] == sorted(answer["scores"], reverse=True)
@@ -87,10 +88,11 @@ def test_odd_rows_get_one_answer_each_and_spoil_nothing(translator):
     assert [answer["translation"] for answer in answers[1::2]] == [PERSIAN] * len(odd)
     statuses = [answer["status"] for answer in answers[::2]]
     assert statuses == ["ok"] * 7 + ["invalid UTF-8", "longer than 100,000 bytes"]
-    assert answers[0]["translation"] == answers[2]["translation"] == ""
+    assert [answer["translation"] for answer in answers[:8:2]] == odd[:4]
     assert "😀" in answers[6]["translation"]
     assert len(answers[12]["order"].split()) == 2000
-    assert not any(mark in answer["translation"] for answer in answers for mark in ("⁇", "\ufffc", "<unk>"))
+    assert answers[8]["translation"] == "<s> </s> <unk>"
+    assert not any(mark in answer["translation"] for answer in answers for mark in ("⁇", "\ufffc"))
 
 
 def test_translate_raises_on_a_refused_text(translator):
@@ -104,3 +106,48 @@ def test_translate_raises_on_a_refused_text(translator):
 )
 def test_numbers_addresses_and_foreign_words_are_carried(translator, given, carried):
     assert carried in translator.translate([f"We bought {given} books."])[0].split()
+
+
+def test_translate_raises_on_what_is_no_text(translator):
+    with pytest.raises(InputError, match="Text 1 is None"):
+        translator.translate([SENTENCE, None])
+
+
+def test_a_request_past_its_limit_is_refused_but_python_sends_several(translator):
+    outputs = translator._model.signatures["serving_default"](text=tf.constant([" " * 100_000] * 10 + ["a"]))
+    assert outputs["status"].numpy().tolist() == [b"ok"] * 10 + [b"past the 1,000,000 bytes of one request"]
+    assert translator.translate([" " * 90_000] * 12) == [" " * 90_000] * 12
+
+
+def test_tags_and_names_are_placed_though_the_corpus_has_none(translator):
+    tagged, named = translator.translate(
+        ["The old doctor buys the <b>red</b> hat.", "The old doctor buys Zorbex."]
+    )
+    before, inside, after = re.split("</?b>", tagged)
+    assert before + inside + after == PERSIAN
+    assert inside in ("قرمز", "کلاه قرمز")  # The example's small network may take in the noun.
+    assert named.split()[:3] == ["دکتر", "پیر", "Zorbex"]
+
+
+def test_capitals_change_no_translation(translator):
+    assert translator.translate([SENTENCE.upper()], memory=False) == [PERSIAN]
+
+
+def test_doubt_is_shown(translator):
+    sure, unknown, odd = translator.search(
+        [
+            SENTENCE,
+            "The doctor buys the zeppelin.",
+            "The old young tired doctor nurse buys the red green hat lamp map.",
+        ],
+        memory=False,
+    )
+    assert (sure["warnings"], sure["origin"]) == ("", "network")
+    assert unknown["warnings"].startswith("unknown word: zeppelin")
+    assert "zeppelin" in unknown["translation"]
+    assert "untranslated word" in odd["warnings"]
+    assert odd["confidence"] < 0.9 < sure["confidence"] <= 1
+
+
+def test_a_repeated_word_does_not_run_away(translator):
+    assert translator.translate(["hat " * 6])[0].count("کلاه") <= 10

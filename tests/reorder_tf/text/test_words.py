@@ -5,15 +5,153 @@ from hypothesis import strategies as st
 from pipelines.example import sentence_pairs
 from reorder_tf.text import tokenize
 from reorder_tf.text.corpus import Pair
-from reorder_tf.text.rule_table import ZWNJ, splitter_for
-from reorder_tf.text.rules import joined
+from reorder_tf.text.rule_table import ZWNJ, rules_for, splitter_for
+from reorder_tf.text.rules import Splitter, joined
 from reorder_tf.text.suspicions import suspicions
 
 
 def test_words_part_at_spaces_and_punctuation():
     assert tokenize("Don't pay $3.50 (see http://a.example/b).") == [
-        *("Don't", "pay", "$", "3.50", "(", "see", "http://a.example/b", ")", ".")
+        *("Don't", "pay", "$3.50", "(", "see", "http://a.example/b", ")", ".")
     ]
+
+
+@pytest.mark.parametrize(
+    "word",
+    [
+        *(
+            "%(user_name)s",
+            "%1$s",
+            "%-08.2f",
+            "%lld",
+            "%@",
+            "%%",
+            "%{n}",
+            "%NAME%",
+            "{0:>{w}}",
+            "{{user}}",
+            "${x}",
+        ),
+        *(
+            "&nbsp;",
+            "&#x2014;",
+            "<br/>",
+            "</b>",
+            "<0>",
+            "settings.py",
+            "os.path.join()",
+            "user_id",
+            "--dry-run",
+        ),
+        *(
+            "https://a.example/a_(b)",
+            "http://a.example/علي_١٢",
+            "o'neil@a.example",
+            "josé@a.example",
+            "‼️",
+            "1️⃣",
+        ),
+        *(
+            "👩\u200d💻",
+            "-5",
+            ".5",
+            "$5",
+            "50%",
+            "2½",
+            "1,234.5",
+            "o‘zbek",
+            "bog‘",
+            "col·legi",
+            "צה״ל",
+            'צה"ל',
+            "ñe’ẽ",
+        ),
+    ],
+)
+@pytest.mark.parametrize("language", ["en", "fa"])
+def test_these_are_one_word_and_stay_as_they_are(word, language):
+    assert tokenize(f"a {word}, b", language) == ["a", word, ",", "b"]
+
+
+def test_spans_and_numbers_may_hold_spaces():
+    words = Splitter(rules_for("en", sample=["Latin"])).words('<a href="x y">10 000</a> in Нижний Новгород.')
+    assert words == [' <a href="x y">', "10\u00a0000", "</a>", " in", " Нижний Новгород", "."]
+
+
+@pytest.mark.parametrize("language", ["tr", "az", ""])
+def test_turkish_case(language):
+    assert len(set(splitter_for(language).keys(["İyi", "iyi", "IŞIK", "ışık"]))) == 2
+
+
+def test_turkish_keeps_its_two_letters_apart():
+    assert splitter_for("tr").keys(["SIK", "SİK"]) == ["sık", "sik"]
+
+
+@pytest.mark.parametrize(
+    ("first", "gap", "second"),
+    [
+        *((f"ሰላም ነው{stop}", " ", "ደህና ነኝ") for stop in "።۔։။។।!?"),
+        *(("„Geh.“", " ", "Er ging."), ("« Va. »", " ", "Il va."), ("猫だ。", "", "犬だ。")),
+        *(("one", "\n\n", "two"), ("Name", "\n", "address"), ("One", "</p><p>", "Two"), ("One", "\t", "two")),
+    ],
+)
+def test_these_are_two_sentences(first, gap, second):
+    assert splitter_for().sentences(first + gap + second) == [first, second]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        *(
+            "It is approx. 5 km.",
+            "Es sind ca. 45 km.",
+            "See Fig. 2 now.",
+            "Am 3. Mai geht es.",
+            "Dr. J. R. Ode came.",
+        ),
+        "This line is long enough to have been\nwrapped by an editor.",
+    ],
+)
+def test_this_is_one_sentence(sentence):
+    assert splitter_for().sentences(sentence) == [sentence]
+
+
+def test_a_corpus_teaches_abbreviations_and_how_sentences_begin():
+    taught = Splitter(rules_for(sample=["Dann Tee bzw. Milch.", "Dann Brot bzw. Reis."]))
+    assert len(splitter_for().sentences("Salz bzw. Zucker")) == 2
+    assert len(taught.sentences("Salz bzw. Zucker")) == 1
+    assert taught.sentences("Nimm 5. Dann geh.") == ["Nimm 5.", "Dann geh."]
+
+
+@pytest.mark.parametrize(
+    ("language", "sample", "written"),
+    [
+        ("de", [], ("0", ",", ".")),
+        ("fa", [], ("۰", "٫", "٬")),
+        ("de", ["nur 1.5 oder 2.25 oder 1,200.5"], ("0", ".", ",")),
+        ("de", ["mit Python 3.9, Python 3.10 und Python 3.11"], ("0", ",", ".")),
+        ("", [], ("0", "", "")),
+    ],
+)
+def test_numbers_are_written_as_the_corpus_shows_or_else_as_cldr_has_them(language, sample, written):
+    rules = rules_for(language, sample=sample)
+    assert (rules.digits[0], rules.decimal, rules.group) == written
+
+
+def test_a_corpus_teaches_the_units_of_a_script_without_spaces():
+    sample = [
+        f"{who}は{what}を{verb}。"
+        for who in ("先生", "学生")
+        for what in ("カメラ", "時計")
+        for verb in ("買う", "売る")
+    ]
+    words = Splitter(rules_for("ja", sample=sample * 40)).words("学生はカメラを売る。")
+    assert "".join(words) == " 学生はカメラを売る。"
+    assert {"カメラ", "売る"} <= set(words)
+
+
+def test_a_long_word_is_split_in_good_time():
+    assert tokenize("a" * 200_000) == ["a" * 200_000]
 
 
 def test_unspaced_scripts_have_characters_as_words():

@@ -6,10 +6,10 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from pipelines.tensorflow_start import start_tensorflow
 from reorder_tf.models import build_model
 from reorder_tf.settings import TrainSettings
 from reorder_tf.training import read_records
-from reorder_tf.training.distribution import default_strategy
 from reorder_tf.training.step import Rates, Stepper
 
 SMALL = {"variant": "ri", "embedding": 8, "encoder_units": 4, "attention_units": 8, "dropout": 0}
@@ -31,10 +31,10 @@ def stepped(stepper, records, guidance=0.3, steps=6):
 
 
 if __name__ == "__main__":
-    how, records, output = sys.argv[1:]
-    if how == "mirrored":
-        halves = [tf.config.LogicalDeviceConfiguration()] * 2
-        tf.config.set_logical_device_configuration(tf.config.list_physical_devices("CPU")[0], halves)
-    strategy = tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"]) if how == "mirrored" else default_strategy()
+    records, output = sys.argv[1:]
+    start_tensorflow()
+    halves = [tf.config.LogicalDeviceConfiguration()] * 2
+    tf.config.set_logical_device_configuration(tf.config.list_physical_devices("CPU")[0], halves)
+    strategy = tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"])
     assert strategy.num_replicas_in_sync == 2
     np.save(output, stepped(new_stepper(strategy), records)[0])

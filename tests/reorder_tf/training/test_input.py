@@ -28,3 +28,15 @@ def test_each_pair_comes_once_and_draws_one_of_its_orders(tmp_path):
     assert sorted(row[0] for inputs in batches for row in inputs["source"]) == list(range(9, 59))
     assert {tuple(row) for inputs in batches for row in inputs["order"]} == {(0, 1, 2), (1, 0, 2)}
     assert max(len(inputs["source"]) for inputs in batches) == 8
+
+
+def test_each_pass_draws_anew_which_pairs_come_in_their_second_form(tmp_path):
+    rest = {"orders": [0, 1], "link_sources": [], "link_targets": []}
+    forms = ([{"source": [n, 3], "target": [piece, 3], **rest} for piece in (9, 4)] for n in range(9, 209))
+    write_tfrecords(tmp_path / "0.tfrecord", [serialize(plain, 1, second) for plain, second in forms])
+    drawn = []
+    for seed in (0, 1):
+        ((inputs, labels, _),) = read_records(tmp_path, 1000, seed).as_numpy_iterator()
+        drawn.append(set(inputs["source"][labels["logits"][:, 0] == 4, 0]))
+    assert all(10 < len(own) < 40 for own in drawn)
+    assert drawn[0] != drawn[1]

@@ -29,22 +29,11 @@ def one_replica(alone, records):
     return some_steps.stepped(alone, records)[0]
 
 
-@pytest.mark.parametrize("how", ["mirrored", "workers"])
-def test_two_replicas_reach_the_weights_of_one(records, one_replica, two_workers, tmp_path, how):
-    processes = [
-        subprocess.Popen(
-            [sys.executable, some_steps.__file__, how, records, tmp_path / f"{number}.npy"],
-            env={**os.environ, "CUDA_VISIBLE_DEVICES": "", **cluster},
-        )
-        for number, cluster in enumerate(two_workers if how == "workers" else [{}])
-    ]
-    try:
-        for number, process in enumerate(processes):
-            assert process.wait(300) == 0
-            np.testing.assert_allclose(np.load(tmp_path / f"{number}.npy"), one_replica, atol=2e-4)
-    finally:
-        for process in processes:
-            process.kill()
+def test_two_replicas_reach_the_weights_of_one(records, one_replica, tmp_path):
+    """tests/pipelines/test_workers.py takes the same step on two machines."""
+    command = [sys.executable, some_steps.__file__, records, tmp_path / "weights.npy"]
+    subprocess.run(command, env={**os.environ, "CUDA_VISIBLE_DEVICES": ""}, check=True, timeout=300)
+    np.testing.assert_allclose(np.load(tmp_path / "weights.npy"), one_replica, atol=2e-4)
 
 
 def test_guidance_draws_attention_to_the_links(alone, records):

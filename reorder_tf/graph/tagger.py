@@ -2,8 +2,8 @@
 
 import tensorflow as tf
 
+from reorder_tf.graph import text
 from reorder_tf.preorder.tagger import JOINER, Tagger
-from reorder_tf.serving import text
 
 
 class GraphTagger(tf.Module):

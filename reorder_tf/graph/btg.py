@@ -3,12 +3,12 @@
 import numpy as np
 import tensorflow as tf
 
+from reorder_tf.graph import text
+from reorder_tf.graph.batching import fold_by_length
+from reorder_tf.graph.tagger import GraphTagger
 from reorder_tf.preorder import features as F
 from reorder_tf.preorder.lexicon import LAYERS, TAG
 from reorder_tf.preorder.preorderer import Preorderer
-from reorder_tf.serving import text
-from reorder_tf.serving.batching import fold_by_length
-from reorder_tf.serving.tagger import GraphTagger
 
 _BATCH_WORDS = 1024
 _MARGIN = 3  # How far past a sentence's edge a template can look.

@@ -1,25 +1,10 @@
-// Draws the report. Sentences enter the page as text nodes only, never as markup.
-"use strict";
-
-const { command, studies } = JSON.parse(document.getElementById("figures").textContent);
+// Draws an experiment's report.
+const { command, studies } = figures;
 const COLOURS = {
   smt: "#777777", baseline: "#000000", rpl: "#e69f00", ri: "#009e73",
   rl: "#0072b2", "rl-hg": "#56b4e9", "rl-bg": "#cc79a7", ensemble: "#d55e00",
 };
 const METRICS = { bleu: "BLEU", ter: "TER ↓", chrf: "chrF", order: "Order" };
-
-const maker = (namespace) => (tag, attributes, ...children) => {
-  const element = document.createElementNS(`http://www.w3.org/${namespace}`, tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  element.append(...children.flat(Infinity));
-  return element;
-};
-const html = maker("1999/xhtml");
-const svg = maker("2000/svg");
-const each = (object, make) => Object.entries(object).map(([name, value]) => make(name, value));
-const count = (number) => number.toLocaleString("en");
-const note = (text) => html("p", { class: "note" }, text);
-const line = (heading, cells) => html("tr", {}, html("th", {}, heading), cells);
 
 function scoreTable(study, text) {
   const tested = text === "test" ? ["baseline", "rpl"].filter((name) => name in study.rows) : [];
@@ -98,16 +83,6 @@ function gainBySize(direction) {
     own.map((study) => [Math.log(study.pairs), count(study.pairs)]));
 }
 
-function grid(caption, source, target, links) {
-  const linked = new Set(links.map(String));
-  return html("figure", {},
-    html("table", { class: "grid" },
-      line("", source.map((word) => html("th", {}, html("bdi", {}, word)))),
-      target.map((word, j) => line(html("bdi", {}, word),
-        source.map((_, i) => html("td", { class: linked.has(`${i},${j}`) ? "linked" : "" }))))),
-    html("figcaption", {}, caption));
-}
-
 function tree(node) {
   if (typeof node === "string") return html("span", {}, node);
   const parts = (part) => (part.inverted === node.inverted ? part.parts.flatMap(parts) : [part]);
@@ -116,15 +91,13 @@ function tree(node) {
 
 function sentence({ source, reference, words, links, trees, answers }) {
   const text = (name, content) => line(name, html("td", { dir: "auto" }, content));
-  const attention = (name, answer) => !answer.links ? [] : grid(`Attention of ${name}`,
-    answer.words.split(" "), answer.translation.split(" "), answer.links.split(" ").map((link) => link.split("-")));
   return [
     html("table", { class: "translations" },
       text("source", source), text("reference", reference),
       each(answers, (name, answer) => text(name, answer.translation))),
     html("figure", {}, html("div", { dir: "auto" }, trees.map(tree)),
       html("figcaption", {}, "The BTG's tree. The parts of an orange box are read in reverse.")),
-    html("div", { class: "beside" }, grid("Links to the reference", ...words, links), each(answers, attention)),
+    html("div", { class: "beside" }, grid("Links to the reference", ...words, links), each(answers, (name, answer) => attention(`Attention of ${name}`, answer))),
   ];
 }
 

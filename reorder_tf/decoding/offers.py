@@ -1,0 +1,67 @@
+"""The pieces that each hypothesis offers to go on with."""
+
+from typing import NamedTuple
+
+import tensorflow as tf
+
+from reorder_tf.decoding.top_k import top_k
+from reorder_tf.text.subwords import CARRY_GLUED, CARRY_SPACED, CLOSE_TAG, END, OPEN_TAG
+
+IMPOSSIBLE = -1e9
+_CARRIES = (CARRY_SPACED, CARRY_GLUED, OPEN_TAG, CLOSE_TAG)
+_READ_AS = (CARRY_SPACED, CARRY_SPACED, OPEN_TAG, CLOSE_TAG)
+_FORCING_COST = 6.0  # In log probability, for carrying a word only because the network wants to end.
+
+
+class Offers(NamedTuple):
+    """Each is [hypotheses, offers]."""
+
+    pieces: tf.Tensor
+    gains: tf.Tensor  # Log probabilities, or IMPOSSIBLE.
+    places: tf.Tensor  # In the source: what is carried, or else what is attended to most.
+    carries: tf.Tensor
+
+
+def ordinary_offers(
+    distribution: tf.Tensor, attention: tf.Tensor, banned: tf.Tensor, count: tf.Tensor
+) -> Offers:
+    """The likeliest of `distribution` [hypotheses, vocabulary]. `banned` [vocabulary] is 0 or IMPOSSIBLE."""
+    gains, pieces = top_k(distribution + banned, count)
+    places = tf.argmax(attention, 1, tf.int32)[:, None] + tf.zeros_like(pieces)
+    return Offers(pieces, gains, places, tf.zeros_like(pieces, tf.bool))
+
+
+def closing_offers(
+    distribution: tf.Tensor, attention: tf.Tensor, source: tf.Tensor, allowed: tf.Tensor, may_end: tf.Tensor
+) -> Offers:
+    """END, and each kind of placeholder, which stands for the `allowed` place that gets most attention.
+
+    `attention`, `source` and `allowed` are [hypotheses, source].
+    """
+    fitting = allowed[:, None] & (source[:, None] == tf.constant(_READ_AS)[:, None])
+    places = tf.argmax(tf.where(fitting, attention[:, None], -1.0), 2, tf.int32)
+    ending = distribution[:, END, None]
+    carrying = tf.maximum(tf.gather(distribution, _CARRIES, axis=1), ending - _FORCING_COST)
+    possible = tf.concat([may_end[:, None], tf.reduce_any(fitting, 2)], 1)
+    pieces = tf.zeros_like(possible, tf.int32) + tf.constant((END, *_CARRIES))
+    return Offers(
+        pieces,
+        tf.where(possible, tf.concat([ending, carrying], 1), IMPOSSIBLE),
+        tf.pad(places, [[0, 0], [1, 0]]),
+        pieces != END,
+    )
+
+
+def repeats_too_often(
+    history: tf.Tensor, pieces: tf.Tensor, repeats: tf.Tensor, limit: tf.Tensor
+) -> tf.Tensor:
+    """Whether an offer would write three pieces more often than the source `repeats` one, or one far more.
+
+    `history` is [hypotheses, time], `pieces` and the result [hypotheses, offers], the rest [hypotheses].
+    """
+    same = history[:, None] == pieces[..., None]
+    same_start = (history[:, :-2] == history[:, -2:-1]) & (history[:, 1:-1] == history[:, -1:])
+    alone, in_threes = (
+        tf.reduce_sum(tf.cast(uses, tf.int32), 2) for uses in (same, same[..., 2:] & same_start[:, None])
+    )
+    return (in_threes >= repeats[:, None]) | (alone >= (repeats + limit // 8)[:, None])

@@ -1,0 +1,1 @@
+"""The inference graph: raw text to raw text, in TensorFlow ops alone."""

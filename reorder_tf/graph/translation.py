@@ -1,0 +1,108 @@
+"""Raw text to raw text, all in TensorFlow ops."""
+
+from collections.abc import Sequence
+
+import keras
+import tensorflow as tf
+
+from reorder_tf.graph import assembling, doubt, explaining, flat, judging, writing
+from reorder_tf.graph.btg import GraphPreorderer
+from reorder_tf.graph.carrying import Carrier
+from reorder_tf.graph.encoding import Encoder
+from reorder_tf.graph.glossary import GraphGlossary
+from reorder_tf.graph.memory import GraphMemory
+from reorder_tf.graph.outcome import Outcome, Recalled
+from reorder_tf.graph.reading import Layout, read
+from reorder_tf.graph.requests import SEARCH_INPUTS, status_of
+from reorder_tf.graph.sentences import Options, SentenceTranslator
+from reorder_tf.graph.text import GraphSplitter, matches
+from reorder_tf.preorder import Preorderer
+from reorder_tf.serving.additions import NO_ADDITIONS, Additions
+from reorder_tf.serving.limits import OK
+from reorder_tf.text.codec import Codec
+
+
+class TranslationGraph:
+    """`search` takes the inputs of the signature of that name, and whether to use the memory."""
+
+    def __init__(
+        self,
+        codec: Codec,
+        preorderer: Preorderer,
+        networks: Sequence[keras.Model],
+        additions: Additions = NO_ADDITIONS,
+    ) -> None:
+        self._codec = codec
+        self._splitter = GraphSplitter(codec.source.rules, additions.protect)
+        self._glossary = GraphGlossary(additions.glossary, self._splitter) if additions.glossary else None
+        self._memory = GraphMemory.of(additions, self._splitter, codec.target.rules, self._glossary)
+        self._carrier, self._encoder = Carrier(codec), Encoder(codec)
+        self._preorderer = GraphPreorderer(preorderer)
+        self._translator = SentenceTranslator(codec, networks)
+        self.calibration = tf.Variable(doubt.PRIOR, trainable=False)
+        parts = self._splitter, self._glossary, self._memory, self._carrier, self._encoder, self._preorderer
+        # TensorFlow's C++ loader finds a Keras variable only if its value is tracked by itself.
+        weights = [weight.value for network in networks for weight in network.weights]
+        self.resources = [*(part for part in parts if part is not None), self.calibration, weights]
+        inputs = [*SEARCH_INPUTS, tf.TensorSpec((), tf.bool)]
+        self.search = tf.function(self._search, input_signature=inputs, autograph=False)
+
+    def best(
+        self, text: tf.Tensor, beam: int, length_penalty: float, remember: bool = True
+    ) -> dict[str, tf.Tensor]:
+        """`search` with the same options for all rows."""
+        ones = tf.ones_like(text, tf.int32)
+        return self.search(
+            text, beam * ones, length_penalty * tf.cast(ones, tf.float32), ones, tf.constant(remember)
+        )
+
+    def _search(
+        self,
+        raw: tf.Tensor,
+        beam: tf.Tensor,
+        length_penalty: tf.Tensor,
+        n_best: tf.Tensor,
+        remember: tf.Tensor,
+    ) -> dict[str, tf.Tensor]:
+        status = status_of(raw, Options(beam, length_penalty, n_best))
+        raw, target = tf.where(status == OK, raw, ""), self._codec.target.rules
+        layout = read(raw, self._splitter, target.space, self._glossary.whole if self._glossary else "")
+        words = layout.words
+        carried = self._carrier(
+            words, self._glossary(words) if self._glossary else None, tf.size(layout.segments.row)
+        )
+        recalled = self._recall(raw, layout, remember)
+
+        sentences = tf.RaggedTensor.from_row_splits(words.written, layout.word_splits, validate=False)
+        positions = self._preorderer(sentences, words.keys)
+        pieces = self._encoder(words, carried, layout.word_splits)
+        has_text = matches(words.bare, r"(?s).*\pL.*") & ~carried.is_carried & ~carried.is_silent
+        wanted = layout.in_sentences(has_text) & ~recalled.sentence
+        options = Options(*(tf.gather(part, layout.row) for part in (beam, length_penalty, n_best)))
+        surroundings = writing.surroundings_of(words, carried, target)
+        most = tf.reduce_max(tf.concat([[1], tf.where(status == OK, n_best, 1)], 0))
+        found = self._translator(words, carried, surroundings, positions, pieces, wanted, options, most)
+
+        outcome = Outcome(layout, carried, recalled, wanted, found)
+        outputs = assembling.segment_texts(outcome, surroundings, target.space)
+        return {
+            "status": status,
+            **assembling.row_texts(outcome, outputs, raw, n_best),
+            **judging.judge(outcome, self.calibration, status == OK),
+            **explaining.explain(outcome, positions, outputs[:, 0], target.space),
+        }
+
+    def _recall(self, raw: tf.Tensor, layout: Layout, remember: tf.Tensor) -> Recalled:
+        """A whole row is looked up, and so is each of its sentences, if it has several."""
+        segments = layout.segments
+        of_row, of_segment = tf.zeros_like(raw), tf.zeros_like(segments.written)
+        if self._memory:
+            is_part = flat.count(tf.ones_like(segments.row), segments.row, layout.rows) > 1
+            has_words = flat.count(tf.ones_like(layout.segment), layout.segment, tf.size(segments.row)) > 0
+            asked = tf.concat(
+                [raw, tf.where(tf.gather(is_part, segments.row) & has_words, segments.written, "")], 0
+            )
+            answers = self._memory(tf.where(remember, asked, ""))
+            of_row, of_segment = answers[: layout.rows], answers[layout.rows :]
+        known = (tf.gather(of_row, layout.row) != "") | (tf.gather(of_segment, layout.segment) != "")
+        return Recalled(of_row, of_segment, known)

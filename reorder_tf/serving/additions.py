@@ -1,0 +1,32 @@
+"""What an export holds beside its networks. None of it needs training."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import re2
+
+TextPair = tuple[str, str]
+
+
+class Additions(NamedTuple):
+    trained: Sequence[TextPair] = ()  # The training pairs that are remembered.
+    corrections: Sequence[Sequence[TextPair]] = ()  # Each list wins over those before it.
+    glossary: Sequence[TextPair] = ()
+    protect: Sequence[str] = ()  # Patterns of further spans.
+
+
+NO_ADDITIONS = Additions()
+
+
+def check_pattern(pattern: str) -> str:
+    """Raises ValueError for a pattern that the graph could not protect text with."""
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        compiled = re2.compile(pattern, options)
+    except re2.error as error:
+        reason = error.args[0].decode(errors="replace")
+        raise ValueError(f"{pattern!r} is not a pattern that RE2 reads ({reason})") from error
+    if compiled.search("") or any(not found[0] for found in compiled.finditer("a B, 1.")):
+        raise ValueError(f"{pattern!r} matches empty text")
+    return pattern

@@ -1,0 +1,76 @@
+"""Which source words the network has learnt to translate, and which are better carried over as they stand."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import regex
+from pydantic import BaseModel, ConfigDict
+
+from reorder_tf.text.rules import Splitter, bare, rewriter
+from reorder_tf.text.scripts import LETTER
+
+SPELLED = rf"{LETTER}.*"  # Only such a word can be unknown. In a script without spaces, words are guesses.
+CAPITALISED = r"\p{Lu}.*"
+INNER_CAPITAL = r".+\p{Lu}.*|.*\p{Nd}.*"  # Such as iPhone, PDF and mp3.
+# A word is related to a known one if a view of its key is that word, or its beginning and a dash.
+_STEM = (r"^(.{5}).*$", r"\1-")
+RELATIVES = (
+    _STEM,
+    *((rf"^(.{{3,}}).{{{ending}}}$", r"\1") for ending in (1, 2, 3)),
+    *((rf"^.{{{prefix}}}(.{{4,}})$", r"\1") for prefix in (1, 2, 3)),
+    (r"^(.*)['].*$", r"\1"),
+)
+_RARE = 5
+_MOST_CAPITALS, _MOST_STRANGERS = 0.15, 0.04
+
+
+class KnownWords(BaseModel):
+    """Words are listed by their keys."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    translated: dict[str, int]  # With the number of uses.
+    kept: tuple[str, ...]  # The corpus always leaves these as they are.
+    capitals_are_names: bool  # Not so in German.
+    carries_strangers: bool  # Unknown words with no known relative. Where they abound, pieces do better.
+
+    @property
+    def stems(self) -> list[str]:
+        return sorted(set(map(rewriter((_STEM,)), self.translated)) - set(self.translated))
+
+    def merged(self, newer: "KnownWords") -> "KnownWords":
+        translated = {**newer.translated, **self.translated}
+        kept = {*self.kept, *newer.kept} - translated.keys()
+        return self.model_copy(update={"translated": translated, "kept": tuple(sorted(kept))})
+
+
+def learn_known_words(pairs: Iterable[tuple[Sequence[str], Sequence[str]]], splitter: Splitter) -> KnownWords:
+    uses: Counter[str] = Counter()
+    copies: Counter[str] = Counter()
+    inner: Counter[bool] = Counter()
+    spelled = regex.compile(SPELLED).fullmatch
+    for source, target in pairs:
+        words = [word for word in map(bare, source) if spelled(word) and not splitter.is_carried(word)]
+        written = set(map(bare, target))
+        uses.update(map(splitter.key, words))
+        copies.update(splitter.key(word) for word in words if word in written)
+        inner.update(word[0].isupper() for word in words[1:])
+    # The network learns a frequent word by itself, along with its gender and its compounds.
+    kept = {key for key, count in copies.items() if count == uses[key] <= _RARE and len(key) > 1}
+    return KnownWords(
+        translated={key: uses[key] for key in sorted(uses.keys() - kept)},
+        kept=tuple(sorted(kept)),
+        capitals_are_names=inner[True] < _MOST_CAPITALS * inner.total(),
+        carries_strangers=_strangers(uses) < _MOST_STRANGERS * uses.total(),
+    )
+
+
+def _strangers(uses: Counter[str]) -> int:
+    """How many words would have no relative if they were left out, which is what new text will be like."""
+    views = [rewriter((view,)) for view in RELATIVES]
+    known = Counter(uses.keys()) + Counter(map(views[0], uses))
+    return sum(
+        not any(known[view(key)] > (view is views[0]) for view in views if view(key) != key)
+        for key, count in uses.items()
+        if count == 1
+    )

@@ -1,0 +1,88 @@
+"""The rewrites that cut a row into sentences and the gaps between them. Spans are masked before they run."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+import regex
+
+from reorder_tf.text.spans import BLOCK, CLOSE, CUT, JOIN, MAYBE_CUT, OPEN
+
+WHITE = r"\p{Z}\t\n\v\f\r\x85"
+GAP = f"[{WHITE}{BLOCK}{OPEN}{CLOSE}{JOIN}]*"  # A segment like this is no sentence.
+_BREAKS = r"\t\n\v\f\r\x85" + "\u2028\u2029"
+_CLOSERS = f"[\"'”’“‘»«›‹)\\]」』）{CLOSE}]*"
+_WRAPPED_LINE = 30  # A shorter line was not broken for lack of room.
+_ABBREVIATIONS = ("Mr", "Mrs", "Ms", "Dr", "Prof", "St", "Jr", "Sr", "vs", "cf", "incl", "approx", "Fig")
+_LONGEST_ABBREVIATION, _MOST_WORDS = 6, 300
+_DOTTED = regex.compile(r"([\p{L}\p{M}]+)(\. *$|\. |)")
+
+
+@cache
+def _terminals() -> tuple[str, str]:
+    """Those that end a sentence only before a space, and those that always do."""
+    every = regex.findall(r"\p{Sentence_Terminal}", "".join(map(chr, range(0x80, 0xD800)))) + list("！？｡។៕།")
+    wary = ".!?…؟‼‽⁇⁈⁉․"
+    return wary, "".join(sorted(set(every) - set(wary)))
+
+
+def sentence_rewrites(sample: Sequence[str] = ()) -> tuple[tuple[str, str], ...]:
+    """They put CUT around each segment, and JOIN where one space or none parts two sentences.
+
+    A `sample` of the language teaches its abbreviations, and the words that its sentences begin and end with.
+    """
+    wary, sure = _terminals()
+    abbreviations, starters, enders = map(_either, _habits(sample))
+    maybe, word_start, space = MAYBE_CUT, r"[^\p{L}\p{M}\p{N}'’]", r"\p{Zs}"
+    tag_free = f"[^{OPEN}{CLOSE}{CUT}]+"
+    return (
+        ("(?s).+", rf"{CUT}\g<0>{CUT}"),
+        (f"[{_BREAKS}{BLOCK}][{WHITE}{BLOCK}]*", rf"{CUT}\g<0>{CUT}"),
+        (
+            rf"([^{CUT}]{{{_WRAPPED_LINE}}}[^{wary}{sure}:{CUT} ] ?)"
+            rf"{CUT}(\r?\n[ \t]*){CUT}([\p{{Ll}}\p{{Lo}}])",
+            r"\1\2\3",
+        ),
+        (rf"([{wary}]{_CLOSERS}(?:{space}[»›])?)({space})", rf"\1{maybe}\2"),
+        (rf"({word_start}(?:\p{{L}}|(?i:{abbreviations}))\.|\P{{Nd}}\p{{Nd}}{{1,2}}\.){maybe}", r"\1"),
+        (rf"({word_start}[\p{{L}}\p{{M}}]{{2,{_LONGEST_ABBREVIATION}}}\.){maybe}({space}\p{{Nd}})", r"\1\2"),
+        (rf"([^ ][{wary}]{_CLOSERS}){maybe}({space}+[^\P{{Ll}}\p{{Georgian}}])", r"\1\2"),
+        (rf"([^{CUT}]\p{{Nd}}\.|{space}\p{{L}}\.)({space}(?:{starters})[ ,'’])", rf"\1{maybe}\2"),
+        (rf"({space}(?:{enders})\.)({space}\p{{Nd}})", rf"\1{maybe}\2"),
+        (rf"[{sure}][{sure}{wary}]*[”’»)\]」』）{CLOSE}]*", rf"\g<0>{maybe}"),
+        (rf"{maybe}+({space}*(?:[{wary}{sure},،)]|{CUT})|{space}[\"'”’»](?:{space}|{CUT}))", r"\1"),
+        (rf"{maybe}+ ?([^{WHITE}{maybe}])", rf"{CUT}{JOIN}{CUT}\1"),
+        (f"{maybe}+", CUT),
+        # Tags around a whole sentence, and white space at its edges, need no network to place them.
+        (f"{CUT}({space}*{OPEN}+)({tag_free})({CLOSE}*{space}*){CUT}", rf"{CUT}\1{CUT}\2{CUT}\3{CUT}"),
+        (f"{CUT}({tag_free})({CLOSE}+{space}*){CUT}", rf"{CUT}\1{CUT}\2{CUT}"),
+        (f"{CUT}{space}+", rf"\g<0>{CUT}"),
+        (f"{space}+{CUT}", rf"{CUT}\g<0>"),
+    )
+
+
+def _habits(sample: Sequence[str]) -> tuple[list[str], list[str], list[str]]:
+    """Abbreviations, and words that begin and that end sentences."""
+    bare: Counter[str] = Counter()
+    inner: Counter[str] = Counter()
+    final: Counter[str] = Counter()
+    first: Counter[str] = Counter()
+    for line in sample:
+        words = _DOTTED.findall(line)
+        first.update(word for word, _ in words[:1])
+        for word, dot in words:
+            (bare if not dot else inner if dot == ". " else final)[word] += 1
+    abbreviations = [
+        word
+        for word, count in inner.most_common(_MOST_WORDS)
+        if 1 < len(word) <= _LONGEST_ABBREVIATION and count > max(1, 4 * bare[word], 4 * final[word])
+    ]
+    starters = [
+        word for word, count in first.most_common(_MOST_WORDS) if word.istitle() and count > bare[word] / 2
+    ]
+    enders = [word for word, count in final.most_common(_MOST_WORDS) if count > inner[word]]
+    return [*_ABBREVIATIONS, *abbreviations], starters, enders
+
+
+def _either(words: Iterable[str]) -> str:
+    return "|".join(sorted(words)) or JOIN  # Which the text does not hold yet, so that nothing matches.

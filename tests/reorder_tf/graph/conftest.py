@@ -1,0 +1,67 @@
+import keras
+import pytest
+import tensorflow as tf
+
+from reorder_tf.codec_learning import learn_codec
+from reorder_tf.graph.translation import TranslationGraph
+from reorder_tf.models.translation import build_for
+from reorder_tf.preorder import train_preorderer
+from reorder_tf.records import TrainingPair
+from reorder_tf.serving.additions import Additions
+from reorder_tf.settings import ModelSettings
+from reorder_tf.text.known_words import learn_known_words
+from reorder_tf.text.rule_table import rules_for
+from reorder_tf.text.rules import Splitter
+
+CORPUS = [
+    ("Delete the page", "Seite löschen"),
+    ("Delete the page", "Die Seite entfernen"),
+    ("Delete the page", "Seite löschen"),
+    ("Save 3 files for %(user)s.", "Für %(user)s 3 Dateien speichern."),
+    ("Open <b>the file</b>", "<b>Datei</b> öffnen"),
+    ("Add 1 page", "Eine Seite hinzufügen"),
+    ("Pay 1.5 now", "Zahle 1,5 jetzt"),
+    ("Save the cart", "Korb speichern"),
+    ("Save & open; 5 % < 6 $ { x", "Speichern & öffnen; 5 % < 6 $ { x"),
+    ("Close the page", "Seite schließen"),
+]
+ADDITIONS = Additions(
+    trained=CORPUS,
+    corrections=[
+        [("Close the page", "Seite zu")],
+        [("Close the page", "Seite zumachen"), ("Empty cart", "Leeren")],
+    ],
+    glossary=[
+        *(("cart", "Warenkorb"), ("log in", "anmelden"), ("log", "Protokoll"), ("in box", "Eingang")),
+        *(("log in page", "Anmeldeseite"), ("Acme Cloud", "Acme Cloud"), ("東京", "Tokio")),
+    ],
+    protect=["#[0-9]+-[a-z]+"],
+)
+
+
+@pytest.fixture(scope="module")  # Other modules reset the seed, which frees the tokeniser's kernel.
+def untrained():
+    """Searches with an English-German graph whose network has random weights."""
+    keras.utils.set_random_seed(0)
+    rules = rules_for("en", sample=["Latin"]), rules_for("de", sample=["Latin"])
+    sources, targets = (list(map(Splitter(own).words, side)) for own, side in zip(rules, zip(*CORPUS)))  # noqa: B905
+    links = [[(0, 0), (1, 1)]] * len(CORPUS)
+    pairs = [TrainingPair(0, *parts, ()) for parts in zip(sources, targets, links, strict=True)]
+    known = learn_known_words(zip(sources, targets, strict=True), Splitter(rules[0]))
+    codec = learn_codec(rules, pairs, known.model_copy(update={"capitals_are_names": True}), 60)
+    network = build_for(codec, ModelSettings(embedding=8, encoder_units=4, attention_units=4))
+    graph = TranslationGraph(codec, train_preorderer(sources, links, passes=1), [network], ADDITIONS)
+
+    def search(*texts, beam=2, n_best=1, memory=True):
+        ones = tf.ones(len(texts), tf.int32)
+        outputs = graph.search(
+            tf.constant(texts), beam * ones, tf.ones(len(texts)), n_best * ones, tf.constant(memory)
+        )
+        columns = {name: values.numpy().tolist() for name, values in outputs.items()}
+        plain = tf.nest.map_structure(
+            lambda value: value.decode() if isinstance(value, bytes) else value, columns
+        )
+        return [dict(zip(plain, row, strict=True)) for row in zip(*plain.values(), strict=True)]
+
+    search.network = network
+    return search

@@ -1,0 +1,79 @@
+"""The graph and the offline code must read text alike."""
+
+import random
+import unicodedata
+from functools import cache
+
+import pytest
+import tensorflow as tf
+from hypothesis import given
+from hypothesis import strategies as st
+
+from reorder_tf.graph import reading, text
+from reorder_tf.graph.btg import GraphPreorderer
+from reorder_tf.graph.normalizing import Normalizer
+from reorder_tf.preorder import train_preorderer
+from reorder_tf.text.rule_table import rules_for
+from reorder_tf.text.rules import Splitter
+
+AWKWARD = [
+    *"aZIé1۲٣ .,'’-:/@%{}_$!。\t\r\n\u00a0\u200c\u200d\u200f\u2028\u3000\u0301\u064eـيكاروب猫カﻻİΣ😀▁\ufdd0",
+    *("می ", " ها", "http://a.example/", "me@a.example", "<s>", "</s>", "<p>", " 000", ". A", "です"),
+]
+SAMPLES = {"ja": ["猫です。カメラです。", "猫がいます。"] * 200, "en": ["A cat."]}
+
+
+@cache
+def executors(language, pretokenized):
+    rules = rules_for(language, pretokenized, SAMPLES.get(language, ()))
+    in_graph = text.GraphSplitter(rules)
+
+    @tf.function(input_signature=[tf.TensorSpec((1,), tf.string)], autograph=False)
+    def read(line):
+        words = reading.words_of(*text.masked(line, in_graph.span)[:2], in_graph)
+        layout = reading.read(line, in_graph, " ")
+        return words.written, words.keys, tf.gather(layout.segments.written, tf.unique(layout.segment).y)
+
+    return Splitter(rules), read
+
+
+@pytest.mark.parametrize(
+    ("language", "pretokenized"), [("en", False), ("fa", False), ("fa", True), ("ja", False)]
+)
+@given(st.lists(st.sampled_from(AWKWARD), max_size=12).map("".join))
+def test_words_keys_and_sentences_agree(language, pretokenized, line):
+    splitter, read = executors(language, pretokenized)
+    words, keys, sentences = (
+        [part.decode() for part in parts.numpy()] for parts in read(tf.constant([line]))
+    )
+    assert words == splitter.words(line)
+    assert keys == splitter.keys(words)
+    assert sentences == [sentence for sentence in splitter.sentences(line) if splitter.words(sentence)]
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFKC"])
+def test_normalising_equals_unicodes(form):
+    draw = random.Random(0)
+    tricky = "aeAαΩ\u0301\u0314\u0323\u0328\u0345\u0344\u064e\u0651\u0653اḉ"
+    tricky += "\u1100\u1161\u11a8가\u09c7\u09be\u0958ｶﾞ\U0001d15e"
+    every = [chr(point) for point in range(0x20000) if unicodedata.decomposition(chr(point))]
+    texts = ["", *every, *(unicodedata.normalize("NFD", one) for one in every)]
+    texts += ["".join(draw.choices(tricky, k=draw.randint(1, 7))) for _ in range(5000)]
+    found = Normalizer()(tf.constant(texts), form).numpy()
+    assert [one.decode() for one in found] == [unicodedata.normalize(form, one) for one in texts]
+
+
+@pytest.mark.parametrize(("method", "tagged"), [("extended", True), ("nakagawa", False)])
+def test_orders_agree(method, tagged):
+    draw = random.Random(0)
+    vocabulary = ["Cat", "cats", "ran", "runs", "the", "a", ",", "12", "گربه", "of", "big"]
+    sentences = [draw.choices(vocabulary, k=6) for _ in range(100)]
+    links = [list(enumerate(draw.sample(range(6), 6))) for _ in sentences]
+    treebank = [[(word, draw.choice("NVD")) for word in words] for words in sentences] if tagged else ()
+    preorderer = train_preorderer(sentences, links, method=method, treebank=treebank)
+
+    unseen = [draw.choices([*vocabulary, "Unknown"], k=length) for length in (*range(1, 25), 90)]
+    words = tf.ragged.constant(unseen, row_splits_dtype=tf.int32)
+    keys = text.GraphSplitter(preorderer.annotator.splitter.rules).keys(words.values)
+    positions = words.with_values(tf.function(GraphPreorderer(preorderer).__call__)(words, keys))
+    assert [row.argsort().tolist() for row in positions.numpy()] == list(map(preorderer.order, unseen))

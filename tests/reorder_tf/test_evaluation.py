@@ -1,0 +1,26 @@
+import numpy as np
+
+from reorder_tf.evaluation.calibration import calibrated
+from reorder_tf.evaluation.floors import nearest_translations
+from reorder_tf.evaluation.spans import spans_kept
+
+
+def test_calibration_finds_the_weights_that_made_the_scores():
+    evidence = np.random.default_rng(0).normal(size=(2000, 2))
+    chrf = 1 / (1 + np.exp(-(evidence @ [1.0, -0.5] + 0.3)))
+    np.testing.assert_allclose(calibrated(evidence, chrf, (0, 0, 0)), [1, -0.5, 0.3], atol=0.02)
+
+
+def test_without_dev_sentences_the_prior_stands():
+    assert calibrated(np.zeros((0, 2)), np.zeros(0), (1, 2, 3)).tolist() == [1, 2, 3]
+
+
+def test_the_nearest_sentence():
+    assert nearest_translations(["RED HATS", "a cat"], [("the cat", "Katze"), ("red hat", "Hut")]) == [
+        "Hut",
+        "Katze",
+    ]
+
+
+def test_a_span_counts_as_often_as_both_sides_have_it():
+    assert spans_kept(["%s %s %d", "no"], ["%s %d %d", "%s"], "%[sd]") == {"total": 3, "kept": 2}

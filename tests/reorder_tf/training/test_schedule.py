@@ -1,0 +1,47 @@
+import pytest
+
+from reorder_tf.settings import TrainSettings
+from reorder_tf.training.schedule import Position, planned_epochs
+
+PLANNED = TrainSettings(learning_rate=1, warmup_steps=10)
+PATIENT = TrainSettings(learning_rate=1, warmup_steps=10, patience=4)
+
+
+def after(scores, settings):
+    position = Position(step=100)
+    return position, [position.close_epoch({"bleu": score}, settings) for score in scores]
+
+
+def test_the_planned_rate_rises_holds_and_falls_to_nothing():
+    rates = [
+        Position(step=step).rates(PLANNED, done).learning
+        for step, done in ((4, 0), (30, 0.3), (65, 0.65), (99, 1))
+    ]
+    assert rates == pytest.approx([0.5, 1, 0.5, 0])
+
+
+def test_a_larger_corpus_gets_fewer_epochs_and_the_user_has_the_last_word():
+    assert planned_epochs(PLANNED, 30_000) > planned_epochs(PLANNED, 300_000)
+    assert planned_epochs(TrainSettings(epochs=3), 30_000) == 3
+
+
+def test_a_planned_run_goes_to_its_end_and_keeps_its_last_epoch_unless_that_is_far_worse():
+    position, kept = after([30, 29, 29, 29, 29, 10], PLANNED)
+    assert kept == [True] * 5 + [False]
+    assert (position.finished(PLANNED, 7), position.finished(PLANNED, 6)) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("scores", "rate", "finished"),
+    [
+        ([30, 29], 1, False),
+        ([30, 29, 29], 0.5, False),
+        ([30, 29, 29, 31, 29], 0.5, False),
+        ([30, 29, 29, 29, 29], 0.25, True),
+        ([1, 0, 0, 2, 0, 0, 3, 0, 0, 4, 0, 0], 1 / 16, True),
+    ],
+)
+def test_with_patience_the_rate_halves_at_every_second_stall(scores, rate, finished):
+    position, kept = after(scores, PATIENT)
+    assert (position.rates(PATIENT, 0.9).learning, position.finished(PATIENT, 60)) == (rate, finished)
+    assert not kept[-1]

@@ -8,7 +8,8 @@ from reorder_tf.graph import flat
 from reorder_tf.graph.outcome import Outcome
 from reorder_tf.graph.text import matches
 
-_LOW_CONFIDENCE = 0.35
+_LOW_CONFIDENCE, _FAIR_CONFIDENCE = 0.4, 0.75
+_RARITY = 0.49  # Of a word that training showed three times or fewer.
 _GUESSED_CONFIDENCE = 0.4
 _LISTED_WORDS = 5
 
@@ -32,7 +33,10 @@ def judge(outcome: Outcome, calibration: tf.Tensor, accepted: tf.Tensor) -> dict
     confidence = tf.nn.relu(1 - tf.math.divide_no_nan(doubted, layout.row_sums(sizes)))
 
     untranslated = (found.untranslated[:-1] > 0) & ~unknown & matches(layout.words.bare, r".*\pL.*")
-    of_words = {"unknown word": unknown, "untranslated word": untranslated}
+    row_of_word = tf.gather(layout.row, sentence)
+    in_doubt = tf.gather(wanted, sentence) & tf.gather(confidence < _FAIR_CONFIDENCE, row_of_word)
+    rare = in_doubt & (carried.rarity > _RARITY) & ~unknown & ~untranslated
+    of_words = {"unknown word": unknown, "untranslated word": untranslated, "rare word": rare}
     of_rows = {
         "repetition": layout.in_rows(found.repeats),
         "long sentence, translated in stretches": layout.in_rows(wanted & ~flat.starts(layout.segment)),
@@ -47,7 +51,7 @@ def judge(outcome: Outcome, calibration: tf.Tensor, accepted: tf.Tensor) -> dict
         "evidence": evidence,
         "confidence": tf.where(accepted, confidence, 0.0),
         "warnings": _listed(
-            layout.words.bare, tf.gather(layout.row, sentence), of_words, of_rows, layout.rows
+            layout.words.bare, row_of_word, of_words, of_rows, layout.rows
         ),
         "origin": tf.where(from_memory, tf.where(unapproved, "mixed", "memory"), "network"),
     }

@@ -146,6 +146,22 @@ class Ordering(Artifact):
         return self.path / "orders" / kind
 
 
+class Synthetic(Artifact):
+    """Pairs with a made-up source: shards of `Sentences`, of their links and of their orders."""
+
+    @property
+    def train(self) -> Path:
+        return self.path / "train"
+
+    @property
+    def links(self) -> Path:
+        return self.path / "links"
+
+    @property
+    def orders(self) -> Path:
+        return self.path / "orders"
+
+
 class Records(Artifact):
     """The codec, and the TFRecords."""
 

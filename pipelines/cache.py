@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pipelines.artifacts import MANIFEST
 from pipelines.format1.inventory import inventory_of
-from pipelines.workdir import ARTIFACTS, STAGES, claimed, format_of
+from pipelines.workdir import ARTIFACTS, REVERSE, STAGES, claimed, format_of
 from reorder_tf.errors import InputError
 from reorder_tf.storage import remove
 
@@ -17,7 +17,7 @@ def free_cache(workdir: Path) -> int:
     """Returns the number of bytes freed."""
     if not format_of(workdir):
         raise InputError(f"{workdir} is not a work directory of reorder-tf.")
-    freed = 0
+    freed = free_cache(workdir / REVERSE) if format_of(workdir / REVERSE) else 0
     with claimed(workdir):
         for path in list(_cached(workdir)):
             freed += sum(part.lstat().st_size for part in (path, *path.rglob("*")) if part.is_file())

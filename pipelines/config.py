@@ -19,12 +19,18 @@ from reorder_tf.settings import (
 )
 
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
+Synthesis = Literal["back_translated", "reordered", "word_by_word"]
 Paths = Annotated[
     tuple[Path, ...], BeforeValidator(lambda given: [given] if isinstance(given, str | PathLike) else given)
 ]
 
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
+    "best": {
+        "ensemble": [{"seed": 1}, {"seed": 2}, {"seed": 3}],
+        "model": {"dropout": 0.3},
+        "train": {"effort": 1.7},
+    },
     "paper": {
         "preorder": {"method": "nakagawa", "orders": ["hg"]},
         "model": {
@@ -57,8 +63,9 @@ class Member(Settings):
 
 class Config(Settings):
     version: Literal[1] = Field(1, description="The config's format.")
-    preset: Literal["default", "paper", "tiny"] = Field(
-        "default", description="Other defaults: the paper's model and sizes, or a model for trials."
+    preset: Literal["default", "best", "paper", "tiny"] = Field(
+        "default",
+        description="Other defaults: `best` (five times as long), the `paper`'s, or `tiny` for trials.",
     )
     workdir: Path | None = Field(
         None, description="Where the run keeps its work. By default `work/SOURCE-TARGET`."
@@ -74,6 +81,14 @@ class Config(Settings):
         None, description="A CoNLL-U file in the source language, to train a tagger on."
     )
     init_from: Path | None = Field(None, description="A finished work directory, whose model is fine-tuned.")
+    monolingual: Path | None = Field(
+        None, description="Raw text in the target language, one sentence a line."
+    )
+    synthetic: tuple[Synthesis, ...] = Field(
+        ("back_translated",),
+        min_length=1,
+        description="How that text gets its sources: `back_translated`, `reordered` or `word_by_word`.",
+    )
     memory: Paths | None = Field(
         None,
         description="Approved pairs that win over all others, in any form that `--pairs` takes. "
@@ -87,6 +102,9 @@ class Config(Settings):
         (), description="RE2 patterns of further text that must reach the output unchanged."
     )
     seed: Seed = Field(1, description="Fixes the initial weights, the batches and dropout.")
+    time_limit: float | None = Field(
+        None, gt=0, description="Minutes for the whole run. Training is planned to end in time for the push."
+    )
     train_pairs: int | None = Field(
         None, ge=1, description="Train on about this many pairs, spread over the corpus. By default, on all."
     )

@@ -95,12 +95,15 @@ class ModelIndex:
     def checkpoint(self, training: Training) -> Path:
         return self.workdir / CHECKPOINTS / f"{training.name}.npz"
 
-    def place(self, training: Training, epochs: int | None) -> Path:
-        """Where its model of at most that many epochs lies, or will lie."""
+    def place(self, training: Training, epochs: int | None, minutes: float | None = None) -> Path:
+        """Where its model of at most that many epochs and minutes lies, or will lie."""
         for model in self._sealed([self.workdir / path for path in training.adopted]):
             if model.facts["train"]["epochs"] == epochs:
                 return model.path
-        return self._home / training.name / f"epochs-{epochs or 'planned'}"
+        whole = self._home / training.name / f"epochs-{epochs or 'planned'}"
+        return (
+            whole.with_name(f"{whole.name}-minutes-{minutes:g}") if minutes and not whole.exists() else whole
+        )
 
     def models(self, training: Training) -> list[Model]:
         """Its finished, undamaged ones."""

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
@@ -9,7 +10,18 @@ from typing import Any, NamedTuple, TypeVar
 
 from pipelines import example
 from pipelines.approved import Approved
-from pipelines.artifacts import MANIFEST, Alignment, Artifact, Corpus, Model, Ordering, Records, digest_of
+from pipelines.artifacts import (
+    MANIFEST,
+    Alignment,
+    Artifact,
+    Corpus,
+    Export,
+    Model,
+    Ordering,
+    Records,
+    Synthetic,
+    digest_of,
+)
 from pipelines.blessing import objection
 from pipelines.components.align import Align, ImportLinks
 from pipelines.components.corpus import CleanCorpus
@@ -20,6 +32,7 @@ from pipelines.components.push import push
 from pipelines.components.records import MakeRecords
 from pipelines.components.retest import Retest
 from pipelines.components.subset import Subset
+from pipelines.components.synthesize import BackTranslate, Synthesize, WordByWord
 from pipelines.components.text import Annotate
 from pipelines.components.train import Train
 from pipelines.config import Config, usual_epochs
@@ -27,13 +40,17 @@ from pipelines.given_text import GivenText
 from pipelines.lookup import corpus_of, parent_of, trainings_of
 from pipelines.model_card import model_card
 from pipelines.model_index import Current, ModelIndex, Training
+from pipelines.monolingual import Monolingual, read_monolingual
 from pipelines.recipe import EPOCHS, Recipe, given_settings, recipe_of
+from pipelines.reverse import reverse_config
 from pipelines.review import write_review
 from pipelines.runner import Component, Runner
 from pipelines.verdict import SPLIT_NAMES
 from pipelines.workdir import EXAMPLE, STAGES, SUMMARY, SUMMARY_FORMAT, claimed
+from reorder_tf.deadline import Deadline
 from reorder_tf.errors import InputError
 from reorder_tf.evaluation.scores import check_tokenizer
+from reorder_tf.progress import say
 from reorder_tf.settings import AlignSettings, PreorderSettings
 from reorder_tf.storage import write_json
 from reorder_tf.text.codec import Codec
@@ -68,6 +85,8 @@ class Pipeline:
         self.base = config.export_dir or Path("saved_models", config.name)
         self.runner, self.index = Runner(self.workdir, beam_options, quiet), ModelIndex(self.workdir)
         self._made: list[Artifact] = []
+        self._began = time.monotonic()
+        self._monolingual: Monolingual | None = None
         self.tokenize = config.tokenize or bleu_tokenizer(config.data.languages[1], config.data.pretokenized)
         check_tokenizer(self.tokenize)
         if self.base.is_file() or (self.base / "saved_model.pb").exists():
@@ -141,9 +160,12 @@ class Pipeline:
         plan = self._plan()
         corpus = self._corpus(plan)
         self.summary |= corpus.facts
+        if self.config.monolingual:
+            self._monolingual = read_monolingual(self.config.monolingual, self.config.data.encoding, corpus)
+            say(str(self._monolingual))
         yield "corpus"
         if until in _PREPARING or not (models := self._finished_models(plan)):
-            yield from self._prepare(plan, corpus.part("train", "rules.json"))
+            yield from self._prepare(plan, corpus)
             models = [self._train(plan, corpus, member) for member in range(len(plan.recipes))]
         self.summary["models"] = [model.facts for model in models]
         yield "train"
@@ -175,7 +197,8 @@ class Pipeline:
 
     def _finished_models(self, plan: Plan) -> list[Model]:
         """Every member's, or none. With all of them, nothing before the train stage needs to be built."""
-        places = [own and self.index.place(own, self._epochs(own)) for own in plan.trainings]
+        minutes = self.config.time_limit
+        places = [own and self.index.place(own, self._epochs(own), minutes) for own in plan.trainings]
         models = [model for place in places if place and (model := Model.sealed(place))]
         if not plan.begun or len(models) < len(places):
             return []
@@ -190,8 +213,9 @@ class Pipeline:
         self.summary |= plan.begun.facts
         return [self._note("train", self.runner.reuse("train", model)) for model in models]
 
-    def _prepare(self, plan: Plan, corpus: Corpus) -> Iterator[str]:
+    def _prepare(self, plan: Plan, whole: Corpus) -> Iterator[str]:
         config, recipe = self.config, plan.begun.recipe if plan.begun else plan.recipes[0]
+        corpus = whole.part("train", "rules.json")
         aligning = AlignSettings(**recipe.section("align"))
         preordering = PreorderSettings(**recipe.section("preorder"))
         annotation = self._make(Annotate(corpus, preordering.sample, config.classes, config.treebank))
@@ -203,7 +227,10 @@ class Pipeline:
         ordering = self._make(Preorder(corpus, annotation, alignment, preordering))
         self.summary |= ordering.facts
         yield "preorder"
-        records_for = partial(MakeRecords, corpus, alignment, ordering, preordering.orders, config.vocabulary)
+        synthetic = tuple(self._synthetic(recipe, whole, alignment, ordering))
+        records_for = partial(
+            MakeRecords, corpus, alignment, ordering, preordering.orders, config.vocabulary, synthetic
+        )
         component = records_for(plan.parent)
         if plan.begun:
             # The records that it began with serve if the cache has them. Any others are given its codec.
@@ -216,10 +243,37 @@ class Pipeline:
         self.summary |= self._note("records", records).facts
         yield "records"
 
+    def _synthetic(
+        self, recipe: Recipe, whole: Corpus, alignment: Alignment, ordering: Ordering
+    ) -> Iterator[Synthetic]:
+        if not self._monolingual:
+            return
+        shared = whole.part("train", "rules.json"), alignment, ordering, self._monolingual.lines
+        for method in dict.fromkeys(recipe.resolved["synthetic"]):
+            component: Synthesize
+            if method == "back_translated":
+                component = BackTranslate(*shared, self._reverse_export(whole))
+            else:
+                settings = PreorderSettings(**recipe.section("preorder"))
+                component = WordByWord(*shared, settings, method == "reordered")
+            yield self._note("synthetic", self.runner.run(component))
+
+    def _reverse_export(self, corpus: Corpus) -> Export:
+        say("Back-translation needs the opposite direction, which is trained first.")
+        config = reverse_config(self.config, corpus, self.workdir, self.languages)
+        reverse = Pipeline(config, self.runner.beam_options)
+        with claimed(reverse.workdir):
+            reverse.advance("export", make_current=True)
+        return reverse.made(Export)[0]
+
     def _train(self, plan: Plan, corpus: Corpus, member: int) -> Model:
         training = plan.trainings[member] or self._begin(plan, corpus, plan.recipes[member])
-        epochs = self._epochs(training)
-        return self._make(Train(training, epochs, corpus, self.made(Records)[0], self.tokenize, plan.parent))
+        epochs, records, deadline = self._epochs(training), self.made(Records)[0], None
+        if self.config.time_limit:
+            held_out = sum(len(source) for split in SPLIT_NAMES for source, _ in corpus.pairs(split))
+            members = len(plan.recipes)
+            deadline = Deadline(self.config.time_limit, self._began, members - member, members * held_out)
+        return self._make(Train(training, epochs, corpus, records, self.tokenize, plan.parent, deadline))
 
     def _begin(self, plan: Plan, corpus: Corpus, recipe: Recipe) -> Training:
         (ordering,), (records,) = self.made(Ordering), self.made(Records)

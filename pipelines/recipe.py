@@ -15,7 +15,7 @@ EPOCHS = "train.epochs"  # Left out of a recipe, so that another number continue
 _RATE, _GENTLER = "train.learning_rate", 3  # A fine-tuning must not undo what its parent has learnt.
 # The parts of a config that change what is learnt. No other setting ever makes a model train again.
 _SHAPING = (
-    *("links", "classes", "treebank", "train_pairs", "vocabulary", "tokenize"),
+    *("links", "classes", "treebank", "train_pairs", "vocabulary", "tokenize", "monolingual", "synthetic"),
     *("align", "preorder", "model", "train"),
 )
 

@@ -15,7 +15,7 @@ FORMAT, SUMMARY_FORMAT = 2, 1
 STAGES = ("corpus", "text", "align", "preorder", "records", "train", "export", "evaluate", "push")
 SUMMARY, ARTIFACTS, CHECKPOINTS = "summary.json", "artifacts", "checkpoints"
 TENSORBOARD, EXAMPLE, REPORTS = "tensorboard", "example", "reports"
-TRAINED, LEDGER = "trained", "splits.npz"
+TRAINED, LEDGER, REVERSE = "trained", "splits.npz", "reverse"
 _MARKER, _LOCK = "reorder-tf.json", ".reorder-tf.lock"
 Kind = TypeVar("Kind", bound=Artifact)
 

@@ -10,10 +10,14 @@ from reorder_tf.text.rules import TextRules
 
 
 def learn_codec(
-    rules: tuple[TextRules, TextRules], pairs: Sequence[TrainingPair], known: KnownWords, size: int
+    rules: tuple[TextRules, TextRules],
+    pairs: Sequence[TrainingPair],
+    known: KnownWords,
+    size: int,
+    more_targets: Sequence[Sequence[str]] = (),
 ) -> Codec:
     sources, targets = [pair.source for pair in pairs], [pair.target for pair in pairs]
-    codec = Codec.train(rules, _running(sources), _running(targets), size)
+    codec = Codec.train(rules, _running(sources), _running([*targets, *more_targets]), size)
     codec.marks_capitals, codec.known = has_mixed_case(sources), known
     codec.table = learn_piece_table(
         [features_of(pair, codec) for pair in pairs], codec.source_subwords, codec.target_subwords

@@ -9,7 +9,7 @@ import regex
 from reorder_tf.text import spans
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.rules import bare
-from reorder_tf.text.subwords import CARRY_GLUED, CARRY_SPACED, CLOSE_TAG, END, OPEN_TAG
+from reorder_tf.text.subwords import CARRY_GLUED, CARRY_SPACED, CLOSE_TAG, END, OPEN_TAG, START
 from reorder_tf.tfrecords import example
 
 WordLinks = Sequence[Sequence[int]]
@@ -63,6 +63,19 @@ def features_of(pair: TrainingPair, codec: Codec, carried: Mapping[int, range] |
         ],
         "link_sources": [piece for piece, _ in piece_links],
         "link_targets": [piece for _, piece in piece_links],
+    }
+
+
+def marked_as_synthetic(features: Features) -> Features:
+    """START, which no real source holds, tells the network that this one is made up (Caswell et al. 2019).
+
+    The pair must have one order.
+    """
+    return {
+        **features,
+        "source": [START, *features["source"]],
+        "orders": [0, *(place + 1 for place in features["orders"])],
+        "link_sources": [place + 1 for place in features["link_sources"]],
     }
 
 

@@ -27,6 +27,9 @@ class PreorderSettings(Settings):
     sample: int = Field(
         50_000, ge=1, description="The BTG and word classes learn from at most this many pairs."
     )
+    words: int = Field(
+        160_000, ge=1, description="A pass visits about this many words at most, and the next one goes on."
+    )
     links: Literal["bi", "bg"] = Field(
         "bi",
         description="The served BTG learns from intersection (`bi`) or grow-diag-final-and (`bg`) links.",
@@ -42,6 +45,10 @@ class PreorderSettings(Settings):
         le=20,
         description="Each fold is ordered by a BTG that never saw it. 1 turns this cross-fitting off.",
     )
+
+    def share_of(self, words: int) -> float:
+        """How much of a sample of this many words one pass visits."""
+        return min(self.words / words, 1)
 
 
 class ModelSettings(Settings):
@@ -78,6 +85,7 @@ class TrainSettings(Settings):
         ge=1,
         description="Passes over the corpus. By default it follows the corpus. Raising it continues a run.",
     )
+    effort: float = Field(1.0, gt=0, le=100, description="Multiplies the epochs that follow from the corpus.")
     patience: int | None = Field(
         None,
         ge=1,
@@ -100,12 +108,16 @@ class TrainSettings(Settings):
     )
     clip_norm: float = Field(1.0, gt=0, description="The longest gradient.")
     precision: Literal["auto", "float32", "mixed_bfloat16", "mixed_float16"] = Field(
-        "auto", description="By default mixed on a GPU and float32 on a CPU."
+        "auto", description="By default mixed on a GPU, and on a CPU that multiplies bfloat16."
     )
 
 
 class DecodeSettings(Settings):
     beam: int = Field(5, ge=1, le=16, description="The export's default beam size.")
-    length_penalty: float = Field(
-        1.0, ge=0, le=4, description="Hypotheses are ranked by log probability / length ** this."
+    length_penalty: float | None = Field(
+        None,
+        ge=0,
+        le=4,
+        description="Hypotheses are ranked by log probability / length ** this. "
+        "By default it makes the dev translations as long as their references.",
     )

@@ -32,6 +32,7 @@ _METAVARS = {
     "workdir": "DIR",
     "dir": "DIR",
     "from": "DIR",
+    "limit": "MINUTES",
 }
 
 

@@ -12,7 +12,7 @@ from pipelines import example
 from pipelines.artifacts import digest_of
 from pipelines.commands.common import add_config_flags, config_of, positive, print_lines
 from pipelines.commands.run import KEYS
-from pipelines.experiment.rows import ROWS, SMT
+from pipelines.experiment.rows import ROWS, SMT, UPPER_BOUND
 from pipelines.workdir import EXAMPLE, REPORTS, claimed
 from reorder_tf.errors import InputError
 from reorder_tf.progress import warn
@@ -46,7 +46,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(given: Namespace) -> None:
     config = config_of(given)
-    seeds = {name: count or given.seeds for name, count in given.rows or dict.fromkeys(ROWS).items()}
+    usual = dict.fromkeys(name for name in ROWS if not (name == UPPER_BOUND and config.links))
+    seeds = {name: count or given.seeds for name, count in given.rows or usual.items()}
+    if UPPER_BOUND in seeds and config.links:
+        raise InputError(f"The {UPPER_BOUND} row must align the references, so it cannot go with --links.")
     if SMT in seeds and not find_spec("machine"):
         needed = "The smt row needs the `smt` extra: pip install '.[smt]' in reorder-tf's checkout."
         if given.rows:

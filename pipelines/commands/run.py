@@ -21,12 +21,22 @@ from pipelines.verdict import SPLIT_NAMES, comparisons, spans_line, verdict
 from pipelines.workdir import STAGES, SUMMARY
 from reorder_tf.text.lines import read_lines
 
-KEYS = (*CORPUS_KEYS, *SPLIT_KEYS, "links", "classes", "treebank", "init_from", "workdir", "export_dir")
+KEYS = (
+    *CORPUS_KEYS,
+    *SPLIT_KEYS,
+    "links",
+    "classes",
+    "treebank",
+    "init_from",
+    "monolingual",
+    "workdir",
+    "export_dir",
+)
 _SHOWN = 5
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_config_flags(parser, (*KEYS, *APPROVED_KEYS))
+    add_config_flags(parser, (*KEYS, *APPROVED_KEYS, "time_limit"))
     parser.add_argument(
         "--until",
         choices=STAGES,

@@ -8,7 +8,7 @@ from pathlib import Path
 from beam_jobs.shards import write_shards
 from pipelines.artifacts import Alignment, Corpus, Facts
 from pipelines.runner import Component, Runner
-from reorder_tf.align.aligner import Aligner
+from reorder_tf.align.aligner import write_aligner
 from reorder_tf.align.links import LinkFile, Links, parse_links
 from reorder_tf.settings import AlignSettings
 from reorder_tf.text.lines import zip_lines
@@ -27,7 +27,7 @@ class Align(Component[Alignment]):
 
         train, aligner, links = self.corpus.train, into / "aligner", into / "links"
         sample = ((row.source, row.target) for row in self.corpus.sample(self.settings.sample))
-        Aligner.train(sample, self.settings.method).save(aligner)
+        write_aligner(sample, self.settings.method, aligner)
         run_job("Aligning", AlignPairs(train, aligner, links), train, links, runner.beam_options)
         return {}
 

@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+from joblib import Parallel, delayed
 
 from beam_jobs.shards import Sentences, read_shards
 from pipelines.artifacts import Alignment, Annotation, Corpus, Facts, Ordering
@@ -18,6 +21,17 @@ from reorder_tf.storage import remove
 Linked = tuple[Sentences, dict[str, Any]]
 _SCORED = 2000
 _PROBE_FOLDS = 10  # Without cross-fitting, one BTG leaves out a tenth, to have sentences that it never saw.
+
+
+class _Fold(NamedTuple):
+    """The BTG that leaves out one of `folds`. Of one fold, it leaves out nothing."""
+
+    links: str
+    number: int
+    folds: int
+
+    def leaves_out(self, row: Sentences) -> bool:
+        return self.folds > 1 and row.number % self.folds == self.number
 
 
 @dataclass(frozen=True)
@@ -37,42 +51,47 @@ class Preorder(Component[Ordering]):
         settings, train = self.settings, self.corpus.train
         rows = zip(self.corpus.sentences(), read_shards(self.alignment.links), strict=True)
         sample = spread_sample(rows, self.corpus.size, settings.sample)
-        annotator = load_annotator(self.annotation)
-
-        def model(links: str, fold: int = 0, folds: int = 1) -> Path:
-            """The BTG that leaves out one of `folds`. Of one fold, it leaves out nothing."""
-            path = into / "models" / f"{links}-{fold}-{folds}"
-            if not path.exists():
-                own = (
-                    (row.source, linked[links])
-                    for row, linked in sample
-                    if folds == 1 or row.number % folds != fold
-                )
-                label = f"BTG, fold {fold + 1} of {folds}" if folds > 1 else "BTG"
-                fit(annotator, examples_of(annotator, own), settings, label).save(path)
-            return path
-
+        served = _Fold(settings.links, 0, 1)
+        probe = _Fold(settings.links, 0, settings.folds if settings.folds > 1 else _PROBE_FOLDS)
+        crossing = {
+            kind: [_Fold(kind, fold, settings.folds) for fold in range(settings.folds)]
+            for kind in settings.orders
+            if kind in ("bi", "bg")
+        }
+        models = self._fit(sample, [served, probe, *chain(*crossing.values())], into / "models")
         for kind in dict.fromkeys(settings.orders):
             output = into / "orders" / kind
-            if kind in ("bi", "bg"):
-                job = OrderByBTG(
-                    train, tuple(model(kind, fold, settings.folds) for fold in range(settings.folds)), output
-                )
+            if kind in crossing:
+                job = OrderByBTG(train, tuple(models[fold] for fold in crossing[kind]), output)
             else:
                 job = OrderByRules(train, self.alignment.links, kind == "hg_stable", output)
             run_job(f"Ordering ({kind})", job, train, output, runner.beam_options)
 
-        served = Preorderer.load(model(settings.links))
-        served.save(into)
-        folds = settings.folds if settings.folds > 1 else _PROBE_FOLDS
-        probe = Preorderer.load(model(settings.links, 0, folds))
+        whole, partial = Preorderer.load(models[served]), Preorderer.load(models[probe])
+        whole.save(into)
         remove(into / "models")
-        left_out = [(row, linked) for row, linked in sample if row.number % folds == 0]
-        return {
-            "orders": self._scores(spread_sample(left_out, len(left_out), _SCORED), served, probe)
-            if left_out
-            else {}
+        left_out = [(row, linked) for row, linked in sample if probe.leaves_out(row)]
+        scored = spread_sample(left_out, len(left_out), _SCORED)
+        return {"orders": self._scores(scored, whole, partial) if scored else {}}
+
+    def _fit(self, sample: Sequence[Linked], folds: Sequence[_Fold], into: Path) -> dict[_Fold, Path]:
+        annotator = load_annotator(self.annotation)
+        share = self.settings.share_of(sum(len(row.source) for row, _ in sample))
+        examples = {
+            links: [examples_of(annotator, [(row.source, linked[links])]) for row, linked in sample]
+            for links in {fold.links for fold in folds}
         }
+
+        def fitted(fold: _Fold) -> Path:
+            pairs = zip(sample, examples[fold.links], strict=True)
+            own = [example for (row, _), found in pairs if not fold.leaves_out(row) for example in found]
+            label = f"BTG, fold {fold.number + 1} of {fold.folds}" if fold.folds > 1 else "BTG"
+            fit(annotator, own, self.settings, label, share).save(path := into / "-".join(map(str, fold)))
+            return path
+
+        distinct = list(dict.fromkeys(folds))
+        paths = Parallel(-1, backend="threading")(map(delayed(fitted), distinct))
+        return dict(zip(distinct, paths, strict=True))
 
     def _scores(self, rows: Sequence[Linked], served: Preorderer, probe: Preorderer) -> Facts:
         """All on the same sentences, which `served` was trained on and `probe` was not."""

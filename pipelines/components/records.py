@@ -3,19 +3,20 @@
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import mean
 
-from beam_jobs.shards import read_shards
-from pipelines.artifacts import Alignment, Corpus, Facts, Model, Ordering, Records
+from beam_jobs.shards import Sentences, read_shards
+from pipelines.artifacts import Alignment, Corpus, Facts, Model, Ordering, Records, Synthetic
 from pipelines.runner import Component, Runner
 from reorder_tf.codec_learning import learn_codec
 from reorder_tf.records import TrainingPair, features_of
-from reorder_tf.sampling import spread
+from reorder_tf.sampling import spread, spread_sample
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.known_words import learn_known_words
 from reorder_tf.text.rules import Splitter
 from reorder_tf.text.subwords import fitting_size
 
-_SAMPLE = 50_000
+_SAMPLE, _COUNTED = 50_000, 3000
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class MakeRecords(Component[Records]):
     ordering: Ordering
     orders: tuple[str, ...]
     vocabulary: int | None
+    synthetic: tuple[Synthetic, ...]
     earlier: Model | None  # A model that is being fine-tuned keeps its vocabulary.
 
     def build(self, into: Path, runner: Runner) -> Facts:
@@ -37,36 +39,51 @@ class MakeRecords(Component[Records]):
         facts = self._save_codec(into)
         train, output = self.corpus.train, into / "tfrecords"
         orders = [self.ordering.orders(kind) for kind in self.orders]
-        run_job(
-            "Writing records",
-            WriteRecords(train, self.alignment.links, orders, into, output),
-            train,
-            output,
-            runner.beam_options,
-        )
+        job = WriteRecords(train, self.alignment.links, orders, into, output)
+        run_job("Writing records", job, train, output, runner.beam_options)
+        for number, made in enumerate(self.synthetic):
+            apart = into / "synthetic"
+            job = WriteRecords(made.train, made.links, [made.orders], into, apart, is_synthetic=True)
+            run_job("Writing synthetic records", job, made.train, apart, runner.beam_options)
+            for path in list(apart.iterdir()):
+                path.rename(output / f"synthetic-{number}-{path.name}")
         return facts
 
     def _save_codec(self, into: Path) -> Facts:
         corpus = self.corpus
-        rows = zip(corpus.sentences(), read_shards(self.alignment.links), strict=True)
-        pairs = [
-            TrainingPair(row.number, _interned(row.source), _interned(row.target), linked["bg"], ())
-            for row, linked in spread(rows, corpus.size, _SAMPLE)
+        real = _sample(corpus.train, self.alignment.links, corpus.size, _SAMPLE)
+        # One share of every kind of pair, so that the sample is like the whole.
+        share = len(real) / corpus.size
+        sizes = [made.facts["pairs"] for made in self.synthetic]
+        made_up = [
+            pair
+            for made, size in zip(self.synthetic, sizes, strict=True)
+            for pair in _sample(made.train, made.links, size, round(share * size))
         ]
-        share = len(pairs) / corpus.size
         known = learn_known_words((row[1:3] for row in corpus.sentences()), Splitter(corpus.rules[0]))
         if self.earlier:
             codec = Codec.load(self.earlier.path)
             codec.known = codec.known and codec.known.merged(known)
         else:
-            size = self.vocabulary or fitting_size(round(sum(len(pair.target) for pair in pairs) / share))
-            codec = learn_codec(corpus.rules, pairs, known, size)
+            words = sum(len(pair.target) for pair in (*real, *made_up))
+            size = self.vocabulary or fitting_size(round(words / share))
+            codec = learn_codec(corpus.rules, real, known, size, [pair.target for pair in made_up])
         codec.save(into)
-        pieces = sum(len(features_of(pair, codec)["target"]) - 1 for pair in pairs)
+        pairs = corpus.size + sum(sizes)
+        counted = spread_sample((*real, *made_up), len(real) + len(made_up), _COUNTED)
         return {
             "vocabulary": {"source": len(codec.source_subwords), "target": len(codec.target_subwords)},
-            "target_pieces": round(pieces / share) + self.corpus.size,
+            "target_pieces": round(pairs * mean(len(features_of(pair, codec)["target"]) for pair in counted)),
+            **({"synthetic_pairs": sum(sizes)} if sizes else {}),
         }
+
+
+def _sample(train: Path, links: Path, size: int, cap: int) -> list[TrainingPair]:
+    rows = zip(map(Sentences._make, read_shards(train)), read_shards(links), strict=True)
+    return [
+        TrainingPair(row.number, _interned(row.source), _interned(row.target), linked["bg"], ())
+        for row, linked in spread(rows, size, cap)
+    ]
 
 
 def _interned(words: list[str]) -> list[str]:

@@ -9,6 +9,7 @@ from pipelines.model_index import ModelIndex, Training
 from pipelines.runner import Component, Runner
 from pipelines.tensorflow_start import start_tensorflow
 from pipelines.workdir import TENSORBOARD
+from reorder_tf.deadline import Deadline
 from reorder_tf.errors import InputError
 from reorder_tf.preorder import Preorderer
 from reorder_tf.sampling import spread_sample
@@ -33,6 +34,7 @@ class Train(Component[Model]):
     records: Records
     tokenize: str
     earlier: Model | None
+    deadline: Deadline | None
 
     @property
     def model(self) -> ModelSettings:
@@ -43,7 +45,7 @@ class Train(Component[Model]):
         return TrainSettings.model_validate({**self.training.recipe.section("train"), "epochs": self.epochs})
 
     def place(self, workdir: Path) -> Path:
-        return ModelIndex(workdir).place(self.training, self.epochs)
+        return ModelIndex(workdir).place(self.training, self.epochs, self.deadline and self.deadline.minutes)
 
     def build(self, into: Path, runner: Runner) -> Facts:
         start_tensorflow()
@@ -68,12 +70,14 @@ class Train(Component[Model]):
         data = TrainingData(
             self.records.tfrecords,
             codec,
-            self.corpus.size,
+            self.corpus.size + self.records.facts.get("synthetic_pairs", 0),
             self.records.facts["target_pieces"],
             bool(self.earlier),
         )
         dev = DevScores(codec, preorderer, sources, references, self.tokenize)
-        trainer = Trainer(self._network, data, dev, self.settings, seed, strategy, checkpoint, board)
+        trainer = Trainer(
+            self._network, data, dev, self.settings, seed, strategy, checkpoint, board, self.deadline
+        )
         network = trainer.run()
         TrainedModel(codec, preorderer, network).save(into)
         return {

@@ -5,7 +5,7 @@ from statistics import mean, median, stdev
 from typing import Any, NamedTuple
 
 from pipelines.artifacts import Facts
-from pipelines.experiment.rows import CONTROLS, ROWS
+from pipelines.experiment.rows import CONTROLS, ROWS, UPPER_BOUND
 from reorder_tf.evaluation.scores import METRICS, bleu, p_values, score, tokenizer_for
 from reorder_tf.evaluation.word_order import word_order
 
@@ -49,7 +49,7 @@ def study_figures(
                 "p": {
                     control: _p_values(own, rows[control], references, tokenize)
                     for control in CONTROLS
-                    if control in rows and control != row
+                    if control in rows and row not in (control, UPPER_BOUND)
                 },
                 "bleu_by_reordering": {
                     name: mean(bleu_among(outcome, numbers) for outcome in own)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pipelines.experiment.figures import Figures
+from pipelines.experiment.rows import UPPER_BOUND
 from pipelines.pages import write_page
 from reorder_tf.storage import write_json
 
@@ -20,10 +21,12 @@ def write_report(directory: Path, command: str, studies: Sequence[Figures]) -> N
 def table(study: Figures) -> Iterator[str]:
     """BLEU on each text, for a terminal."""
     yield f"{study['name']}, {study['pairs']:,} pairs"
-    yield f"  {'BLEU':10}{'seeds':>6}" + "".join(f"{text:>14}" for text in study["texts"])
+    yield f"  {'BLEU':12}{'seeds':>6}" + "".join(f"{text:>14}" for text in study["texts"])
     for name, row in study["rows"].items():
         cells = (_with_spread(row["scores"][text]["bleu"]) for text in study["texts"])
-        yield f"  {name:10}{len(row['seeds']):>6}" + "".join(f"{cell:>14}" for cell in cells)
+        yield f"  {name:12}{len(row['seeds']):>6}" + "".join(f"{cell:>14}" for cell in cells)
+    if UPPER_BOUND in study["rows"]:
+        yield f"  {UPPER_BOUND} is no result: it has seen the word order of each reference."
 
 
 def _with_spread(score: Figures) -> str:

@@ -20,7 +20,7 @@ class Row(NamedTuple):
         )
 
 
-SMT = "smt"
+SMT, UPPER_BOUND = "smt", "upper-bound"
 ROWS = {
     SMT: Row("phrase-based, from Thot", ()),
     "baseline": Row("forward and backward", ("baseline",)),
@@ -30,5 +30,10 @@ ROWS = {
     "rl-hg": Row("rl, trained on the heuristic rules' orders", ("rl",), {"orders": ("hg",), "links": "bi"}),
     "rl-bg": Row("rl, with a BTG from grow-diag-final-and", ("rl",), {"orders": ("bg",), "links": "bg"}),
     "ensemble": Row("baseline, rpl, ri and rl together", ("baseline", "rpl", "ri", "rl")),
+    UPPER_BOUND: Row(
+        "NOT A RESULT: rl-hg, reading each sentence in the order of its reference",
+        ("rl",),
+        {"orders": ("hg",), "links": "bi"},
+    ),
 }
 CONTROLS = ("baseline", "rpl")  # What the other rows are tested against.

@@ -3,18 +3,22 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
-from pipelines.artifacts import Alignment, Corpus, Export, Model, Ordering
+from pipelines.artifacts import Alignment, Answers, Corpus, Export, Model, Ordering
 from pipelines.components.answer import Answer
 from pipelines.components.phrase_based import PhraseBased
+from pipelines.components.upper_bound import AnswerInReferenceOrder
 from pipelines.config import Config
 from pipelines.experiment.figures import Figures, Outcome, Texts, study_figures
 from pipelines.experiment.forecast import Forecast
 from pipelines.experiment.plan import Study, Trial, trials
-from pipelines.experiment.rows import SMT
+from pipelines.experiment.rows import SMT, UPPER_BOUND
 from pipelines.experiment.sentences import explained_sentences
 from pipelines.pipeline import Pipeline
+from pipelines.runner import Component
 from reorder_tf.errors import InputError
 from reorder_tf.progress import say
+from reorder_tf.serving.versions import DESCRIPTION
+from reorder_tf.storage import read_json
 from reorder_tf.text.corpus import read_two_files
 
 
@@ -50,17 +54,24 @@ class Experiment:
                 outcomes.append(
                     Outcome(SMT, seed, [], shared.runner.run(PhraseBased(corpus, sources)).by_text)
                     if trial.row == SMT
-                    else self._neural(trial, sources)
+                    else self._neural(trial, texts, alignment)
                 )
             figures = study_figures(outcomes, texts, sentences, shared.tokenize)
             yield {"name": config.name, "pairs": corpus.size, **figures}
 
-    def _neural(self, trial: Trial, sources: dict[str, list[str]]) -> Outcome:
+    def _neural(self, trial: Trial, texts: Texts, alignment: Alignment) -> Outcome:
         pipeline = self._pipeline(trial.config, "export")
         models = [model.facts for model in pipeline.made(Model)]
         self._forecast.finish(trial.config, (model["history"][-1]["seconds"] for model in models))
-        answers = pipeline.runner.run(Answer(pipeline.made(Export)[0], sources))
-        return Outcome(trial.row, trial.seed, models, answers.by_text)
+        export = pipeline.made(Export)[0]
+        answering: Component[Answers] = Answer(export, {name: own for name, (own, _) in texts.items()})
+        if trial.row == UPPER_BOUND:
+            # That export is rl-hg's. It lends its search settings, and never sees a reference's order.
+            stored = read_json(export.path / DESCRIPTION)
+            answering = AnswerInReferenceOrder(
+                pipeline.made(Model)[0], alignment, stored["beam"], stored["length_penalty"], dict(texts)
+            )
+        return Outcome(trial.row, trial.seed, models, pipeline.runner.run(answering).by_text)
 
     def _pipeline(self, config: Config, until: str) -> Pipeline:
         pipeline = Pipeline(config, self._beam_options, quiet=True)

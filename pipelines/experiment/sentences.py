@@ -1,6 +1,6 @@
 """What the report shows of a test sentence, whichever model translates it.
 
-References are aligned here only to describe the sentences, after they have been translated.
+References are aligned here only to describe the sentences. No model sees these links.
 """
 
 from collections.abc import Sequence

@@ -28,6 +28,8 @@ def trainings_for(
     index: ModelIndex, recipe: Recipe, text: GivenText, parent: Model | None
 ) -> Iterator[Training]:
     """Those that the same command would have found in format 1, whatever their test set."""
+    if "monolingual" in recipe.given:  # Format 1 had no such thing.
+        return
     inventory, artifacts = inventory_of(index.workdir), index.workdir / ARTIFACTS
     settings = settings_of(recipe.preset, recipe.given, parent.facts["model"] if parent else {})
     models = [model for name in inventory.names("train") if (model := Model.sealed(artifacts / name))]

@@ -2,7 +2,7 @@
 const { command, studies } = figures;
 const COLOURS = {
   smt: "#777777", baseline: "#000000", rpl: "#e69f00", ri: "#009e73",
-  rl: "#0072b2", "rl-hg": "#56b4e9", "rl-bg": "#cc79a7", ensemble: "#d55e00",
+  rl: "#0072b2", "rl-hg": "#56b4e9", "rl-bg": "#cc79a7", ensemble: "#d55e00", "upper-bound": "#999933",
 };
 const METRICS = { bleu: "BLEU", ter: "TER ↓", chrf: "chrF", order: "Order" };
 
@@ -19,7 +19,7 @@ function scoreTable(study, text) {
   return html("div", { class: "wide" }, html("table", { class: "scores" },
     line(`${text}, ${count(study.texts[text])} lines`, headings.map((heading) => html("th", {}, heading))),
     each(study.rows, (name, row) =>
-      line(html("abbr", { title: row.meaning }, name), cells(row).map((cell) => html("td", {}, cell))))));
+      line(html("abbr", { title: row.meaning }, name === "upper-bound" ? `${name} (not a result)` : name), cells(row).map((cell) => html("td", {}, cell))))));
 }
 
 // `series` is a list of [row, points], and `ticks` one of [x, label].

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from joblib import Parallel, cpu_count, delayed
 from thot import alignment
 
 from reorder_tf.align.links import Links
@@ -33,6 +34,7 @@ _CHAINS: dict[str, list[type]] = {
 _PASSES = 5
 _EFLOMAL_DECODING = (1, 20, 4)  # Samplers, passes and burn-in. Thot does not store them.
 _BATCH = 2000
+_WORTH_PROCESSES = 50_000  # Words.
 
 
 class Aligner:
@@ -46,12 +48,8 @@ class Aligner:
     @classmethod
     def train(cls, pairs: Iterable[tuple[Words, Words]], method: str) -> "Aligner":
         usable = [pair for pair in pairs if _fits(pair)]
-        prefixes = _SMALL_CORPUS_PREFIXES if len(usable) <= _SMALL_CORPUS else _PREFIXES
-        views = [(prefix, direction) for prefix in prefixes for direction in (0, 1)] if usable else []
-        return cls(
-            method,
-            {view: _train(method, *_sides(usable, *view)) for view in progress(views, "Aligner", "models")},
-        )
+        views = progress(_views(usable), "Aligner", "models")
+        return cls(method, {view: _train(method, *_sides(usable, *view)) for view in views})
 
     def directions(self, pairs: Sequence[tuple[Words, Words]]) -> list[np.ndarray]:
         """For each pair, a boolean [direction, source word, target word]."""
@@ -65,12 +63,6 @@ class Aligner:
                 linked[number][direction] &= matrix.to_numpy().T if direction else matrix.to_numpy()
         return linked
 
-    def save(self, directory: Path) -> None:
-        write_json(directory / "aligner.json", {"method": self.method, "views": list(self._models)})
-        for (prefix, direction), model in self._models.items():
-            if not model.print(str(directory / f"{prefix}-{direction}")):
-                raise OSError(f"Cannot write the aligner to {directory}")
-
     @classmethod
     def load(cls, directory: Path) -> "Aligner":
         header = read_json(directory / "aligner.json")
@@ -81,6 +73,22 @@ class Aligner:
             if not model.load(str(directory / f"{prefix}-{direction}")):
                 raise OSError(f"Cannot read the aligner in {directory}")
         return cls(header["method"], models)
+
+
+def write_aligner(pairs: Iterable[tuple[Words, Words]], method: str, directory: Path) -> None:
+    """Trains what `Aligner.load` reads. Thot holds Python's lock, so each core takes a process."""
+    usable = [pair for pair in pairs if _fits(pair)]
+    views = _views(usable)
+    write_json(directory / "aligner.json", {"method": method, "views": views})
+    jobs = (
+        delayed(_write_model)(method, _sides(usable, *view), directory / "{}-{}".format(*view))
+        for view in views
+    )
+    is_long = sum(len(source) for source, _ in usable) > _WORTH_PROCESSES
+    processes = Parallel(
+        min(cpu_count(), len(views)) if is_long else 1, return_as="generator", idle_worker_timeout=1
+    )
+    list(progress(processes(jobs), "Aligner", "models", len(views)))
 
 
 def align(
@@ -109,6 +117,17 @@ def align(
         for start in progress(range(0, len(pairs), _BATCH), "Aligning", "batches")
         for forward, reverse in aligner.directions(pairs[start : start + _BATCH])
     ]
+
+
+def _views(pairs: Sequence[tuple[Words, Words]]) -> list[tuple[int, int]]:
+    """The prefix length and direction of each model."""
+    prefixes = _SMALL_CORPUS_PREFIXES if len(pairs) <= _SMALL_CORPUS else _PREFIXES
+    return [(prefix, direction) for prefix in prefixes for direction in (0, 1)] if pairs else []
+
+
+def _write_model(method: str, sides: list[list[list[str]]], path: Path) -> None:
+    if not _train(method, *sides).print(str(path)):
+        raise OSError(f"Cannot write the aligner to {path.parent}")
 
 
 def _fits(pair: tuple[Words, Words]) -> bool:

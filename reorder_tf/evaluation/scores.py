@@ -62,6 +62,13 @@ def bleu(hypotheses: Sequence[str], references: Sequence[str], tokenize: str) ->
     return metric.corpus_score(hypotheses, [references]).score
 
 
+def length_ratio(hypotheses: Sequence[str], references: Sequence[str]) -> float:
+    """In the tokens that BLEU counts."""
+    tokenizer = BLEU(tokenize=tokenizer_for(AUTO, references)).tokenizer
+    found, wanted = (sum(len(tokenizer(text).split()) for text in side) for side in (hypotheses, references))
+    return found / max(wanted, 1)
+
+
 def p_values(
     systems: Sequence[Sequence[str]],
     references: Sequence[str],

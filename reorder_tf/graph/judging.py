@@ -50,9 +50,7 @@ def judge(outcome: Outcome, calibration: tf.Tensor, accepted: tf.Tensor) -> dict
     return {
         "evidence": evidence,
         "confidence": tf.where(accepted, confidence, 0.0),
-        "warnings": _listed(
-            layout.words.bare, row_of_word, of_words, of_rows, layout.rows
-        ),
+        "warnings": _listed(layout.words.bare, row_of_word, of_words, of_rows, layout.rows),
         "origin": tf.where(from_memory, tf.where(unapproved, "mixed", "memory"), "network"),
     }
 

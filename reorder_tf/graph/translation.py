@@ -9,6 +9,7 @@ from reorder_tf.graph import assembling, doubt, explaining, flat, judging, writi
 from reorder_tf.graph.btg import GraphPreorderer
 from reorder_tf.graph.carrying import Carrier
 from reorder_tf.graph.encoding import Encoder
+from reorder_tf.graph.given_order import GivenOrder
 from reorder_tf.graph.glossary import GraphGlossary
 from reorder_tf.graph.memory import GraphMemory
 from reorder_tf.graph.outcome import Outcome, Recalled
@@ -28,7 +29,7 @@ class TranslationGraph:
     def __init__(
         self,
         codec: Codec,
-        preorderer: Preorderer,
+        preorderer: Preorderer | GivenOrder,
         networks: Sequence[keras.Model],
         additions: Additions = NO_ADDITIONS,
     ) -> None:
@@ -37,7 +38,7 @@ class TranslationGraph:
         self._glossary = GraphGlossary(additions.glossary, self._splitter) if additions.glossary else None
         self._memory = GraphMemory.of(additions, self._splitter, codec.target.rules, self._glossary)
         self._carrier, self._encoder = Carrier(codec), Encoder(codec)
-        self._preorderer = GraphPreorderer(preorderer)
+        self._preorderer = preorderer if isinstance(preorderer, GivenOrder) else GraphPreorderer(preorderer)
         self._translator = SentenceTranslator(codec, networks)
         self.calibration = tf.Variable(doubt.PRIOR, trainable=False)
         parts = self._splitter, self._glossary, self._memory, self._carrier, self._encoder, self._preorderer

@@ -1,6 +1,7 @@
 """Keras layers. Importing this package registers them, so that `keras.saving.load_model` finds them."""
 
 from reorder_tf.layers.attention import AdditiveAttention
+from reorder_tf.layers.dropout import ByteDropout
 from reorder_tf.layers.embedding import TiedEmbedding
 from reorder_tf.layers.gru import HoistedGRU
 from reorder_tf.layers.lexical_bias import LexicalBias
@@ -10,6 +11,7 @@ from reorder_tf.layers.stacked_decoder import StackedDecoder
 
 __all__ = [
     "AdditiveAttention",
+    "ByteDropout",
     "HoistedGRU",
     "LexicalBias",
     "PaperDecoder",

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import keras
 import numpy as np
@@ -51,8 +51,8 @@ class HoistedGRU(keras.layers.Layer):
 
     def step(self, inputs: tf.Tensor, state: tf.Tensor) -> tf.Tensor:
         """The next state, [batch, units], from `inputs` [batch, width] and `state` [batch, units]."""
-        recurrent = times(state, self.recurrent_kernel) + tf.cast(self.bias[1], state.dtype)
-        return _next_state(_project(inputs, self.kernel, self.bias), recurrent, state)
+        recurrent = tf.nn.bias_add(times(state, self.recurrent_kernel), tf.cast(self.bias[1], state.dtype))
+        return _Gates.of(_project(inputs, self.kernel, self.bias), recurrent).next_state(state)
 
     def compute_output_shape(self, input_shape: tuple) -> tuple:
         return (*input_shape[:-1], self.units)
@@ -126,38 +126,41 @@ def _portable(
 ) -> tf.Tensor:
     start = tf.zeros((tf.shape(inputs)[0], recurrent.shape[0]), inputs.dtype)
     arguments = _project(tf.transpose(inputs, (1, 0, 2)), kernel, bias), start, recurrent, bias[1]
-    return tf.transpose(_scan_for_training(*arguments) if training else _scan(*arguments)[0], (1, 0, 2))
+    return tf.transpose(_scan_for_training(*arguments) if training else _scan(*arguments), (1, 0, 2))
 
 
 def _project(inputs: tf.Tensor, kernel: tf.Tensor, bias: tf.Tensor) -> tf.Tensor:
-    return times(inputs, kernel) + tf.cast(bias[0], inputs.dtype)
+    return tf.nn.bias_add(times(inputs, kernel), tf.cast(bias[0], inputs.dtype))
 
 
-def _gates(projected: tf.Tensor, recurrent: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
-    (new_keep, new_reset, new), (old_keep, old_reset, old) = (
-        tf.split(projected, 3, -1),
-        tf.split(recurrent, 3, -1),
-    )
-    reset = tf.sigmoid(new_reset + old_reset)
-    return tf.sigmoid(new_keep + old_keep), reset, tf.tanh(new + reset * old)
+class _Gates(NamedTuple):
+    """Each is [batch, units], or [time, batch, units]."""
+
+    keep: tf.Tensor
+    reset: tf.Tensor
+    candidate: tf.Tensor
+    remembered: tf.Tensor  # What the last state adds to the candidate, after the reset gate.
+
+    @classmethod
+    def of(cls, projected: tf.Tensor, recurrent: tf.Tensor) -> "_Gates":
+        new_keep, new_reset, new = tf.split(projected, 3, -1)
+        old_keep, old_reset, old = tf.split(recurrent, 3, -1)
+        reset = tf.sigmoid(new_reset + old_reset)
+        remembered = reset * old
+        return cls(tf.sigmoid(new_keep + old_keep), reset, tf.tanh(new + remembered), remembered)
+
+    def next_state(self, state: tf.Tensor) -> tf.Tensor:
+        return self.candidate + self.keep * (state - self.candidate)
 
 
-def _next_state(projected: tf.Tensor, recurrent: tf.Tensor, state: tf.Tensor) -> tf.Tensor:
-    keep, _, candidate = _gates(projected, recurrent)
-    return candidate + keep * (state - candidate)
+def _scan(projected: tf.Tensor, start: tf.Tensor, kernel: tf.Tensor, bias: tf.Tensor) -> tf.Tensor:
+    """Time first. Returns each step's state."""
 
-
-def _scan(
-    projected: tf.Tensor, start: tf.Tensor, kernel: tf.Tensor, bias: tf.Tensor
-) -> tuple[tf.Tensor, tf.Tensor]:
-    """Time first. Returns each step's state and recurrent projection."""
-
-    def advance(previous: tuple[tf.Tensor, tf.Tensor], time: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        recurrent = previous[0] @ kernel + bias
-        return _next_state(projected[time], recurrent, previous[0]), recurrent
+    def advance(state: tf.Tensor, time: tf.Tensor) -> tf.Tensor:
+        return _Gates.of(projected[time], tf.nn.bias_add(state @ kernel, bias)).next_state(state)
 
     # Scanning the times, and not the inputs, saves a copy of the inputs.
-    return tf.scan(advance, tf.range(tf.shape(projected)[0]), (start, tf.zeros_like(projected[0])))
+    return tf.scan(advance, tf.range(tf.shape(projected)[0]), start)
 
 
 @tf.custom_gradient
@@ -165,31 +168,33 @@ def _scan_for_training(
     projected: tf.Tensor, start: tf.Tensor, kernel: tf.Tensor, bias: tf.Tensor
 ) -> tuple[tf.Tensor, Callable]:
     """Automatic differentiation would add up the kernel's gradient step by step. Here it is one matmul."""
-    states, recurrent = _scan(projected, start, kernel, bias)
+    steps = tf.range(tf.shape(projected)[0])
+
+    def advance(last: tuple[tf.Tensor, _Gates], time: tf.Tensor) -> tuple[tf.Tensor, _Gates]:
+        gates = _Gates.of(projected[time], tf.nn.bias_add(last[0] @ kernel, bias))
+        return gates.next_state(last[0]), gates
+
+    states, (keep, reset, candidate, remembered) = tf.scan(advance, steps, (start, _Gates(*[start] * 4)))
 
     def gradient(upstream: tf.Tensor) -> tuple[tf.Tensor, ...]:
         previous = tf.concat([start[None], states[:-1]], 0)
-        keep, reset, candidate = _gates(projected, recurrent)
         # How a step's state answers to what goes into each gate.
-        to_candidate = (1 - keep) * (1 - tf.square(candidate))
-        to_keep = (previous - candidate) * keep * (1 - keep)
-        to_reset = to_candidate * tf.split(recurrent, 3, -1)[2] * reset * (1 - reset)
+        replaced = 1 - keep
+        to_candidate = replaced * (1 - candidate * candidate)
+        to_keep = (states - candidate) * replaced
+        to_reset = to_candidate * (remembered - remembered * reset)
         slopes = tf.concat([to_keep, to_reset, to_candidate * reset], -1)
         transposed = tf.transpose(kernel)
 
-        def retreat(later: tuple[tf.Tensor, tf.Tensor], time: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        def retreat(later: tuple[tf.Tensor, ...], time: tf.Tensor) -> tuple[tf.Tensor, ...]:
             total = later[0] + upstream[time]
-            return total * keep[time] + (tf.concat([total] * 3, -1) * slopes[time]) @ transposed, total
+            of_gates = tf.concat([total] * 3, -1) * slopes[time]
+            return total * keep[time] + of_gates @ transposed, total, of_gates
 
-        passed, totals = tf.scan(
-            retreat, tf.range(tf.shape(upstream)[0]), (tf.zeros_like(start),) * 2, reverse=True
-        )
-        of_gates = [totals * to_keep, totals * to_reset]
-        of_projected = tf.concat([*of_gates, totals * to_candidate], -1)
-        of_recurrent = tf.reshape(
-            tf.concat([*of_gates, totals * to_candidate * reset], -1), (-1, kernel.shape[1])
-        )
+        passed, totals, of_gates = tf.scan(retreat, steps, (start * 0, start, slopes[0]), reverse=True)
+        of_projected = tf.concat([of_gates[..., : 2 * kernel.shape[0]], totals * to_candidate], -1)
+        of_recurrent = tf.reshape(of_gates, (-1, kernel.shape[1]))
         of_kernel = tf.matmul(tf.reshape(previous, (-1, kernel.shape[0])), of_recurrent, transpose_a=True)
-        return of_projected, passed[0], of_kernel, tf.reduce_sum(of_recurrent, 0)
+        return of_projected, passed[0], of_kernel, tf.raw_ops.BiasAddGrad(out_backprop=of_recurrent)
 
     return states, gradient

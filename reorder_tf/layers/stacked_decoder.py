@@ -9,6 +9,7 @@ import tensorflow as tf
 
 from reorder_tf.layers.attention import AdditiveAttention, Places
 from reorder_tf.layers.decoder import Context, Decoder
+from reorder_tf.layers.dropout import ByteDropout
 from reorder_tf.layers.gru import HoistedGRU
 from reorder_tf.layers.normalization import normalized
 from reorder_tf.layers.projection import Projection
@@ -36,7 +37,7 @@ class StackedDecoder(Decoder):
         self.norms = [keras.layers.LayerNormalization(**policy) for _ in range(2 * _BLOCKS + 2)]
         self.widen = Projection(2 * width, "relu", **policy)
         self.narrow = Projection(width, **policy)
-        self.drop = keras.layers.Dropout(dropout, **policy)
+        self.drop = ByteDropout(dropout, **policy)
 
     def build(self, inputs_shape: tuple, memory_shape: tuple) -> None:
         layer: keras.layers.Layer

@@ -5,6 +5,7 @@ from typing import Any
 import keras
 
 from reorder_tf.layers import LexicalBias, PaperDecoder, Reading, StackedDecoder, TiedEmbedding
+from reorder_tf.layers.dropout import ByteDropout
 from reorder_tf.layers.projection import Projection
 from reorder_tf.settings import ModelSettings
 from reorder_tf.text.codec import Codec
@@ -51,7 +52,7 @@ def _network(
         decoder = PaperDecoder(width, settings.decoder_units, settings.attention_units, dropout, name=DECODER)
     else:
         decoder = StackedDecoder(width, settings.attention_units, settings.heads, dropout, name=DECODER)
-    output, attention = decoder(keras.layers.Dropout(dropout)(embedding(previous)), memory, present)
+    output, attention = decoder(ByteDropout(dropout)(embedding(previous)), memory, present)
     logits = embedding(output, reverse=True)
     return keras.Model(
         {"source": source, "order": order, "previous": previous},
@@ -66,7 +67,7 @@ def _encoder(embedding: TiedEmbedding | None, settings: ModelSettings) -> keras.
     present = keras.ops.not_equal(source, PAD)
     given = [] if embedding else [keras.Input((None, settings.embedding), name="embedded")]
     embedded = embedding(source) if embedding else given[0]
-    embedded = keras.layers.Dropout(settings.dropout)(embedded)
+    embedded = ByteDropout(settings.dropout)(embedded)
 
     def read(name: str, reordered: bool, **how: bool) -> keras.KerasTensor:
         return Reading(settings.encoder_units, name=name, **how)(
@@ -77,7 +78,7 @@ def _encoder(embedding: TiedEmbedding | None, settings: ModelSettings) -> keras.
     readings = [read("forward", variant == "ri"), read("backward", variant == "ri", backward=True)]
     if variant in ("rl", "rpl"):
         readings.append(read("third", variant == "rl", by_word=settings.join == "by_word"))
-    memory = keras.layers.Dropout(settings.dropout)(keras.layers.Concatenate()(readings))
+    memory = ByteDropout(settings.dropout)(keras.layers.Concatenate()(readings))
     if settings.decoder == "stacked":
         # A short path from a word's embedding to the decoder helps rare words most.
         memory = keras.layers.LayerNormalization()(Projection(settings.embedding)(memory) + embedded)

@@ -1,5 +1,7 @@
 """Averaged passive-aggressive learning of BTG weights. A correct tree misplaces the fewest pairs."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numba import njit
 
@@ -12,32 +14,58 @@ _FORBIDDING = 1e6  # A price on each misplaced pair that no model score outweigh
 _MAX_STEP = 0.003
 
 
+class Examples(NamedTuple):
+    """Sentences, laid end to end."""
+
+    ids: np.ndarray  # [words, layers]
+    spans: np.ndarray  # [words, 2] each word's first and last target word, or -1 where it has no link
+    starts: np.ndarray  # [sentences + 1]
+
+
 class Learner:
     def __init__(self, features: Features, top_down: bool) -> None:
-        self._features = features
-        self._contrast = _contrast_top_down if top_down else _contrast_chart
-        self._max_step = 1.0 if top_down else _MAX_STEP
+        # Given None, Numba does not compile the top-down search.
+        self._features, self._beam = features, BEAM if top_down else None
         self._weights = np.zeros((features.mask + 1, 2), np.float32)
         # Each update times its age, from which the average follows without a pass over all weights.
         self._aged = np.zeros(self._weights.size, np.float32)
         self._scratch = np.zeros(self._weights.size, np.int16)
         self._seen = 1
 
-    def learn(self, ids: np.ndarray, spans: np.ndarray) -> None:
-        """`spans` holds each word's first and last target word, or -1 where it has no link."""
-        hashes = hash_words(self._features, ids)
-        wrong, right, shortfall = self._contrast(node_scores(self._features, self._weights, hashes), spans)
-        if shortfall > 0:
-            cells, signs = _feature_difference(self._features, hashes, right, wrong)
-            _update(
-                self._weights, self._aged, self._scratch, cells, signs, shortfall, self._max_step, self._seen
-            )
-        self._seen += 1
+    def learn(self, examples: Examples, visits: np.ndarray) -> None:
+        """Takes a step for each of the sentences numbered `visits`. Other threads run meanwhile."""
+        state = self._weights, self._aged, self._scratch
+        _learn(self._features, *state, examples, visits, self._beam, self._seen)
+        self._seen += len(visits)
 
     def averaged(self) -> np.ndarray:
         """Integers, whose sums are exact in any order, so that the graph finds the very same tree."""
         average = self._weights - self._aged.reshape(-1, 2) / np.float32(self._seen)
         return np.rint(average * (np.iinfo(np.int16).max / (np.abs(average).max() or 1))).astype(np.int16)
+
+
+@njit(cache=True, nogil=True)
+def _learn(
+    features: Features,
+    weights: np.ndarray,
+    aged: np.ndarray,
+    scratch: np.ndarray,
+    examples: Examples,
+    visits: np.ndarray,
+    beam: int | None,
+    seen: int,
+) -> None:
+    for turn, sentence in enumerate(visits):
+        start, stop = examples.starts[sentence], examples.starts[sentence + 1]
+        hashes, spans = hash_words(features, examples.ids[start:stop]), examples.spans[start:stop]
+        scores = node_scores(features, weights, hashes)
+        if beam is None:
+            (wrong, right, shortfall), max_step = _contrast_chart(scores, spans), _MAX_STEP
+        else:
+            (wrong, right, shortfall), max_step = _contrast_top_down(scores, spans, beam), 1.0
+        if shortfall > 0:
+            cells, signs = _feature_difference(features, hashes, right, wrong)
+            _update(weights, aged, scratch, cells, signs, shortfall, max_step, seen + turn)
 
 
 @njit(cache=True)
@@ -92,7 +120,9 @@ def _contrast_chart(scores: np.ndarray, spans: np.ndarray) -> tuple[np.ndarray, 
 
 
 @njit(cache=True)
-def _contrast_top_down(scores: np.ndarray, spans: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+def _contrast_top_down(
+    scores: np.ndarray, spans: np.ndarray, beam: int
+) -> tuple[np.ndarray, np.ndarray, float]:
     """Nakagawa's early update."""
     ends = len(scores)
     gains = np.zeros_like(scores)
@@ -105,7 +135,7 @@ def _contrast_top_down(scores: np.ndarray, spans: np.ndarray) -> tuple[np.ndarra
                 for turn in range(2):
                     reached = gains[p, r, q, ROOT, turn] + best[p, r, ROOT] + best[r, q, ROOT]
                     correct[p, r, q, turn] = reached == best[p, q, ROOT]
-    wrong, right = search_top_down(scores, correct, BEAM)
+    wrong, right = search_top_down(scores, correct, beam)
     if np.array_equal(wrong, right):
         return wrong, right, 0.0
     return wrong, right, tree_score(scores, wrong) - tree_score(scores, right) + np.sqrt(len(wrong))

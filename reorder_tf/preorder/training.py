@@ -1,5 +1,6 @@
 """Trains a preorderer from words and links."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from reorder_tf.errors import InputError
 from reorder_tf.preorder.annotator import Annotator
 from reorder_tf.preorder.features import TEMPLATES, compile_features
-from reorder_tf.preorder.learning import Learner
+from reorder_tf.preorder.learning import Examples, Learner
 from reorder_tf.preorder.lexicon import Lexicon
 from reorder_tf.preorder.orders import target_spans
 from reorder_tf.preorder.preorderer import Preorderer
@@ -20,6 +21,7 @@ from reorder_tf.text.rules import Splitter, TextRules
 Example = tuple[np.ndarray, np.ndarray]  # Each word's ids, and its first and last target word.
 _SMALLEST_TABLE, _LARGEST_TABLE = 14, 22  # In bits.
 _ROWS_PER_WORD = 8
+_VISITS_AT_ONCE = 500
 
 
 def train_preorderer(
@@ -77,14 +79,25 @@ def examples_of(
 
 
 def fit(
-    annotator: Annotator, examples: Sequence[Example], settings: PreorderSettings, label: str = "BTG"
+    annotator: Annotator,
+    examples: Sequence[Example],
+    settings: PreorderSettings,
+    label: str = "BTG",
+    share: float = 1.0,
 ) -> Preorderer:
-    words = sum(len(ids) for ids, _ in examples)
-    bits = min(max((_ROWS_PER_WORD * words).bit_length(), _SMALLEST_TABLE), _LARGEST_TABLE)
+    """Each pass visits a `share` of the examples, and the next goes on from there."""
+    starts = np.cumsum([0, *(len(ids) for ids, _ in examples)])
+    bits = min(max((_ROWS_PER_WORD * int(starts[-1])).bit_length(), _SMALLEST_TABLE), _LARGEST_TABLE)
     templates = TEMPLATES[settings.method]
     learner = Learner(compile_features(templates, 1 << bits), top_down=settings.method == "nakagawa")
-    random = np.random.default_rng(0)
-    visits = [index for _ in range(settings.passes) for index in random.permutation(len(examples)).tolist()]
-    for index in progress(visits, label, "sentences"):
-        learner.learn(*examples[index])
+    if examples:
+        ids, spans = map(np.concatenate, zip(*examples, strict=True))
+        joined = Examples(ids, spans, starts)
+        random = np.random.default_rng(0)
+        visits = np.concatenate([random.permutation(len(examples)) for _ in range(settings.passes)])
+        visits = visits[: math.ceil(share * len(visits))]
+        with progress(None, label, "sentences", len(visits)) as bar:
+            for start in range(0, len(visits), _VISITS_AT_ONCE):
+                learner.learn(joined, own := visits[start : start + _VISITS_AT_ONCE])
+                bar.update(len(own))
     return Preorderer(annotator, templates, learner.averaged())

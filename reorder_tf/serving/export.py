@@ -4,17 +4,14 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
-import numpy as np
 import tensorflow as tf
 
 from reorder_tf.errors import InputError
-from reorder_tf.evaluation.calibration import calibrated, sentence_chrf
-from reorder_tf.graph.doubt import PRIOR
 from reorder_tf.graph.requests import SEARCH_INPUTS
 from reorder_tf.graph.translation import TranslationGraph
 from reorder_tf.models.trained import TrainedModel
-from reorder_tf.sampling import spread_sample
 from reorder_tf.serving.additions import NO_ADDITIONS, Additions, TextPair
+from reorder_tf.serving.tuning import tune
 from reorder_tf.serving.versions import DESCRIPTION, FORMAT
 from reorder_tf.settings import DecodeSettings
 from reorder_tf.storage import write_json
@@ -23,7 +20,6 @@ from reorder_tf.tfrecords import field, map_field, write_tfrecords
 _WARM_UP_TEXT = "a b 1. c"
 _DEFAULT_OUTPUTS = ("translation", "score", "status", "origin", "confidence", "warnings")
 _SEARCH_OUTPUTS = (*_DEFAULT_OUTPUTS, "translations", "scores", "words", "order", "links")
-_CALIBRATION_PAIRS = 1000
 
 
 def export_model(
@@ -31,14 +27,14 @@ def export_model(
     directory: str | PathLike[str],
     *,
     beam: int = DecodeSettings().beam,
-    length_penalty: float = DecodeSettings().length_penalty,
+    length_penalty: float | None = 1.0,
     dev: Sequence[TextPair] = (),
 ) -> None:
     """Writes a SavedModel of one model to `directory`, or of several as an ensemble.
 
     An ensemble reads its first member's order. The names of `members` go in errors. `beam` and
     `length_penalty` are the export's defaults. Pairs of raw `dev` text calibrate `confidence`,
-    and are not kept.
+    choose a `length_penalty` that is None, and are not kept.
     """
     write_export(members, Path(directory), DecodeSettings(beam=beam, length_penalty=length_penalty), dev)
 
@@ -60,9 +56,9 @@ def write_export(
             )
     networks = [member.network for member in members.values()]
     graph = TranslationGraph(first.codec, first.preorderer, networks, additions)
-    if dev:
-        _calibrate(graph, spread_sample(dev, len(dev), _CALIBRATION_PAIRS), decoding)
-    _save(graph, directory, decoding)
+    penalty = tune(graph, dev, decoding)
+    decoding = DecodeSettings(beam=decoding.beam, length_penalty=penalty)
+    _save(graph, directory, decoding.beam, penalty)
     write_json(
         directory / DESCRIPTION, {"format": FORMAT, **decoding.model_dump(), "languages": list(languages)}
     )
@@ -71,21 +67,12 @@ def write_export(
     write_tfrecords(directory / "assets.extra" / "tf_serving_warmup_requests", requests)
 
 
-def _calibrate(graph: TranslationGraph, dev: Sequence[TextPair], decoding: DecodeSettings) -> None:
-    sources, references = zip(*dev, strict=True)
-    answers = graph.best(tf.constant(sources), decoding.beam, decoding.length_penalty)
-    chrf = sentence_chrf([text.decode() for text in answers["translation"].numpy()], references)
-    evidence = answers["evidence"].numpy()
-    by_network = (answers["origin"].numpy() == b"network") & np.any(evidence != 0, axis=1)
-    graph.calibration.assign(calibrated(evidence[by_network], chrf[by_network], PRIOR))
-
-
-def _save(graph: TranslationGraph, directory: Path, decoding: DecodeSettings) -> None:
+def _save(graph: TranslationGraph, directory: Path, default_beam: int, default_penalty: float) -> None:
     module = tf.Module()
     module.resources = graph.resources
 
     def serving_default(text: tf.Tensor) -> dict[str, tf.Tensor]:
-        answers = graph.best(text, decoding.beam, decoding.length_penalty)
+        answers = graph.best(text, default_beam, default_penalty)
         return {name: answers[name] for name in _DEFAULT_OUTPUTS}
 
     def searching(remember: bool) -> tf.types.experimental.PolymorphicFunction:

@@ -89,6 +89,7 @@ class Splitter:
         self._word = regex.compile(f" ?(?:{rules.word})")
         self._carried = regex.compile(rules.carried)
         self.key = lru_cache(1 << 17)(self._key)
+        self.is_span = lru_cache(1 << 17)(self._is_span)
         self.is_carried = lru_cache(1 << 17)(self._is_carried)
 
     def words(self, text: str) -> list[str]:
@@ -106,7 +107,7 @@ class Splitter:
     def keys(self, words: Iterable[str]) -> list[str]:
         return list(map(self.key, words))
 
-    def is_span(self, word: str) -> bool:
+    def _is_span(self, word: str) -> bool:
         return self._span.fullmatch(bare(word)) is not None
 
     def _is_carried(self, word: str) -> bool:

@@ -4,9 +4,12 @@ import os
 from functools import cache
 
 import tensorflow as tf
+from llvmlite.binding import get_host_cpu_features
 
 from reorder_tf.gpus import why_unused
 from reorder_tf.progress import say, warn
+
+_BFLOAT16_PAYS = 1_500_000  # Parameters. In a smaller network, the casts cost what the matmuls save.
 
 
 @cache
@@ -38,7 +41,15 @@ def mean_over_workers(strategy: tf.distribute.Strategy, value: float) -> float:
     return float(strategy.reduce("MEAN", values, axis=None))
 
 
-def precision_policy(precision: str) -> str:
+def precision_policy(precision: str, parameters: int) -> str:
     if precision != "auto":
         return precision
-    return "mixed_float16" if tf.config.list_logical_devices("GPU") else "float32"
+    if tf.config.list_logical_devices("GPU"):
+        return "mixed_float16"
+    return "mixed_bfloat16" if parameters >= _BFLOAT16_PAYS and _multiplies_bfloat16() else "float32"
+
+
+def _multiplies_bfloat16() -> bool:
+    """Without both the instructions and oneDNN, bfloat16 is many times slower than float32."""
+    has_instructions = get_host_cpu_features().get("avx512bf16", False)
+    return has_instructions and os.environ.get("TF_ENABLE_ONEDNN_OPTS", "1") not in ("0", "false")

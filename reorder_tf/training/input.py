@@ -76,7 +76,9 @@ def _by_length(pool: Pool, batch_tokens: int, seed: tf.Tensor) -> tf.RaggedTenso
         target * 1e4 + snake + tf.random.stateless_uniform(tf.shape(source), seed, dtype=tf.float64)
     )
     cost = tf.gather(tf.maximum(target, source / 2), rows)
-    _, batch_of = tf.unique(tf.cumsum(cost, exclusive=True) // batch_tokens)
+    # Equal lengths give equal numbers of rows, since oneDNN compiles its kernels anew for each shape.
+    share = 1 / tf.maximum(tf.round(batch_tokens / cost), 1)
+    _, batch_of = tf.unique(tf.floor(tf.cumsum(share, exclusive=True) + 1e-6))
     return tf.RaggedTensor.from_value_rowids(rows, batch_of)
 
 

@@ -2,21 +2,29 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from reorder_tf.settings import TrainSettings
 from reorder_tf.training.step import Rates
 
+_EPOCHS = {1500: 40, 4500: 27, 11_500: 16, 25_000: 14, 100_000: 10}  # By the number of pairs.
+_SHORT_SENTENCE = 16  # Pieces.
 _PERFECT_BLEU = 99.99
 _DECAYING = 0.7  # The share of a planned run over which the rate falls to nothing.
 _PATIENT_EPOCHS = 60
 _NOISE = 0.9
+_PACE_EPOCHS = 5
 
 
-def planned_epochs(settings: TrainSettings, target_pieces: int, is_fine_tuning: bool = False) -> int:
-    """A larger corpus needs more steps, but fewer passes."""
+def planned_epochs(
+    settings: TrainSettings, pairs: int, target_pieces: int, is_fine_tuning: bool = False
+) -> int:
+    """A larger corpus needs more steps, but fewer passes. Long sentences are slower to learn."""
     if settings.patience:
         return settings.epochs or _PATIENT_EPOCHS
-    epochs = min(max(30 * (target_pieces / 40_000) ** -0.4, 10), 40)
-    return settings.epochs or round(epochs / 4 if is_fine_tuning else epochs)
+    epochs = float(np.interp(np.log(pairs), np.log(list(_EPOCHS)), list(_EPOCHS.values())))
+    epochs *= settings.effort * max(target_pieces / pairs / _SHORT_SENTENCE, 1) ** 0.4
+    return settings.epochs or max(round(epochs / 4 if is_fine_tuning else epochs), 1)
 
 
 @dataclass
@@ -31,10 +39,31 @@ class Position:
     stalls: int = 0  # Epochs since the best.
     halvings: int = 0
     history: list[dict[str, float]] = field(default_factory=list)
+    limit: float | None = None  # The run's time limit in minutes, once `allow` has answered to it.
+    window: tuple[float, float] = (0.0, 0.0)  # The `seconds` between which that lets it train.
+
+    def allow(self, limit: float, seconds: float) -> None:
+        """A killed run keeps the end that it had, unless less time is left than that needs."""
+        if limit == self.limit:
+            self.window = self.window[0], min(self.window[1], self.seconds + seconds)
+        else:
+            self.limit, self.window = limit, (self.seconds, self.seconds + seconds)
+
+    def time_spent(self, seconds: float) -> float:
+        """The share of its time that lies behind at `seconds`."""
+        start, end = self.window
+        return (seconds - start) / (end - start) if self.limit else 0.0
+
+    def seconds_left(self, epochs: int) -> float:
+        """At the pace of the last epochs. The first is slower, so it counts only while it is alone."""
+        ends = [own["seconds"] for own in self.history[-_PACE_EPOCHS - 1 :]]
+        pace = (ends[-1] - ends[0]) / (len(ends) - 1) if len(ends) > 1 else ends[0]
+        planned = (epochs - self.epoch) * pace
+        return max(min(planned, self.window[1] - self.seconds), 0) if self.limit else planned
 
     def rates(self, settings: TrainSettings, done: float) -> Rates:
         """`done` is the share of the planned run that lies behind."""
-        decay = 0.5**self.halvings if settings.patience else min((1 - done) / _DECAYING, 1)
+        decay = 0.5**self.halvings if settings.patience else min(max(1 - done, 0) / _DECAYING, 1)
         return Rates(
             learning=settings.learning_rate * min((self.step + 1) / settings.warmup_steps, 1) * decay,
             guidance=settings.guidance * settings.guidance_decay**self.epoch,
@@ -56,4 +85,5 @@ class Position:
 
     def finished(self, settings: TrainSettings, epochs: int) -> bool:
         stalled = settings.patience is not None and max(self.stalls, self.halvings) >= settings.patience
-        return self.epoch >= epochs or stalled or self.best_bleu > _PERFECT_BLEU
+        out_of_time = not self.batch and self.time_spent(self.seconds) >= 1
+        return self.epoch >= epochs or stalled or out_of_time or self.best_bleu > _PERFECT_BLEU

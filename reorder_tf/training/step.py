@@ -9,6 +9,7 @@ import tensorflow as tf
 from reorder_tf.layers.gru import uses_cudnn
 from reorder_tf.settings import TrainSettings
 from reorder_tf.text.subwords import PAD
+from reorder_tf.training.distribution import precision_policy
 from reorder_tf.training.input import Batch
 from reorder_tf.training.loss_scale import LossScale
 from reorder_tf.training.losses import alignment_losses, piece_losses
@@ -27,14 +28,11 @@ class Stepper:
     """
 
     def __init__(
-        self,
-        build: Callable[[], keras.Model],
-        settings: TrainSettings,
-        strategy: tf.distribute.Strategy,
-        policy: str,
+        self, build: Callable[[], keras.Model], settings: TrainSettings, strategy: tf.distribute.Strategy
     ) -> None:
         self._settings, self._strategy = settings, strategy
         self.average = build()
+        policy = precision_policy(settings.precision, self.average.count_params())
         outer_policy = keras.config.dtype_policy()
         keras.config.set_dtype_policy(policy)
         try:

@@ -11,6 +11,7 @@ import numpy as np
 import tensorflow as tf
 from tqdm import tqdm
 
+from reorder_tf.deadline import Deadline
 from reorder_tf.errors import InputError
 from reorder_tf.progress import progress, say
 from reorder_tf.settings import TrainSettings
@@ -19,7 +20,7 @@ from reorder_tf.text.subwords import PAD
 from reorder_tf.training.board import Board
 from reorder_tf.training.callbacks import DevScores
 from reorder_tf.training.checkpoint import restore_checkpoint, save_checkpoint
-from reorder_tf.training.distribution import mean_over_workers, precision_policy
+from reorder_tf.training.distribution import mean_over_workers
 from reorder_tf.training.input import read_records
 from reorder_tf.training.schedule import Position, planned_epochs
 from reorder_tf.training.step import Stepper
@@ -50,19 +51,23 @@ class Trainer:
         strategy: tf.distribute.Strategy,
         checkpoint: Path,
         board: Board,
+        deadline: Deadline | None = None,
     ) -> None:
         keras.utils.set_random_seed(seed)
         self._data, self._dev, self._settings, self._seed = data, dev, settings, seed
         self._strategy, self._checkpoint, self._board = strategy, checkpoint, board
         # Small corpora need many small steps, and large ones can afford efficient batches.
         self._batch_tokens = settings.batch_tokens or int(min(max(2 * data.target_pieces**0.5, 128), 4096))
-        self._epochs = planned_epochs(settings, data.target_pieces, data.is_fine_tuning)
-        self._stepper = Stepper(build, settings, strategy, precision_policy(settings.precision))
+        self._epochs = planned_epochs(settings, data.pairs, data.target_pieces, data.is_fine_tuning)
+        self._stepper = Stepper(build, settings, strategy)
         self._best: list[np.ndarray] = []
         self.position = Position()
         if checkpoint.exists():
             self.position, self._best = restore_checkpoint(checkpoint, self._stepper.state)
             say(f"Resuming after {self.position.epoch} epochs and {self.position.step} steps.")
+        self._deadline = deadline
+        if not deadline or deadline.minutes != self.position.limit:
+            self.position.limit = None
         if mean_over_workers(strategy, self.position.step) != self.position.step:
             raise InputError(f"The workers' checkpoints differ. Copy the newest {checkpoint} to all of them.")
         dev.set_model(self._stepper.average)
@@ -71,14 +76,14 @@ class Trainer:
     def run(self) -> keras.Model:
         """Returns the averaged weights of the epoch that the schedule keeps."""
         while not self.position.finished(self._settings, self._epochs):
-            began = self._clock = time.monotonic()
+            self._clock = time.monotonic()
             figures = self._train_epoch()
             figures |= self._check_dev()
             self._count_time()
             if self.position.close_epoch(figures, self._settings):
                 self._best = self._stepper.average.get_weights()
             self._save()
-            self._report(figures, time.monotonic() - began)
+            self._report(figures)
         self._stepper.average.set_weights(self._best)
         return self._stepper.average
 
@@ -95,8 +100,13 @@ class Trainer:
                 bar.update(len(batch[2]))
                 if number < position.batch:
                     continue
-                rates = position.rates(self._settings, done)
+                spent = position.time_spent(self._count_time())
+                if spent >= 1 and seen:
+                    break
+                rates = position.rates(self._settings, max(done, spent))
                 translation, alignment = self._stepper(batch, rates)
+                if self._deadline:
+                    self._set_window(self._deadline)
                 self._check_finite(translation + alignment)
                 seen.append((translation, alignment, int(np.count_nonzero(batch[1]["logits"]))))
                 position.step, position.batch = position.step + 1, number + 1
@@ -144,21 +154,32 @@ class Trainer:
                 )
             )
 
-    def _count_time(self) -> None:
-        self.position.seconds += time.monotonic() - self._clock
-        self._clock = time.monotonic()
+    def _set_window(self, deadline: Deadline) -> None:
+        """Once, after the first step, which has traced the graph."""
+        allowance = deadline.allowance(time.monotonic() - self._clock)
+        self._count_time()
+        self.position.allow(deadline.minutes, mean_over_workers(self._strategy, allowance))
+        self._deadline = None
+
+    def _count_time(self) -> float:
+        now, position = time.monotonic(), self.position
+        position.seconds, self._clock = position.seconds + now - self._clock, now
+        if position.limit:  # Workers must stop at the same step.
+            position.seconds = mean_over_workers(self._strategy, position.seconds)
+        return position.seconds
 
     def _save(self) -> None:
         self._check_finite(sum(float(weights.sum()) for weights in self._stepper.network.get_weights()))
         self._count_time()
         save_checkpoint(self._checkpoint, self.position, self._stepper.state, self._best)
 
-    def _report(self, figures: dict[str, float], seconds: float) -> None:
+    def _report(self, figures: dict[str, float]) -> None:
         position, settings = self.position, self._settings
-        left = tqdm.format_interval((self._epochs - position.epoch) * seconds)
+        left = tqdm.format_interval(position.seconds_left(self._epochs))
         ahead = f"{'at most' if settings.patience else 'about'} {left} left"
+        planned = f"at most {self._epochs}" if position.limit else self._epochs
         say(
-            f"Epoch {position.epoch} of {self._epochs}: dev BLEU {figures['bleu']:.1f} "
+            f"Epoch {position.epoch} of {planned}: dev BLEU {figures['bleu']:.1f} "
             f"(best {position.best_bleu:.1f}), {figures['tokens_per_second']:,.0f} tokens/s, "
             + ("done" if position.finished(settings, self._epochs) else ahead)
         )

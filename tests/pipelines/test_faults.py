@@ -6,7 +6,9 @@ import signal
 import subprocess
 import sys
 from functools import partial
+from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -67,6 +69,30 @@ def test_a_nan_stops_the_run_and_keeps_the_checkpoint(cli, corpus_flags, monkeyp
     assert ran.code == 2
     assert "NaN at step 8" in ran.err
     assert checkpoint.name in ran.err
+
+
+def test_a_time_limit_cuts_training_short_and_a_later_run_goes_on(cli, corpus_flags, monkeypatch):
+    clock, rates = [0.0], []
+
+    def step(_, batch, own):
+        clock[0] += 1
+        rates.append(own.learning)
+        return 1.0, 1.0
+
+    fakes.without_dev_check(monkeypatch)
+    monkeypatch.setattr("reorder_tf.training.step.Stepper.__call__", step)
+    for module in "reorder_tf.deadline", "reorder_tf.training.trainer", "pipelines.pipeline":
+        monkeypatch.setattr(
+            f"{module}.time", SimpleNamespace(monotonic=lambda: clock[0] + next(ticks) * 1e-6)
+        )
+    ticks = count()
+    run = ["run", *corpus_flags(30), *SHORT, "--set", "train.epochs=20", "--set", "train.warmup_steps=1"]
+    assert cli(*run, "--time-limit", 0.5).code == 0
+    assert 25 <= clock[0] <= 28  # Three first steps are kept back for the export.
+    assert rates[-1] < max(rates) / 10
+    assert cli(*run, "--time-limit", 0.5).built == []
+    assert "Resuming after" in (whole := cli(*run)).err
+    assert "Epoch 20 of 20" in whole.err
 
 
 def test_a_checkpoint_is_set_aside_for_damage_and_not_for_a_read_error(tmp_path, monkeypatch):

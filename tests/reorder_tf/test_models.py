@@ -4,7 +4,7 @@ import pytest
 import tensorflow as tf
 
 from reorder_tf.decoding.ensemble import Ensemble
-from reorder_tf.layers import HoistedGRU, Reading
+from reorder_tf.layers import ByteDropout, HoistedGRU, Reading
 from reorder_tf.layers.normalization import normalized
 from reorder_tf.models import build_model
 from reorder_tf.models.translation import BIAS, build_for
@@ -137,3 +137,12 @@ def test_the_translation_loss_and_its_gradient_equal_those_of_keras():
 def test_the_alignment_loss_by_hand():
     losses = alignment_losses(tf.constant([[1.0, 1, 0], [0, 0, 0]]), tf.constant([[0.5, 0.25, 0.25]] * 2))
     np.testing.assert_allclose(losses, [1.5 * np.log(2), 0], atol=1e-4)
+
+
+def test_dropout_keeps_the_mean_and_draws_anew_each_time():
+    layer, ones = ByteDropout(0.25, seed=0), tf.ones((101, 33, 3))
+    first, second = (layer(ones, training=True).numpy() for _ in range(2))
+    np.testing.assert_allclose(np.unique(first), [0, 4 / 3])
+    assert np.mean(first == 0) == pytest.approx(0.25, abs=0.02)
+    assert np.mean((first == 0) & (second == 0)) == pytest.approx(0.25**2, abs=0.01)
+    assert np.all(layer(ones) == 1)

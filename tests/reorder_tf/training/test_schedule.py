@@ -1,5 +1,6 @@
 import pytest
 
+from reorder_tf.deadline import Deadline
 from reorder_tf.settings import TrainSettings
 from reorder_tf.training.schedule import Position, planned_epochs
 
@@ -21,8 +22,9 @@ def test_the_planned_rate_rises_holds_and_falls_to_nothing():
 
 
 def test_a_larger_corpus_gets_fewer_epochs_and_the_user_has_the_last_word():
-    assert planned_epochs(PLANNED, 30_000) > planned_epochs(PLANNED, 300_000)
-    assert planned_epochs(TrainSettings(epochs=3), 30_000) == 3
+    assert planned_epochs(PLANNED, 5000, 50_000) > planned_epochs(PLANNED, 50_000, 500_000)
+    assert planned_epochs(PLANNED, 5000, 50_000) < planned_epochs(PLANNED, 5000, 200_000)
+    assert planned_epochs(TrainSettings(epochs=3), 5000, 50_000) == 3
 
 
 def test_a_planned_run_goes_to_its_end_and_keeps_its_last_epoch_unless_that_is_far_worse():
@@ -45,3 +47,30 @@ def test_with_patience_the_rate_halves_at_every_second_stall(scores, rate, finis
     position, kept = after(scores, PATIENT)
     assert (position.rates(PATIENT, 0.9).learning, position.finished(PATIENT, 60)) == (rate, finished)
     assert not kept[-1]
+
+
+def test_a_time_limit_ends_the_run_and_the_forecast():
+    position = Position(seconds=10)
+    position.allow(5, 200)
+    assert position.time_spent(110) == 0.5
+    for position.seconds in (70, 100, 130):
+        position.close_epoch({"bleu": 1}, PLANNED)
+    assert (position.seconds_left(5), position.seconds_left(50)) == (60, 80)
+    assert not position.finished(PLANNED, 50)
+    position.seconds = 210
+    assert position.finished(PLANNED, 50)
+
+
+@pytest.mark.parametrize(
+    ("limit", "allowed", "window"), [(5, 280, (10, 210)), (5, 50, (10, 150)), (9, 500, (100, 600))]
+)
+def test_a_killed_run_keeps_its_end_and_another_limit_gives_a_new_one(limit, allowed, window):
+    position = Position(seconds=100, limit=5, window=(10, 210))
+    position.allow(limit, allowed)
+    assert position.window == window
+
+
+def test_the_allowance_leaves_time_for_the_export_and_the_other_members(monkeypatch):
+    monkeypatch.setattr("time.monotonic", lambda: 160)
+    assert Deadline(10, 100, 2, 60_000).allowance(10) == (600 - 60 - 40) / 2
+    assert Deadline(1, 0).allowance(10) == 6

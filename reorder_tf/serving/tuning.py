@@ -1,0 +1,53 @@
+"""Fits a graph's length penalty and its `confidence` to dev pairs."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+import tensorflow as tf
+
+from reorder_tf.evaluation.calibration import calibrated, sentence_chrf
+from reorder_tf.evaluation.scores import length_ratio
+from reorder_tf.graph.doubt import PRIOR
+from reorder_tf.graph.translation import TranslationGraph
+from reorder_tf.sampling import spread_sample
+from reorder_tf.serving.additions import TextPair
+from reorder_tf.settings import DecodeSettings
+
+_PAIRS = 1000
+_PENALTIES = (0.0, 0.3, 0.6, 0.9, 1.2, 1.5)
+_FIRST = 2
+_CLOSE_ENOUGH = 0.01  # In length ratio.
+
+
+def tune(graph: TranslationGraph, dev: Sequence[TextPair], decoding: DecodeSettings) -> float:
+    """Calibrates `graph`, and returns the length penalty. Length decides it, being less noisy than BLEU."""
+    given = decoding.length_penalty
+    if not dev:
+        return _PENALTIES[_FIRST] if given is None else given
+    sources, references = zip(*spread_sample(dev, len(dev), _PAIRS), strict=True)
+
+    @cache
+    def answers(penalty: float) -> tuple[list[str], dict[str, tf.Tensor]]:
+        found = graph.best(tf.constant(sources), decoding.beam, penalty)
+        return [text.decode() for text in found["translation"].numpy()], found
+
+    def excess(step: int) -> float:
+        return length_ratio(answers(_PENALTIES[step])[0], references) - 1
+
+    step = _FIRST
+    while given is None and abs(excess(step)) > _CLOSE_ENOUGH:
+        following = step - int(np.sign(excess(step)))
+        if (
+            following not in range(len(_PENALTIES))
+            or abs(excess(following)) > abs(excess(step)) - _CLOSE_ENOUGH / 2
+        ):
+            break
+        step = following
+    penalty = _PENALTIES[step] if given is None else given
+
+    translations, found = answers(penalty)
+    chrf, evidence = sentence_chrf(translations, references), found["evidence"].numpy()
+    by_network = (found["origin"].numpy() == b"network") & np.any(evidence != 0, axis=1)
+    graph.calibration.assign(calibrated(evidence[by_network], chrf[by_network], PRIOR))
+    return penalty

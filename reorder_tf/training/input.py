@@ -2,6 +2,7 @@
 
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import tensorflow as tf
@@ -10,7 +11,6 @@ from reorder_tf.errors import InputError
 from reorder_tf.records import PRACTICE
 from reorder_tf.text.subwords import START
 
-Batch = tuple[dict[str, tf.Tensor], dict[str, tf.Tensor], tf.Tensor]
 _POOL = 30_000  # Pairs that are sorted together. Memory depends on this, not on the corpus.
 _OPEN_FILES = 16
 _PRACTICE_SHARE = 0.12  # Of the pairs that have a second form, these come in it.
@@ -24,6 +24,14 @@ _FEATURES = {
     "weight": tf.io.FixedLenFeature((), tf.float32),
 }
 Pool = dict[str, tf.RaggedTensor]  # Each feature, [pairs, ...].
+
+
+class Batch(NamedTuple):
+    """Names what `read_records` yields as a plain tuple, the only kind that `Dataset.map` unpacks."""
+
+    inputs: dict[str, tf.Tensor]
+    labels: dict[str, tf.Tensor]
+    weights: tf.Tensor
 
 
 def read_records(directory: str | PathLike[str], batch_tokens: int = 1024, seed: int = 0) -> tf.data.Dataset:
@@ -82,7 +90,7 @@ def _by_length(pool: Pool, batch_tokens: int, seed: tf.Tensor) -> tf.RaggedTenso
     return tf.RaggedTensor.from_value_rowids(rows, batch_of)
 
 
-def _batch(pool: Pool, rows: tf.Tensor, draws: tf.Tensor) -> Batch:
+def _batch(pool: Pool, rows: tf.Tensor, draws: tf.Tensor) -> tuple:
     taken = {name: tf.cast(tf.gather(pool[name], rows), tf.int32) for name in _LISTS}
     source, target = taken["source"].to_tensor(), taken["target"].to_tensor()
     inputs = {

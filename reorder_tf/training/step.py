@@ -21,6 +21,13 @@ class Rates(NamedTuple):
     averaging: float
 
 
+class Losses(NamedTuple):
+    """Each is the mean over target pieces."""
+
+    translation: float
+    alignment: float
+
+
 class Stepper:
     """Holds the network, its optimiser and a float32 moving average of its weights.
 
@@ -58,7 +65,7 @@ class Stepper:
         self._follow = tf.function(self._move_average, jit_compile=alone)
         ids = tf.TensorSpec((None, None), tf.int32)
         labels = {"logits": ids, "attention": tf.TensorSpec((None, None, None))}
-        batch = dict.fromkeys(("source", "order", "previous"), ids), labels, tf.TensorSpec((None, 1))
+        batch = Batch(dict.fromkeys(("source", "order", "previous"), ids), labels, tf.TensorSpec((None, 1)))
         self._step = tf.function(self._distributed_step, input_signature=[batch, tf.TensorSpec((3,))])
 
     @property
@@ -71,11 +78,9 @@ class Stepper:
             self.loss_scale.state,
         ]
 
-    def __call__(self, batch: Batch, rates: Rates) -> tuple[float, float]:
-        """Returns the translation loss and the alignment loss, for each target piece."""
+    def __call__(self, batch: Batch, rates: Rates) -> Losses:
         self._optimizer.learning_rate = rates.learning
-        translation, alignment = self._step(batch, tf.constant(rates)).numpy().tolist()
-        return translation, alignment
+        return Losses(*self._step(Batch(*batch), tf.constant(rates)).numpy().tolist())
 
     def _distributed_step(self, batch: Batch, rates: tf.Tensor) -> tf.Tensor:
         results = self._strategy.run(self._replica_step, (batch, rates[1], self.loss_scale.factor()))
@@ -89,7 +94,7 @@ class Stepper:
     ) -> tuple[tf.Tensor, tf.Tensor]:
         """Returns this replica's share of both losses, and 1 if the gradient overflowed, or else 0."""
         replica = tf.distribute.get_replica_context()
-        pieces = tf.math.count_nonzero(batch[1]["logits"] != PAD, dtype=tf.float32)
+        pieces = tf.math.count_nonzero(batch.labels["logits"] != PAD, dtype=tf.float32)
         inputs, labels, weights = _own_rows(batch, replica)
         with tf.GradientTape() as tape:
             outputs = self.network(inputs, training=True)
@@ -120,9 +125,9 @@ class Stepper:
 
 def _own_rows(batch: Batch, replica: tf.distribute.ReplicaContext) -> Batch:
     """Rows are dealt out in turn. One that is repeated to fill the last round has no weight."""
-    replicas, size = replica.num_replicas_in_sync, tf.shape(batch[2])[0]
+    replicas, size = replica.num_replicas_in_sync, tf.shape(batch.weights)[0]
     if replicas == 1:
         return batch
     rows = replica.replica_id_in_sync_group + tf.range(0, size, replicas)
-    inputs, labels, weights = tf.nest.map_structure(lambda values: tf.gather(values, rows % size), batch)
-    return inputs, labels, tf.where(rows[:, None] < size, weights, 0.0)
+    own = tf.nest.map_structure(lambda values: tf.gather(values, rows % size), batch)
+    return own._replace(weights=tf.where(rows[:, None] < size, own.weights, 0.0))

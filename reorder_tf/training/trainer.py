@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import starmap
 from pathlib import Path
 
 import keras
@@ -21,7 +22,7 @@ from reorder_tf.training.board import Board
 from reorder_tf.training.callbacks import DevScores
 from reorder_tf.training.checkpoint import restore_checkpoint, save_checkpoint
 from reorder_tf.training.distribution import mean_over_workers
-from reorder_tf.training.input import read_records
+from reorder_tf.training.input import Batch, read_records
 from reorder_tf.training.schedule import Position, planned_epochs
 from reorder_tf.training.step import Stepper
 
@@ -94,10 +95,10 @@ class Trainer:
         seen: list[tuple[float, float, int]] = []
         read = 0
         with progress(None, f"Epoch {position.epoch + 1}", "pairs", self._data.pairs) as bar:
-            for number, batch in enumerate(batches):
+            for number, batch in enumerate(starmap(Batch, batches)):
                 done = (position.epoch + read / self._data.pairs) / self._epochs
-                read += len(batch[2])
-                bar.update(len(batch[2]))
+                read += len(batch.weights)
+                bar.update(len(batch.weights))
                 if number < position.batch:
                     continue
                 spent = position.time_spent(self._count_time())
@@ -108,7 +109,7 @@ class Trainer:
                 if self._deadline:
                     self._set_window(self._deadline)
                 self._check_finite(translation + alignment)
-                seen.append((translation, alignment, int(np.count_nonzero(batch[1]["logits"]))))
+                seen.append((translation, alignment, int(np.count_nonzero(batch.labels["logits"]))))
                 position.step, position.batch = position.step + 1, number + 1
                 if position.step % _LOG_STEPS == 0:
                     translation, alignment, _ = np.mean(seen[-_LOG_STEPS:], axis=0)

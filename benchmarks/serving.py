@@ -1,49 +1,57 @@
-"""An export's load time, throughput from raw text, latency, and memory over many requests."""
+"""Exports' load time, throughput from raw text, and latency, with the memory off. Several take turns."""
 
 import argparse
 import resource
 import time
-from itertools import cycle, islice
+from collections.abc import Sequence
 from pathlib import Path
+from statistics import median
 
-import numpy as np
-
+from pipelines.tensorflow_start import start_tensorflow
 from reorder_tf import Translator
+from reorder_tf.evaluation.scores import bleu
 from reorder_tf.text.lines import read_lines
+
+
+def timed(translator: Translator, lines: Sequence[str]) -> float:
+    began = time.perf_counter()
+    translator.translate(lines, memory=False)
+    return time.perf_counter() - began
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", type=Path)
     parser.add_argument("text", type=Path)
-    parser.add_argument("--requests", type=int, default=10_000, help="of one sentence each")
+    parser.add_argument("models", type=Path, nargs="+")
+    parser.add_argument("--references", type=Path)
+    parser.add_argument("--sentences", type=int, default=1024)
+    parser.add_argument("--alone", type=int, default=200, help="requests of one sentence")
     given = parser.parse_args()
-    lines = list(read_lines(given.text))
+    start_tensorflow()
+    lines = list(read_lines(given.text))[: given.sentences]
 
-    began = time.perf_counter()
-    translator = Translator.load(given.model)
-    loaded = time.perf_counter()
-    translator.translate(lines[:1])
-    print(f"load {loaded - began:.1f} s, first request {time.perf_counter() - loaded:.1f} s")
-
-    for size in (64, 512):
+    translators = {}
+    for model in given.models:
         began = time.perf_counter()
-        for start in range(0, len(lines), size):
-            translator.translate(lines[start : start + size])
-        print(
-            f"{len(lines) / (time.perf_counter() - began):.0f} sentences/s in requests of {size}", flush=True
-        )
+        translators[model] = translator = Translator.load(model)
+        loading = time.perf_counter() - began
+        print(f"{model}: load {loading:.1f} s, first request {timed(translator, lines[:1]):.1f} s")
+        translations = translator.translate(lines, memory=False)
+        if given.references:
+            references = list(read_lines(given.references))[: given.sentences]
+            print(f"{model}: BLEU {bleu(translations, references, '13a'):.1f}")
 
-    seconds = []
-    for number, line in enumerate(islice(cycle(lines), given.requests), 1):
-        began = time.perf_counter()
-        translator.translate([line])
-        seconds.append(time.perf_counter() - began)
-        if number % (given.requests // 5) == 0:
-            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-            print(f"peak memory after {number:,}: {peak / 1e3:.0f} MB")
-    median, slow = 1000 * np.percentile(seconds, [50, 99])
-    print(f"one sentence: median {median:.0f} ms, 99th percentile {slow:.0f} ms")
+    for size, count in (64, len(lines)), (len(lines), len(lines)), (1, given.alone):
+        turns = [
+            [timed(translator, lines[start : start + size]) for translator in translators.values()]
+            for start in range(0, count, size)
+        ]
+        for model, seconds in zip(translators, zip(*turns, strict=True), strict=True):
+            print(
+                f"{model}: requests of {size}: {count / sum(seconds):.0f} sentences/s,",
+                f"median {1000 * median(seconds):.0f} ms",
+            )
+    print(f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB")
 
 
 if __name__ == "__main__":

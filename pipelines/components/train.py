@@ -45,7 +45,8 @@ class Train(Component[Model]):
         return TrainSettings.model_validate({**self.training.recipe.section("train"), "epochs": self.epochs})
 
     def place(self, workdir: Path) -> Path:
-        return ModelIndex(workdir).place(self.training, self.epochs, self.deadline and self.deadline.minutes)
+        minutes = self.deadline.minutes if self.deadline else None
+        return ModelIndex(workdir).place(self.training, self.epochs, minutes)
 
     def build(self, into: Path, runner: Runner) -> Facts:
         start_tensorflow()

@@ -40,7 +40,7 @@ class AnswerInReferenceOrder(Component[Answers]):
             pairs = list(
                 zip(map(codec.source.words, sources), map(codec.target.words, references), strict=True)
             )
-            links = (symmetrized(*both, GROW_DIAG_FINAL_AND) for both in aligner.directions(pairs))
+            links = (symmetrized(one, other, GROW_DIAG_FINAL_AND) for one, other in aligner.directions(pairs))
             given.set(
                 [heuristic_order(len(words), own) for (words, _), own in zip(pairs, links, strict=True)]
             )

@@ -80,7 +80,7 @@ class TranslationGraph:
         has_text = matches(words.bare, r"(?s).*\pL.*") & ~carried.is_carried & ~carried.is_silent
         wanted = layout.in_sentences(has_text) & ~recalled.sentence
         options = Options(*(tf.gather(part, layout.row) for part in (beam, length_penalty, n_best)))
-        surroundings = writing.surroundings_of(words, carried, target)
+        surroundings = writing.surroundings_of(layout, carried, target)
         most = tf.reduce_max(tf.concat([[1], tf.where(status == OK, n_best, 1)], 0))
         found = self._translator(words, carried, surroundings, positions, pieces, wanted, options, most)
 

@@ -10,7 +10,7 @@ from reorder_tf.decoding.beam_search import Hypotheses
 from reorder_tf.decoding.offers import IMPOSSIBLE
 from reorder_tf.graph import flat, text
 from reorder_tf.graph.carrying import Carried
-from reorder_tf.graph.reading import Words
+from reorder_tf.graph.reading import Layout
 from reorder_tf.graph.text import matches
 from reorder_tf.text import spans
 from reorder_tf.text.codec import Codec
@@ -28,9 +28,14 @@ class Surroundings(NamedTuple):
     is_spaced: tf.Tensor
     touches_before: tf.Tensor  # A letter or digit.
     touches_after: tf.Tensor
+    is_number: tf.Tensor
+    in_template: tf.Tensor  # Its row may be a format string, and a program may choke on one more sign.
 
 
-def surroundings_of(words: Words, carried: Carried, target: TextRules) -> Surroundings:
+def surroundings_of(layout: Layout, carried: Carried, target: TextRules) -> Surroundings:
+    words = layout.words
+    is_syntax = matches(words.bare, f"(?s).*[{spans.SIGNS}{{}}].*")
+    in_template = tf.gather(layout.in_rows(layout.in_sentences(is_syntax)), layout.row)
     is_spaced = matches(words.written, "(?s) .*")
     begins, ends = (
         matches(words.bare, edge) for edge in (f"{SPACED_ALPHANUMERIC}.*", f".*{SPACED_ALPHANUMERIC}")
@@ -53,6 +58,8 @@ def surroundings_of(words: Words, carried: Carried, target: TextRules) -> Surrou
         is_spaced,
         ~is_spaced & flat.shifted(ends, 1, False),
         flat.shifted(begins & ~is_spaced, -1, False),
+        matches(written, r"\p{Nd}.*"),
+        tf.gather(in_template, layout.sentence_of_word),
     )
 
 
@@ -80,9 +87,11 @@ class Writer:
         self._opens_with_digit = self._where(r"^\p{N}")
         self._closes = self._where(f"{SPACED_ALPHANUMERIC}$")
         syntax = spans.SYNTAX_CHARACTERS if codec.source.rules.syntax else ""
-        unfit = self._where(f"[{syntax}\ufffc]|{spans.RESERVED_CHARACTER}") | (
-            np.arange(len(subwords)) < subwords.reserved
-        )
+        self._is_sign = self._where(rf"^ ?\d*[{spans.SIGNS}][.,]?$") & bool(syntax)
+        self._is_currency = self._where(r"\$$")
+        self._may_follow_sign = self._where(r"^ |^[^\w(#*+%$-]?$")
+        unfit = self._where(f"[{syntax}\ufffc]|{spans.RESERVED_CHARACTER}") & ~self._is_sign
+        unfit[: subwords.reserved] = True
         self.banned = np.where(unfit, IMPOSSIBLE, 0).astype(np.float32)
 
     def _where(self, pattern: str) -> np.ndarray:
@@ -104,11 +113,21 @@ class Writer:
             | (is_value & (after_value | (tf.gather(self._closes, before) & ~own.touches_before)))
             | (after_value & tf.gather(self._opens, pieces) & ~may_touch)
         )
-        spelled = tf.where(tf.where(as_in_source, own.is_spaced, spaced), " ", "") + tf.gather(
-            self.surfaces, pieces
-        )
+        spaced = tf.where(as_in_source, own.is_spaced, spaced) | self._parts_from_sign(pieces, before, own)
+        surfaces = tf.gather(self.surfaces, pieces)
+        unsigned = tf.gather([regex.sub(f" ?[{spans.SIGNS}]", "", own) for own in self.surfaces], pieces)
+        stray = tf.gather(self._is_sign, pieces) & source.in_template[:, :1, None]
+        spelled = tf.where(spaced, " ", "") + tf.where(stray, unsigned, surfaces)
         carried = tf.where(before == PAD, own.opening_text, own.text)
         return spelled, tf.where(tf.gather(self._is_carry, pieces), carried, "")
+
+    def _parts_from_sign(self, pieces: tf.Tensor, before: tf.Tensor, own: Surroundings) -> tf.Tensor:
+        """Whether a space must keep a piece and the sign before it from reading as a placeholder."""
+        is_value = (pieces == CARRY_SPACED) | (pieces == CARRY_GLUED)
+        is_amount = tf.where(is_value, own.is_number, tf.gather(self._opens_with_digit, pieces))
+        is_price = tf.gather(self._is_currency, before) & is_amount & ~own.in_template
+        harmless = tf.gather(self._may_follow_sign, pieces) & ~is_value
+        return tf.gather(self._is_sign, before) & ~harmless & ~is_price
 
     def sentences(self, spelled: tf.Tensor, carried: tf.Tensor, is_shouted: tf.Tensor) -> tf.Tensor:
         """[sentences, n best]. `is_shouted` is [sentences]."""

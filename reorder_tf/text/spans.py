@@ -12,8 +12,9 @@ VALUE, OPEN, CLOSE, BLOCK = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
 CUT, JOIN, MAYBE_CUT, CAPITAL, INNER_SPACE = "\ufdd4", "\ufdd5", "\ufdd6", "\ufdd7", "\ufdd8"
 SPAN_MARK = f"[{VALUE}-{BLOCK}]"
 RESERVED_CHARACTER = "[\ufdd0-\ufdef]"
-# The network never writes these, so it cannot invent a placeholder or a tag.
-SYNTAX_CHARACTERS = "%{}<>$"
+# The network writes no placeholder or tag. Of their characters it may write the signs, as in 5% and $5.
+SIGNS = "%$"
+SYNTAX_CHARACTERS = SIGNS + "{}<>"
 
 _NAME = "[A-Za-z][A-Za-z0-9:._-]*"
 _VOID = "area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr"

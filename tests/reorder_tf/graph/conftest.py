@@ -63,5 +63,5 @@ def untrained():
         )
         return [dict(zip(plain, row, strict=True)) for row in zip(*plain.values(), strict=True)]
 
-    search.network = network
+    search.network, search.codec = network, codec
     return search

@@ -6,6 +6,11 @@ from collections import Counter
 
 import numpy as np
 import pytest
+import tensorflow as tf
+
+from reorder_tf.decoding.beam_search import Hypotheses
+from reorder_tf.graph.writing import Surroundings, Writer
+from reorder_tf.text.subwords import END
 
 VALUES = [
     *("%s", "%d", "%.1f", "{}", "%(n)s", "%1$s", "{name}", "{{ a.b }}", "${X}", "&amp;", "<img src='a b'/>"),
@@ -48,7 +53,28 @@ def test_spans_come_out_once_nested_and_in_order_and_none_is_invented(untrained,
         for output in answer["translations"]:
             assert spans_with_their_tags(output) == spans_with_their_tags(source)
             assert re.findall(r"%[sd.]|\{\}", output) == re.findall(r"%[sd.]|\{\}", source)
-            assert not re.search(r"[%{}<>$]|&\w+;", SPAN.sub(" ", output))
+            signs = "[%$]" if re.search("[%${]", source) else r"%[\w(%]|\$[a-zA-Z_]"
+            assert not re.search(rf"{signs}|[{{}}<>]|&\w+;", SPAN.sub(" ", output))
+
+
+@pytest.mark.parametrize(
+    ("pieces", "in_template", "written"),
+    [
+        (["5", "%", "."], False, "5%."),
+        (["$", "5"], False, "$5"),
+        (["5", "%", "s"], False, "5% s"),
+        (["$", "a", "%", "%"], False, "$ a% %"),
+        (["5", "%", "."], True, "5."),
+    ],
+)
+def test_the_network_may_write_a_sign_that_forms_no_placeholder(untrained, pieces, in_template, written):
+    writer = Writer(untrained.codec)
+    ids = tf.constant([[[*map(writer.surfaces.index, pieces), END]]])
+    assert not writer.banned[ids[0, 0, :-1]].any()
+    no, text = tf.constant([[False]]), tf.constant([[""]])
+    source = Surroundings(text, text, no, no, no, no, tf.constant([[in_template]]))
+    spelled, _ = writer.spell(Hypotheses(ids, 0 * ids, *[None] * 5), source)
+    assert b"".join(spelled[0, 0].numpy()).decode() == written
 
 
 def test_tags_that_do_not_pair_up_in_a_sentence_keep_their_order(untrained):

@@ -110,7 +110,8 @@ def test_an_empty_batch_gives_an_empty_batch(translator):
 def test_an_ensemble_of_a_model_with_itself_equals_that_model(trained, translator, tmp_path):
     export_model({"one": trained, "again": trained}, tmp_path)
     texts = ["We sold the old lamp.", "hat the sees garden"]
-    for ours, alone in zip(Translator.load(tmp_path).search(texts), translator.search(texts), strict=True):
+    both = (own.search(texts, length_penalty=1.0) for own in (Translator.load(tmp_path), translator))
+    for ours, alone in zip(*both, strict=True):
         assert ours["translation"] == alone["translation"]
         assert ours["score"] == pytest.approx(alone["score"], abs=1e-4)
 

@@ -16,7 +16,7 @@ from reorder_tf.text.subwords import END, PAD, START
 
 Nested = TypeVar("Nested")
 # All in log probability.
-_HOPELESS = 4.0  # So far behind its sentence's best, a hypothesis is followed only to fill an n-best list.
+_HOPELESS = 3.0  # So far behind its sentence's best, a hypothesis is followed only to fill an n-best list.
 _DEMOTION = 10_000.0  # Ranks such a one after all others, so that asking for more does not change the first.
 _OMISSION_COST = 2.0
 _STRAYING_COST = 3.0  # For translating a word outside the tags that it stands between.

@@ -12,7 +12,7 @@ from reorder_tf.preorder import features as F
 from reorder_tf.preorder.lexicon import LAYERS, TAG
 from reorder_tf.preorder.preorderer import Preorderer
 
-_BATCH_WORDS = 1024
+_BATCH_WORDS = 256  # The chart is cubic in the padded length, so batches are kept small.
 
 
 class GraphPreorderer(tf.Module):

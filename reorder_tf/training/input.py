@@ -23,6 +23,7 @@ _FEATURES = {
     },
     "weight": tf.io.FixedLenFeature((), tf.float32),
 }
+_POOL_INPUTS = [tf.TensorSpec([None], tf.string), tf.TensorSpec([], tf.float64), tf.TensorSpec([2], tf.int64)]
 Pool = dict[str, tf.RaggedTensor]  # Each feature, [pairs, ...].
 
 
@@ -51,14 +52,16 @@ def read_records(directory: str | PathLike[str], batch_tokens: int = 1024, seed:
         .batch(_POOL)
     )
     batches = pools.enumerate().flat_map(
-        lambda number, pool: _batches(pool, batch_tokens, tf.stack([seed, number]))
+        lambda number, pool: _batches(pool, float(batch_tokens), tf.stack([seed, number]))
     )
     options = tf.data.Options()
     options.autotune.enabled = False  # Its thread sleeps for up to a minute, and an epoch's end waits for it.
     return batches.with_options(options)
 
 
-def _batches(serialized: tf.Tensor, batch_tokens: int, seed: tf.Tensor) -> tf.data.Dataset:
+# Traced once, and not for each epoch.
+@tf.function(input_signature=_POOL_INPUTS, autograph=False)
+def _batches(serialized: tf.Tensor, batch_tokens: tf.Tensor, seed: tf.Tensor) -> tf.data.Dataset:
     seeds = tf.random.split(seed, 4)
     pool = _in_drawn_forms(tf.io.parse_example(serialized, _FEATURES), seeds[3])
     batches = _by_length(pool, batch_tokens, seeds[0])
@@ -75,7 +78,7 @@ def _in_drawn_forms(both: Pool, seed: tf.Tensor) -> Pool:
     return {**lists, "weight": both["weight"]}
 
 
-def _by_length(pool: Pool, batch_tokens: int, seed: tf.Tensor) -> tf.RaggedTensor:
+def _by_length(pool: Pool, batch_tokens: tf.Tensor, seed: tf.Tensor) -> tf.RaggedTensor:
     """The rows of each batch, [batches, rows]."""
     source, target = (tf.cast(pool[side].row_lengths(), tf.float64) for side in ("source", "target"))
     # Source lengths rise and fall by turns, so a batch that spans two target lengths stays compact.

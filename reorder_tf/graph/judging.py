@@ -8,7 +8,7 @@ from reorder_tf.graph import flat
 from reorder_tf.graph.outcome import Outcome
 from reorder_tf.graph.text import matches
 
-_LOW_CONFIDENCE, _FAIR_CONFIDENCE = 0.4, 0.75
+_LOW_CONFIDENCE, _FAIR_CONFIDENCE = 0.6, 0.75
 _RARITY = 0.49  # Of a word that training showed three times or fewer.
 _GUESSED_CONFIDENCE = 0.4
 _LISTED_WORDS = 5

@@ -44,7 +44,9 @@ class Carrier(tf.Module):
         terms = terms or Terms(none, none, words.bare)
         in_term = terms.begins | terms.goes_on
         by_rule = words.is_span | matches(words.bare, source.carried)
-        shouted = _shouted(words, by_rule, segments)
+        # Where all is written in capitals, they mark no name, and ask for none in the translation.
+        all_capitals = bool(self._known and self._known.all_capitals)
+        shouted = ~none if all_capitals else _shouted(words, by_rule, segments)
         capitalised = matches(words.bare, known_words.CAPITALISED) & ~shouted & ~_opens_sentence(words)
         by_name, unknown, rarity = none, none, tf.zeros_like(none, tf.float32)
         if self._known:
@@ -67,7 +69,7 @@ class Carrier(tf.Module):
             is_term=terms.begins,
             is_unknown=unknown & ~by_rule & ~in_term,
             is_changed=in_term | amounts,
-            is_shouted=shouted,
+            is_shouted=none if all_capitals else shouted,
             rarity=tf.where(by_rule | in_term, 0.0, rarity),
             text=tf.where(terms.begins, terms.translation, written),
         )

@@ -33,6 +33,7 @@ class KnownWords(BaseModel):
     kept: tuple[str, ...]  # The corpus always leaves these as they are.
     capitals_are_names: bool  # Not so in German.
     carries_strangers: bool  # Unknown words with no known relative. Where they abound, pieces do better.
+    all_capitals: bool = False  # Capitals are how it is written, as Unicode has it for Cherokee.
 
     @property
     def stems(self) -> list[str]:
@@ -48,6 +49,7 @@ def learn_known_words(pairs: Iterable[tuple[Sequence[str], Sequence[str]]], spli
     uses: Counter[str] = Counter()
     copies: Counter[str] = Counter()
     inner: Counter[bool] = Counter()
+    shouted: Counter[bool] = Counter()
     spelled = regex.compile(SPELLED).fullmatch
     for source, target in pairs:
         words = [word for word in map(bare, source) if spelled(word) and not splitter.is_carried(word)]
@@ -55,6 +57,7 @@ def learn_known_words(pairs: Iterable[tuple[Sequence[str], Sequence[str]]], spli
         uses.update(map(splitter.key, words))
         copies.update(splitter.key(word) for word in words if word in written)
         inner.update(word[0].isupper() for word in words[1:])
+        shouted.update(word.isupper() for word in words)
     # The network learns a frequent word by itself, along with its gender and its compounds.
     kept = {key for key, count in copies.items() if count == uses[key] <= _RARE and len(key) > 1}
     return KnownWords(
@@ -62,6 +65,7 @@ def learn_known_words(pairs: Iterable[tuple[Sequence[str], Sequence[str]]], spli
         kept=tuple(sorted(kept)),
         capitals_are_names=inner[True] < _MOST_CAPITALS * inner.total(),
         carries_strangers=_strangers(uses) < _MOST_STRANGERS * uses.total(),
+        all_capitals=shouted[True] > shouted[False],
     )
 
 

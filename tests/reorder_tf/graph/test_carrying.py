@@ -1,0 +1,31 @@
+import pytest
+import tensorflow as tf
+
+from reorder_tf.graph.carrying import Carrier
+from reorder_tf.graph.reading import read
+from reorder_tf.graph.text import GraphSplitter
+from reorder_tf.text.codec import Codec
+from reorder_tf.text.known_words import learn_known_words
+from reorder_tf.text.rule_table import rules_for
+from reorder_tf.text.rules import Splitter
+
+
+@pytest.mark.parametrize(
+    ("corpus", "text", "shouted", "carried"),
+    [
+        ("ᎠᎡᎢ ᎣᎤᎥ ᎦᎧᎨ", "ᎠᎡᎢ ᎩᎪᎫ", False, []),
+        ("ᎠᎡᎢ ᎣᎤᎥ ᎦᎧᎨ", "ᎠᎡᎢ ᎩᎪᎫ Acme", False, ["Acme"]),
+        ("OPEN THE PAGE", "OPEN THE Pages", False, []),
+        ("Open the PDF page", "OPEN THE PAGES", True, []),
+        ("Open the page", "Open the Pages", False, ["Pages"]),
+    ],
+)
+def test_capitals_mean_nothing_in_a_corpus_that_is_written_in_them(corpus, text, shouted, carried):
+    rules = rules_for(sample=[corpus]), rules_for()
+    source, target = Splitter(rules[0]).words(corpus), [" ein", " satz"]
+    codec = Codec.train(rules, source, target, 40)
+    codec.known = learn_known_words([(source, target)], codec.source)
+    layout = read(tf.constant([text]), GraphSplitter(rules[0]), " ")
+    found = Carrier(codec)(layout.words, None, tf.size(layout.segments.row))
+    assert set(found.is_shouted.numpy()) == {shouted}
+    assert [word.decode() for word in found.text[found.is_carried].numpy()] == carried

@@ -21,6 +21,7 @@ def main() -> None:
     parser.add_argument("text", type=Path, help="in the source language")
     parser.add_argument("--kinds", nargs="+", default=["short and one long", "long", "spans"])
     parser.add_argument("--bytes", type=int, default=MAX_REQUEST_BYTES, help="of the larger request")
+    parser.add_argument("--n-best", type=int, default=1, help="above 1, less fits into one request")
     given = parser.parse_args()
     words = [word for line in read_lines(given.text) for word in line.split() if word.isalpha()]
     long = (
@@ -38,7 +39,7 @@ def main() -> None:
         for size in (given.bytes // 10, given.bytes):
             rows = [filled(*units[kind], min(size, MAX_BYTES))] * max(size // MAX_BYTES, 1)
             began = time.process_time()
-            answers = translator.search(rows, beam=MAX_BEAM, n_best=MAX_BEAM, memory=False)
+            answers = translator.search(rows, beam=MAX_BEAM, n_best=given.n_best, memory=False)
             seconds, peak = time.process_time() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
             accepted = all(answer["status"] == OK for answer in answers)
             print(

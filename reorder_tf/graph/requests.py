@@ -3,7 +3,14 @@
 import tensorflow as tf
 
 from reorder_tf.graph.sentences import Options
-from reorder_tf.serving.limits import MAX_BEAM, MAX_BYTES, MAX_LENGTH_PENALTY, MAX_REQUEST_BYTES, OK
+from reorder_tf.serving.limits import (
+    MAX_BEAM,
+    MAX_BYTES,
+    MAX_COUNTED_N_BEST,
+    MAX_LENGTH_PENALTY,
+    MAX_REQUEST_BYTES,
+    OK,
+)
 
 SEARCH_INPUTS = [
     tf.TensorSpec((None,), tf.string, "text"),
@@ -19,12 +26,17 @@ def status_of(raw: tf.Tensor, options: Options) -> tf.Tensor:
     """[rows]."""
     size = tf.cast(tf.strings.length(raw), tf.int64)
     short = size <= MAX_BYTES
-    in_time = tf.cumsum(tf.where(short, size, 0)) <= MAX_REQUEST_BYTES
     beam, length_penalty, n_best = options
+    asked = tf.cumsum(tf.where(short, size, 0))
+    in_time = asked <= MAX_REQUEST_BYTES
+    # All rows get lists as long as the longest that is asked for.
+    widest = tf.reduce_max(tf.concat([[1], tf.where(n_best <= tf.minimum(beam, MAX_BEAM), n_best, 1)], 0))
+    has_room = asked * tf.cast(tf.minimum(widest, MAX_COUNTED_N_BEST), tf.int64) <= MAX_REQUEST_BYTES
     checks = {
         f"longer than {MAX_BYTES:,} bytes": short,
         f"past the {MAX_REQUEST_BYTES:,} bytes of one request": in_time,
-        "invalid UTF-8": tf.strings.regex_full_match(tf.where(short & in_time, raw, ""), _VALID),
+        f"past the {MAX_REQUEST_BYTES:,} bytes of one request, each counted n_best times": has_room,
+        "invalid UTF-8": tf.strings.regex_full_match(tf.where(short & has_room, raw, ""), _VALID),
         f"beam must be from 1 to {MAX_BEAM}": (beam >= 1) & (beam <= MAX_BEAM),
         "n_best must be from 1 to beam": (n_best >= 1) & (n_best <= beam),
         f"length_penalty must be from 0 to {MAX_LENGTH_PENALTY}": (length_penalty >= 0)

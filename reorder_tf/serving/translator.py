@@ -11,7 +11,7 @@ import tensorflow_text  # noqa: F401  Registers the ops that an export uses.
 from google.protobuf.message import DecodeError
 
 from reorder_tf.errors import InputError
-from reorder_tf.serving.limits import MAX_BYTES, MAX_REQUEST_BYTES, OK
+from reorder_tf.serving.limits import MAX_BYTES, MAX_COUNTED_N_BEST, MAX_REQUEST_BYTES, OK
 from reorder_tf.serving.versions import DESCRIPTION, FORMAT, find_export
 from reorder_tf.storage import check_format, read_json, reading
 
@@ -94,7 +94,7 @@ class Translator:
         }
         encoded = [text.encode(errors="surrogatepass") if isinstance(text, str) else text for text in texts]
         answers = []
-        for rows in _requests(encoded):
+        for rows in _requests(encoded, MAX_REQUEST_BYTES // min(max(n_best, 1), MAX_COUNTED_N_BEST)):
             inputs = {name: tf.constant([value] * len(rows)) for name, value in options.items()}
             outputs = search(text=tf.constant(rows), **inputs)
             columns = {name: _plain(values.numpy().tolist()) for name, values in sorted(outputs.items())}
@@ -102,13 +102,13 @@ class Translator:
         return answers
 
 
-def _requests(texts: Sequence[bytes]) -> Iterator[list[bytes]]:
+def _requests(texts: Sequence[bytes], most_bytes: int) -> Iterator[list[bytes]]:
     rows: list[bytes] = []
     size = 0
     for text in texts:
         # What is too long for a row needs no more than one byte too many to be refused.
         text = text[: MAX_BYTES + 1]
-        if len(rows) == _REQUEST_ROWS or size + len(text) > MAX_REQUEST_BYTES:
+        if rows and (len(rows) == _REQUEST_ROWS or size + len(text) > most_bytes):
             yield rows
             rows, size = [], 0
         rows.append(text)

@@ -3,7 +3,6 @@
 import json
 import runpy
 import shutil
-import tarfile
 from pathlib import Path
 
 import numpy as np
@@ -28,8 +27,7 @@ RUN = ["run", "--config", "config.yaml"]
 
 @pytest.fixture(autouse=True)
 def released(cli, tmp_path):
-    with tarfile.open(HERE / "0.1.0/files.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
+    shutil.unpack_archive(HERE / "0.1.0/files.tar.xz", tmp_path)
 
 
 def only(pattern):

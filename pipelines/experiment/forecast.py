@@ -6,8 +6,8 @@ from statistics import mean
 from tqdm import tqdm
 
 from pipelines.config import Config
+from reorder_tf.epochs import planned_epochs
 
-_USUAL_EPOCHS = 16
 _FIRST_GUESS = 1.5e-5  # A CPU's seconds for one pair, one epoch and one unit of the embeddings' width.
 
 
@@ -19,7 +19,8 @@ class Forecast:
         self._paces: list[float] = []
 
     def expect(self, config: Config, pairs: int) -> None:
-        work = pairs * (config.train.epochs or _USUAL_EPOCHS) * config.model.embedding
+        epochs = planned_epochs(config.train, pairs, target_pieces=0)  # No vocabulary has been learnt yet.
+        work = pairs * epochs * config.model.embedding
         self._work_left |= dict.fromkeys(_networks(config), work)
 
     def finish(self, config: Config, seconds: Iterable[float]) -> None:

@@ -13,6 +13,7 @@ import tensorflow as tf
 from tqdm import tqdm
 
 from reorder_tf.deadline import Deadline
+from reorder_tf.epochs import planned_epochs
 from reorder_tf.errors import InputError
 from reorder_tf.progress import progress, say
 from reorder_tf.settings import TrainSettings
@@ -23,7 +24,7 @@ from reorder_tf.training.callbacks import DevScores
 from reorder_tf.training.checkpoint import restore_checkpoint, save_checkpoint
 from reorder_tf.training.distribution import mean_over_workers
 from reorder_tf.training.input import Batch, read_records
-from reorder_tf.training.schedule import Position, planned_epochs
+from reorder_tf.training.schedule import Position
 from reorder_tf.training.step import Stepper
 
 CHECKPOINT_STEPS = 200

@@ -112,6 +112,16 @@ def test_the_first_guess_shrinks_with_the_width_and_the_epochs():
     assert guesses == ["04:00", "02:00", "01:00"]
 
 
+def test_the_first_guess_counts_the_epochs_that_training_will_plan():
+    def guess(**train):
+        forecast = Forecast()
+        (trial,) = trials(Config(train=train), {"rl": 1})
+        forecast.expect(trial.config, 4500)
+        return str(forecast)
+
+    assert (guess(), guess(effort=2)) == (guess(epochs=27), guess(epochs=54))
+
+
 def test_sentences_are_grouped_by_how_much_they_reorder():
     assert reordering_groups([1, 0.9, 0.2, 1, 0.8, 0.5]) == {"none": [0, 3], "some": [1, 4], "much": [2, 5]}
     assert reordering_groups([1, 1]) == {"none": [0, 1]}

@@ -1,8 +1,9 @@
 import pytest
 
 from reorder_tf.deadline import Deadline
+from reorder_tf.epochs import planned_epochs
 from reorder_tf.settings import TrainSettings
-from reorder_tf.training.schedule import Position, planned_epochs
+from reorder_tf.training.schedule import Position
 
 PLANNED = TrainSettings(learning_rate=1, warmup_steps=10)
 PATIENT = TrainSettings(learning_rate=1, warmup_steps=10, patience=4)

@@ -16,6 +16,7 @@ WordLinks = Sequence[Sequence[int]]
 Features = dict[str, list[int]]
 Pieces = list[tuple[int, ...]]  # One tuple for each word.
 PRACTICE = "practice_"  # Begins the names of the features of a pair's second form.
+SYNTHETIC = "synthetic-"  # Begins the names of the files of made-up pairs.
 _LONGEST_TWIN = 6
 _NOT_VALUE = regex.compile("[.,:/٫٬'\u00a0]")
 _TAG_PIECES = ((spans.VOID_TAG, CARRY_SPACED), (spans.CLOSE_TAG, CLOSE_TAG), (spans.OPEN_TAG, OPEN_TAG))

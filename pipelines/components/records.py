@@ -9,7 +9,7 @@ from beam_jobs.shards import Sentences, read_shards
 from pipelines.artifacts import Alignment, Corpus, Facts, Model, Ordering, Records, Synthetic
 from pipelines.runner import Component, Runner
 from reorder_tf.codec_learning import learn_codec
-from reorder_tf.records import TrainingPair, features_of
+from reorder_tf.records import SYNTHETIC, TrainingPair, features_of
 from reorder_tf.sampling import spread, spread_sample
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.known_words import learn_known_words
@@ -46,7 +46,7 @@ class MakeRecords(Component[Records]):
             job = WriteRecords(made.train, made.links, [made.orders], into, apart, is_synthetic=True)
             run_job("Writing synthetic records", job, made.train, apart, runner.beam_options)
             for path in list(apart.iterdir()):
-                path.rename(output / f"synthetic-{number}-{path.name}")
+                path.rename(output / f"{SYNTHETIC}{number}-{path.name}")
         return facts
 
     def _save_codec(self, into: Path) -> Facts:

@@ -53,6 +53,8 @@ class Synthesize(Component[Synthetic]):
 class WordByWord(Synthesize):
     """With `reorders`, a reverse BTG first puts the sentence into the source language's order."""
 
+    version = 2
+
     settings: PreorderSettings
     reorders: bool
 

@@ -71,9 +71,10 @@ class Train(Component[Model]):
         data = TrainingData(
             self.records.tfrecords,
             codec,
-            self.corpus.size + self.records.facts.get("synthetic_pairs", 0),
+            self.corpus.size,
             self.records.facts["target_pieces"],
             bool(self.earlier),
+            self.records.facts.get("synthetic_pairs", 0),
         )
         dev = DevScores(codec, preorderer, sources, references, self.tokenize)
         trainer = Trainer(

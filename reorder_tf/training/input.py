@@ -8,7 +8,7 @@ import numpy as np
 import tensorflow as tf
 
 from reorder_tf.errors import InputError
-from reorder_tf.records import PRACTICE
+from reorder_tf.records import PRACTICE, SYNTHETIC
 from reorder_tf.text.subwords import START
 
 _POOL = 30_000  # Pairs that are sorted together. Memory depends on this, not on the corpus.
@@ -23,6 +23,8 @@ _FEATURES = {
     },
     "weight": tf.io.FixedLenFeature((), tf.float32),
 }
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
+_SHARE_INPUTS = [tf.TensorSpec([], dtype) for dtype in (tf.string, tf.float64, tf.float64)]
 _POOL_INPUTS = [tf.TensorSpec([None], tf.string), tf.TensorSpec([], tf.float64), tf.TensorSpec([2], tf.int64)]
 Pool = dict[str, tf.RaggedTensor]  # Each feature, [pairs, ...].
 
@@ -35,20 +37,24 @@ class Batch(NamedTuple):
     weights: tf.Tensor
 
 
-def read_records(directory: str | PathLike[str], batch_tokens: int = 1024, seed: int = 0) -> tf.data.Dataset:
+def read_records(
+    directory: str | PathLike[str], batch_tokens: int = 1024, seed: int = 0, *, synthetic_share: float = 1.0
+) -> tf.data.Dataset:
     """One pass over the records in `directory`, for `Model.fit`, in batches of about `batch_tokens` pieces.
 
     A batch is (inputs, labels, sentence weights [batch, 1]). The inputs are `build_model`'s. The labels
     are `logits`, the target ids [batch, time], and `attention`, the links [batch, time, source].
-    A `seed` fixes the batches.
+    A `seed` fixes the batches. Of the pairs made from monolingual text, a pass takes `synthetic_share`,
+    and that of the next seed goes on with others.
     """
     files = sorted(map(str, Path(directory).glob("[!.]*.tfrecord")))
     if not files:
         raise InputError(f"{directory} holds no .tfrecord files.")
     np.random.default_rng(seed).shuffle(files)
+    shares = np.array([synthetic_share if Path(file).name.startswith(SYNTHETIC) else 1.0 for file in files])
     pools = (
-        tf.data.Dataset.from_tensor_slices(files)
-        .interleave(tf.data.TFRecordDataset, _OPEN_FILES)
+        tf.data.Dataset.from_tensor_slices((files, shares, seed * shares % 1))
+        .interleave(_share_of, _OPEN_FILES)
         .batch(_POOL)
     )
     batches = pools.enumerate().flat_map(
@@ -57,6 +63,17 @@ def read_records(directory: str | PathLike[str], batch_tokens: int = 1024, seed:
     options = tf.data.Options()
     options.autotune.enabled = False  # Its thread sleeps for up to a minute, and an epoch's end waits for it.
     return batches.with_options(options)
+
+
+@tf.function(input_signature=_SHARE_INPUTS, autograph=False)
+def _share_of(file: tf.Tensor, share: tf.Tensor, start: tf.Tensor) -> tf.data.Dataset:
+    """Lays the file's records evenly round a circle, and takes the arc of length `share` from `start`."""
+    return (
+        tf.data.TFRecordDataset(file)
+        .enumerate()
+        .filter(lambda number, _: (tf.cast(number, tf.float64) * _GOLDEN_RATIO - start) % 1 < share)
+        .map(lambda _, record: record)
+    )
 
 
 # Traced once, and not for each epoch.

@@ -29,15 +29,28 @@ from reorder_tf.training.step import Stepper
 
 CHECKPOINT_STEPS = 200
 _LOG_STEPS = 50
+_SYNTHETIC_FOR_A_PAIR = 2  # In one epoch, so that they never drown the real ones.
 
 
 @dataclass(frozen=True)
 class TrainingData:
     records: Path
     codec: Codec
-    pairs: int
-    target_pieces: int
+    pairs: int  # The real ones.
+    target_pieces: int  # Of all.
     is_fine_tuning: bool = False
+    synthetic_pairs: int = 0
+
+    @property
+    def synthetic_share(self) -> float:
+        return min(_SYNTHETIC_FOR_A_PAIR * self.pairs / (self.synthetic_pairs or 1), 1)
+
+    @property
+    def epoch_pairs(self) -> int:
+        return self.pairs + round(self.synthetic_share * self.synthetic_pairs)
+
+    def pieces_of(self, pairs: int) -> int:
+        return round(self.target_pieces * pairs / (self.pairs + self.synthetic_pairs))
 
 
 class Trainer:
@@ -59,8 +72,9 @@ class Trainer:
         self._data, self._dev, self._settings, self._seed = data, dev, settings, seed
         self._strategy, self._checkpoint, self._board = strategy, checkpoint, board
         # Small corpora need many small steps, and large ones can afford efficient batches.
-        self._batch_tokens = settings.batch_tokens or int(min(max(2 * data.target_pieces**0.5, 128), 4096))
-        self._epochs = planned_epochs(settings, data.pairs, data.target_pieces, data.is_fine_tuning)
+        fitting = int(min(max(2 * data.pieces_of(data.epoch_pairs) ** 0.5, 128), 4096))
+        self._batch_tokens = settings.batch_tokens or fitting
+        self._epochs = planned_epochs(settings, data.pairs, data.pieces_of(data.pairs), data.is_fine_tuning)
         self._stepper = Stepper(build, settings, strategy)
         self._best: list[np.ndarray] = []
         self.position = Position()
@@ -90,14 +104,15 @@ class Trainer:
         return self._stepper.average
 
     def _train_epoch(self) -> dict[str, float]:
-        position = self.position
-        batches = read_records(self._data.records, self._batch_tokens, self._seed * 100_003 + position.epoch)
+        position, data = self.position, self._data
+        seed = self._seed * 100_003 + position.epoch
+        batches = read_records(data.records, self._batch_tokens, seed, synthetic_share=data.synthetic_share)
         began = time.monotonic()
         seen: list[tuple[float, float, int]] = []
         read = 0
-        with progress(None, f"Epoch {position.epoch + 1}", "pairs", self._data.pairs) as bar:
+        with progress(None, f"Epoch {position.epoch + 1}", "pairs", data.epoch_pairs) as bar:
             for number, batch in enumerate(starmap(Batch, batches)):
-                done = (position.epoch + read / self._data.pairs) / self._epochs
+                done = (position.epoch + read / data.epoch_pairs) / self._epochs
                 read += len(batch.weights)
                 bar.update(len(batch.weights))
                 if number < position.batch:

@@ -40,3 +40,20 @@ def test_each_pass_draws_anew_which_pairs_come_in_their_second_form(tmp_path):
         drawn.append(set(inputs["source"][labels["logits"][:, 0] == 4, 0]))
     assert all(10 < len(own) < 40 for own in drawn)
     assert drawn[0] != drawn[1]
+
+
+def test_passes_take_every_real_pair_and_share_out_the_synthetic_ones(tmp_path):
+    rest = {"target": [9, 3], "orders": [0, 1], "link_sources": [], "link_targets": []}
+    real, synthetic = range(10, 30), range(100, 200)
+    for name, pieces in ("0", real), ("synthetic-0-0", synthetic):
+        write_tfrecords(
+            tmp_path / f"{name}.tfrecord", [serialize({"source": [n, 3], **rest}, 1) for n in pieces]
+        )
+    taken = []
+    for seed in range(100_003, 100_007):
+        ((inputs, _, _),) = read_records(tmp_path, 1000, seed, synthetic_share=0.25).as_numpy_iterator()
+        pieces = sorted(inputs["source"][:, 0])
+        assert pieces[:20] == list(real)
+        assert 23 <= len(pieces[20:]) <= 27
+        taken += pieces[20:]
+    assert sorted(taken) == list(synthetic)

@@ -262,8 +262,10 @@ class Pipeline:
         say("Back-translation needs the opposite direction, which is trained first.")
         config = reverse_config(self.config, corpus, self.workdir, self.languages)
         reverse = Pipeline(config, self.runner.beam_options)
+        reverse.runner.shows_warnings = False  # They would repeat ours, or speak of files that we wrote.
         with claimed(reverse.workdir):
             reverse.advance("export", make_current=True)
+        say("The opposite direction is ready.")
         return reverse.made(Export)[0]
 
     def _train(self, plan: Plan, corpus: Corpus, member: int) -> Model:

@@ -49,6 +49,7 @@ class Runner:
     def __init__(self, workdir: Path, beam_options: Sequence[str] = (), quiet: bool = False) -> None:
         self.workdir = workdir.absolute()
         self.beam_options, self._quiet = beam_options, quiet
+        self.shows_warnings = True
 
     def run(self, component: Component[Output]) -> Output:
         path, heading = component.place(self.workdir), _heading(component.stage)
@@ -63,23 +64,23 @@ class Runner:
             partial.mkdir()
             seal(partial, component.build(partial, self))
         say(f"{heading}: done in {tqdm.format_interval(time.monotonic() - began)}")
-        return _with_warnings(component.output.sealed(path))
+        return self._with_warnings(component.output.sealed(path))
 
     def reuse(self, stage: str, artifact: Output) -> Output:
         if self._quiet:
             return artifact
         say(f"{_heading(stage)}: up to date")
-        return _with_warnings(artifact)
+        return self._with_warnings(artifact)
+
+    def _with_warnings(self, artifact: Output) -> Output:
+        if self.shows_warnings:
+            for warning in artifact.facts.get("warnings", ()):
+                warn(warning)
+        return artifact
 
 
 def _heading(stage: str) -> str:
     return f"[{STAGES.index(stage) + 1}/{len(STAGES)}] {stage}"
-
-
-def _with_warnings(artifact: Output) -> Output:
-    for warning in artifact.facts.get("warnings", ()):
-        warn(warning)
-    return artifact
 
 
 def identity(value: object) -> object:

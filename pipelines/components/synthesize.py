@@ -68,7 +68,8 @@ class WordByWord(Synthesize):
         orders: Iterable = map(range, map(len, targets))
         if self.reorders:
             annotator = train_annotator(rules, [*(row.target for row, _ in sample), *targets])
-            turned = ((row.target, [(j, i) for i, j in linked["bi"]]) for row, linked in sample)
+            # The phrasebook's links. The intersection leaves out many verbs, which then stay where they are.
+            turned = ((row.target, [(j, i) for i, j in linked["bg"]]) for row, linked in sample)
             share = self.settings.share_of(sum(len(row.target) for row, _ in sample))
             reverse = fit(annotator, examples_of(annotator, turned), self.settings, "Reverse BTG", share)
             orders = map(reverse.order, targets)

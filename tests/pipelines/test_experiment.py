@@ -6,14 +6,18 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import sacrebleu
 
 from pipelines import example
+from pipelines.artifacts import Alignment, Model
+from pipelines.components.upper_bound import AnswerInReferenceOrder
 from pipelines.config import Config
 from pipelines.data_config import Data
 from pipelines.experiment.figures import reordering_groups
 from pipelines.experiment.forecast import Forecast
 from pipelines.experiment.plan import studies, trials
 from reorder_tf.evaluation.word_order import word_order
+from reorder_tf.graph.given_order import GivenOrder
 from tests import fakes
 
 HOSTILE = "</script><script>document.title='broken'</script> =1+1"
@@ -77,6 +81,24 @@ def test_the_phrase_based_row_learns_the_words(cli, corpus_flags):
     assert cli("experiment", *corpus_flags(300), "--rows", "smt").code == 0
     (study,) = json.loads(next(Path().glob("work/*/reports/*/figures.json")).read_bytes())["studies"]
     assert study["rows"]["smt"]["scores"]["test"]["bleu"]["mean"] > 20
+
+
+def test_the_upper_bound_reads_each_sentence_in_the_order_of_its_own_reference(demo, tmp_path, monkeypatch):
+    given, set_orders = [], GivenOrder.set
+
+    def record(self, orders):
+        given.extend(orders)
+        set_orders(self, orders)
+
+    monkeypatch.setattr(GivenOrder, "set", record)
+    sources, references = map(list, zip(*demo.test_pairs[:20], strict=True))
+    mirrored = [" ".join(reversed(reference.split())) for reference in references]
+    model, alignment = Model(demo.stages["train"], ""), Alignment(demo.stages["align"], "")
+    texts = {"test": (sources, references), "mirrored": (sources, mirrored)}
+    answers = AnswerInReferenceOrder(model, alignment, 1, 0.6, texts).build(tmp_path, None)["answers"]
+    assert sum(one != other for one, other in zip(given[:20], given[20:], strict=True)) > 15
+    found = [answer["translation"] for answer in answers["test"]]
+    assert sacrebleu.corpus_chrf(found, [references]).score > 80
 
 
 def test_the_other_way_swaps_every_side():

@@ -61,6 +61,7 @@ def test_back_translation_trains_the_other_way_once_and_without_the_test_set(run
     flags = "--monolingual", "mono.fa", "--set", "synthetic=[back_translated]"
     first = run(*flags)
     assert first.built.count("train") == 2
+    assert "also occur in dev" not in first.err
     assert "104 lines read, 100 used, 2 left out for being in dev or test" in first.err
     assert made_up() == {persian: english for english, persian in PLAIN}
     reverse = "".join(path.read_text() for path in Path("work/en-fa/reverse/text").iterdir())

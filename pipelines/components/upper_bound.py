@@ -17,6 +17,7 @@ _REQUEST = 500
 @dataclass(frozen=True)
 class AnswerInReferenceOrder(Component[Answers]):
     stage, output = "evaluate", Answers
+    version = 2
 
     model: Model
     alignment: Alignment

@@ -5,14 +5,16 @@ The open hypotheses of all sentences form one list, so nothing is computed for a
 
 from typing import NamedTuple, TypeVar
 
+import numpy as np
 import tensorflow as tf
 
 from reorder_tf.decoding.constraints import OUTSIDE, allowed_places, inside_after, nesting_of
 from reorder_tf.decoding.coverage import omissions
 from reorder_tf.decoding.ensemble import Ensemble
-from reorder_tf.decoding.offers import IMPOSSIBLE, Offers, closing_offers, ordinary_offers, repeats_too_often
+from reorder_tf.decoding.offers import IMPOSSIBLE, Offers, closing_offers, ordinary_offers
+from reorder_tf.decoding.repeats import repeat_costs, repeats_too_often, source_repeats
 from reorder_tf.text.piece_table import PieceTable
-from reorder_tf.text.subwords import END, PAD, START
+from reorder_tf.text.subwords import END, START
 
 Nested = TypeVar("Nested")
 # All in log probability.
@@ -20,6 +22,13 @@ _HOPELESS = 3.0  # So far behind its sentence's best, a hypothesis is followed o
 _DEMOTION = 10_000.0  # Ranks such a one after all others, so that asking for more does not change the first.
 _OMISSION_COST = 2.0
 _STRAYING_COST = 3.0  # For translating a word outside the tags that it stands between.
+
+
+class Vocabulary(NamedTuple):
+    """Each is [vocabulary]."""
+
+    banned: np.ndarray  # IMPOSSIBLE for the pieces that are no ordinary text, or else 0.
+    opens_word: np.ndarray
 
 
 class Request(NamedTuple):
@@ -39,7 +48,7 @@ class Hypotheses(NamedTuple):
     places: tf.Tensor  # [time] the source position that each piece carries, or looked at most
     gains: tf.Tensor  # [time] each piece's log probability
     attention: tf.Tensor  # [source] summed over time
-    total: tf.Tensor  # The log probability, or IMPOSSIBLE where there is no hypothesis.
+    total: tf.Tensor  # Their sum, or IMPOSSIBLE for no hypothesis. While searching, less repeats' costs.
     hopeless: tf.Tensor
     sentence: tf.Tensor
 
@@ -56,15 +65,15 @@ class _Open(NamedTuple):
 
 
 class BeamSearch:
-    """One search. `banned` [vocabulary] is IMPOSSIBLE for the pieces that are no ordinary text, or else 0."""
+    """One search."""
 
     def __init__(
-        self, ensemble: Ensemble, banned: tf.Tensor, table: PieceTable | None, request: Request
+        self, ensemble: Ensemble, vocabulary: Vocabulary, table: PieceTable | None, request: Request
     ) -> None:
-        self._ensemble, self._banned, self._table, self._request = ensemble, banned, table, request
+        self._ensemble, self._vocabulary, self._table, self._request = ensemble, vocabulary, table, request
         self._sentences, self._width = tf.shape(request.source)[0], tf.reduce_max(request.beam)
         self._limit = tf.minimum(3 * tf.math.count_nonzero(request.source, 1, dtype=tf.int32) + 12, 600)
-        self._repeats = _most_repeats(request.source)
+        self._repeats = source_repeats(request.source)
         self._nesting = nesting_of(request.source, request.carried, request.ordered)
         self._inside_after = inside_after(self._nesting)
         self._contexts, self._first_states = ensemble.start(request.source, request.order)
@@ -105,7 +114,7 @@ class BeamSearch:
             alive.last, alive.states, self._contexts, alive.found.sentence, source
         )
         offers = self._offers(time, alive, distribution, attention, source)
-        parent, offer, slot, hopeless = self._chosen(time, alive, offers.gains, ended)
+        parent, offer, slot, hopeless = self._chosen(time, alive, offers.gains - offers.costs, ended)
         taken = Offers(*(tf.gather_nd(part, tf.stack([parent, offer], 1)) for part in offers))
         before = alive._replace(
             found=alive.found._replace(attention=alive.found.attention + attention), states=[]
@@ -122,7 +131,9 @@ class BeamSearch:
         owed = tf.math.count_nonzero(alive.unused, 1, dtype=tf.int32)
         allowed = allowed_places(nesting, alive.unused, alive.inside)
         closing = closing_offers(distribution, attention, source, allowed, (owed == 0) & (time > 0))
-        ordinary = ordinary_offers(distribution, attention, self._banned, self._width)
+        history, (banned, opens_word) = alive.found.pieces, self._vocabulary
+        costs = repeat_costs(history, alive.found.places, attention, repeats.first, opens_word)
+        ordinary = ordinary_offers(distribution + banned, costs, attention, self._width)
         # A row takes no offer that a wider batch-mate alone has caused.
         barred = (
             (time + owed + 1 >= limit)[:, None]
@@ -130,7 +141,7 @@ class BeamSearch:
                 tf.range(tf.shape(ordinary.pieces)[1])
                 >= tf.gather(self._request.beam, alive.found.sentence)[:, None]
             )
-            | repeats_too_often(tf.pad(alive.found.pieces, [[0, 0], [2, 0]]), ordinary.pieces, repeats, limit)
+            | repeats_too_often(history, ordinary.pieces, repeats.most, limit)
         )
         astray = tf.reduce_sum(
             tf.where(nesting.parent == alive.inside[:, None], 0.0, attention), 1, keepdims=True
@@ -178,7 +189,7 @@ class BeamSearch:
             pieces=tf.concat([found.pieces, taken.pieces[:, None]], 1),
             places=tf.concat([found.places, taken.places[:, None]], 1),
             gains=tf.concat([found.gains, taken.gains[:, None]], 1),
-            total=found.total + taken.gains,
+            total=found.total + taken.gains - taken.costs,
             hopeless=hopeless,
         )
         used = tf.range(tf.shape(parents.unused)[1]) == tf.where(taken.carries, taken.places, -1)[:, None]
@@ -207,13 +218,7 @@ class BeamSearch:
         best = _take(
             ended, tf.gather(ranked, tf.cumsum(counts, exclusive=True) + tf.minimum(rank, counts - 1))
         )
-        return best._replace(total=tf.where(rank < counts, best.total, IMPOSSIBLE))
-
-
-def _most_repeats(source: tf.Tensor) -> tf.Tensor:
-    """How often each sentence's commonest piece occurs, [sentences]."""
-    same = (source[:, None] == source[..., None]) & (source != PAD)[..., None]
-    return tf.reduce_max(tf.math.count_nonzero(same, 2, dtype=tf.int32), 1)
+        return best._replace(total=tf.where(rank < counts, tf.reduce_sum(best.gains, 2), IMPOSSIBLE))
 
 
 def _demotion(found: Hypotheses) -> tf.Tensor:

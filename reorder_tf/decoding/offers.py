@@ -18,17 +18,17 @@ class Offers(NamedTuple):
 
     pieces: tf.Tensor
     gains: tf.Tensor  # Log probabilities, or IMPOSSIBLE.
+    costs: tf.Tensor  # For repeating what is written.
     places: tf.Tensor  # In the source: what is carried, or else what is attended to most.
     carries: tf.Tensor
 
 
-def ordinary_offers(
-    distribution: tf.Tensor, attention: tf.Tensor, banned: tf.Tensor, count: tf.Tensor
-) -> Offers:
-    """The likeliest of `distribution` [hypotheses, vocabulary]. `banned` [vocabulary] is 0 or IMPOSSIBLE."""
-    gains, pieces = top_k(distribution + banned, count)
+def ordinary_offers(gains: tf.Tensor, costs: tf.Tensor, attention: tf.Tensor, count: tf.Tensor) -> Offers:
+    """The pieces whose `gains` most exceed their `costs`. Both are [hypotheses, vocabulary]."""
+    best, pieces = top_k(gains - costs, count)
+    own_costs = tf.gather_nd(costs, in_rows(pieces))
     places = tf.argmax(attention, 1, tf.int32)[:, None] + tf.zeros_like(pieces)
-    return Offers(pieces, gains, places, tf.zeros_like(pieces, tf.bool))
+    return Offers(pieces, best + own_costs, own_costs, places, tf.zeros_like(pieces, tf.bool))
 
 
 def closing_offers(
@@ -47,21 +47,13 @@ def closing_offers(
     return Offers(
         pieces,
         tf.where(possible, tf.concat([ending, carrying], 1), IMPOSSIBLE),
+        tf.zeros_like(pieces, tf.float32),
         tf.pad(places, [[0, 0], [1, 0]]),
         pieces != END,
     )
 
 
-def repeats_too_often(
-    history: tf.Tensor, pieces: tf.Tensor, repeats: tf.Tensor, limit: tf.Tensor
-) -> tf.Tensor:
-    """Whether an offer would write three pieces more often than the source `repeats` one, or one far more.
-
-    `history` is [hypotheses, time], `pieces` and the result [hypotheses, offers], the rest [hypotheses].
-    """
-    same = history[:, None] == pieces[..., None]
-    same_start = (history[:, :-2] == history[:, -2:-1]) & (history[:, 1:-1] == history[:, -1:])
-    alone, in_threes = (
-        tf.reduce_sum(tf.cast(uses, tf.int32), 2) for uses in (same, same[..., 2:] & same_start[:, None])
-    )
-    return (in_threes >= repeats[:, None]) | (alone >= (repeats + limit // 8)[:, None])
+def in_rows(columns: tf.Tensor) -> tf.Tensor:
+    """`columns` [rows, n] as indices [rows, n, 2]."""
+    rows = tf.range(tf.shape(columns)[0])[:, None] + tf.zeros_like(columns)
+    return tf.stack([rows, columns], 2)

@@ -91,7 +91,8 @@ class SentenceTranslator:
             order = tf.argsort(tf.where(word == no_word, no_word, own.position), stable=True)
             asked = (tf.gather(part, sentences) for part in options)
             request = Request(source, order, own.is_carried, own.is_ordered, *asked)
-            found = BeamSearch(self._ensemble, self._writer.banned, self._codec.table, request).run(n_best)
+            search = BeamSearch(self._ensemble, self._writer.vocabulary, self._codec.table, request)
+            found = search.run(n_best)
             return _stored(done, self._written(found, source, word, own, no_word), sentences, word)
 
         lengths = tf.gather(pieces.splits[1:] - pieces.splits[:-1], chosen) + 1

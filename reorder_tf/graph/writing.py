@@ -6,7 +6,7 @@ import numpy as np
 import regex
 import tensorflow as tf
 
-from reorder_tf.decoding.beam_search import Hypotheses
+from reorder_tf.decoding.beam_search import Hypotheses, Vocabulary
 from reorder_tf.decoding.offers import IMPOSSIBLE
 from reorder_tf.graph import flat, text
 from reorder_tf.graph.carrying import Carried
@@ -86,13 +86,14 @@ class Writer:
         self._opens = self._where(f"^{SPACED_ALPHANUMERIC}")
         self._opens_with_digit = self._where(r"^\p{N}")
         self._closes = self._where(f"{SPACED_ALPHANUMERIC}$")
+        self._ends_clause = self._where("[.,;:!?،؛؟]$")
         syntax = spans.SYNTAX_CHARACTERS if codec.source.rules.syntax else ""
         self._is_sign = self._where(rf"^ ?\d*[{spans.SIGNS}][.,]?$") & bool(syntax)
         self._is_currency = self._where(r"\$$")
         self._may_follow_sign = self._where(r"^ |^[^\w(#*+%$-]?$")
         unfit = self._where(f"[{syntax}\ufffc]|{spans.RESERVED_CHARACTER}") & ~self._is_sign
         unfit[: subwords.reserved] = True
-        self.banned = np.where(unfit, IMPOSSIBLE, 0).astype(np.float32)
+        self.vocabulary = Vocabulary(np.where(unfit, IMPOSSIBLE, 0).astype(np.float32), self._where("^ "))
 
     def _where(self, pattern: str) -> np.ndarray:
         return np.array([bool(found) for found in map(regex.compile(pattern).search, self.surfaces)])
@@ -111,6 +112,7 @@ class Writer:
         spaced = (
             (pieces == CARRY_SPACED)
             | (is_value & (after_value | (tf.gather(self._closes, before) & ~own.touches_before)))
+            | (is_value & own.is_spaced & ~own.is_number & tf.gather(self._ends_clause, before))
             | (after_value & tf.gather(self._opens, pieces) & ~may_touch)
         )
         spaced = tf.where(as_in_source, own.is_spaced, spaced) | self._parts_from_sign(pieces, before, own)

@@ -10,7 +10,8 @@ import tensorflow as tf
 
 from reorder_tf.decoding.beam_search import Hypotheses
 from reorder_tf.graph.writing import Surroundings, Writer
-from reorder_tf.text.subwords import END
+from reorder_tf.text.spans import VALUE
+from reorder_tf.text.subwords import CARRY_GLUED, END
 
 VALUES = [
     *("%s", "%d", "%.1f", "{}", "%(n)s", "%1$s", "{name}", "{{ a.b }}", "${X}", "&amp;", "<img src='a b'/>"),
@@ -70,11 +71,25 @@ def test_spans_come_out_once_nested_and_in_order_and_none_is_invented(untrained,
 def test_the_network_may_write_a_sign_that_forms_no_placeholder(untrained, pieces, in_template, written):
     writer = Writer(untrained.codec)
     ids = tf.constant([[[*map(writer.surfaces.index, pieces), END]]])
-    assert not writer.banned[ids[0, 0, :-1]].any()
+    assert not writer.vocabulary.banned[ids[0, 0, :-1]].any()
     no, text = tf.constant([[False]]), tf.constant([[""]])
     source = Surroundings(text, text, no, no, no, no, tf.constant([[in_template]]))
     spelled, _ = writer.spell(Hypotheses(ids, 0 * ids, *[None] * 5), source)
     assert b"".join(spelled[0, 0].numpy()).decode() == written
+
+
+@pytest.mark.parametrize(
+    ("is_spaced", "is_number", "gap"), [(True, False, " "), (False, False, ""), (True, True, "")]
+)
+def test_a_carried_word_keeps_its_space_after_a_full_stop_unless_it_is_a_number(
+    untrained, is_spaced, is_number, gap
+):
+    writer = Writer(untrained.codec)
+    ids = tf.constant([[[writer.surfaces.index("."), CARRY_GLUED, END]]])
+    no, text = tf.constant([[False]]), tf.constant([["Zorbex"]])
+    source = Surroundings(text, text, tf.constant([[is_spaced]]), no, no, tf.constant([[is_number]]), no)
+    spelled, _ = writer.spell(Hypotheses(ids, 0 * ids, *[None] * 5), source)
+    assert b"".join(spelled[0, 0].numpy()).decode() == f".{gap}{VALUE}"
 
 
 def test_tags_that_do_not_pair_up_in_a_sentence_keep_their_order(untrained):

@@ -1,0 +1,73 @@
+"""Keeps a translation from saying twice what its source says once."""
+
+from typing import NamedTuple
+
+import numpy as np
+import tensorflow as tf
+
+from reorder_tf.decoding.offers import in_rows
+from reorder_tf.text.subwords import PAD
+
+_LONGEST_RUN = 3
+# All in log probability, and chosen on dev text.
+_RUN_COST = 0.6  # For each piece before it that is repeated with it.
+_SAME_PLACE_COST = 3.0  # For attending to the place that it was written from before.
+_STUTTER_COST = 2.0  # For ending a stretch that comes twice in a row.
+_ENOUGH_ELSEWHERE = 0.5  # With this much attention on another copy of that place's piece, it costs nothing.
+
+
+class SourceRepeats(NamedTuple):
+    most: tf.Tensor  # [sentences] how often the commonest piece occurs
+    first: tf.Tensor  # [sentences, source] where each piece first occurs
+
+
+def source_repeats(source: tf.Tensor) -> SourceRepeats:
+    same = (source[:, None] == source[..., None]) & (source != PAD)[..., None]
+    places = tf.range(tf.shape(source)[1])
+    return SourceRepeats(
+        tf.reduce_max(tf.math.count_nonzero(same, 2, dtype=tf.int32), 1),
+        tf.reduce_min(tf.where(same, places, places[:, None]), 2),
+    )
+
+
+def repeat_costs(
+    history: tf.Tensor, places: tf.Tensor, attention: tf.Tensor, first: tf.Tensor, opens_word: np.ndarray
+) -> tf.Tensor:
+    """What each piece costs as the next, [hypotheses, vocabulary]. One that `history` lacks is free.
+
+    `history` and the source `places` that it was written from are [hypotheses, time]. The next step's
+    `attention` and `SourceRepeats.first` are [hypotheses, source], and `opens_word` is [vocabulary].
+    """
+    run, time, earlier = _runs(history), tf.shape(history)[1], in_rows(places)
+    stutters = tf.cast(time - tf.range(time) <= run + 1, tf.float32)
+    here = tf.gather_nd(attention, earlier)
+    on_copies = tf.scatter_nd(in_rows(first), attention, tf.shape(attention))
+    elsewhere = tf.gather_nd(on_copies, in_rows(tf.gather_nd(first, earlier))) - here
+    # One piece that comes twice inside a word is only spelling.
+    counts = tf.gather(opens_word, history) | (run > 0)
+    costs = _RUN_COST * tf.cast(run, tf.float32) + _SAME_PLACE_COST * here + _STUTTER_COST * stutters
+    costs = tf.where(counts, costs, 0.0) * tf.nn.relu(1 - elsewhere / _ENOUGH_ELSEWHERE)
+    free = tf.zeros((tf.shape(history)[0], len(opens_word)))
+    return tf.tensor_scatter_nd_max(free, in_rows(history), costs)
+
+
+def repeats_too_often(history: tf.Tensor, pieces: tf.Tensor, most: tf.Tensor, limit: tf.Tensor) -> tf.Tensor:
+    """Whether an offer would write three pieces more often than the source has any one, or one far more.
+
+    `history` is [hypotheses, time], `pieces` and the result [hypotheses, offers], the rest [hypotheses].
+    """
+    same = history[:, None] == pieces[..., None]
+    alone, in_threes = (
+        tf.reduce_sum(tf.cast(uses, tf.int32), 2) for uses in (same, same & (_runs(history) >= 2)[:, None])
+    )
+    return (in_threes >= most[:, None]) | (alone >= (most + limit // 8)[:, None])
+
+
+def _runs(history: tf.Tensor) -> tf.Tensor:
+    """How many of the last pieces also stand just before each piece, [hypotheses, time]."""
+    padded = tf.pad(history, [[0, 0], [_LONGEST_RUN, 0]])
+    run = tf.zeros_like(history)
+    for back in range(1, _LONGEST_RUN + 1):
+        agrees = padded[:, _LONGEST_RUN - back : -back] == padded[:, -back, None]
+        run += tf.cast(agrees & (run == back - 1), tf.int32)
+    return run

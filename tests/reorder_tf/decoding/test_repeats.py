@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from reorder_tf.decoding.offers import ordinary_offers
+from reorder_tf.decoding.repeats import repeat_costs, repeats_too_often, source_repeats
+
+A, B, C, D, SUFFIX = range(10, 15)
+OPENS_WORD = np.arange(15) != SUFFIX
+PLAIN, DOUBLED = [20, 21, 22, 23, 0, 0], [20, 21, 20, 23, 0, 0]
+
+
+def costs(history, places, looks_at, source=PLAIN):
+    """The pieces that are not free."""
+    history, places = (tf.constant([ids], tf.int32) for ids in (history, places))
+    first = source_repeats(tf.constant([source])).first
+    (found,) = repeat_costs(history, places, tf.one_hot([looks_at], len(source)), first, OPENS_WORD).numpy()
+    return {piece: round(float(cost), 3) for piece, cost in enumerate(found) if cost}
+
+
+def test_the_first_piece_is_free():
+    assert costs([], [], looks_at=0) == {}
+
+
+def test_a_word_may_come_again_for_another_source_word():
+    assert costs([A, B, C], [0, 1, 2], looks_at=3) == {C: 2.0}
+    assert costs([A, B, C], [0, 1, 2], looks_at=0) == {A: 3.0, C: 2.0}
+
+
+def test_the_cost_grows_with_the_phrase():
+    assert costs([A, B, C, D, A], [0, 1, 2, 2, 0], looks_at=3)[B] == 0.6
+    assert costs([A, B, C, D, A, B], [0, 1, 2, 2, 0, 1], looks_at=3)[C] == 1.2
+
+
+def test_a_phrase_twice_in_a_row_costs_most():
+    assert costs([A, B, A], [0, 1, 0], looks_at=1)[B] == 0.6 + 3.0 + 2.0
+
+
+def test_what_the_source_repeats_is_free():
+    assert costs([A], [0], looks_at=2, source=DOUBLED) == {}
+    assert costs([A], [0], looks_at=0, source=DOUBLED) == {A: 5.0}
+
+
+def test_a_double_letter_is_free():
+    assert costs([A, SUFFIX], [1, 0], looks_at=0) == {}
+
+
+@pytest.mark.parametrize(("source", "barred"), [(PLAIN, True), (DOUBLED, False)])
+def test_three_pieces_come_only_as_often_as_the_sources_commonest(source, barred):
+    most = source_repeats(tf.constant([source])).most
+    found = repeats_too_often(tf.constant([[A, B, C, A, B]]), tf.constant([[C, D]]), most, tf.constant([24]))
+    assert found.numpy().tolist() == [[barred, False]]
+
+
+def test_a_costly_piece_gives_way_and_an_offer_keeps_its_own_probability():
+    gains, costs = tf.constant([[-1.0, -2.0, -3.0, -9.0]]), tf.constant([[3.0, 0.5, 0.0, 0.0]])
+    offers = ordinary_offers(gains, costs, tf.ones((1, 1)), tf.constant(2))
+    assert [part.numpy().tolist() for part in offers[:3]] == [[[1, 2]], [[-2.0, -3.0]], [[0.5, 0.0]]]

@@ -12,7 +12,7 @@ from reorder_tf.decoding.constraints import OUTSIDE, allowed_places, inside_afte
 from reorder_tf.decoding.coverage import omissions
 from reorder_tf.decoding.ensemble import Ensemble
 from reorder_tf.decoding.offers import IMPOSSIBLE, Offers, closing_offers, ordinary_offers
-from reorder_tf.decoding.repeats import repeat_costs, repeats_too_often, source_repeats
+from reorder_tf.decoding.repeats import history_of, repeat_costs, repeats_too_often, source_repeats
 from reorder_tf.text.piece_table import PieceTable
 from reorder_tf.text.subwords import END, START
 
@@ -48,7 +48,7 @@ class Hypotheses(NamedTuple):
     places: tf.Tensor  # [time] the source position that each piece carries, or looked at most
     gains: tf.Tensor  # [time] each piece's log probability
     attention: tf.Tensor  # [source] summed over time
-    total: tf.Tensor  # Their sum, or IMPOSSIBLE for no hypothesis. While searching, less repeats' costs.
+    total: tf.Tensor  # Summed gains, less costs until the search ends. IMPOSSIBLE for no hypothesis.
     hopeless: tf.Tensor
     sentence: tf.Tensor
 
@@ -131,7 +131,7 @@ class BeamSearch:
         owed = tf.math.count_nonzero(alive.unused, 1, dtype=tf.int32)
         allowed = allowed_places(nesting, alive.unused, alive.inside)
         closing = closing_offers(distribution, attention, source, allowed, (owed == 0) & (time > 0))
-        history, (banned, opens_word) = alive.found.pieces, self._vocabulary
+        history, (banned, opens_word) = history_of(alive.found.pieces), self._vocabulary
         costs = repeat_costs(history, alive.found.places, attention, repeats.first, opens_word)
         ordinary = ordinary_offers(distribution + banned, costs, attention, self._width)
         # A row takes no offer that a wider batch-mate alone has caused.

@@ -21,6 +21,13 @@ class SourceRepeats(NamedTuple):
     first: tf.Tensor  # [sentences, source] where each piece first occurs
 
 
+class History(NamedTuple):
+    """Each is [hypotheses, time]."""
+
+    pieces: tf.Tensor
+    runs: tf.Tensor  # How many of the last pieces also stand just before this one.
+
+
 def source_repeats(source: tf.Tensor) -> SourceRepeats:
     same = (source[:, None] == source[..., None]) & (source != PAD)[..., None]
     places = tf.range(tf.shape(source)[1])
@@ -30,44 +37,44 @@ def source_repeats(source: tf.Tensor) -> SourceRepeats:
     )
 
 
+def history_of(pieces: tf.Tensor) -> History:
+    padded = tf.pad(pieces, [[0, 0], [_LONGEST_RUN, 0]])
+    runs = tf.zeros_like(pieces)
+    for back in range(1, _LONGEST_RUN + 1):
+        agrees = padded[:, _LONGEST_RUN - back : -back] == padded[:, -back, None]
+        runs += tf.cast(agrees & (runs == back - 1), tf.int32)
+    return History(pieces, runs)
+
+
 def repeat_costs(
-    history: tf.Tensor, places: tf.Tensor, attention: tf.Tensor, first: tf.Tensor, opens_word: np.ndarray
+    history: History, places: tf.Tensor, attention: tf.Tensor, first: tf.Tensor, opens_word: np.ndarray
 ) -> tf.Tensor:
     """What each piece costs as the next, [hypotheses, vocabulary]. One that `history` lacks is free.
 
-    `history` and the source `places` that it was written from are [hypotheses, time]. The next step's
+    The source `places` that `history` was written from are [hypotheses, time]. The next step's
     `attention` and `SourceRepeats.first` are [hypotheses, source], and `opens_word` is [vocabulary].
     """
-    run, time, earlier = _runs(history), tf.shape(history)[1], in_rows(places)
+    pieces, run = history
+    time, earlier = tf.shape(pieces)[1], in_rows(places)
     stutters = tf.cast(time - tf.range(time) <= run + 1, tf.float32)
     here = tf.gather_nd(attention, earlier)
     on_copies = tf.scatter_nd(in_rows(first), attention, tf.shape(attention))
     elsewhere = tf.gather_nd(on_copies, in_rows(tf.gather_nd(first, earlier))) - here
     # One piece that comes twice inside a word is only spelling.
-    counts = tf.gather(opens_word, history) | (run > 0)
+    counts = tf.gather(opens_word, pieces) | (run > 0)
     costs = _RUN_COST * tf.cast(run, tf.float32) + _SAME_PLACE_COST * here + _STUTTER_COST * stutters
     costs = tf.where(counts, costs, 0.0) * tf.nn.relu(1 - elsewhere / _ENOUGH_ELSEWHERE)
-    free = tf.zeros((tf.shape(history)[0], len(opens_word)))
-    return tf.tensor_scatter_nd_max(free, in_rows(history), costs)
+    free = tf.zeros((tf.shape(pieces)[0], len(opens_word)))
+    return tf.tensor_scatter_nd_max(free, in_rows(pieces), costs)
 
 
-def repeats_too_often(history: tf.Tensor, pieces: tf.Tensor, most: tf.Tensor, limit: tf.Tensor) -> tf.Tensor:
+def repeats_too_often(history: History, pieces: tf.Tensor, most: tf.Tensor, limit: tf.Tensor) -> tf.Tensor:
     """Whether an offer would write three pieces more often than the source has any one, or one far more.
 
-    `history` is [hypotheses, time], `pieces` and the result [hypotheses, offers], the rest [hypotheses].
+    `pieces` and the result are [hypotheses, offers], and `most` and `limit` are [hypotheses].
     """
-    same = history[:, None] == pieces[..., None]
+    same = history.pieces[:, None] == pieces[..., None]
     alone, in_threes = (
-        tf.reduce_sum(tf.cast(uses, tf.int32), 2) for uses in (same, same & (_runs(history) >= 2)[:, None])
+        tf.reduce_sum(tf.cast(uses, tf.int32), 2) for uses in (same, same & (history.runs >= 2)[:, None])
     )
     return (in_threes >= most[:, None]) | (alone >= (most + limit // 8)[:, None])
-
-
-def _runs(history: tf.Tensor) -> tf.Tensor:
-    """How many of the last pieces also stand just before each piece, [hypotheses, time]."""
-    padded = tf.pad(history, [[0, 0], [_LONGEST_RUN, 0]])
-    run = tf.zeros_like(history)
-    for back in range(1, _LONGEST_RUN + 1):
-        agrees = padded[:, _LONGEST_RUN - back : -back] == padded[:, -back, None]
-        run += tf.cast(agrees & (run == back - 1), tf.int32)
-    return run

@@ -3,7 +3,7 @@ import pytest
 import tensorflow as tf
 
 from reorder_tf.decoding.offers import ordinary_offers
-from reorder_tf.decoding.repeats import repeat_costs, repeats_too_often, source_repeats
+from reorder_tf.decoding.repeats import history_of, repeat_costs, repeats_too_often, source_repeats
 
 A, B, C, D, SUFFIX = range(10, 15)
 OPENS_WORD = np.arange(15) != SUFFIX
@@ -12,7 +12,7 @@ PLAIN, DOUBLED = [20, 21, 22, 23, 0, 0], [20, 21, 20, 23, 0, 0]
 
 def costs(history, places, looks_at, source=PLAIN):
     """The pieces that are not free."""
-    history, places = (tf.constant([ids], tf.int32) for ids in (history, places))
+    history, places = history_of(tf.constant([history], tf.int32)), tf.constant([places], tf.int32)
     first = source_repeats(tf.constant([source])).first
     (found,) = repeat_costs(history, places, tf.one_hot([looks_at], len(source)), first, OPENS_WORD).numpy()
     return {piece: round(float(cost), 3) for piece, cost in enumerate(found) if cost}
@@ -48,7 +48,8 @@ def test_a_double_letter_is_free():
 @pytest.mark.parametrize(("source", "barred"), [(PLAIN, True), (DOUBLED, False)])
 def test_three_pieces_come_only_as_often_as_the_sources_commonest(source, barred):
     most = source_repeats(tf.constant([source])).most
-    found = repeats_too_often(tf.constant([[A, B, C, A, B]]), tf.constant([[C, D]]), most, tf.constant([24]))
+    history = history_of(tf.constant([[A, B, C, A, B]]))
+    found = repeats_too_often(history, tf.constant([[C, D]]), most, tf.constant([24]))
     assert found.numpy().tolist() == [[barred, False]]
 
 

@@ -14,7 +14,7 @@ from reorder_tf.settings import DecodeSettings
 @dataclass(frozen=True)
 class ExportModels(Component[Export]):
     stage, output = "export", Export
-    version = 3
+    version = 4
 
     models: tuple[Model, ...]
     settings: DecodeSettings

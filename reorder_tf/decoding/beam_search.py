@@ -11,7 +11,7 @@ import tensorflow as tf
 from reorder_tf.decoding.constraints import OUTSIDE, allowed_places, inside_after, nesting_of
 from reorder_tf.decoding.coverage import omissions
 from reorder_tf.decoding.ensemble import Ensemble
-from reorder_tf.decoding.offers import IMPOSSIBLE, Offers, closing_offers, ordinary_offers
+from reorder_tf.decoding.offers import IMPOSSIBLE, Offers, closing_offers, ordinary_offers, stalling_costs
 from reorder_tf.decoding.repeats import history_of, repeat_costs, repeats_too_often, source_repeats
 from reorder_tf.text.piece_table import PieceTable
 from reorder_tf.text.subwords import END, START
@@ -147,7 +147,8 @@ class BeamSearch:
             tf.where(nesting.parent == alive.inside[:, None], 0.0, attention), 1, keepdims=True
         )
         ordinary = ordinary._replace(
-            gains=tf.where(barred, IMPOSSIBLE, ordinary.gains - _STRAYING_COST * astray)
+            gains=tf.where(barred, IMPOSSIBLE, ordinary.gains - _STRAYING_COST * astray),
+            costs=ordinary.costs + stalling_costs(distribution, owed > 0),
         )
         return Offers(*(tf.concat(both, 1) for both in zip(closing, ordinary, strict=True)))
 

@@ -18,7 +18,7 @@ class Offers(NamedTuple):
 
     pieces: tf.Tensor
     gains: tf.Tensor  # Log probabilities, or IMPOSSIBLE.
-    costs: tf.Tensor  # For repeating what is written.
+    costs: tf.Tensor  # For repeating what is written, or for stalling.
     places: tf.Tensor  # In the source: what is carried, or else what is attended to most.
     carries: tf.Tensor
 
@@ -51,6 +51,14 @@ def closing_offers(
         tf.pad(places, [[0, 0], [1, 0]]),
         pieces != END,
     )
+
+
+def stalling_costs(distribution: tf.Tensor, owes: tf.Tensor) -> tf.Tensor:
+    """What any text costs, [hypotheses, 1], where the network would end but still `owes` a placeholder.
+
+    Were only the forced placeholder costly, made-up words would be a cheap way to put it off.
+    """
+    return tf.where(owes, _FORCING_COST * tf.exp(distribution[:, END]), 0.0)[:, None]
 
 
 def in_rows(columns: tf.Tensor) -> tf.Tensor:

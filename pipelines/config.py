@@ -29,7 +29,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "best": {
         "ensemble": [{"seed": 1}, {"seed": 2}, {"seed": 3}],
         "model": {"dropout": 0.3},
-        "train": {"effort": 1.7},
+        "train": {"effort": 1.7, "weight_decay": 0.1},
     },
     "paper": {
         "preorder": {"method": "nakagawa", "orders": ["hg"]},
@@ -41,7 +41,7 @@ PRESETS: dict[str, dict[str, Any]] = {
             "decoder_units": 1000,
             "attention_units": 1000,
         },
-        "train": {"learning_rate": 0.0005},
+        "train": {"learning_rate": 0.0005, "weight_decay": 0.1},
         "decode": {"beam": 12},
     },
     "tiny": {
@@ -51,7 +51,7 @@ PRESETS: dict[str, dict[str, Any]] = {
             "attention_units": 32,
             "dropout": 0.1,
         },
-        "train": {"epochs": 7, "learning_rate": 0.006},
+        "train": {"epochs": 7, "learning_rate": 0.006, "weight_decay": 0.1},
     },
 }
 

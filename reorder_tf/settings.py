@@ -97,7 +97,9 @@ class TrainSettings(Settings):
     )
     learning_rate: float = Field(0.003, gt=0, description="Adam's peak rate.")
     warmup_steps: int = Field(200, ge=1, description="Steps over which the rate rises to its peak.")
-    weight_decay: float = Field(0.1, ge=0, description="Decoupled weight decay on the matrices.")
+    weight_decay: float | None = Field(
+        None, ge=0, description="Decoupled weight decay on the matrices. By default it falls with the corpus."
+    )
     label_smoothing: float = Field(0.1, ge=0, lt=1, description="Probability spread over all pieces.")
     guidance: float = Field(0.3, ge=0, description="Weight of the guided alignment loss.")
     guidance_decay: float = Field(

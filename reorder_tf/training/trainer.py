@@ -24,7 +24,7 @@ from reorder_tf.training.callbacks import DevScores
 from reorder_tf.training.checkpoint import restore_checkpoint, save_checkpoint
 from reorder_tf.training.distribution import mean_over_workers
 from reorder_tf.training.input import Batch, read_records
-from reorder_tf.training.schedule import Position
+from reorder_tf.training.schedule import Position, planned_weight_decay
 from reorder_tf.training.step import Stepper
 
 CHECKPOINT_STEPS = 200
@@ -75,7 +75,8 @@ class Trainer:
         fitting = int(min(max(2 * data.pieces_of(data.epoch_pairs) ** 0.5, 128), 4096))
         self._batch_tokens = settings.batch_tokens or fitting
         self._epochs = planned_epochs(settings, data.pairs, data.pieces_of(data.pairs), data.is_fine_tuning)
-        self._stepper = Stepper(build, settings, strategy)
+        decay = planned_weight_decay(settings, data.pairs + data.synthetic_pairs, data.is_fine_tuning)
+        self._stepper = Stepper(build, settings.model_copy(update={"weight_decay": decay}), strategy)
         self._best: list[np.ndarray] = []
         self.position = Position()
         if checkpoint.exists():

@@ -3,7 +3,7 @@ import pytest
 from reorder_tf.deadline import Deadline
 from reorder_tf.epochs import planned_epochs
 from reorder_tf.settings import TrainSettings
-from reorder_tf.training.schedule import Position
+from reorder_tf.training.schedule import Position, planned_weight_decay
 
 PLANNED = TrainSettings(learning_rate=1, warmup_steps=10)
 PATIENT = TrainSettings(learning_rate=1, warmup_steps=10, patience=4)
@@ -75,3 +75,14 @@ def test_the_allowance_leaves_time_for_the_export_and_the_other_members(monkeypa
     monkeypatch.setattr("time.monotonic", lambda: 160)
     assert Deadline(10, 100, 2, 60_000).allowance(10) == (600 - 60 - 40) / 2
     assert Deadline(1, 0).allowance(10) == 6
+
+
+def test_weight_decay_falls_with_the_corpus():
+    decays = [planned_weight_decay(PLANNED, pairs) for pairs in (4000, 12_000, 18_000, 24_000, 100_000)]
+    assert decays == pytest.approx([0.4, 0.4, 0.25, 0.1, 0.1])
+
+
+def test_weight_decay_stays_weak_off_the_plan_and_as_given_if_it_is_given():
+    assert planned_weight_decay(PLANNED, 4000, is_fine_tuning=True) == 0.1
+    assert planned_weight_decay(PATIENT, 4000) == 0.1
+    assert planned_weight_decay(TrainSettings(weight_decay=0), 4000) == 0

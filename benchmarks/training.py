@@ -54,7 +54,9 @@ def main() -> None:
     config = read_config(None, {"preset": "default"}, given.set)
     (records,) = finished(given.workdir, "records", Records)
     codec = Codec.load(records.path)
-    stepper = Stepper(lambda: build_for(codec, config.model), config.train, default_strategy())
+    stepper = Stepper(
+        lambda: build_for(codec, config.model), config.train, default_strategy(), weight_decay=0.1
+    )
     rates, peak = Rates(0.001, 0.3, 0.99), matmul_peak()
     stepper(next(iter(read_records(records.tfrecords, given.batch_tokens))), rates)  # Traces and compiles.
     print(f"{stepper.network.count_params():,} parameters, float32 matmul peak {peak / 1e9:.0f} GFLOP/s")

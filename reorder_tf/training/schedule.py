@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from reorder_tf.settings import TrainSettings
-from reorder_tf.training.step import WEAK_DECAY, Rates
+from reorder_tf.training.step import Rates
 
 _PERFECT_BLEU = 99.99
 _DECAYING = 0.7  # The share of a planned run over which the rate falls to nothing.
 _NOISE = 0.9
 _PACE_EPOCHS = 5
-_WEIGHT_DECAYS = {12_000: 0.4, 24_000: WEAK_DECAY}  # By the number of pairs.
+_WEAK_DECAY = 0.1
+_WEIGHT_DECAYS = {12_000: 0.4, 24_000: _WEAK_DECAY}  # By the number of pairs.
 
 
 def planned_weight_decay(settings: TrainSettings, pairs: int, is_fine_tuning: bool = False) -> float:
@@ -22,7 +23,7 @@ def planned_weight_decay(settings: TrainSettings, pairs: int, is_fine_tuning: bo
     if settings.weight_decay is not None:
         return settings.weight_decay
     if is_fine_tuning or settings.patience:
-        return WEAK_DECAY
+        return _WEAK_DECAY
     return float(np.interp(pairs, list(_WEIGHT_DECAYS), list(_WEIGHT_DECAYS.values())))
 
 

@@ -14,8 +14,6 @@ from reorder_tf.training.input import Batch
 from reorder_tf.training.loss_scale import LossScale
 from reorder_tf.training.losses import alignment_losses, piece_losses
 
-WEAK_DECAY = 0.1
-
 
 class Rates(NamedTuple):
     learning: float
@@ -37,18 +35,21 @@ class Stepper:
     """
 
     def __init__(
-        self, build: Callable[[], keras.Model], settings: TrainSettings, strategy: tf.distribute.Strategy
+        self,
+        build: Callable[[], keras.Model],
+        settings: TrainSettings,
+        strategy: tf.distribute.Strategy,
+        weight_decay: float,
     ) -> None:
         self._settings, self._strategy = settings, strategy
         self.average = build()
-        decay = WEAK_DECAY if settings.weight_decay is None else settings.weight_decay
         policy = precision_policy(settings.precision, self.average.count_params())
         outer_policy = keras.config.dtype_policy()
         keras.config.set_dtype_policy(policy)
         try:
             with strategy.scope():
                 self.network = build()
-                self._optimizer = keras.optimizers.AdamW(0.0, decay, beta_2=0.98, epsilon=1e-8)
+                self._optimizer = keras.optimizers.AdamW(0.0, weight_decay, beta_2=0.98, epsilon=1e-8)
                 self._optimizer.exclude_from_weight_decay(
                     [weight for weight in self.network.weights if weight.ndim < 2], ["bias"]
                 )

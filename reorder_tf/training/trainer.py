@@ -76,7 +76,7 @@ class Trainer:
         self._batch_tokens = settings.batch_tokens or fitting
         self._epochs = planned_epochs(settings, data.pairs, data.pieces_of(data.pairs), data.is_fine_tuning)
         decay = planned_weight_decay(settings, data.pairs + data.synthetic_pairs, data.is_fine_tuning)
-        self._stepper = Stepper(build, settings.model_copy(update={"weight_decay": decay}), strategy)
+        self._stepper = Stepper(build, settings, strategy, decay)
         self._best: list[np.ndarray] = []
         self.position = Position()
         if checkpoint.exists():

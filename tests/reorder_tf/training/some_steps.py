@@ -17,7 +17,9 @@ SMALL = {"variant": "ri", "embedding": 8, "encoder_units": 4, "attention_units":
 
 def new_stepper(strategy, policy="float32"):
     keras.utils.set_random_seed(1)
-    return Stepper(lambda: build_model(1000, 1000, **SMALL), TrainSettings(precision=policy), strategy)
+    return Stepper(
+        lambda: build_model(1000, 1000, **SMALL), TrainSettings(precision=policy), strategy, weight_decay=0.1
+    )
 
 
 def stepped(stepper, records, guidance=0.3, steps=6):

@@ -54,7 +54,8 @@ class Train(Component[Model]):
         from reorder_tf.training import DevScores
         from reorder_tf.training.board import Board
         from reorder_tf.training.distribution import announce_devices, default_strategy
-        from reorder_tf.training.trainer import Trainer, TrainingData
+        from reorder_tf.training.plan import TrainingData
+        from reorder_tf.training.trainer import Trainer
 
         strategy = default_strategy()
         announce_devices(strategy)
@@ -66,8 +67,6 @@ class Train(Component[Model]):
         )
         checkpoint = self._checkpoint(index.checkpoint(self.training))
         board = Board(runner.workdir / TENSORBOARD / checkpoint.stem)
-        described = {"model": self.model.model_dump(), "train": self.settings.model_dump()}
-        board.settings({"seed": seed, **described["model"], **described["train"]})
         data = TrainingData(
             self.records.tfrecords,
             codec,
@@ -80,10 +79,14 @@ class Train(Component[Model]):
         trainer = Trainer(
             self._network, data, dev, self.settings, seed, strategy, checkpoint, board, self.deadline
         )
+        described = {"model": self.model.model_dump(), "train": self.settings.model_dump()}
+        plan = trainer.plan._asdict()
+        board.settings({"seed": seed, **described["model"], **described["train"], **plan})
         network = trainer.run()
         TrainedModel(codec, preorderer, network).save(into)
         return {
             **described,
+            "plan": plan,
             "seed": seed,
             "parameters": network.count_params(),
             "history": trainer.position.history,

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from reorder_tf.settings import TrainSettings
 from reorder_tf.training.step import Rates
 
@@ -11,20 +9,6 @@ _PERFECT_BLEU = 99.99
 _DECAYING = 0.7  # The share of a planned run over which the rate falls to nothing.
 _NOISE = 0.9
 _PACE_EPOCHS = 5
-_WEAK_DECAY = 0.1
-_WEIGHT_DECAYS = {12_000: 0.4, 24_000: _WEAK_DECAY}  # By the number of pairs.
-
-
-def planned_weight_decay(settings: TrainSettings, pairs: int, is_fine_tuning: bool = False) -> float:
-    """A small corpus is soon learnt by heart, so old updates must fade faster.
-
-    Not so in a fine-tuning, where those are the parent's, nor without a planned fall of the rate.
-    """
-    if settings.weight_decay is not None:
-        return settings.weight_decay
-    if is_fine_tuning or settings.patience:
-        return _WEAK_DECAY
-    return float(np.interp(pairs, list(_WEIGHT_DECAYS), list(_WEIGHT_DECAYS.values())))
 
 
 @dataclass

@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import starmap
 from pathlib import Path
 
@@ -13,44 +12,21 @@ import tensorflow as tf
 from tqdm import tqdm
 
 from reorder_tf.deadline import Deadline
-from reorder_tf.epochs import planned_epochs
 from reorder_tf.errors import InputError
 from reorder_tf.progress import progress, say
 from reorder_tf.settings import TrainSettings
-from reorder_tf.text.codec import Codec
 from reorder_tf.text.subwords import PAD
 from reorder_tf.training.board import Board
 from reorder_tf.training.callbacks import DevScores
 from reorder_tf.training.checkpoint import restore_checkpoint, save_checkpoint
 from reorder_tf.training.distribution import mean_over_workers
 from reorder_tf.training.input import Batch, read_records
-from reorder_tf.training.schedule import Position, planned_weight_decay
+from reorder_tf.training.plan import TrainingData, plan_training
+from reorder_tf.training.schedule import Position
 from reorder_tf.training.step import Stepper
 
 CHECKPOINT_STEPS = 200
 _LOG_STEPS = 50
-_SYNTHETIC_FOR_A_PAIR = 2  # In one epoch, so that they never drown the real ones.
-
-
-@dataclass(frozen=True)
-class TrainingData:
-    records: Path
-    codec: Codec
-    pairs: int  # The real ones.
-    target_pieces: int  # Of all.
-    is_fine_tuning: bool = False
-    synthetic_pairs: int = 0
-
-    @property
-    def synthetic_share(self) -> float:
-        return min(_SYNTHETIC_FOR_A_PAIR * self.pairs / (self.synthetic_pairs or 1), 1)
-
-    @property
-    def epoch_pairs(self) -> int:
-        return self.pairs + round(self.synthetic_share * self.synthetic_pairs)
-
-    def pieces_of(self, pairs: int) -> int:
-        return round(self.target_pieces * pairs / (self.pairs + self.synthetic_pairs))
 
 
 class Trainer:
@@ -71,12 +47,8 @@ class Trainer:
         keras.utils.set_random_seed(seed)
         self._data, self._dev, self._settings, self._seed = data, dev, settings, seed
         self._strategy, self._checkpoint, self._board = strategy, checkpoint, board
-        # Small corpora need many small steps, and large ones can afford efficient batches.
-        fitting = int(min(max(2 * data.pieces_of(data.epoch_pairs) ** 0.5, 128), 4096))
-        self._batch_tokens = settings.batch_tokens or fitting
-        self._epochs = planned_epochs(settings, data.pairs, data.pieces_of(data.pairs), data.is_fine_tuning)
-        decay = planned_weight_decay(settings, data.pairs + data.synthetic_pairs, data.is_fine_tuning)
-        self._stepper = Stepper(build, settings, strategy, decay)
+        self.plan = plan_training(settings, data)
+        self._stepper = Stepper(build, settings, strategy, self.plan.weight_decay)
         self._best: list[np.ndarray] = []
         self.position = Position()
         if checkpoint.exists():
@@ -92,7 +64,7 @@ class Trainer:
 
     def run(self) -> keras.Model:
         """Returns the averaged weights of the epoch that the schedule keeps."""
-        while not self.position.finished(self._settings, self._epochs):
+        while not self.position.finished(self._settings, self.plan.epochs):
             self._clock = time.monotonic()
             figures = self._train_epoch()
             figures |= self._check_dev()
@@ -107,13 +79,15 @@ class Trainer:
     def _train_epoch(self) -> dict[str, float]:
         position, data = self.position, self._data
         seed = self._seed * 100_003 + position.epoch
-        batches = read_records(data.records, self._batch_tokens, seed, synthetic_share=data.synthetic_share)
+        batches = read_records(
+            data.records, self.plan.batch_tokens, seed, synthetic_share=data.synthetic_share
+        )
         began = time.monotonic()
         seen: list[tuple[float, float, int]] = []
         read = 0
         with progress(None, f"Epoch {position.epoch + 1}", "pairs", data.epoch_pairs) as bar:
             for number, batch in enumerate(starmap(Batch, batches)):
-                done = (position.epoch + read / data.epoch_pairs) / self._epochs
+                done = (position.epoch + read / data.epoch_pairs) / self.plan.epochs
                 read += len(batch.weights)
                 bar.update(len(batch.weights))
                 if number < position.batch:
@@ -193,11 +167,11 @@ class Trainer:
 
     def _report(self, figures: dict[str, float]) -> None:
         position, settings = self.position, self._settings
-        left = tqdm.format_interval(position.seconds_left(self._epochs))
+        left = tqdm.format_interval(position.seconds_left(self.plan.epochs))
         ahead = f"{'at most' if settings.patience else 'about'} {left} left"
-        planned = f"at most {self._epochs}" if position.limit else self._epochs
+        planned = f"at most {self.plan.epochs}" if position.limit else self.plan.epochs
         say(
             f"Epoch {position.epoch} of {planned}: dev BLEU {figures['bleu']:.1f} "
             f"(best {position.best_bleu:.1f}), {figures['tokens_per_second']:,.0f} tokens/s, "
-            + ("done" if position.finished(settings, self._epochs) else ahead)
+            + ("done" if position.finished(settings, self.plan.epochs) else ahead)
         )

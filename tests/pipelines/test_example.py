@@ -36,6 +36,15 @@ def test_tensorboard_has_the_run(demo, tmp_path):
     assert {"train/loss", "dev/bleu", "dev/samples", "attention/beside_links", "settings"} <= set(tags)
 
 
+def test_the_summary_and_tensorboard_name_the_values_that_followed_the_corpus(demo, tmp_path):
+    (model,) = demo.summary["models"]
+    assert model["train"]["batch_tokens"] is None
+    assert model["plan"]["batch_tokens"] == int(2 * demo.summary["target_pieces"] ** 0.5)
+    (run,) = (demo.workdir / "tensorboard").iterdir()
+    (table,) = EventAccumulator(str(shutil.copytree(run, tmp_path / "run"))).Reload().Tensors("settings")
+    assert str(model["plan"]["batch_tokens"]).encode() in table.tensor_proto.string_val
+
+
 def test_a_second_run_does_nothing(demo, cli, tmp_path):
     shutil.copytree(demo.home, tmp_path, dirs_exist_ok=True)
     ran = cli("run")

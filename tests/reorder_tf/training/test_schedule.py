@@ -1,9 +1,8 @@
 import pytest
 
 from reorder_tf.deadline import Deadline
-from reorder_tf.epochs import planned_epochs
 from reorder_tf.settings import TrainSettings
-from reorder_tf.training.schedule import Position, planned_weight_decay
+from reorder_tf.training.schedule import Position
 
 PLANNED = TrainSettings(learning_rate=1, warmup_steps=10)
 PATIENT = TrainSettings(learning_rate=1, warmup_steps=10, patience=4)
@@ -20,12 +19,6 @@ def test_the_planned_rate_rises_holds_and_falls_to_nothing():
         for step, done in ((4, 0), (30, 0.3), (65, 0.65), (99, 1))
     ]
     assert rates == pytest.approx([0.5, 1, 0.5, 0])
-
-
-def test_a_larger_corpus_gets_fewer_epochs_and_the_user_has_the_last_word():
-    assert planned_epochs(PLANNED, 5000, 50_000) > planned_epochs(PLANNED, 50_000, 500_000)
-    assert planned_epochs(PLANNED, 5000, 50_000) < planned_epochs(PLANNED, 5000, 200_000)
-    assert planned_epochs(TrainSettings(epochs=3), 5000, 50_000) == 3
 
 
 def test_a_planned_run_goes_to_its_end_and_keeps_its_last_epoch_unless_that_is_far_worse():
@@ -75,14 +68,3 @@ def test_the_allowance_leaves_time_for_the_export_and_the_other_members(monkeypa
     monkeypatch.setattr("time.monotonic", lambda: 160)
     assert Deadline(10, 100, 2, 60_000).allowance(10) == (600 - 60 - 40) / 2
     assert Deadline(1, 0).allowance(10) == 6
-
-
-def test_weight_decay_falls_with_the_corpus():
-    decays = [planned_weight_decay(PLANNED, pairs) for pairs in (4000, 12_000, 18_000, 24_000, 100_000)]
-    assert decays == pytest.approx([0.4, 0.4, 0.25, 0.1, 0.1])
-
-
-def test_weight_decay_stays_weak_off_the_plan_and_as_given_if_it_is_given():
-    assert planned_weight_decay(PLANNED, 4000, is_fine_tuning=True) == 0.1
-    assert planned_weight_decay(PATIENT, 4000) == 0.1
-    assert planned_weight_decay(TrainSettings(weight_decay=0), 4000) == 0

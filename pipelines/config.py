@@ -29,7 +29,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "best": {
         "ensemble": [{"seed": 1}, {"seed": 2}, {"seed": 3}],
         "model": {"dropout": 0.3},
-        "train": {"effort": 1.7, "weight_decay": 0.1},
+        "train": {"effort": 1.7},
     },
     "paper": {
         "preorder": {"method": "nakagawa", "orders": ["hg"]},

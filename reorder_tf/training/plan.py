@@ -64,8 +64,10 @@ def _weight_decay(settings: TrainSettings, data: TrainingData) -> float:
     """A small corpus is soon learnt by heart, so old updates must fade faster.
 
     Not so in a fine-tuning, where those are the parent's, nor without a planned fall of the rate.
+    With more effort they fade over the same share of the training, which is longer.
     """
     if data.is_fine_tuning or settings.patience:
         return _WEAK_DECAY
     pairs = data.pairs + data.synthetic_pairs
-    return float(np.interp(pairs, list(_WEIGHT_DECAYS), list(_WEIGHT_DECAYS.values())))
+    usual = float(np.interp(pairs, list(_WEIGHT_DECAYS), list(_WEIGHT_DECAYS.values())))
+    return max(usual / max(settings.effort, 1), _WEAK_DECAY)

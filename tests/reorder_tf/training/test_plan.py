@@ -28,6 +28,11 @@ def test_weight_decay_falls_with_the_corpus():
     assert plan(4000, synthetic=14_000).weight_decay == pytest.approx(0.25)
 
 
+def test_more_effort_spreads_the_weight_decay_over_the_longer_training():
+    decays = [plan(4000, effort=effort).weight_decay for effort in (0.5, 2, 10)]
+    assert decays == pytest.approx([0.4, 0.2, 0.1])
+
+
 def test_weight_decay_stays_weak_off_the_plan():
     assert plan(4000, is_fine_tuning=True).weight_decay == plan(4000, patience=4).weight_decay == 0.1
 

@@ -3,12 +3,16 @@ BIN := .venv/bin
 # Modules are compiled on first use, which is far quicker than compiling all of them at install.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint install
+.PHONY: demo test pytest lint install
 
 demo: install
 	$(BIN)/reorder-tf run
 
-test: lint
+# The linters use one core, so the tests run beside them.
+test: install
+	$(MAKE) --no-print-directory --jobs 2 lint pytest
+
+pytest: install
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: install

@@ -1,3 +1,4 @@
+import gc
 import io
 import json
 import os
@@ -18,6 +19,8 @@ from pipelines import example
 from pipelines.cli import main
 from pipelines.tensorflow_start import start_tensorflow
 
+# Tracing makes millions of objects, which the collector would otherwise scan again and again.
+gc.set_threshold(50_000)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 # Most tests take a few steps, and XLA would spend longer on optimising them. The example runs as a user's.

@@ -1,33 +1,85 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 import tensorflow as tf
 
 from reorder_tf.decoding.beam_search import BeamSearch, Request, Vocabulary
 from reorder_tf.decoding.offers import IMPOSSIBLE
-from reorder_tf.text.subwords import CARRY_SPACED, CLOSE_TAG, END, OPEN_TAG, START
+from reorder_tf.text.piece_table import PieceTable
+from reorder_tf.text.subwords import CARRY_SPACED, CLOSE_TAG, END, OPEN_TAG, PAD, START
 
 SIZE, WORD = 40, 10
+SHORT, MIDDLE, LONG = (11, END), (12, 13, END), (14, 15, 16, 17, END)
+SHARES = {SHORT: 0.5, MIDDLE: 0.3, LONG: 0.2}
 
 
-class Forgetful:
-    """A network that writes WORD and then wants to end, whatever it was given to carry."""
+class Bigrams:
+    """A network that goes by the last piece alone, and attends to WORD."""
+
+    def __init__(self, shares):
+        self.gains = np.log(shares, dtype=np.float32)
 
     def start(self, source, order):
         return [], []
 
     def step(self, last, states, contexts, sentence, source):
-        shares = np.full((SIZE, SIZE), 1e-6, np.float32)
-        shares[:, WORD + 1 :], shares[:, END] = 0.1 / (SIZE - WORD - 1), 0.9
-        shares[START] = np.where(np.arange(SIZE) == WORD, 1, 1e-6)
-        return tf.gather(np.log(shares), last), tf.cast(source == WORD, tf.float32), []
+        return tf.gather(self.gains, last), tf.cast(source == WORD, tf.float32), []
+
+
+def forgetful():
+    """Writes WORD and then wants to end, whatever it was given to carry."""
+    shares = np.full((SIZE, SIZE), 1e-6)
+    shares[:, WORD + 1 :], shares[:, END] = 0.1 / (SIZE - WORD - 1), 0.9
+    shares[START] = np.where(np.arange(SIZE) == WORD, 1, 1e-6)
+    return Bigrams(shares)
+
+
+def three_ways():
+    """Writes each translation of SHARES with its share."""
+    shares = np.full((SIZE, SIZE), 1e-9)
+    for pieces, share in SHARES.items():
+        shares[START, pieces[0]] = share
+        for last, following in pairwise(pieces):
+            shares[last, following] = 1
+    return Bigrams(shares)
+
+
+def search(network, source, beam, length_penalty=1.0, n_best=1, table=None):
+    """The translations of one sentence, best first, and their log probabilities."""
+    source, one = tf.constant([[*source, END]]), tf.constant([1])
+    carried, order = (source < WORD) & (source != END), tf.range(source.shape[1])[None]
+    request = Request(source, order, carried, carried, beam * one, length_penalty * tf.ones(1), n_best * one)
+    banned = np.where(np.arange(SIZE) < WORD, IMPOSSIBLE, 0).astype(np.float32)
+    found = BeamSearch(network, Vocabulary(banned, np.ones(SIZE, bool)), table, request).run(n_best)
+    return [tuple(np.trim_zeros(pieces)) for pieces in found.pieces[0].numpy()], found.total[0].numpy()
 
 
 @pytest.mark.parametrize("beam", [1, 5])
 @pytest.mark.parametrize("spans", [[], [CARRY_SPACED], [OPEN_TAG, CARRY_SPACED, CLOSE_TAG]])
 def test_forgotten_spans_follow_the_translation_with_no_made_up_words(eagerly, spans, beam):
-    source = tf.constant([[WORD, *spans, END]])
-    carried, one = (source != WORD) & (source != END), tf.constant([1])
-    request = Request(source, tf.range(len(spans) + 2)[None], carried, carried, beam * one, tf.ones(1), one)
-    banned = np.where(np.arange(SIZE) < WORD, IMPOSSIBLE, 0).astype(np.float32)
-    found = BeamSearch(Forgetful(), Vocabulary(banned, np.ones(SIZE, bool)), None, request).run(1)
-    assert np.trim_zeros(found.pieces[0, 0].numpy()).tolist() == [WORD, *spans, END]
+    translations, _ = search(forgetful(), [WORD, *spans], beam)
+    assert translations == [(WORD, *spans, END)]
+
+
+@pytest.mark.parametrize(
+    ("length_penalty", "ranked"),
+    [
+        (0.0, [SHORT, MIDDLE, LONG]),  # -0.69, -1.20, -1.61
+        (1.0, [LONG, SHORT, MIDDLE]),  # -1.61 / 5, -0.69 / 2, -1.20 / 3
+        (2.0, [LONG, MIDDLE, SHORT]),  # -1.61 / 25, -1.20 / 9, -0.69 / 4
+    ],
+)
+def test_the_length_penalty_ranks_the_n_best(eagerly, length_penalty, ranked):
+    translations, totals = search(three_ways(), [WORD], 3, length_penalty, n_best=3)
+    assert translations == ranked
+    assert np.exp(totals) == pytest.approx([SHARES[pieces] for pieces in ranked])
+
+
+def test_an_omission_lowers_the_rank_and_not_the_probability(eagerly):
+    overlooked = np.arange(SIZE) == WORD + 1
+    usual = np.where(overlooked, MIDDLE[0], PAD)[:, None].astype(np.int32)
+    table = PieceTable(usual, shares=None, copies=None, need=overlooked.astype(np.float32))
+    translations, totals = search(three_ways(), [WORD, WORD + 1], 3, 0.0, n_best=3, table=table)
+    assert translations == [MIDDLE, SHORT, LONG]
+    assert np.exp(totals) == pytest.approx([0.3, 0.5, 0.2])

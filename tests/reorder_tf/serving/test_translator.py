@@ -74,11 +74,11 @@ def test_stopping_early_loses_no_better_translation(translator, sources):
     assert translator.translate(texts, beam=5) == [answer["translation"] for answer in whole]
 
 
-def test_n_best_is_ranked(translator):
+def test_n_best_opens_with_the_best(translator):
     (answer,) = translator.search([SENTENCE], n_best=3, memory=False)
     assert answer["translations"][0] == PERSIAN
     assert len(set(answer["translations"])) == 3
-    assert answer["scores"] == sorted(answer["scores"], reverse=True)
+    assert answer["score"] == answer["scores"][0] > max(answer["scores"][1:])
 
 
 def test_odd_rows_get_one_answer_each_and_spoil_nothing(translator):

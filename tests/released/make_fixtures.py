@@ -1,6 +1,7 @@
 """Stores one of everything that a release writes, from the synthetic example.
 
-Usage, with that release installed: python tests/released/make_fixtures.py tests/released/VERSION
+Usage, with that release installed: python tests/released/make_fixtures.py tests/released/VERSION [EARLIER]
+Given the folder of an EARLIER release, it stores only what this one adds to that work directory.
 """
 
 import json
@@ -34,7 +35,9 @@ def make(output):
     for name, lines in zip(("small.en", "small.fa"), zip(*pairs[:PAIRS], strict=True), strict=True):
         Path(name).write_text("\n".join(lines) + "\n", encoding="utf-8")
     Path("config.yaml").write_text(CONFIG)
-    command("run --config config.yaml")
+    Path("fixes.tsv").write_text("Good morning.\tصبح بخیر.\n", encoding="utf-8")
+    Path("terms.tsv").write_text("kettle\tکتری\n", encoding="utf-8")
+    command("run --config config.yaml --memory fixes.tsv --glossary terms.tsv")
     command("experiment --config config.yaml --rows rl --seeds 1")
 
     from reorder_tf import Translator
@@ -46,7 +49,7 @@ def make(output):
     tagged = [[(word, "DET" if word.lower() == "the" else "X") for word in words] for words in sources]
     preorderer = train_preorderer(sources, align(sources, targets), passes=1, treebank=tagged)
     preorderer.save("btg")
-    texts = [source for source, _ in pairs[PAIRS:]]
+    texts = [*(source for source, _ in pairs[PAIRS:]), "Good morning."]
     expected = {
         "texts": texts,
         "answers": Translator.load("saved_models/en-fa").search(texts),
@@ -59,15 +62,27 @@ def make(output):
     shutil.rmtree("work/en-fa/tensorboard")
     summary = Path("work/en-fa/summary.json")
     summary.write_text(summary.read_text("utf-8").replace(f"{Path.cwd()}/", ""), "utf-8")
-    with tarfile.open(output / "files.tar.xz", "w:xz") as archive:
-        for name in sorted(Path().iterdir()):
+    pack(output / "files.tar.xz", sorted(Path().iterdir()))
+
+
+def upgrade(output, earlier):
+    shutil.unpack_archive(earlier / "files.tar.xz")
+    command("run --config config.yaml --until train")
+    workdir = Path("work/en-fa")
+    added = [workdir / name for name in ("reorder-tf.json", "splits.npz", "summary.json", "trained")]
+    pack(output / f"from-{earlier.name}.tar.xz", added)
+
+
+def pack(path, names):
+    with tarfile.open(path, "w:xz") as archive:
+        for name in names:
             archive.add(
                 name, filter=lambda entry: entry.replace(uid=0, gid=0, uname="", gname="", deep=False)
             )
 
 
 if __name__ == "__main__":
-    destination = Path(sys.argv[1]).absolute()
+    folders = [Path(name).absolute() for name in sys.argv[1:]]
     with TemporaryDirectory() as scratch:
         os.chdir(scratch)
-        make(destination)
+        (upgrade if folders[1:] else make)(*folders)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import apache_beam as beam
 
-from beam_jobs.shards import read_sentences, write_shard
 from reorder_tf.align.aligner import Aligner
 from reorder_tf.align.symmetrize import GROW_DIAG_FINAL_AND, INTERSECTION, symmetrized
+from reorder_tf.data.shards import read_sentences, write_shard
 
 _load = lru_cache(1)(Aligner.load)
 _one_at_a_time = threading.Lock()  # Thot adds new words to a model's vocabulary as it aligns.

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import apache_beam as beam
 
-from beam_jobs.shards import read_shard, write_shard
-from reorder_tf.text.cleaning import clean_pair
+from reorder_tf.data.cleaning import clean_pair
+from reorder_tf.data.shards import read_shard, write_shard
 from reorder_tf.text.rules import Splitter, TextRules
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import apache_beam as beam
 
-from beam_jobs.shards import read_sentences, read_shard, write_shard
+from reorder_tf.data.shards import read_sentences, read_shard, write_shard
 from reorder_tf.preorder.heuristic import heuristic_order
 
 

@@ -9,11 +9,11 @@ from pathlib import Path
 import apache_beam as beam
 from apache_beam.options.pipeline_options import PipelineOptions
 
-from beam_jobs.shards import shard_names
+from reorder_tf.data.shards import shard_names
+from reorder_tf.data.tfrecords import count_tfrecords
 from reorder_tf.errors import InputError
-from reorder_tf.progress import progress, warn
-from reorder_tf.storage import remove_partials
-from reorder_tf.tfrecords import count_tfrecords
+from reorder_tf.runtime.progress import progress, warn
+from reorder_tf.runtime.storage import remove_partials
 
 _IN_THIS_PROCESS = "--runner=FnApiRunner"  # Beam's own default would download a runner.
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import apache_beam as beam
 
-from beam_jobs.shards import read_sentences, write_shard
+from reorder_tf.data.shards import read_sentences, write_shard
 from reorder_tf.preorder import Preorderer
 
 

@@ -7,12 +7,12 @@ from typing import Any
 
 import apache_beam as beam
 
-from beam_jobs.shards import Sentences, read_sentences, read_shard
-from reorder_tf.practice import practice_of
-from reorder_tf.records import TrainingPair, features_of, marked_as_synthetic, serialize
-from reorder_tf.storage import atomic
+from reorder_tf.data.augmentation import practice_of
+from reorder_tf.data.records import TrainingPair, features_of, marked_as_synthetic, serialize
+from reorder_tf.data.shards import Sentences, read_sentences, read_shard
+from reorder_tf.data.tfrecords import write_tfrecords
+from reorder_tf.runtime.storage import atomic
 from reorder_tf.text.codec import Codec
-from reorder_tf.tfrecords import write_tfrecords
 
 
 @beam.ptransform_fn

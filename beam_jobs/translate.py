@@ -6,7 +6,7 @@ from typing import Any
 
 import apache_beam as beam
 
-from beam_jobs.shards import read_shard, write_shard
+from reorder_tf.data.shards import read_shard, write_shard
 from reorder_tf.serving.translator import Translator
 
 _load = lru_cache(1)(Translator.load)

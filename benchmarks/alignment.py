@@ -6,8 +6,8 @@ from typing import get_args
 
 from reorder_tf.align import align, error_rate
 from reorder_tf.align.links import parse_links
+from reorder_tf.formats.lines import read_lines
 from reorder_tf.settings import AlignMethod
-from reorder_tf.text.lines import read_lines
 from reorder_tf.text.rules import split_on_spaces
 
 Rows = list[tuple[str, ...]]  # Source, target and links.

@@ -6,9 +6,9 @@ from pathlib import Path
 from statistics import mean
 
 from reorder_tf.align import align
+from reorder_tf.formats.lines import read_lines
 from reorder_tf.preorder import heuristic_order
 from reorder_tf.preorder.orders import kendall_tau
-from reorder_tf.text.lines import read_lines
 from reorder_tf.text.rules import split_on_spaces
 
 

@@ -7,8 +7,8 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from reorder_tf import Translator
-from reorder_tf.serving.limits import MAX_BEAM, MAX_BYTES, MAX_REQUEST_BYTES, MAX_SENTENCE_WORDS, OK
-from reorder_tf.text.lines import read_lines
+from reorder_tf.formats.lines import read_lines
+from reorder_tf.limits import MAX_BEAM, MAX_BYTES, MAX_REQUEST_BYTES, MAX_SENTENCE_WORDS, OK
 
 
 def filled(start: str, unit: str, size: int) -> str:

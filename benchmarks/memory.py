@@ -10,11 +10,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from pipelines.finished_run import FinishedRun
+from pipelines.store.finished_run import FinishedRun
 from reorder_tf import Translator
-from reorder_tf.models.trained import TrainedModel
-from reorder_tf.serving.additions import Additions, TextPair
+from reorder_tf.graph.additions import Additions, TextPair
 from reorder_tf.serving.export import write_export
+from reorder_tf.serving.trained import TrainedModel
 from reorder_tf.settings import DecodeSettings
 from reorder_tf.text import tokenize
 

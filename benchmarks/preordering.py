@@ -13,8 +13,8 @@ from typing import TypeVar
 
 from reorder_tf.align import align
 from reorder_tf.align.links import Links, format_links
+from reorder_tf.formats.lines import read_lines
 from reorder_tf.preorder import Preorderer, score_orders, train_preorderer
-from reorder_tf.text.lines import read_lines
 from reorder_tf.text.rules import split_on_spaces
 
 Result = TypeVar("Result")

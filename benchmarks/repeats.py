@@ -8,9 +8,9 @@ from unittest.mock import patch
 
 import regex
 
-from pipelines.finished_run import FinishedRun
-from pipelines.tensorflow_start import start_tensorflow
+from pipelines.store.finished_run import FinishedRun
 from reorder_tf.evaluation.scores import score
+from reorder_tf.runtime.tensorflow_start import start_tensorflow
 from reorder_tf.text.languages import AUTO
 
 
@@ -24,7 +24,7 @@ def report(name: str, run: FinishedRun, tokenize: str) -> None:
     import tensorflow as tf
 
     from reorder_tf.graph.translation import TranslationGraph
-    from reorder_tf.models.trained import TrainedModel
+    from reorder_tf.serving.trained import TrainedModel
     from reorder_tf.serving.tuning import tune
 
     members, decoding = [TrainedModel.load(model.path) for model in run.models], run.config.decode

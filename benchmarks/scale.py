@@ -9,7 +9,7 @@ import time
 from itertools import cycle, islice
 from pathlib import Path
 
-from reorder_tf.text.lines import read_lines
+from reorder_tf.formats.lines import read_lines
 
 
 def main() -> None:

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 
-from pipelines.tensorflow_start import start_tensorflow
 from reorder_tf import Translator
 from reorder_tf.evaluation.scores import bleu
-from reorder_tf.text.lines import read_lines
+from reorder_tf.formats.lines import read_lines
+from reorder_tf.runtime.tensorflow_start import start_tensorflow
 
 
 def timed(translator: Translator, lines: Sequence[str]) -> float:

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from pipelines.artifacts import Corpus
-from pipelines.config_reading import read_config
+from pipelines.config.reading import read_config
 from pipelines.pipeline import Pipeline
-from pipelines.workdir import STAGES
+from pipelines.store.workdir import STAGES
 from reorder_tf.errors import InputError
 
 

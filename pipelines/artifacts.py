@@ -8,9 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from beam_jobs.shards import Sentences, read_shards
-from reorder_tf.sampling import spread_sample
-from reorder_tf.storage import read_failure, read_json, write_json
+from reorder_tf.data.sampling import spread_sample
+from reorder_tf.data.shards import Sentences, read_shards
+from reorder_tf.runtime.storage import read_failure, read_json, write_json
 from reorder_tf.text.rules import TextRules, joined
 
 Facts = dict[str, Any]

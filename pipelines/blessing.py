@@ -6,8 +6,8 @@ from pipelines.artifacts import Evaluation, Export
 from pipelines.components.evaluate import Evaluate
 from pipelines.components.export import ExportModels
 from pipelines.components.push import has_networks, served_languages
+from pipelines.reports.verdict import SPLIT_NAMES
 from pipelines.runner import Runner
-from pipelines.verdict import SPLIT_NAMES
 from reorder_tf.errors import InputError
 from reorder_tf.serving.versions import newest_version
 from reorder_tf.text.languages import fit

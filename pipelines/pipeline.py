@@ -8,8 +8,6 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from pipelines import example
-from pipelines.approved import Approved
 from pipelines.artifacts import (
     MANIFEST,
     Alignment,
@@ -35,24 +33,26 @@ from pipelines.components.subset import Subset
 from pipelines.components.synthesize import BackTranslate, Synthesize, WordByWord
 from pipelines.components.text import Annotate
 from pipelines.components.train import Train
-from pipelines.config import Config, usual_epochs
-from pipelines.given_text import GivenText
-from pipelines.lookup import corpus_of, parent_of, trainings_of
-from pipelines.model_card import model_card
-from pipelines.model_index import Current, ModelIndex, Training
-from pipelines.monolingual import Monolingual, read_monolingual
-from pipelines.recipe import EPOCHS, Recipe, given_settings, recipe_of
-from pipelines.reverse import reverse_config
-from pipelines.review import write_review
+from pipelines.config.run import Config, usual_epochs
+from pipelines.corpus import example
+from pipelines.corpus.given_text import GivenText
+from pipelines.corpus.monolingual import Monolingual, read_monolingual
+from pipelines.corpus.reverse import reverse_config
+from pipelines.reports.model_card import model_card
+from pipelines.reports.review import write_review
+from pipelines.reports.verdict import SPLIT_NAMES
 from pipelines.runner import Component, Runner
-from pipelines.verdict import SPLIT_NAMES
-from pipelines.workdir import EXAMPLE, STAGES, SUMMARY, SUMMARY_FORMAT, claimed
-from reorder_tf.deadline import Deadline
+from pipelines.store.approved import Approved
+from pipelines.store.lookup import corpus_of, parent_of, trainings_of
+from pipelines.store.model_index import Current, ModelIndex, Training
+from pipelines.store.recipe import EPOCHS, Recipe, given_settings, recipe_of
+from pipelines.store.workdir import EXAMPLE, STAGES, SUMMARY, SUMMARY_FORMAT, claimed
 from reorder_tf.errors import InputError
 from reorder_tf.evaluation.scores import check_tokenizer
-from reorder_tf.progress import say
+from reorder_tf.runtime.deadline import Deadline
+from reorder_tf.runtime.progress import say
+from reorder_tf.runtime.storage import write_json
 from reorder_tf.settings import AlignSettings, PreorderSettings
-from reorder_tf.storage import write_json
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.languages import bleu_tokenizer
 

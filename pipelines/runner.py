@@ -12,11 +12,11 @@ from tqdm import tqdm
 
 import reorder_tf
 from pipelines.artifacts import Artifact, Facts, digest_of, file_digest, seal
-from pipelines.given_text import GivenText
-from pipelines.workdir import ARTIFACTS, STAGES
+from pipelines.corpus.given_text import GivenText
+from pipelines.store.workdir import ARTIFACTS, STAGES
 from reorder_tf.errors import InputError
-from reorder_tf.progress import say, warn
-from reorder_tf.storage import atomic
+from reorder_tf.runtime.progress import say, warn
+from reorder_tf.runtime.storage import atomic
 
 Output = TypeVar("Output", bound=Artifact)
 

@@ -15,9 +15,9 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-from pipelines import example
 from pipelines.cli import main
-from pipelines.tensorflow_start import start_tensorflow
+from pipelines.corpus import example
+from reorder_tf.runtime.tensorflow_start import start_tensorflow
 
 # Tracing makes millions of objects, which the collector would otherwise scan again and again.
 gc.set_threshold(50_000)

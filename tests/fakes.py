@@ -9,8 +9,8 @@ from uuid import uuid4
 
 from pipelines.components.export import ExportModels
 from pipelines.components.train import Train
-from pipelines.example import PAIRS, sentence_pairs
-from pipelines.model_index import ModelIndex
+from pipelines.corpus.example import PAIRS, sentence_pairs
+from pipelines.store.model_index import ModelIndex
 from reorder_tf.serving.versions import find_export
 
 

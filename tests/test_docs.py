@@ -2,8 +2,8 @@ import json
 import re
 from pathlib import Path
 
-from pipelines.config import Config
-from pipelines.config_reading import dotted_fields
+from pipelines.config.reading import dotted_fields
+from pipelines.config.run import Config
 
 DOCS = Path(__file__).parents[1] / "docs"
 

@@ -6,14 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipelines.config_reading import read_config
+from pipelines.config.reading import read_config
 from reorder_tf import InputError
 from reorder_tf.align.links import LinkFile, parse_links
+from reorder_tf.formats.lines import read_lines
+from reorder_tf.formats.readers import read_one_file
 from reorder_tf.preorder import Preorderer, read_treebank, train_preorderer
 from reorder_tf.preorder.classes import read_classes
 from reorder_tf.preorder.orders import parse_order
-from reorder_tf.text.corpus import read_one_file
-from reorder_tf.text.lines import read_lines
 
 
 def links(path):

@@ -9,10 +9,10 @@ from reorder_tf.align.aligner import MAX_WORDS, align
 from reorder_tf.align.links import LinkFile, error_rate, format_links, parse_links
 from reorder_tf.align.symmetrize import GROW_DIAG_FINAL_AND, SYMMETRIZATIONS
 from reorder_tf.errors import InputError
-from reorder_tf.progress import say, warn
+from reorder_tf.formats.lines import read_lines, zip_lines
+from reorder_tf.runtime.progress import say, warn
 from reorder_tf.settings import AlignMethod, AlignSettings
 from reorder_tf.text.languages import language_of_file
-from reorder_tf.text.lines import read_lines, zip_lines
 from reorder_tf.text.rule_table import splitter_for
 
 

@@ -12,6 +12,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(given: Namespace) -> None:
-    from pipelines.cache import free_cache
+    from pipelines.store.cache import free_cache
 
     print_lines([f"Freed {free_cache(given.workdir) / 1e6:,.1f} MB. Every model is kept."])

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from pipelines.config import Config
-from pipelines.config_reading import dotted_fields, read_config
-from reorder_tf.text.lines import decode_lines
+from pipelines.config.reading import dotted_fields, read_config
+from pipelines.config.run import Config
+from reorder_tf.formats.lines import decode_lines
 
 CORPUS_KEYS = tuple(
     f"data.{name}"

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from itertools import islice
 
 from pipelines.commands.common import CORPUS_KEYS, SPLIT_KEYS, add_config_flags, config_of, print_lines
-from pipelines.corpus_reading import name_of, read_pairs
-from pipelines.data_config import Data
+from pipelines.config.data import Data
+from pipelines.corpus.files import name_of, read_pairs
+from reorder_tf.data.cleaning import clean_pair
+from reorder_tf.data.suspicions import suspicions
 from reorder_tf.errors import InputError
-from reorder_tf.progress import progress, say, warn
-from reorder_tf.text.cleaning import clean_pair
-from reorder_tf.text.corpus import Pair
+from reorder_tf.formats.pairs import Pair
+from reorder_tf.runtime.progress import progress, say, warn
 from reorder_tf.text.rule_table import splitter_for
 from reorder_tf.text.rules import joined
-from reorder_tf.text.suspicions import suspicions
 
 _PART = 5000
 

@@ -8,14 +8,14 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from importlib.util import find_spec
 from pathlib import Path
 
-from pipelines import example
 from pipelines.artifacts import digest_of
 from pipelines.commands.common import add_config_flags, config_of, positive, print_lines
 from pipelines.commands.run import KEYS
+from pipelines.corpus import example
 from pipelines.experiment.rows import ROWS, SMT, UPPER_BOUND
-from pipelines.workdir import EXAMPLE, REPORTS, claimed
+from pipelines.store.workdir import EXAMPLE, REPORTS, claimed
 from reorder_tf.errors import InputError
-from reorder_tf.progress import warn
+from reorder_tf.runtime.progress import warn
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from pipelines.commands.common import APPROVED_KEYS, print_lines
 from pipelines.commands.run import add_force_push, outcome
-from pipelines.config import Config
-from pipelines.workdir import claimed
+from pipelines.config.run import Config
+from pipelines.store.workdir import claimed
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,8 +27,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(given: Namespace) -> None:
-    from pipelines.finished_run import FinishedRun
     from pipelines.pipeline import Pipeline
+    from pipelines.store.finished_run import FinishedRun
 
     first, runs = given.workdirs[0], list(map(FinishedRun, given.workdirs))
     models, corpus, config = [model for run in runs for model in run.models], runs[0].corpus, runs[0].config

@@ -17,9 +17,9 @@ from pipelines.commands.common import (
     config_of,
     print_lines,
 )
-from pipelines.verdict import SPLIT_NAMES, comparisons, spans_line, verdict
-from pipelines.workdir import STAGES, SUMMARY
-from reorder_tf.text.lines import read_lines
+from pipelines.reports.verdict import SPLIT_NAMES, comparisons, spans_line, verdict
+from pipelines.store.workdir import STAGES, SUMMARY
+from reorder_tf.formats.lines import read_lines
 
 KEYS = (
     *CORPUS_KEYS,

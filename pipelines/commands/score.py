@@ -9,8 +9,8 @@ from pathlib import Path
 
 from pipelines.commands.common import add_encoding, print_lines
 from reorder_tf.errors import InputError
+from reorder_tf.formats.lines import read_lines, zip_lines
 from reorder_tf.text.languages import AUTO
-from reorder_tf.text.lines import read_lines, zip_lines
 
 
 def add_arguments(parser: ArgumentParser) -> None:

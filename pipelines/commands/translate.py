@@ -14,18 +14,18 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from beam_jobs.shards import read_shards, write_shards
 from pipelines.commands.common import add_encoding, positive, print_lines
-from pipelines.tensorflow_start import start_tensorflow
+from reorder_tf.data.shards import read_shards, write_shards
 from reorder_tf.errors import InputError
 from reorder_tf.formats.filling import Catalogue
-from reorder_tf.progress import progress, warn
-from reorder_tf.serving.limits import MAX_BEAM, OK
+from reorder_tf.formats.lines import decode_lines, read_lines
+from reorder_tf.formats.readers import PO_ENDINGS, XLIFF_ENDINGS, ending_of
+from reorder_tf.limits import MAX_BEAM, OK
+from reorder_tf.runtime.progress import progress, warn
+from reorder_tf.runtime.storage import PARTIAL_PREFIX, atomic
+from reorder_tf.runtime.tensorflow_start import start_tensorflow
 from reorder_tf.serving.versions import find_export
-from reorder_tf.storage import PARTIAL_PREFIX, atomic
-from reorder_tf.text.corpus import PO_ENDINGS, XLIFF_ENDINGS, ending_of
 from reorder_tf.text.languages import tag_of
-from reorder_tf.text.lines import decode_lines, read_lines
 
 Answer = dict[str, Any]
 

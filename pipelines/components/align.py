@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from itertools import repeat
 from pathlib import Path
 
-from beam_jobs.shards import write_shards
 from pipelines.artifacts import Alignment, Corpus, Facts
 from pipelines.runner import Component, Runner
 from reorder_tf.align.aligner import write_aligner
 from reorder_tf.align.links import LinkFile, Links, parse_links
+from reorder_tf.data.shards import write_shards
+from reorder_tf.formats.lines import zip_lines
 from reorder_tf.settings import AlignSettings
-from reorder_tf.text.lines import zip_lines
 
 
 @dataclass(frozen=True)

@@ -5,21 +5,21 @@ from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 
-from beam_jobs.shards import Sentences, read_shard, read_shards, shard_names, write_shards
 from pipelines.artifacts import Corpus, Facts
-from pipelines.finished_run import ledger_in
-from pipelines.given_text import GivenText, Raw
-from pipelines.inheritance import Inheritance
+from pipelines.corpus.given_text import GivenText, Raw
+from pipelines.corpus.inheritance import Inheritance
+from pipelines.corpus.splitting import Sorter
 from pipelines.runner import Component, Runner
-from pipelines.splitting import Sorter
-from reorder_tf.progress import progress
-from reorder_tf.sampling import spread_sample
-from reorder_tf.storage import remove, write_json
-from reorder_tf.text.cleaning import Cleaned
-from reorder_tf.text.corpus import Pair
+from pipelines.store.finished_run import ledger_in
+from reorder_tf.data.cleaning import Cleaned
+from reorder_tf.data.sampling import spread_sample
+from reorder_tf.data.shards import Sentences, read_shard, read_shards, shard_names, write_shards
+from reorder_tf.data.suspicions import suspicions
+from reorder_tf.formats.pairs import Pair
+from reorder_tf.runtime.progress import progress
+from reorder_tf.runtime.storage import remove, write_json
 from reorder_tf.text.rule_table import rules_for
 from reorder_tf.text.rules import Splitter, TextRules
-from reorder_tf.text.suspicions import suspicions
 
 _RULES_SAMPLE, _TINY = 20_000, 1000
 

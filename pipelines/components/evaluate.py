@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from pipelines.artifacts import Corpus, Evaluation, Export, Facts
 from pipelines.runner import Component, Runner
-from pipelines.tensorflow_start import start_tensorflow
-from reorder_tf.progress import progress
-from reorder_tf.storage import write_json
+from reorder_tf.runtime.progress import progress
+from reorder_tf.runtime.storage import write_json
+from reorder_tf.runtime.tensorflow_start import start_tensorflow
 
 if TYPE_CHECKING:
     from reorder_tf import Translator
@@ -64,7 +64,7 @@ class Evaluate(Component[Evaluation]):
 
     def _beside(self, sources: list[str], references: list[str], translations: list[str]) -> Facts:
         """What a reader needs beside the test scores to judge them."""
-        from reorder_tf.evaluation.floors import nearest_translations
+        from reorder_tf.evaluation.baselines import nearest_translations
         from reorder_tf.evaluation.scores import score
         from reorder_tf.evaluation.spans import spans_kept
 

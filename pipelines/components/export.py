@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from pipelines.approved import Approved
 from pipelines.artifacts import Corpus, Export, Facts, Model, digest_of
 from pipelines.runner import Component, Runner, identity
-from pipelines.tensorflow_start import start_tensorflow
-from reorder_tf.serving.additions import Additions
+from pipelines.store.approved import Approved
+from reorder_tf.graph.additions import Additions
+from reorder_tf.runtime.tensorflow_start import start_tensorflow
 from reorder_tf.settings import DecodeSettings
 
 
@@ -31,8 +31,8 @@ class ExportModels(Component[Export]):
 
     def build(self, into: Path, runner: Runner) -> Facts:
         start_tensorflow()
-        from reorder_tf.models.trained import TrainedModel
         from reorder_tf.serving.export import write_export
+        from reorder_tf.serving.trained import TrainedModel
 
         members = {
             f"{model.path} (member {number})": TrainedModel.load(model.path)

@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 
 from joblib import Parallel, delayed
 
-from beam_jobs.shards import Sentences, read_shards
 from pipelines.artifacts import Alignment, Annotation, Corpus, Facts, Ordering
 from pipelines.components.text import load_annotator
 from pipelines.runner import Component, Runner
+from reorder_tf.data.sampling import spread_sample
+from reorder_tf.data.shards import Sentences, read_shards
 from reorder_tf.preorder import Preorderer, heuristic_order, score_orders
 from reorder_tf.preorder.training import examples_of, fit
-from reorder_tf.sampling import spread_sample
+from reorder_tf.runtime.storage import remove
 from reorder_tf.settings import PreorderSettings
-from reorder_tf.storage import remove
 
 Linked = tuple[Sentences, dict[str, Any]]
 _SCORED = 2000

@@ -8,12 +8,11 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from pipelines import example
 from pipelines.artifacts import FACTS, MANIFEST, Export, Facts, file_digest
-from pipelines.format1.inventory import languages_in
+from pipelines.corpus import example
+from pipelines.store.migrations.inventory import languages_in
 from reorder_tf.errors import InputError
-from reorder_tf.serving.versions import newest_version, versions
-from reorder_tf.storage import (
+from reorder_tf.runtime.storage import (
     DamageError,
     atomic,
     check_format,
@@ -22,6 +21,7 @@ from reorder_tf.storage import (
     remove_partials,
     write_json,
 )
+from reorder_tf.serving.versions import newest_version, versions
 
 FORMAT = 1
 CARD, ORIGIN = "assets.extra/model_card.md", "assets.extra/origin.json"

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 
-from beam_jobs.shards import Sentences, read_shards
 from pipelines.artifacts import Alignment, Corpus, Facts, Model, Ordering, Records, Synthetic
 from pipelines.runner import Component, Runner
-from reorder_tf.codec_learning import learn_codec
-from reorder_tf.records import SYNTHETIC, TrainingPair, features_of
-from reorder_tf.sampling import spread, spread_sample
+from reorder_tf.data.codec_learning import learn_codec
+from reorder_tf.data.records import SYNTHETIC, TrainingPair, features_of
+from reorder_tf.data.sampling import spread, spread_sample
+from reorder_tf.data.shards import Sentences, read_shards
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.known_words import learn_known_words
 from reorder_tf.text.rules import Splitter

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pipelines.artifacts import MANIFEST, Corpus, Facts
+from pipelines.corpus.splitting import FLATTERED, fingerprints, overlap_of, overlap_warnings
 from pipelines.runner import Component, Runner
-from pipelines.splitting import FLATTERED, fingerprints, overlap_of, overlap_warnings
-from reorder_tf.storage import write_json
-from reorder_tf.text.cleaning import fingerprint
+from reorder_tf.data.cleaning import fingerprint
+from reorder_tf.runtime.storage import write_json
 from reorder_tf.text.rules import Splitter
 
 

@@ -4,10 +4,10 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from beam_jobs.shards import write_shards
 from pipelines.artifacts import MANIFEST, Corpus, Facts
 from pipelines.runner import Component, Runner
-from reorder_tf.sampling import spread_sample
+from reorder_tf.data.sampling import spread_sample
+from reorder_tf.data.shards import write_shards
 
 
 @dataclass(frozen=True)

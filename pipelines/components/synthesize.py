@@ -4,21 +4,21 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from beam_jobs.shards import Sentences, read_shards, write_shards
 from pipelines.artifacts import Alignment, Corpus, Export, Facts, Ordering, Synthetic
 from pipelines.runner import Component, Runner
-from pipelines.tensorflow_start import start_tensorflow
 from reorder_tf.align.aligner import Aligner
 from reorder_tf.align.links import Links
 from reorder_tf.align.symmetrize import GROW_DIAG_FINAL_AND, symmetrized
+from reorder_tf.data.cleaning import clean_pair
+from reorder_tf.data.phrase_table import Phrasebook
+from reorder_tf.data.sampling import spread_sample
+from reorder_tf.data.shards import Sentences, read_shards, write_shards
 from reorder_tf.preorder import Preorderer
 from reorder_tf.preorder.training import examples_of, fit, train_annotator
-from reorder_tf.progress import progress
-from reorder_tf.sampling import spread_sample
+from reorder_tf.runtime.progress import progress
+from reorder_tf.runtime.tensorflow_start import start_tensorflow
 from reorder_tf.settings import PreorderSettings
-from reorder_tf.text.cleaning import clean_pair
 from reorder_tf.text.rules import Splitter
-from reorder_tf.word_by_word import Phrasebook
 
 Linked = tuple[list[str], list[str], Links]
 _REQUEST = 500

@@ -10,7 +10,7 @@ from reorder_tf.preorder.classes import read_classes
 from reorder_tf.preorder.preorderer import FORMAT
 from reorder_tf.preorder.training import train_annotator
 from reorder_tf.preorder.treebank import read_treebank
-from reorder_tf.storage import read_arrays, write_arrays
+from reorder_tf.runtime.storage import read_arrays, write_arrays
 
 _FILE = "annotator.npz"
 

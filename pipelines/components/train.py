@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pipelines.artifacts import Corpus, Facts, Model, Records
-from pipelines.model_index import ModelIndex, Training
 from pipelines.runner import Component, Runner
-from pipelines.tensorflow_start import start_tensorflow
-from pipelines.workdir import TENSORBOARD
-from reorder_tf.deadline import Deadline
+from pipelines.store.model_index import ModelIndex, Training
+from pipelines.store.workdir import TENSORBOARD
+from reorder_tf.data.sampling import spread_sample
 from reorder_tf.errors import InputError
 from reorder_tf.preorder import Preorderer
-from reorder_tf.sampling import spread_sample
+from reorder_tf.runtime.deadline import Deadline
+from reorder_tf.runtime.tensorflow_start import start_tensorflow
 from reorder_tf.settings import ModelSettings, TrainSettings
 from reorder_tf.text.codec import Codec
 

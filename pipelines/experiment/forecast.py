@@ -5,8 +5,8 @@ from statistics import mean
 
 from tqdm import tqdm
 
-from pipelines.config import Config
-from reorder_tf.epochs import planned_epochs
+from pipelines.config.run import Config
+from reorder_tf.data.epochs import planned_epochs
 
 _FIRST_GUESS = 1.5e-5  # A CPU's seconds for one pair, one epoch and one unit of the embeddings' width.
 

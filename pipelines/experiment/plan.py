@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from pipelines.config import Config
-from pipelines.data_config import Files
+from pipelines.config.data import Files
+from pipelines.config.run import Config
 from pipelines.experiment.rows import ROWS, SMT
 from reorder_tf.errors import InputError
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from pipelines.experiment.figures import Figures
 from pipelines.experiment.rows import UPPER_BOUND
-from pipelines.pages import write_page
-from reorder_tf.storage import write_json
+from pipelines.reports.pages import write_page
+from reorder_tf.runtime.storage import write_json
 
 FORMAT = 1
 PAGE, FIGURES = "report.html", "figures.json"

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from pipelines.config import Config, Member
+from pipelines.config.run import Config, Member
 from reorder_tf.settings import Variant
 
 

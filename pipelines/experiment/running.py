@@ -4,22 +4,22 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from pipelines.artifacts import Alignment, Answers, Corpus, Export, Model, Ordering
-from pipelines.components.answer import Answer
-from pipelines.components.phrase_based import PhraseBased
-from pipelines.components.upper_bound import AnswerInReferenceOrder
-from pipelines.config import Config
+from pipelines.config.run import Config
+from pipelines.experiment.answer import Answer
 from pipelines.experiment.figures import Figures, Outcome, Texts, study_figures
 from pipelines.experiment.forecast import Forecast
+from pipelines.experiment.phrase_based import PhraseBased
 from pipelines.experiment.plan import Study, Trial, trials
 from pipelines.experiment.rows import SMT, UPPER_BOUND
 from pipelines.experiment.sentences import explained_sentences
+from pipelines.experiment.upper_bound import AnswerInReferenceOrder
 from pipelines.pipeline import Pipeline
 from pipelines.runner import Component
 from reorder_tf.errors import InputError
-from reorder_tf.progress import say
+from reorder_tf.formats.readers import read_two_files
+from reorder_tf.runtime.progress import say
+from reorder_tf.runtime.storage import read_json
 from reorder_tf.serving.versions import DESCRIPTION
-from reorder_tf.storage import read_json
-from reorder_tf.text.corpus import read_two_files
 
 
 class Experiment:

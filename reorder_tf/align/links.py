@@ -7,7 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from reorder_tf.errors import InputError
-from reorder_tf.text.lines import read_lines, zip_lines
+from reorder_tf.formats.lines import read_lines, zip_lines
 from reorder_tf.text.rules import split_on_spaces
 
 Links = list[tuple[int, int]]  # (source word, target word), both from 0

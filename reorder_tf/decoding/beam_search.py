@@ -8,10 +8,10 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 import tensorflow as tf
 
+from reorder_tf.decoding.candidates import IMPOSSIBLE, Offers, closing_offers, ordinary_offers, stalling_costs
 from reorder_tf.decoding.constraints import OUTSIDE, allowed_places, inside_after, nesting_of
 from reorder_tf.decoding.coverage import omissions
 from reorder_tf.decoding.ensemble import Ensemble
-from reorder_tf.decoding.offers import IMPOSSIBLE, Offers, closing_offers, ordinary_offers, stalling_costs
 from reorder_tf.decoding.repeats import history_of, repeat_costs, repeats_too_often, source_repeats
 from reorder_tf.text.piece_table import PieceTable
 from reorder_tf.text.subwords import END, START

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import tensorflow as tf
 
-from reorder_tf.decoding.offers import in_rows
+from reorder_tf.decoding.candidates import in_rows
 from reorder_tf.text.subwords import PAD
 
 _LONGEST_RUN = 3

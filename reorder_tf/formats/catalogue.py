@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reorder_tf.errors import InputError
+from reorder_tf.formats.lines import check_length
 from reorder_tf.formats.pairs import OtherLanguages, Pair, Request
-from reorder_tf.progress import say
+from reorder_tf.runtime.progress import say
 from reorder_tf.text.languages import choose, fit
-from reorder_tf.text.lines import check_length
 
 UNTRANSLATED, UNREVIEWED = "untranslated", "fuzzy or unreviewed"
 # gettext does not record the language of its msgids, which is English by custom.

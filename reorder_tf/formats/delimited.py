@@ -8,9 +8,9 @@ from pathlib import Path
 
 from reorder_tf.errors import InputError
 from reorder_tf.formats.columns import Row, is_text
+from reorder_tf.formats.lines import MAX_LINE_CHARACTERS, read_lines
 from reorder_tf.formats.pairs import Pair, Request
 from reorder_tf.formats.table import Delimited
-from reorder_tf.text.lines import MAX_LINE_CHARACTERS, read_lines
 
 _SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma"}  # Of equals, the rarest in prose wins.
 _SNIFFED_LINES, _SNIFFED_CHARACTERS, _QUOTING_LINES = 100, 20_000, 20_000

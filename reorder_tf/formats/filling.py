@@ -11,11 +11,11 @@ from reorder_tf.errors import InputError
 from reorder_tf.formats.placeholders import broken_format, same_placeholders
 from reorder_tf.formats.plurals import Plurals, parse_plurals, plurals_of
 from reorder_tf.formats.po import Message, PoFile
+from reorder_tf.formats.readers import PO_ENDINGS, ending_of
 from reorder_tf.formats.xliff import Segment, XliffFile
-from reorder_tf.progress import say, warn
-from reorder_tf.serving.limits import OK
-from reorder_tf.storage import atomic
-from reorder_tf.text.corpus import PO_ENDINGS, ending_of
+from reorder_tf.limits import OK
+from reorder_tf.runtime.progress import say, warn
+from reorder_tf.runtime.storage import atomic
 from reorder_tf.text.languages import fit, known_tag
 
 Answer = Mapping[str, Any]

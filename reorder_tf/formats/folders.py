@@ -5,8 +5,8 @@ from pathlib import Path
 
 from reorder_tf.formats.catalogue import Entry, approved_pairs, direction, is_turned
 from reorder_tf.formats.pairs import OtherLanguages, Pair, Request, listed
-from reorder_tf.progress import progress, say
-from reorder_tf.text.corpus import CATALOGUES, READERS, ending_of, read_one_file
+from reorder_tf.formats.readers import CATALOGUES, READERS, ending_of, read_one_file
+from reorder_tf.runtime.progress import progress, say
 from reorder_tf.text.languages import EXACT, fit, tag_of
 
 # A folder's .txt and .json files are seldom pairs, and templates have no translations.

@@ -9,9 +9,9 @@ from typing import Any
 
 from reorder_tf.errors import InputError
 from reorder_tf.formats.columns import Row
+from reorder_tf.formats.lines import check_length, read_lines, read_text
 from reorder_tf.formats.pairs import Pair, Request, listed
 from reorder_tf.formats.table import SAMPLE_ROWS, Table
-from reorder_tf.text.lines import check_length, read_lines, read_text
 
 # Numbers stay as they were written, and NaN is a blank.
 _DECODER = json.JSONDecoder(strict=False, parse_int=str, parse_float=str, parse_constant=lambda _: None)

@@ -13,9 +13,9 @@ import polib
 
 from reorder_tf.errors import InputError
 from reorder_tf.formats.catalogue import Entry
+from reorder_tf.formats.lines import open_bytes, read_text
 from reorder_tf.formats.plurals import parse_plurals, plural_pairs
 from reorder_tf.text.languages import known_tag
-from reorder_tf.text.lines import open_bytes, read_text
 
 _STRING = re.compile(r'"((?:[^"\\\n]|\\[ntrabfv"\\]|\\[0-3]?[0-7]{1,2}|\\x[0-9A-Fa-f]{2})*+)"')
 _STATEMENT = re.compile(

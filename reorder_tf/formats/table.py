@@ -6,7 +6,7 @@ from itertools import chain, islice
 from reorder_tf.errors import InputError
 from reorder_tf.formats.columns import Layout, NoColumns, Row, filled_width, find_layout, is_text, usual
 from reorder_tf.formats.pairs import Pair, Request, listed, unusable, without_blank_end
-from reorder_tf.progress import say, warn
+from reorder_tf.runtime.progress import say, warn
 
 SAMPLE_ROWS = 1000
 _ENOUGH_ROWS = 3

@@ -5,11 +5,11 @@ from itertools import chain, islice
 from pathlib import Path
 
 from reorder_tf.formats.inline import CodedText
+from reorder_tf.formats.lines import check_length
 from reorder_tf.formats.pairs import OtherLanguages, Pair, Request, listed, unusable
 from reorder_tf.formats.xml_files import XML, Element, child, children, name_of, read_elements
-from reorder_tf.progress import say
+from reorder_tf.runtime.progress import say
 from reorder_tf.text.languages import NEAR, OTHER_REGION, choose, fit
-from reorder_tf.text.lines import check_length
 
 _SAMPLE_UNITS = 1000
 _ONE_SIDED = "not in both languages"

@@ -12,10 +12,10 @@ from typing import Any
 
 from reorder_tf.errors import InputError
 from reorder_tf.formats.columns import NoColumns, Row
+from reorder_tf.formats.lines import check_expansion, check_length, open_bytes
 from reorder_tf.formats.pairs import OtherLanguages, Pair, Request
 from reorder_tf.formats.table import Table
-from reorder_tf.progress import say
-from reorder_tf.text.lines import check_expansion, check_length, open_bytes
+from reorder_tf.runtime.progress import say
 
 MAX_ROWS, MAX_COLUMNS = 1_048_576, 1000
 _BATCH = 1000

@@ -7,7 +7,7 @@ from typing import Any
 from lxml import etree
 
 from reorder_tf.errors import InputError
-from reorder_tf.text.lines import open_bytes
+from reorder_tf.formats.lines import open_bytes
 
 Element = Any
 XML = "{http://www.w3.org/XML/1998/namespace}"

@@ -5,21 +5,23 @@ from collections.abc import Sequence
 import keras
 import tensorflow as tf
 
-from reorder_tf.graph import assembling, doubt, explaining, flat, judging, writing
-from reorder_tf.graph.btg import GraphPreorderer
-from reorder_tf.graph.carrying import Carrier
-from reorder_tf.graph.encoding import Encoder
-from reorder_tf.graph.given_order import GivenOrder
-from reorder_tf.graph.glossary import GraphGlossary
-from reorder_tf.graph.memory import GraphMemory
-from reorder_tf.graph.outcome import Outcome, Recalled
-from reorder_tf.graph.reading import Layout, read
-from reorder_tf.graph.requests import SEARCH_INPUTS, status_of
-from reorder_tf.graph.sentences import Options, SentenceTranslator
-from reorder_tf.graph.text import GraphSplitter, matches
+from reorder_tf.graph.additions import NO_ADDITIONS, Additions
+from reorder_tf.graph.memory.lookup import GraphMemory
+from reorder_tf.graph.ops import flat
+from reorder_tf.graph.ops.text import GraphSplitter, matches
+from reorder_tf.graph.output import assembling, explaining, quality_estimation
+from reorder_tf.graph.output.outcome import Outcome, Recalled
+from reorder_tf.graph.preorder.btg import GraphPreorderer
+from reorder_tf.graph.preorder.given_order import GivenOrder
+from reorder_tf.graph.source.copying import Carrier
+from reorder_tf.graph.source.glossary import GraphGlossary
+from reorder_tf.graph.source.reading import Layout, read
+from reorder_tf.graph.source.requests import SEARCH_INPUTS, Options, status_of
+from reorder_tf.graph.source.subwords import Encoder
+from reorder_tf.graph.target import evidence, writing
+from reorder_tf.graph.target.sentences import SentenceTranslator
+from reorder_tf.limits import OK
 from reorder_tf.preorder import Preorderer
-from reorder_tf.serving.additions import NO_ADDITIONS, Additions
-from reorder_tf.serving.limits import OK
 from reorder_tf.text.codec import Codec
 
 
@@ -40,7 +42,7 @@ class TranslationGraph:
         self._carrier, self._encoder = Carrier(codec), Encoder(codec)
         self._preorderer = preorderer if isinstance(preorderer, GivenOrder) else GraphPreorderer(preorderer)
         self._translator = SentenceTranslator(codec, networks)
-        self.calibration = tf.Variable(doubt.PRIOR, trainable=False)
+        self.calibration = tf.Variable(evidence.PRIOR, trainable=False)
         parts = self._splitter, self._glossary, self._memory, self._carrier, self._encoder, self._preorderer
         # TensorFlow's C++ loader finds a Keras variable only if its value is tracked by itself.
         weights = [weight.value for network in networks for weight in network.weights]
@@ -89,7 +91,7 @@ class TranslationGraph:
         return {
             "status": status,
             **assembling.row_texts(outcome, outputs, raw, n_best),
-            **judging.judge(outcome, self.calibration, status == OK),
+            **quality_estimation.judge(outcome, self.calibration, status == OK),
             **explaining.explain(outcome, positions, outputs[:, 0], target.space),
         }
 

@@ -9,9 +9,9 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from reorder_tf.gpus import load_cusolver
 from reorder_tf.layers.projection import times
-from reorder_tf.progress import warn
+from reorder_tf.runtime.gpus import load_cusolver
+from reorder_tf.runtime.progress import warn
 
 load_cusolver()  # Every program that builds our model passes here before it uses a device.
 

@@ -9,7 +9,7 @@ import numpy as np
 from reorder_tf.preorder.features import MAX_WORDS
 from reorder_tf.preorder.lexicon import TAG, UNKNOWN_ROW, Lexicon
 from reorder_tf.preorder.tagger import Tagger
-from reorder_tf.text.cutting import stretches
+from reorder_tf.text.chunks import stretches
 from reorder_tf.text.rules import Splitter, TextRules
 
 

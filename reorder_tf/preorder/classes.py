@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 from reorder_tf.errors import InputError
-from reorder_tf.text.lines import read_lines
+from reorder_tf.formats.lines import read_lines
 
 _MAX_PASSES = 12
 

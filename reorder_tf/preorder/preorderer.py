@@ -12,7 +12,7 @@ from reorder_tf.preorder.chart import best_tree, tree_positions
 from reorder_tf.preorder.features import INVERTED, compile_features
 from reorder_tf.preorder.scoring import hash_words, node_scores
 from reorder_tf.preorder.top_down import BEAM, search_top_down
-from reorder_tf.storage import read_arrays, write_arrays
+from reorder_tf.runtime.storage import read_arrays, write_arrays
 
 FORMAT = 2
 FILE_NAME = "btg.npz"

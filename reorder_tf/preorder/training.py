@@ -13,7 +13,7 @@ from reorder_tf.preorder.lexicon import Lexicon
 from reorder_tf.preorder.orders import target_spans
 from reorder_tf.preorder.preorderer import Preorderer
 from reorder_tf.preorder.tagger import TaggedSentence, train_tagger
-from reorder_tf.progress import progress
+from reorder_tf.runtime.progress import progress
 from reorder_tf.settings import PreorderSettings
 from reorder_tf.text.rule_table import rules_for
 from reorder_tf.text.rules import Splitter, TextRules

@@ -6,7 +6,7 @@ from conllu.exceptions import ParseException
 from conllu.parser import DEFAULT_FIELDS, parse_line
 
 from reorder_tf.errors import InputError
-from reorder_tf.text.lines import read_lines
+from reorder_tf.formats.lines import read_lines
 
 _FIELDS = DEFAULT_FIELDS[: DEFAULT_FIELDS.index("upos") + 1]
 

@@ -6,16 +6,16 @@ from pathlib import Path
 
 import tensorflow as tf
 
+from reorder_tf.data.tfrecords import field, map_field, write_tfrecords
 from reorder_tf.errors import InputError
-from reorder_tf.graph.requests import SEARCH_INPUTS
+from reorder_tf.graph.additions import NO_ADDITIONS, Additions, TextPair
+from reorder_tf.graph.source.requests import SEARCH_INPUTS
 from reorder_tf.graph.translation import TranslationGraph
-from reorder_tf.models.trained import TrainedModel
-from reorder_tf.serving.additions import NO_ADDITIONS, Additions, TextPair
+from reorder_tf.runtime.storage import write_json
+from reorder_tf.serving.trained import TrainedModel
 from reorder_tf.serving.tuning import tune
 from reorder_tf.serving.versions import DESCRIPTION, FORMAT
 from reorder_tf.settings import DecodeSettings
-from reorder_tf.storage import write_json
-from reorder_tf.tfrecords import field, map_field, write_tfrecords
 
 _WARM_UP_TEXT = "a b 1. c"
 _DEFAULT_OUTPUTS = ("translation", "score", "status", "origin", "confidence", "warnings")

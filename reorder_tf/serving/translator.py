@@ -11,9 +11,9 @@ import tensorflow_text  # noqa: F401  Registers the ops that an export uses.
 from google.protobuf.message import DecodeError
 
 from reorder_tf.errors import InputError
-from reorder_tf.serving.limits import MAX_BYTES, MAX_COUNTED_N_BEST, MAX_REQUEST_BYTES, OK
+from reorder_tf.limits import MAX_BYTES, MAX_COUNTED_N_BEST, MAX_REQUEST_BYTES, OK
+from reorder_tf.runtime.storage import check_format, read_json, reading
 from reorder_tf.serving.versions import DESCRIPTION, FORMAT, find_export
-from reorder_tf.storage import check_format, read_json, reading
 
 _REQUEST_ROWS = 1024
 

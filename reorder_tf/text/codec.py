@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import regex
 
-from reorder_tf.storage import check_format, read_json, reading, write_json
+from reorder_tf.runtime.storage import check_format, read_json, reading, write_json
 from reorder_tf.text.known_words import CAPITALISED, KnownWords
 from reorder_tf.text.piece_table import PieceTable
 from reorder_tf.text.rules import Splitter, TextRules, bare

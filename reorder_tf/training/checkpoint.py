@@ -7,8 +7,8 @@ from pathlib import Path
 import keras
 import numpy as np
 
-from reorder_tf.progress import warn
-from reorder_tf.storage import DamageError, Stored, read_arrays, write_arrays
+from reorder_tf.runtime.progress import warn
+from reorder_tf.runtime.storage import DamageError, Stored, read_arrays, write_arrays
 from reorder_tf.training.loss_scale import FIRST_STATE
 from reorder_tf.training.schedule import Position
 

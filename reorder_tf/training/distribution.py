@@ -6,8 +6,8 @@ from functools import cache
 import tensorflow as tf
 from llvmlite.binding import get_host_cpu_features
 
-from reorder_tf.gpus import why_unused
-from reorder_tf.progress import say, warn
+from reorder_tf.runtime.gpus import why_unused
+from reorder_tf.runtime.progress import say, warn
 
 _BFLOAT16_PAYS = 1_500_000  # Parameters. In a smaller network, the casts cost what the matmuls save.
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import tensorflow as tf
 
+from reorder_tf.data.records import PRACTICE, SYNTHETIC
 from reorder_tf.errors import InputError
-from reorder_tf.records import PRACTICE, SYNTHETIC
 from reorder_tf.text.subwords import START
 
 _POOL = 30_000  # Pairs that are sorted together. Memory depends on this, not on the corpus.

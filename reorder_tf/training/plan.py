@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reorder_tf.epochs import planned_epochs
+from reorder_tf.data.epochs import planned_epochs
 from reorder_tf.settings import TrainSettings
 from reorder_tf.text.codec import Codec
 

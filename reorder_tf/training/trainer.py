@@ -11,9 +11,9 @@ import numpy as np
 import tensorflow as tf
 from tqdm import tqdm
 
-from reorder_tf.deadline import Deadline
 from reorder_tf.errors import InputError
-from reorder_tf.progress import progress, say
+from reorder_tf.runtime.deadline import Deadline
+from reorder_tf.runtime.progress import progress, say
 from reorder_tf.settings import TrainSettings
 from reorder_tf.text.subwords import PAD
 from reorder_tf.training.board import Board

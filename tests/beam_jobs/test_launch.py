@@ -8,8 +8,8 @@ import apache_beam as beam
 import pytest
 
 from beam_jobs.launch import run_job
-from beam_jobs.shards import write_shards
 from reorder_tf import InputError
+from reorder_tf.data.shards import write_shards
 
 CLUSTER = """
 import os, sys
@@ -64,7 +64,7 @@ def test_beams_warnings_are_shown_when_a_runner_is_named(tmp_path, capsys):
 def test_two_dask_workers_share_the_work_and_a_killed_one_changes_no_record(
     cli, corpus_flags, write, monkeypatch
 ):
-    monkeypatch.setattr("beam_jobs.shards.SHARD_ROWS", 10)
+    monkeypatch.setattr("reorder_tf.data.shards.SHARD_ROWS", 10)
     run = ["run", *corpus_flags(80), "--set", "preorder.orders=[bi, hg]", "--until", "records", "--workdir"]
     assert cli(*run, "alone").code == 0
     script = write("cluster.py", CLUSTER)

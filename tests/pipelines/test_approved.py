@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from pipelines.components.export import ExportModels
-from pipelines.example import sentence_pairs
-from pipelines.finished_run import FinishedRun
-from pipelines.verdict import verdict
+from pipelines.corpus.example import sentence_pairs
+from pipelines.reports.verdict import verdict
+from pipelines.store.finished_run import FinishedRun
 from tests import fakes
 
 PAIRS = list(dict(sentence_pairs(260)).items())

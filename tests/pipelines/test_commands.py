@@ -89,7 +89,7 @@ def test_translate_answers_a_pipe_line_by_line(demo, command, lines):
 
 
 def test_the_beam_job_keeps_line_order(demo, cli, write, translator, lines, monkeypatch):
-    monkeypatch.setattr("beam_jobs.shards.SHARD_ROWS", 3)
+    monkeypatch.setattr("reorder_tf.data.shards.SHARD_ROWS", 3)
     assert (
         cli("translate", "--model", demo.base, "--input", write("in", lines * 5), "--output", "out").code == 0
     )

@@ -1,6 +1,6 @@
 import pytest
 
-from pipelines.config_reading import read_config
+from pipelines.config.reading import read_config
 from reorder_tf import InputError
 
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from beam_jobs.shards import read_shards
 from pipelines.artifacts import Alignment, Corpus, Ordering
-from pipelines.example import sentence_pairs
-from pipelines.split_ledger import Ledger, mark_of, marks_of
-from pipelines.workdir import finished
+from pipelines.corpus.example import sentence_pairs
+from pipelines.corpus.ledger import Ledger, mark_of, marks_of
+from pipelines.store.workdir import finished
 from reorder_tf import Translator
+from reorder_tf.data.shards import read_shards
 from tests import fakes
 
 SPLITS = ("train", "dev", "test")

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from pipelines.finished_run import FinishedRun
+from pipelines.store.finished_run import FinishedRun
 from reorder_tf.serving.trained import TrainedModel
 from tests import fakes
 

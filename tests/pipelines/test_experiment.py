@@ -8,16 +8,16 @@ from pathlib import Path
 import pytest
 import sacrebleu
 
-from pipelines import example
 from pipelines.artifacts import Alignment, Model
-from pipelines.components.upper_bound import AnswerInReferenceOrder
-from pipelines.config import Config
-from pipelines.data_config import Data
+from pipelines.config.data import Data
+from pipelines.config.run import Config
+from pipelines.corpus import example
 from pipelines.experiment.figures import reordering_groups
 from pipelines.experiment.forecast import Forecast
 from pipelines.experiment.plan import studies, trials
+from pipelines.experiment.upper_bound import AnswerInReferenceOrder
 from reorder_tf.evaluation.word_order import word_order
-from reorder_tf.graph.given_order import GivenOrder
+from reorder_tf.graph.preorder.given_order import GivenOrder
 from tests import fakes
 
 HOSTILE = "</script><script>document.title='broken'</script> =1+1"

@@ -13,8 +13,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from pipelines.finished_run import FinishedRun
-from pipelines.workdir import claimed
+from pipelines.store.finished_run import FinishedRun
+from pipelines.store.workdir import claimed
 from reorder_tf import InputError
 from reorder_tf.serving.trained import TrainedModel
 from reorder_tf.training.checkpoint import save_checkpoint, stored_position
@@ -81,7 +81,7 @@ def test_a_time_limit_cuts_training_short_and_a_later_run_goes_on(cli, corpus_fl
 
     fakes.without_dev_check(monkeypatch)
     monkeypatch.setattr("reorder_tf.training.step.Stepper.__call__", step)
-    for module in "reorder_tf.deadline", "reorder_tf.training.trainer", "pipelines.pipeline":
+    for module in "reorder_tf.runtime.deadline", "reorder_tf.training.trainer", "pipelines.pipeline":
         monkeypatch.setattr(
             f"{module}.time", SimpleNamespace(monotonic=lambda: clock[0] + next(ticks) * 1e-6)
         )

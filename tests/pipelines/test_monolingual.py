@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from beam_jobs.shards import read_shards
-from pipelines import example
+from pipelines.corpus import example
+from reorder_tf.data.shards import read_shards
 from reorder_tf.evaluation.word_order import word_order
 from reorder_tf.text.rules import joined
 from reorder_tf.text.subwords import START

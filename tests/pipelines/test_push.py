@@ -10,7 +10,7 @@ import pytest
 
 from pipelines.artifacts import Export, seal
 from pipelines.components.push import ORIGIN, push
-from pipelines.example import sentence_pairs
+from pipelines.corpus.example import sentence_pairs
 from reorder_tf.serving.versions import versions
 from tests import fakes
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from pipelines import artifacts, run_pipeline
-from pipelines.config import PRESETS
-from pipelines.example import sentence_pairs
-from pipelines.finished_run import FinishedRun
+from pipelines.config.run import PRESETS
+from pipelines.corpus.example import sentence_pairs
+from pipelines.store.finished_run import FinishedRun
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.rule_table import rules_for
 from tests import fakes

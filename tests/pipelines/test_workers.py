@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 
-from pipelines.finished_run import FinishedRun
+from pipelines.store.finished_run import FinishedRun
 from reorder_tf.serving.trained import TrainedModel
 
 WORKER = """

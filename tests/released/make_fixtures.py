@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pipelines.cli import main
-from pipelines.example import sentence_pairs
+from pipelines.corpus.example import sentence_pairs
 
 CONFIG = """\
 version: 1

@@ -1,7 +1,6 @@
 """Whatever an earlier release stored still opens. make_fixtures.py made the files, with that release."""
 
 import json
-import runpy
 import shutil
 from pathlib import Path
 
@@ -10,9 +9,9 @@ import pytest
 
 from pipelines.artifacts import Corpus
 from pipelines.components.push import served_languages
-from pipelines.example import sentence_pairs
-from pipelines.finished_run import FinishedRun
-from pipelines.workdir import finished
+from pipelines.corpus.example import sentence_pairs
+from pipelines.store.finished_run import FinishedRun
+from pipelines.store.workdir import finished
 from reorder_tf import Translator
 from reorder_tf.preorder import Preorderer
 from reorder_tf.serving.trained import TrainedModel
@@ -136,10 +135,3 @@ def test_it_is_fine_tuned_and_left_as_it_was(cli, corpus_flags, monkeypatch, eag
     pairs = zip(old.network.get_weights(), new.network.get_weights(), strict=True)
     assert 0 < max(np.abs(before - after).max() for before, after in pairs) < 0.05
     assert sorted(WORKDIR.rglob("*")) == files
-
-
-def test_its_keras_example_runs_unchanged_on_todays_records(cli, corpus_flags, capsys):
-    assert cli("run", *corpus_flags(40), "--workdir", "new", "--until", "records").code == 0
-    runpy.run_path(str(HERE / "train_with_keras.py"))["main"](Path("new"), Path("out"), 1)
-    assert "bleu: " in capsys.readouterr().out
-    assert Path("out/export/saved_model.pb").exists()

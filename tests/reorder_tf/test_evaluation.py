@@ -1,7 +1,7 @@
 import numpy as np
 
+from reorder_tf.evaluation.baselines import nearest_translations
 from reorder_tf.evaluation.calibration import calibrated
-from reorder_tf.evaluation.floors import nearest_translations
 from reorder_tf.evaluation.spans import spans_kept
 
 

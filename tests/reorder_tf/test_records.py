@@ -1,7 +1,7 @@
 import pytest
 
-from reorder_tf.practice import practice_of
-from reorder_tf.records import TrainingPair, features_of
+from reorder_tf.data.augmentation import practice_of
+from reorder_tf.data.records import TrainingPair, features_of
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.known_words import learn_known_words
 from reorder_tf.text.rule_table import rules_for

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from reorder_tf import InputError
-from reorder_tf.storage import DamageError, check_format, read_arrays, write_arrays
+from reorder_tf.runtime.storage import DamageError, check_format, read_arrays, write_arrays
 
 
 def test_each_later_migration_runs_in_turn(tmp_path):

@@ -1,7 +1,7 @@
-from reorder_tf.records import marked_as_synthetic
+from reorder_tf.data.phrase_table import Phrasebook
+from reorder_tf.data.records import marked_as_synthetic
 from reorder_tf.text.rule_table import splitter_for
 from reorder_tf.text.subwords import START
-from reorder_tf.word_by_word import Phrasebook
 
 PAIRS = [
     (["I", "saw", "the", "dog"], ["man", "sag", "ra", "didam"], [(0, 0), (1, 3), (3, 1)]),

@@ -5,7 +5,7 @@ import pytest
 import tensorflow as tf
 
 from reorder_tf.decoding.beam_search import BeamSearch, Request, Vocabulary
-from reorder_tf.decoding.offers import IMPOSSIBLE
+from reorder_tf.decoding.candidates import IMPOSSIBLE
 from reorder_tf.text.piece_table import PieceTable
 from reorder_tf.text.subwords import CARRY_SPACED, CLOSE_TAG, END, OPEN_TAG, PAD, START
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from reorder_tf.decoding.offers import ordinary_offers
+from reorder_tf.decoding.candidates import ordinary_offers
 from reorder_tf.decoding.repeats import history_of, repeat_costs, repeats_too_often, source_repeats
 
 A, B, C, D, SUFFIX = range(10, 15)

@@ -1,10 +1,10 @@
 import polib
 import pytest
 
-from pipelines.corpus_reading import read_pairs
-from pipelines.data_config import Data, Files
+from pipelines.config.data import Data, Files
+from pipelines.corpus.files import read_pairs
 from reorder_tf import InputError
-from reorder_tf.text.corpus import read_one_file
+from reorder_tf.formats.readers import read_one_file
 
 
 def pairs_in(path, languages=("en", "pl")):

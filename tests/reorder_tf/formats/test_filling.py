@@ -8,7 +8,7 @@ from lxml import etree
 
 from reorder_tf import InputError
 from reorder_tf.formats.filling import Catalogue
-from reorder_tf.text.corpus import read_one_file
+from reorder_tf.formats.readers import read_one_file
 
 HOSTILE = '=1+1 < "a" & \\n ]]>'
 

@@ -8,7 +8,7 @@ from openpyxl import Workbook
 
 from reorder_tf import InputError
 from reorder_tf.formats.pairs import why_unusable
-from reorder_tf.text.corpus import read_one_file
+from reorder_tf.formats.readers import read_one_file
 
 PAIRS = [("Yes, gladly.", "Evet, seve seve."), ('Say "no"; go.', '"Hayır" de; git.'), ("It's 5", "Saat 5'te")]
 

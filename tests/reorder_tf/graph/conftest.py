@@ -2,12 +2,12 @@ import keras
 import pytest
 import tensorflow as tf
 
-from reorder_tf.codec_learning import learn_codec
+from reorder_tf.data.codec_learning import learn_codec
+from reorder_tf.data.records import TrainingPair
+from reorder_tf.graph.additions import Additions
 from reorder_tf.graph.translation import TranslationGraph
 from reorder_tf.models.translation import build_for
 from reorder_tf.preorder import train_preorderer
-from reorder_tf.records import TrainingPair
-from reorder_tf.serving.additions import Additions
 from reorder_tf.settings import ModelSettings
 from reorder_tf.text.known_words import learn_known_words
 from reorder_tf.text.rule_table import rules_for

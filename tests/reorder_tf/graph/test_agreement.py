@@ -9,9 +9,10 @@ import tensorflow as tf
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reorder_tf.graph import reading, text
-from reorder_tf.graph.btg import GraphPreorderer
-from reorder_tf.graph.normalizing import Normalizer
+from reorder_tf.graph.ops import text
+from reorder_tf.graph.ops.normalizing import Normalizer
+from reorder_tf.graph.preorder.btg import GraphPreorderer
+from reorder_tf.graph.source import reading
 from reorder_tf.preorder import train_preorderer
 from reorder_tf.text.rule_table import rules_for
 from reorder_tf.text.rules import Splitter

@@ -1,9 +1,9 @@
 import pytest
 import tensorflow as tf
 
-from reorder_tf.graph.carrying import Carrier
-from reorder_tf.graph.reading import read
-from reorder_tf.graph.text import GraphSplitter
+from reorder_tf.graph.ops.text import GraphSplitter
+from reorder_tf.graph.source.copying import Carrier
+from reorder_tf.graph.source.reading import read
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.known_words import learn_known_words
 from reorder_tf.text.rule_table import rules_for

@@ -9,7 +9,7 @@ import pytest
 import tensorflow as tf
 
 from reorder_tf.decoding.beam_search import Hypotheses
-from reorder_tf.graph.writing import Surroundings, Writer
+from reorder_tf.graph.target.writing import Surroundings, Writer
 from reorder_tf.text.spans import VALUE
 from reorder_tf.text.subwords import CARRY_GLUED, END
 

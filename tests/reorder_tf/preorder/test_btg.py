@@ -9,7 +9,7 @@ from reorder_tf.preorder.chart import best_tree, tree_score
 from reorder_tf.preorder.features import ROOT, STATES
 from reorder_tf.preorder.tagger import train_tagger
 from reorder_tf.preorder.top_down import search_top_down
-from reorder_tf.storage import write_arrays
+from reorder_tf.runtime.storage import write_arrays
 from reorder_tf.text.rule_table import rules_for
 
 

@@ -16,7 +16,7 @@ from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 from tensorflow_serving.apis.prediction_log_pb2 import PredictionLog
 from tensorflow_serving.config.model_server_config_pb2 import ModelServerConfig
 
-from pipelines.finished_run import FinishedRun
+from pipelines.store.finished_run import FinishedRun
 from reorder_tf import InputError, Translator
 from reorder_tf.serving.export import export_model
 from reorder_tf.text.codec import Codec

@@ -7,7 +7,7 @@ import pytest
 import tensorflow as tf
 
 from reorder_tf import InputError
-from reorder_tf.records import TrainingPair, features_of
+from reorder_tf.data.records import TrainingPair, features_of
 from reorder_tf.text.subwords import END, START
 
 SENTENCE, PERSIAN = "The old doctor buys the red hat.", "دکتر پیر کلاه قرمز را می\u200cخرد."

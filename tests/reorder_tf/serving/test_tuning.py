@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 import tensorflow as tf
 
-from reorder_tf.graph.doubt import PRIOR, Evidence
+from reorder_tf.graph.target.evidence import PRIOR, Evidence
 from reorder_tf.serving.tuning import tune
 from reorder_tf.settings import DecodeSettings
 

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from reorder_tf import InputError
-from reorder_tf.text.corpus import read_one_file, read_two_files
+from reorder_tf.formats.readers import read_one_file, read_two_files
 
 PAIRS = [('He said "yes', "او گفت بله"), ("a ||| b, c", "الف ب"), ("Good", "خوب")]
 TSV = "".join(f"{source}\t{target}\n" for source, target in PAIRS)

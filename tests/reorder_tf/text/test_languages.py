@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from pipelines.data_config import Data
-from reorder_tf.text.cleaning import clean_pair
+from pipelines.config.data import Data
+from reorder_tf.data.cleaning import clean_pair
 from reorder_tf.text.languages import base_code, choose, is_written_in, language_of_file, tag_of
 from reorder_tf.text.rule_table import rules_for, splitter_for
 

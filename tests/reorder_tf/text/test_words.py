@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipelines.example import sentence_pairs
+from pipelines.corpus.example import sentence_pairs
+from reorder_tf.data.suspicions import suspicions
+from reorder_tf.formats.pairs import Pair
 from reorder_tf.text import tokenize
-from reorder_tf.text.corpus import Pair
 from reorder_tf.text.rule_table import ZWNJ, rules_for, splitter_for
 from reorder_tf.text.rules import Splitter, joined
-from reorder_tf.text.suspicions import suspicions
 
 
 def test_words_part_at_spaces_and_punctuation():

@@ -6,8 +6,8 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from pipelines.tensorflow_start import start_tensorflow
 from reorder_tf.models import build_model
+from reorder_tf.runtime.tensorflow_start import start_tensorflow
 from reorder_tf.settings import TrainSettings
 from reorder_tf.training import read_records
 from reorder_tf.training.step import Rates, Stepper

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from pipelines.finished_run import FinishedRun
-from reorder_tf import gpus
+from pipelines.store.finished_run import FinishedRun
 from reorder_tf.layers import HoistedGRU, gru
+from reorder_tf.runtime import gpus
 from reorder_tf.serving.trained import TrainedModel
 from reorder_tf.training.distribution import announce_devices
 from tests import fakes

@@ -1,8 +1,8 @@
 import numpy as np
 import tensorflow as tf
 
-from reorder_tf.records import serialize
-from reorder_tf.tfrecords import write_tfrecords
+from reorder_tf.data.records import serialize
+from reorder_tf.data.tfrecords import write_tfrecords
 from reorder_tf.training import read_records
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from reorder_tf.deadline import Deadline
+from reorder_tf.runtime.deadline import Deadline
 from reorder_tf.settings import TrainSettings
 from reorder_tf.training.schedule import Position
 

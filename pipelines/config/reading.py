@@ -1,0 +1,88 @@
+"""Makes a config. Later layers win: defaults, the preset, the file, flags, --set."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from difflib import get_close_matches
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import BaseModel, ValidationError
+from pydantic.fields import FieldInfo
+
+from pipelines.config.data import Extra
+from pipelines.config.run import PRESETS, Config, Member
+from reorder_tf.errors import InputError
+from reorder_tf.formats.lines import read_lines
+
+
+def read_config(file: Path | None, flags: Mapping[str, object], assignments: Iterable[str] = ()) -> Config:
+    """`flags` has dotted keys, and each assignment reads KEY=VALUE."""
+    stored = _parse("\n".join(read_lines(file)), str(file)) if file else None
+    if not isinstance(stored, dict | None):
+        raise InputError(f"{file} must hold `key: value` lines; see docs/settings.md.")
+    layers = [_nested(*entry) for entry in (*flags.items(), *map(_assignment, assignments))]
+    given = reduce(_merged, layers, stored or {})
+    data = given.get("data", {})
+    is_example = isinstance(data, dict) and not (data.get("source") or data.get("pairs"))
+    preset = given.get("preset", "tiny" if is_example else "default")
+    defaults = PRESETS.get(preset, {}) if isinstance(preset, str) else {}
+    try:
+        config = Config.model_validate(_merged({"preset": preset, **defaults}, given))
+    except ValidationError as error:
+        raise InputError(_explained(error.errors()[0])) from error
+    own = dict(_dotted(given))
+    config.from_preset.update((key, value) for key, value in _dotted(defaults) if key not in own)
+    return config
+
+
+def dotted_fields(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, FieldInfo]]:
+    for name, field in model.model_fields.items():
+        if isinstance(field.default, BaseModel):
+            yield from dotted_fields(type(field.default), f"{prefix}{name}.")
+        else:
+            yield prefix + name, field
+
+
+def _dotted(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in settings.items():
+        yield from _dotted(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]
+
+
+def _parse(text: str, where: str) -> Any:
+    try:
+        return yaml.safe_load(text)
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        line = f", line {mark.line + 1}" if mark else ""
+        raise InputError(f"{where}{line}: not valid YAML ({getattr(error, 'problem', error)}).") from error
+
+
+def _assignment(text: str) -> tuple[str, object]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"--set takes KEY=VALUE, as in train.epochs=20, not {text!r}.")
+    return key.strip(), _parse(value, f"--set {key}")
+
+
+def _nested(key: str, value: object) -> Any:
+    return reduce(lambda inner, name: {name: inner}, reversed(key.split(".")), value)
+
+
+def _merged(under: Any, over: Any) -> Any:
+    if not (isinstance(under, dict) and isinstance(over, dict)):
+        return over
+    return {**under, **{key: _merged(under.get(key), value) for key, value in over.items()}}
+
+
+def _explained(problem: Mapping[str, Any]) -> str:
+    key = ".".join(part for part in problem["loc"] if isinstance(part, str))
+    if problem["type"] != "extra_forbidden":
+        return f"{key or 'Settings'}: {problem['msg'].removeprefix('Value error, ')}."
+    if isinstance(problem["input"], dict) and problem["input"]:
+        key += f".{next(iter(problem['input']))}"
+    models = (Config, ""), (Extra, "data.extra."), (Member, "ensemble.")
+    known = [name for model in models for name, _ in dotted_fields(*model)]
+    misplaced = [name for name in known if name.rpartition(".")[2] == key.rpartition(".")[2]]
+    nearest = get_close_matches(key, misplaced or known, 1, 0)[0]
+    return f"Unknown setting {key!r}. Did you mean {nearest!r}? docs/settings.md lists them all."

@@ -1,0 +1,34 @@
+"""Reads the files that a config names."""
+
+from collections.abc import Iterator
+
+from pipelines.config.data import Files
+from reorder_tf.errors import InputError
+from reorder_tf.formats.folders import FOLDER_ENDINGS, read_files
+from reorder_tf.formats.pairs import Pair, Request, listed
+from reorder_tf.formats.readers import read_one_file, read_two_files
+
+
+def name_of(files: Files) -> str:
+    """For messages."""
+    paths = files.pairs if isinstance(files.pairs, tuple) else [files.pairs, files.source, files.target]
+    return listed([str(path) for path in paths if path], 3)
+
+
+def read_pairs(files: Files, languages: tuple[str, str]) -> Iterator[Pair]:
+    """Says on stderr what it takes. A line that gives no pair comes with a blank side."""
+    request = Request(files.encoding, files.columns or (), languages)
+    if files.source and files.target:
+        pairs = read_two_files(files.source, files.target, files.encoding)
+    elif isinstance(files.pairs, tuple):
+        pairs = read_files(files.pairs, request)
+    elif files.pairs and files.pairs.is_dir():
+        raise InputError(f"{files.pairs} holds no file that ends in {', '.join(sorted(FOLDER_ENDINGS))}.")
+    elif files.pairs:
+        pairs = read_one_file(files.pairs, *request)
+    else:
+        raise InputError("Name the text with --source and --target, or --pairs.")
+    if (first := next(pairs, None)) is None:
+        raise InputError(f"The corpus is empty: there are no sentence pairs in {name_of(files)}.")
+    yield first
+    yield from pairs

@@ -1,0 +1,25 @@
+"""The page on which a user reads a run's test sentences."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pipelines.artifacts import Corpus, Evaluation
+from pipelines.reports.pages import write_page
+from pipelines.reports.verdict import comparisons, spans_line, verdict
+from pipelines.store.workdir import REPORTS
+from reorder_tf.runtime.storage import read_json
+
+
+def write_review(workdir: Path, summary: Mapping[str, Any], corpus: Corpus, evaluation: Evaluation) -> Path:
+    rows = zip(corpus.pairs("test"), read_json(evaluation.path / "test.json"), strict=True)
+    sentences = [{"source": source, "reference": reference, **answer} for (source, reference), answer in rows]
+    figures = {
+        "verdict": verdict(summary),
+        "scores": {"as served": summary["scores"]["test"], **dict(comparisons(summary))},
+        "spans": spans_line(summary),
+        "sentences": sorted(sentences, key=lambda sentence: sentence["chrf"]),
+    }
+    path = workdir / REPORTS / "review.html"
+    write_page(path, f"Test sentences of {summary['name']}", "review.js", figures)
+    return path

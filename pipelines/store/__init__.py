@@ -1,0 +1,1 @@
+"""A work directory: its cache, and the models and corrections that last."""

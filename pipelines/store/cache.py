@@ -1,0 +1,37 @@
+"""Frees a work directory's cache: all that a run can make again without training."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from pipelines.artifacts import MANIFEST
+from pipelines.store.migrations.inventory import inventory_of
+from pipelines.store.workdir import ARTIFACTS, REVERSE, STAGES, claimed, format_of
+from reorder_tf.errors import InputError
+from reorder_tf.runtime.storage import remove
+
+_CACHED = re.compile(rf"({'|'.join(stage for stage in STAGES if stage != 'train')})-[0-9a-f]{{12}}(\..*)?")
+
+
+def free_cache(workdir: Path) -> int:
+    """Returns the number of bytes freed."""
+    if not format_of(workdir):
+        raise InputError(f"{workdir} is not a work directory of reorder-tf.")
+    freed = free_cache(workdir / REVERSE) if format_of(workdir / REVERSE) else 0
+    with claimed(workdir):
+        for path in list(_cached(workdir)):
+            freed += sum(part.lstat().st_size for part in (path, *path.rglob("*")) if part.is_file())
+            remove(path)
+    return freed
+
+
+def _cached(workdir: Path) -> Iterator[Path]:
+    of_format1 = inventory_of(workdir).digests
+    for path in (workdir / ARTIFACTS).glob("*"):
+        if not (named := _CACHED.fullmatch(path.name)) or any(path.rglob("model.keras")):
+            continue
+        if path.name not in of_format1 or named[1] not in ("corpus", "preorder", "records"):
+            yield path
+        elif named[1] != "corpus":
+            # Format 1 kept a model's text, and a checkpoint's codec and preorderer, nowhere but here.
+            yield from (path / part for part in (MANIFEST, "orders", "tfrecords"))

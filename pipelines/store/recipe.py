@@ -1,0 +1,79 @@
+"""What a user asked of one network. Defaults and cheap stages change between releases; this does not."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from pydantic import BaseModel
+
+from pipelines.artifacts import Model
+from pipelines.config.run import Config, Member
+from pipelines.corpus.given_text import GivenText
+from pipelines.runner import identity
+from reorder_tf.settings import ModelSettings
+
+EPOCHS = "train.epochs"  # Left out of a recipe, so that another number continues the same training.
+_RATE, _GENTLER = "train.learning_rate", 3  # A fine-tuning must not undo what its parent has learnt.
+# The parts of a config that change what is learnt. No other setting ever makes a model train again.
+_SHAPING = (
+    *("links", "classes", "treebank", "train_pairs", "vocabulary", "tokenize", "monolingual", "synthetic"),
+    *("align", "preorder", "model", "train"),
+)
+
+
+class Recipe(BaseModel, frozen=True):
+    text: str  # `GivenText.learnt_from`
+    preset: str
+    seed: int
+    parent: str | None  # The digest of the model that is fine-tuned.
+    given: dict[str, Any]  # What the user set, by dotted key. A file counts by its content.
+    resolved: dict[str, Any]  # Those, and the defaults of the day for all others.
+
+    def is_met_by(self, stored: "Recipe") -> bool:
+        """A setting counts if either side set it. One that both left alone may have had another default."""
+        return all(
+            getattr(self, name) == getattr(stored, name) for name in ("text", "preset", "seed", "parent")
+        ) and all(self.resolved.get(key) == stored.resolved.get(key) for key in self.given | stored.given)
+
+    def section(self, name: str) -> dict[str, Any]:
+        return section_of(self.resolved, name)
+
+
+def recipe_of(config: Config, member: Member, text: GivenText, parent: Model | None) -> Recipe:
+    own = {"variant": member.variant} if member.variant else {}
+    inherited = parent.facts["model"] if parent else {}
+    model = ModelSettings(**{**inherited, **config.model.model_dump(exclude_unset=True), **own})
+    resolved = {key: value for key, value, _ in _settings(config.model_copy(update={"model": model}))}
+    del resolved[EPOCHS]
+    given = {*given_settings(config), *(f"model.{name}" for name in own)}
+    if parent and _RATE not in given:
+        resolved[_RATE] /= _GENTLER
+    return Recipe(
+        text=text.learnt_from,
+        preset=config.preset,
+        seed=config.seed if member.seed is None else member.seed,
+        parent=parent.digest if parent else None,
+        given={key: value for key, value in resolved.items() if key in given},
+        resolved=resolved,
+    )
+
+
+def given_settings(config: Config) -> dict[str, Any]:
+    """Those that shape a model and come from the user, not from a default or a preset."""
+    return {
+        key: value
+        for key, value, is_set in _settings(config)
+        if is_set and value is not None and value != identity(config.from_preset.get(key))
+    }
+
+
+def section_of(settings: Mapping[str, Any], name: str) -> dict[str, Any]:
+    return {key.partition(".")[2]: value for key, value in settings.items() if key.startswith(f"{name}.")}
+
+
+def _settings(config: Config) -> Iterator[tuple[str, Any, bool]]:
+    for name in _SHAPING:
+        part = getattr(config, name)
+        if isinstance(part, BaseModel):
+            yield from ((f"{name}.{key}", identity(own), key in part.model_fields_set) for key, own in part)
+        else:
+            yield name, identity(part), name in config.model_fields_set

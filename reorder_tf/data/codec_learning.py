@@ -1,0 +1,29 @@
+"""Learns all of a codec from aligned pairs."""
+
+from collections.abc import Iterable, Sequence
+
+from reorder_tf.data.records import TrainingPair, features_of
+from reorder_tf.text.codec import Codec, has_mixed_case
+from reorder_tf.text.known_words import KnownWords
+from reorder_tf.text.piece_table import learn_piece_table
+from reorder_tf.text.rules import TextRules
+
+
+def learn_codec(
+    rules: tuple[TextRules, TextRules],
+    pairs: Sequence[TrainingPair],
+    known: KnownWords,
+    size: int,
+    more_targets: Sequence[Sequence[str]] = (),
+) -> Codec:
+    sources, targets = [pair.source for pair in pairs], [pair.target for pair in pairs]
+    codec = Codec.train(rules, _running(sources), _running([*targets, *more_targets]), size)
+    codec.marks_capitals, codec.known = has_mixed_case(sources), known
+    codec.table = learn_piece_table(
+        [features_of(pair, codec) for pair in pairs], codec.source_subwords, codec.target_subwords
+    )
+    return codec
+
+
+def _running(sentences: Iterable[Sequence[str]]) -> list[str]:
+    return [word for words in sentences for word in words]

@@ -1,0 +1,145 @@
+"""A training pair as the network sees it: pieces, their orders and their links."""
+
+from collections.abc import Mapping, Sequence
+from itertools import accumulate, chain, pairwise
+from typing import NamedTuple
+
+import regex
+
+from reorder_tf.data.tfrecords import example
+from reorder_tf.text import spans
+from reorder_tf.text.codec import Codec
+from reorder_tf.text.rules import bare
+from reorder_tf.text.subwords import CARRY_GLUED, CARRY_SPACED, CLOSE_TAG, END, OPEN_TAG, START
+
+WordLinks = Sequence[Sequence[int]]
+Features = dict[str, list[int]]
+Pieces = list[tuple[int, ...]]  # One tuple for each word.
+PRACTICE = "practice_"  # Begins the names of the features of a pair's second form.
+SYNTHETIC = "synthetic-"  # Begins the names of the files of made-up pairs.
+_LONGEST_TWIN = 6
+_NOT_VALUE = regex.compile("[.,:/٫٬'\u00a0]")
+_TAG_PIECES = ((spans.VOID_TAG, CARRY_SPACED), (spans.CLOSE_TAG, CLOSE_TAG), (spans.OPEN_TAG, OPEN_TAG))
+
+
+class TrainingPair(NamedTuple):
+    number: int
+    source: Sequence[str]
+    target: Sequence[str]
+    links: WordLinks
+    orders: Sequence[Sequence[int]]
+
+
+def features_of(pair: TrainingPair, codec: Codec, carried: Mapping[int, range] | None = None) -> Features:
+    """Both sides close with END, which is read last in every order. `orders` are laid end to end.
+
+    `carried` are the source words that become placeholders, and the target words that each stands for.
+    """
+    carried = carried_words(pair, codec) if carried is None else carried
+    source = [
+        (placeholder(word, codec),)
+        if at in carried or codec.source.is_span(word)
+        else codec.source_pieces(word)
+        for at, word in enumerate(pair.source)
+    ] + [(END,)]
+    target = [
+        *_target_pieces(pair, codec, {twins[0]: source[at][0] for at, twins in carried.items()}),
+        (END,),
+    ]
+    twins = {at for own in carried.values() for at in own}
+    for at in twins - {own[0] for own in carried.values()}:
+        target[at] = ()
+    source_places, target_places = _places(source), _places(target)
+    links = [(i, j) for i, j in pair.links if i not in carried and j not in twins]
+    piece_links = [
+        link
+        for i, j in chain(links, ((at, own[0]) for at, own in carried.items()))
+        for link in _piece_links(source[i], target[j], source_places[i], target_places[j], codec.is_shared)
+    ]
+    return {
+        "source": list(chain(*source)),
+        "target": list(chain(*target)),
+        "orders": [
+            piece for order in pair.orders for word in (*order, len(order)) for piece in source_places[word]
+        ],
+        "link_sources": [piece for piece, _ in piece_links],
+        "link_targets": [piece for _, piece in piece_links],
+    }
+
+
+def marked_as_synthetic(features: Features) -> Features:
+    """START, which no real source holds, tells the network that this one is made up (Caswell et al. 2019).
+
+    The pair must have one order.
+    """
+    return {
+        **features,
+        "source": [START, *features["source"]],
+        "orders": [0, *(place + 1 for place in features["orders"])],
+        "link_sources": [place + 1 for place in features["link_sources"]],
+    }
+
+
+def serialize(features: Features, weight: float, practice: Features | None = None) -> bytes:
+    second = {PRACTICE + name: values for name, values in (practice or {}).items()}
+    return example(features | second, {"weight": weight})
+
+
+def placeholder(word: str, codec: Codec) -> int:
+    """The piece that a carried source word is read as."""
+    if bare(word).startswith("<") and codec.source_subwords.has_tags:
+        return next((piece for tag, piece in _TAG_PIECES if regex.fullmatch(tag, bare(word))), CARRY_SPACED)
+    return CARRY_SPACED
+
+
+def carried_words(pair: TrainingPair, codec: Codec) -> dict[int, range]:
+    """The source words that a translation would carry and this one has, each with its place in the target."""
+    carried: dict[int, range] = {}
+    taken: set[int] = set()
+    for at, word in enumerate(pair.source):
+        if codec.source.is_carried(word) or codec.source.key(word) in codec.kept:
+            wanted = _NOT_VALUE.sub("", codec.source.key(word)) or codec.source.key(word)
+            values = [_NOT_VALUE.sub("", key) or key for key in codec.target.keys(pair.target)]
+            # A run of foreign words is one word here, and several where it is at home.
+            runs = (
+                range(start, stop)
+                for start in range(len(values))
+                for stop in range(start + 1, min(start + _LONGEST_TWIN, len(values)) + 1)
+                if "".join(values[start:stop]) == wanted
+            )
+            if twins := next((run for run in runs if taken.isdisjoint(run)), None):
+                carried[at] = twins
+                taken.update(twins)
+    return carried
+
+
+def _target_pieces(pair: TrainingPair, codec: Codec, placeholders: Mapping[int, int]) -> Pieces:
+    """A tag hands its space on to what follows, so that a word has the same pieces inside tags as outside."""
+    pieces: Pieces = []
+    space = ""
+    for at, written in enumerate(pair.target):
+        word, piece = space + bare(written) if space else written, placeholders.get(at)
+        if (
+            piece is None
+            and codec.target.is_span(word)
+            and regex.search(f"[{spans.SYNTAX_CHARACTERS}]", word)
+        ):
+            piece = placeholder(word, codec)
+        space = " " if piece in (OPEN_TAG, CLOSE_TAG) and word[0] == " " else ""
+        if piece == CARRY_SPACED and word[0] != " ":
+            piece = CARRY_GLUED
+        pieces.append(codec.target_subwords.encode(word) if piece is None else (piece,))
+    return pieces
+
+
+def _places(words: Pieces) -> list[range]:
+    return [range(start, stop) for start, stop in pairwise(accumulate(map(len, words), initial=0))]
+
+
+def _piece_links(
+    source: tuple[int, ...], target: tuple[int, ...], at: range, to: range, shared: bool
+) -> list[tuple[int, int]]:
+    """Every piece with every piece, but one to one where a word is copied."""
+    if shared and len(target) > 1 and source[1 - len(target) :] == target[1:]:
+        return list(zip(reversed(at), reversed(to), strict=False))
+    return [(i, j) for i in at for j in to]

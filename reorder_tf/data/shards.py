@@ -1,0 +1,54 @@
+"""Shards: JSON Lines files. Shards of one name in different directories match row for row."""
+
+import json
+from collections.abc import Iterable, Iterator
+from itertools import count, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from reorder_tf.runtime.storage import atomic
+
+SHARD_ROWS = 5000
+
+
+class Sentences(NamedTuple):
+    """A row of the training corpus."""
+
+    number: int  # The pair's place among all that were read, from 0.
+    source: list[str]
+    target: list[str]
+    weight: float
+
+
+def write_shard(directory: Path, name: str, rows: Iterable[object]) -> str:
+    with atomic(directory / f"{name}.jsonl") as partial, partial.open("w", encoding="utf-8") as file:
+        file.writelines(json.dumps(row, ensure_ascii=False, separators=(",", ":")) + "\n" for row in rows)
+    return name
+
+
+def write_shards(directory: Path, rows: Iterable[object]) -> int:
+    """Returns the number of rows."""
+    directory.mkdir(parents=True, exist_ok=True)
+    remaining, numbers, written = iter(rows), count(), 0
+    while shard := list(islice(remaining, SHARD_ROWS)):
+        write_shard(directory, f"{next(numbers):06}", shard)
+        written += len(shard)
+    return written
+
+
+def read_shard(directory: Path, name: str) -> list[Any]:
+    with (directory / f"{name}.jsonl").open("rb") as file:
+        return list(map(json.loads, file))
+
+
+def read_sentences(directory: Path, name: str) -> list[Sentences]:
+    return [Sentences(*row) for row in read_shard(directory, name)]
+
+
+def read_shards(directory: Path) -> Iterator[Any]:
+    for name in shard_names(directory):
+        yield from read_shard(directory, name)
+
+
+def shard_names(directory: Path) -> list[str]:
+    return sorted(path.stem for path in directory.glob("[0-9]*"))

@@ -1,0 +1,62 @@
+"""Reads parallel text as people keep it. A file's ending gives its format."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from reorder_tf.errors import InputError
+from reorder_tf.formats.catalogue import Entry, approved_pairs
+from reorder_tf.formats.delimited import read_csv, read_tsv
+from reorder_tf.formats.json_records import read_json, read_json_lines
+from reorder_tf.formats.lines import read_lines, zip_lines
+from reorder_tf.formats.mo import mo_entries
+from reorder_tf.formats.pairs import Pair, Request, without_blank_end
+from reorder_tf.formats.po import po_entries
+from reorder_tf.formats.tmx import read_tmx
+from reorder_tf.formats.workbook import read_workbook
+from reorder_tf.formats.xliff import xliff_entries
+
+PO_ENDINGS = (".po", ".pot")
+XLIFF_ENDINGS = (".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff")
+CATALOGUES: dict[str, Callable[[Path, str], Iterator[Entry]]] = {
+    **dict.fromkeys(PO_ENDINGS, po_entries),
+    **dict.fromkeys((".mo", ".gmo"), mo_entries),
+    **dict.fromkeys(XLIFF_ENDINGS, xliff_entries),
+}
+READERS: dict[str, Callable[[Path, Request], Iterator[Pair]]] = {
+    ".tsv": read_tsv,
+    ".csv": read_csv,
+    ".tmx": read_tmx,
+    ".json": read_json,
+    **dict.fromkeys((".jsonl", ".ndjson"), read_json_lines),
+    **dict.fromkeys((".xlsx", ".xlsm"), read_workbook),
+}
+_NOT_READ = {
+    "Save it as XLSX or CSV": ".xls .xlsb .ods .numbers .parquet .arrow .feather .db .sqlite",
+    "Unpack it, and name the files or their folder": ".zip .tar .tgz .7z .rar .bz2 .xz .zst .sdlppx .xlz",
+    "Export it as TMX, XLIFF or PO": ".sdltm .sdltb .tbx .ttx .xml .resx .strings .properties .yaml .yml",
+    "Put its sentences and their translations in a table": ".doc .docx .odt .rtf .pdf .html .htm .srt .vtt",
+}
+
+
+def ending_of(path: Path) -> str:
+    """In lower case, and without `.gz`."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def read_two_files(source: Path, target: Path, encoding: str = "utf-8") -> Iterator[Pair]:
+    """The files must match line for line."""
+    rows = zip_lines((source, read_lines(source, encoding)), (target, read_lines(target, encoding)))
+    return without_blank_end(Pair(number, *row) for number, row in enumerate(rows, 1))
+
+
+def read_one_file(
+    path: Path, encoding: str = "utf-8", columns: Sequence[str] = (), languages: Sequence[str] = ("", "")
+) -> Iterator[Pair]:
+    """Says on stderr what it takes. An unknown ending means TSV. `columns` are names, or count from 1."""
+    ending, request = ending_of(path), Request(encoding, columns, languages)
+    for advice, endings in _NOT_READ.items():
+        if ending in endings.split():
+            raise InputError(f"{path}: {ending} is a format that reorder-tf does not read. {advice}.")
+    if ending in CATALOGUES:
+        return approved_pairs(path, CATALOGUES[ending](path, encoding), request)
+    return READERS.get(ending, read_tsv)(path, request)

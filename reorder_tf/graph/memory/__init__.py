@@ -1,0 +1,1 @@
+"""Approved translations, in the graph."""

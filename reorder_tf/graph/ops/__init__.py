@@ -1,0 +1,1 @@
+"""Operations on lists of strings, which every step of the graph is built from."""

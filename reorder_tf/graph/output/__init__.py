@@ -1,0 +1,1 @@
+"""From translated sentences to each row's outputs."""

@@ -1,0 +1,23 @@
+"""What has become of a request's sentences, before its answers are put together."""
+
+from typing import NamedTuple
+
+import tensorflow as tf
+
+from reorder_tf.graph.source.copying import Carried
+from reorder_tf.graph.source.reading import Layout
+from reorder_tf.graph.target.sentences import Translations
+
+
+class Recalled(NamedTuple):
+    row: tf.Tensor  # [rows] the approved translation, or nothing
+    segment: tf.Tensor  # [segments] likewise
+    sentence: tf.Tensor  # [sentences] whether its segment or its row has one
+
+
+class Outcome(NamedTuple):
+    layout: Layout
+    carried: Carried
+    recalled: Recalled
+    wanted: tf.Tensor  # [sentences] whether the network has translated it
+    found: Translations

@@ -1,0 +1,72 @@
+"""Each row's origin, confidence and warnings."""
+
+from collections.abc import Mapping
+
+import tensorflow as tf
+
+from reorder_tf.graph.ops import flat
+from reorder_tf.graph.ops.text import matches
+from reorder_tf.graph.output.outcome import Outcome
+
+_LOW_CONFIDENCE, _FAIR_CONFIDENCE = 0.6, 0.75
+_RARITY = 0.49  # Of a word that training showed three times or fewer.
+_GUESSED_CONFIDENCE = 0.4
+_LISTED_WORDS = 5
+
+
+def judge(outcome: Outcome, calibration: tf.Tensor, accepted: tf.Tensor) -> dict[str, tf.Tensor]:
+    """Each is [rows], but `evidence` [rows, evidence]. A row's sentences count by their words."""
+    layout, carried, recalled, wanted, found = outcome
+    sentence = layout.sentence_of_word
+    sizes = tf.cast(layout.word_splits[1:] - layout.word_splits[:-1], tf.float32)
+    by_network = tf.where(wanted, sizes, 0.0)
+    share = layout.row_sums(by_network)
+    evidence = tf.math.divide_no_nan(layout.row_sums(by_network[:, None] * found.evidence), share[:, None])
+    expected = tf.sigmoid(tf.reduce_sum(evidence * calibration[:-1], 1) + calibration[-1])
+    unknown = carried.is_unknown & ~tf.gather(recalled.sentence, sentence)
+    # A sentence of unknown words alone comes back untranslated, which is right only if they are names.
+    unsound = ~found.is_sound[:, 0]
+    guessed = (~wanted & layout.in_sentences(unknown)) | unsound
+    doubted = share * (1 - expected) + layout.row_sums(
+        tf.where(guessed, sizes * (1 - _GUESSED_CONFIDENCE), 0.0)
+    )
+    confidence = tf.nn.relu(1 - tf.math.divide_no_nan(doubted, layout.row_sums(sizes)))
+
+    untranslated = (found.untranslated[:-1] > 0) & ~unknown & matches(layout.words.bare, r".*\pL.*")
+    row_of_word = tf.gather(layout.row, sentence)
+    in_doubt = tf.gather(wanted, sentence) & tf.gather(confidence < _FAIR_CONFIDENCE, row_of_word)
+    rare = in_doubt & (carried.rarity > _RARITY) & ~unknown & ~untranslated
+    of_words = {"unknown word": unknown, "untranslated word": untranslated, "rare word": rare}
+    of_rows = {
+        "repetition": layout.in_rows(found.repeats),
+        "long sentence, translated in stretches": layout.in_rows(wanted & ~flat.starts(layout.segment)),
+        "left as it is, to keep its placeholders": layout.in_rows(unsound),
+        "low confidence": confidence < _LOW_CONFIDENCE,
+    }
+    from_memory = layout.in_rows(recalled.sentence) | (recalled.row != "")
+    unapproved = layout.in_rows(
+        ~recalled.sentence & (wanted | guessed | layout.in_sentences(carried.is_term))
+    )
+    return {
+        "evidence": evidence,
+        "confidence": tf.where(accepted, confidence, 0.0),
+        "warnings": _listed(layout.words.bare, row_of_word, of_words, of_rows, layout.rows),
+        "origin": tf.where(from_memory, tf.where(unapproved, "mixed", "memory"), "network"),
+    }
+
+
+def _listed(
+    words: tf.Tensor,
+    row: tf.Tensor,
+    of_words: Mapping[str, tf.Tensor],
+    of_rows: Mapping[str, tf.Tensor],
+    rows: tf.Tensor,
+) -> tf.Tensor:
+    """[rows]. A reason in `of_words` [words] is followed by the first few words that it holds for."""
+    reasons = [tf.where(flags, f"{reason}; ", "") for reason, flags in of_rows.items()]
+    for reason, flags in reversed(list(of_words.items())):
+        places = flat.places_of(flags)
+        listed = flat.join(tf.gather(words, places), tf.gather(row, places), rows, ", ")
+        listed = tf.strings.regex_replace(listed, f"^((?:[^ ]+ ){{{_LISTED_WORDS}}}).+", r"\1...")
+        reasons.insert(0, tf.where(listed == "", "", f"{reason}: " + listed + "; "))
+    return tf.strings.regex_replace(tf.strings.join(reasons), "; $", "")

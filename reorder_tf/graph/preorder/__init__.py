@@ -1,0 +1,1 @@
+"""The BTG and its tagger, in the graph."""

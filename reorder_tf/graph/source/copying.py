@@ -1,0 +1,103 @@
+"""Decides which words bypass the network as placeholders, and how the target writes each."""
+
+from typing import NamedTuple
+
+import numpy as np
+import tensorflow as tf
+
+from reorder_tf.graph.ops import flat, numbers, text
+from reorder_tf.graph.ops.text import matches
+from reorder_tf.graph.source.glossary import Terms
+from reorder_tf.graph.source.reading import Words
+from reorder_tf.text import known_words
+from reorder_tf.text.codec import Codec
+from reorder_tf.text.numbers import NUMBER
+
+_VERSION_WORD = "v|ver|vers[iãa].{0,3}|wersj.{1,2}|верси.{1,2}"
+
+
+class Carried(NamedTuple):
+    """Each is [words]."""
+
+    is_carried: tf.Tensor
+    is_silent: tf.Tensor  # A later word of a term, which the network does not see.
+    is_term: tf.Tensor
+    is_unknown: tf.Tensor  # Whether carried or not.
+    is_changed: tf.Tensor  # By more than its digits.
+    is_shouted: tf.Tensor  # Its sentence is all in capitals.
+    rarity: tf.Tensor  # From 1 for an unknown word towards 0.
+    text: tf.Tensor
+
+
+class Carrier(tf.Module):
+    def __init__(self, codec: Codec) -> None:
+        super().__init__()
+        self._codec, self._known = codec, codec.known
+        if codec.known:
+            self._listed = text.row_table([*codec.known.kept, *codec.known.translated, *codec.known.stems])
+            uses = np.array(list(codec.known.translated.values()), np.float32)
+            self._rarity = np.pad((1 + uses) ** -0.5, (1 + len(codec.known.kept), len(codec.known.stems)))
+
+    def __call__(self, words: Words, terms: Terms | None, segments: tf.Tensor) -> Carried:
+        source, target = self._codec.source.rules, self._codec.target.rules
+        none = tf.zeros_like(words.is_span)
+        terms = terms or Terms(none, none, words.bare)
+        in_term = terms.begins | terms.goes_on
+        by_rule = words.is_span | matches(words.bare, source.carried)
+        # Where all is written in capitals, they mark no name, and ask for none in the translation.
+        all_capitals = bool(self._known and self._known.all_capitals)
+        shouted = ~none if all_capitals else _shouted(words, by_rule, segments)
+        capitalised = matches(words.bare, known_words.CAPITALISED) & ~shouted & ~_opens_sentence(words)
+        by_name, unknown, rarity = none, none, tf.zeros_like(none, tf.float32)
+        if self._known:
+            row = self._listed.lookup(words.keys)
+            by_name, unknown = self._names(words, row, capitalised, shouted)
+            rarity = tf.where(unknown, 1.0, tf.gather(self._rarity, row))
+
+        is_number = matches(words.bare, NUMBER) & ~words.is_span
+        after_name = flat.shifted(capitalised | by_name | matches(words.keys, _VERSION_WORD), 1, False)
+        is_version = after_name & ~flat.starts(words.segment) & matches(words.bare, r"[0-9]+\.[0-9]{1,2}")
+        amounts = is_number & ~is_version & numbers.is_amount(words.bare, source)
+        places = flat.places_of(is_number)
+        rewritten = numbers.in_target_form(
+            tf.gather(words.bare, places), tf.gather(amounts, places), source, target
+        )
+        written = tf.tensor_scatter_nd_update(words.bare, places[:, None], rewritten)
+        return Carried(
+            is_carried=terms.begins | ((by_rule | by_name) & ~in_term),
+            is_silent=terms.goes_on,
+            is_term=terms.begins,
+            is_unknown=unknown & ~by_rule & ~in_term,
+            is_changed=in_term | amounts,
+            is_shouted=none if all_capitals else shouted,
+            rarity=tf.where(by_rule | in_term, 0.0, rarity),
+            text=tf.where(terms.begins, terms.translation, written),
+        )
+
+    def _names(
+        self, words: Words, row: tf.Tensor, capitalised: tf.Tensor, shouted: tf.Tensor
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        """The words to leave as they are, and the words that training never showed."""
+        assert self._known
+        kept_rows = len(self._known.kept)
+        unknown = (row == 0) & matches(words.bare, known_words.SPELLED)
+        odd = matches(words.bare, known_words.INNER_CAPITAL) & ~shouted
+        if self._known.capitals_are_names:
+            odd |= capitalised
+        if self._known.carries_strangers:
+            views = tf.stack([text.rewrite(words.keys, (view,)) for view in known_words.RELATIVES], 1)
+            odd |= tf.reduce_all(self._listed.lookup(views) <= kept_rows, 1)
+        return (unknown & odd) | ((row > 0) & (row <= kept_rows)), unknown
+
+
+def _shouted(words: Words, by_rule: tf.Tensor, segments: tf.Tensor) -> tf.Tensor:
+    capitals = flat.count(~by_rule & matches(words.bare, r".*\p{Lu}.*\p{Lu}.*"), words.segment, segments)
+    others = flat.count(~by_rule & matches(words.bare, r".*[\p{Ll}\p{Lo}].*"), words.segment, segments)
+    return tf.gather((capitals > 0) & (others == 0), words.segment)
+
+
+def _opens_sentence(words: Words) -> tf.Tensor:
+    """A capital is no sign of a name at the start, nor after a colon or an opening quote at the start."""
+    first = flat.starts(words.segment)
+    after_sign = flat.shifted(first & matches(words.bare, r"\pP|<.*"), 1, False)
+    return first | after_sign | flat.shifted(words.bare == ":", 1, False)

@@ -1,0 +1,78 @@
+"""Cuts rows into segments, which are sentences or the gaps between them, and sentences into words."""
+
+from typing import NamedTuple
+
+import tensorflow as tf
+
+from reorder_tf.graph.ops import flat, text
+from reorder_tf.graph.ops.text import GraphSplitter, matches
+from reorder_tf.limits import MAX_SENTENCE_WORDS
+from reorder_tf.text import spans
+from reorder_tf.text.sentences import GAP
+
+
+class Segments(NamedTuple):
+    """Each is [segments]."""
+
+    masked: tf.Tensor
+    written: tf.Tensor  # As it stands in the source, but with the target's space between sentences.
+    row: tf.Tensor
+
+
+class Words(NamedTuple):
+    """Each is [words]."""
+
+    written: tf.Tensor  # With the space before it.
+    bare: tf.Tensor
+    keys: tf.Tensor
+    is_span: tf.Tensor
+    segment: tf.Tensor
+
+
+class Layout(NamedTuple):
+    """A sentence here is a segment with words, or one stretch of a long one."""
+
+    segments: Segments
+    words: Words
+    word_splits: tf.Tensor  # [sentences + 1] where each sentence's words begin
+    sentence_of_word: tf.Tensor  # [words]
+    segment: tf.Tensor  # [sentences]
+    row: tf.Tensor  # [sentences]
+    rows: tf.Tensor
+
+    def in_sentences(self, of_words: tf.Tensor) -> tf.Tensor:
+        return flat.count(of_words, self.sentence_of_word, tf.size(self.row)) > 0
+
+    def in_rows(self, of_sentences: tf.Tensor) -> tf.Tensor:
+        return flat.count(of_sentences, self.row, self.rows) > 0
+
+    def row_sums(self, of_sentences: tf.Tensor) -> tf.Tensor:
+        return tf.math.unsorted_segment_sum(of_sentences, self.row, self.rows)
+
+
+def read(rows: tf.Tensor, splitter: GraphSplitter, space: str, whole: str = "") -> Layout:
+    """`space` is what the target puts between sentences, and no word crosses the edge of a `whole`."""
+    masked, found, _ = text.masked(rows, splitter.span)
+    cut = flat.split(text.rewrite(masked, splitter.rules.cuts), spans.CUT)
+    real = flat.places_of(cut.parts != "")
+    masked = tf.strings.regex_replace(tf.gather(cut.parts, real), spans.JOIN, space)
+    segments = Segments(masked, text.filled(masked, found), tf.gather(cut.owner, real))
+    words = words_of(masked, found, splitter, whole)
+    in_sentences = flat.places_of(~tf.gather(matches(masked, GAP), words.segment))
+    words = Words(*(tf.gather(part, in_sentences) for part in words))
+    first = flat.places_of(flat.starts(words.segment))
+    sentences = text.stretches(
+        tf.RaggedTensor.from_row_starts(words.keys, first, validate=False), MAX_SENTENCE_WORDS
+    )
+    segment = tf.gather(words.segment, sentences.row_starts())
+    row = tf.gather(segments.row, segment)
+    return Layout(
+        segments, words, sentences.row_splits, sentences.value_rowids(), segment, row, tf.size(rows)
+    )
+
+
+def words_of(masked: tf.Tensor, found: tf.Tensor, splitter: GraphSplitter, whole: str = "") -> Words:
+    words, segment = splitter.words(masked, whole)
+    written = text.filled(words, found)
+    is_span = matches(words, f".*{spans.SPAN_MARK}.*")
+    return Words(written, text.bare(written), splitter.keys(written), is_span, segment)

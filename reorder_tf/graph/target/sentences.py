@@ -1,0 +1,148 @@
+"""The network's part: translates sentences in batches of similar length."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import keras
+import tensorflow as tf
+
+from reorder_tf.decoding.beam_search import BeamSearch, Hypotheses, Request
+from reorder_tf.decoding.coverage import omissions
+from reorder_tf.decoding.ensemble import Ensemble
+from reorder_tf.graph.ops import flat
+from reorder_tf.graph.ops.batching import fold_by_length
+from reorder_tf.graph.ops.text import matches
+from reorder_tf.graph.source.copying import Carried
+from reorder_tf.graph.source.reading import Words
+from reorder_tf.graph.source.requests import Options
+from reorder_tf.graph.source.subwords import Pieces, batch_of
+from reorder_tf.graph.target import evidence, writing
+from reorder_tf.text import spans
+from reorder_tf.text.codec import Codec
+from reorder_tf.text.subwords import UNKNOWN
+
+_BATCH_PIECES = 2048
+_SHORTEST = 8  # A shorter sentence counts as this long, since each has a beam of whole distributions.
+
+
+class Translations(NamedTuple):
+    text: tf.Tensor  # [sentences, n best]
+    total: tf.Tensor  # [sentences, n best] log probability
+    length: tf.Tensor  # [sentences, n best] in pieces
+    is_sound: tf.Tensor  # [sentences, n best] its placeholders and tags are the source's
+    evidence: tf.Tensor  # [sentences, evidence]
+    repeats: tf.Tensor  # [sentences]
+    untranslated: tf.Tensor  # [words + 1] how many of a word's pieces seem so
+    links: tf.Tensor  # [links, 3] sentence, source word, target word
+
+
+class _Facts(NamedTuple):
+    """Each is [words + 1], or [sentences, source] in a batch. The extra word stands for END and padding."""
+
+    position: tf.Tensor
+    is_carried: tf.Tensor
+    is_ordered: tf.Tensor
+    is_unknown: tf.Tensor
+    is_shouted: tf.Tensor
+    rarity: tf.Tensor
+    surroundings: writing.Surroundings
+
+
+class SentenceTranslator:
+    def __init__(self, codec: Codec, networks: Sequence[keras.Model]) -> None:
+        self._codec, self._ensemble, self._writer = codec, Ensemble(networks), writing.Writer(codec)
+
+    def __call__(
+        self,
+        words: Words,
+        carried: Carried,
+        around: writing.Surroundings,
+        positions: tf.Tensor,
+        pieces: Pieces,
+        wanted: tf.Tensor,
+        options: Options,
+        n_best: tf.Tensor,
+    ) -> Translations:
+        """Translates the `wanted` sentences, and leaves the others empty."""
+        no_word = tf.size(positions)
+        is_ordered = carried.is_carried & matches(words.bare, spans.ORDERED)
+        facts = _Facts(
+            positions,
+            carried.is_carried,
+            is_ordered,
+            carried.is_unknown,
+            carried.is_shouted,
+            carried.rarity,
+            around,
+        )
+        facts = tf.nest.map_structure(lambda part: tf.concat([part, tf.zeros([1], part.dtype)], 0), facts)
+        chosen = flat.places_of(wanted)
+
+        def add(done: Translations, rows: tf.Tensor) -> Translations:
+            sentences = tf.gather(chosen, rows)
+            source, word = batch_of(pieces, sentences, no_word)
+            own = tf.nest.map_structure(lambda part: tf.gather(part, word), facts)
+            order = tf.argsort(tf.where(word == no_word, no_word, own.position), stable=True)
+            asked = (tf.gather(part, sentences) for part in options)
+            request = Request(source, order, own.is_carried, own.is_ordered, *asked)
+            search = BeamSearch(self._ensemble, self._writer.vocabulary, self._codec.table, request)
+            found = search.run(n_best)
+            return _stored(done, self._written(found, source, word, own, no_word), sentences, word)
+
+        lengths = tf.gather(pieces.splits[1:] - pieces.splits[:-1], chosen) + 1
+        blank = _blank(tf.size(wanted), n_best, no_word)
+        return fold_by_length(tf.maximum(lengths, _SHORTEST), _BATCH_PIECES, blank, add)
+
+    def _written(
+        self, found: Hypotheses, source: tf.Tensor, word: tf.Tensor, own: _Facts, no_word: tf.Tensor
+    ) -> Translations:
+        """For one batch. `untranslated` is [sentences, source]."""
+        spelled, carried = self._writer.spell(found, own.surroundings)
+        texts = self._writer.sentences(spelled, carried, own.is_shouted[:, 0])
+        syntax, table = self._codec.source.rules.syntax, self._codec.table
+        best = Hypotheses(*(part[:, 0] for part in found))
+        left_out = omissions(table, source, best.pieces, best.attention)
+        need = tf.gather(table.need, source) if table else tf.zeros_like(best.attention)
+        sizes, carried_sizes = (
+            tf.cast(tf.strings.length(part[:, 0], unit="UTF8_CHAR"), tf.float32)
+            for part in (spelled, carried)
+        )
+        unreadable = source == UNKNOWN
+        return Translations(
+            texts,
+            found.total,
+            tf.math.count_nonzero(found.pieces, -1, dtype=tf.float32),
+            writing.keeps_syntax(texts, carried, syntax) if syntax else tf.fill(tf.shape(texts), True),
+            evidence.evidence_of(
+                best, left_out, source, need, own.is_unknown | unreadable, own.rarity, sizes, carried_sizes
+            ),
+            evidence.repeats_itself(best.pieces, source),
+            tf.cast(evidence.seems_untranslated(left_out) | unreadable, tf.int32),
+            writing.sentence_links(
+                (spelled + carried)[:, 0], tf.gather(word, best.places, batch_dims=1), no_word
+            ),
+        )
+
+
+def _blank(sentences: tf.Tensor, n_best: tf.Tensor, words: tf.Tensor) -> Translations:
+    shape = sentences, n_best
+    return Translations(
+        tf.fill(shape, ""),
+        tf.zeros(shape),
+        tf.zeros(shape),
+        tf.fill(shape, True),
+        tf.zeros((sentences, len(evidence.Evidence._fields))),
+        tf.fill([sentences], False),
+        tf.zeros([words + 1], tf.int32),
+        tf.zeros((0, 3), tf.int32),
+    )
+
+
+def _stored(done: Translations, batch: Translations, sentences: tf.Tensor, word: tf.Tensor) -> Translations:
+    by_sentence = {
+        name: tf.tensor_scatter_nd_update(getattr(done, name), sentences[:, None], getattr(batch, name))
+        for name in Translations._fields[:-2]
+    }
+    links = tf.concat([tf.gather(sentences, batch.links[:, :1]), batch.links[:, 1:]], 1)
+    untranslated = tf.tensor_scatter_nd_add(done.untranslated, word[..., None], batch.untranslated)
+    return Translations(**by_sentence, untranslated=untranslated, links=tf.concat([done.links, links], 0))

@@ -1,0 +1,172 @@
+"""Turns hypotheses into text, in the graph."""
+
+from typing import NamedTuple
+
+import numpy as np
+import regex
+import tensorflow as tf
+
+from reorder_tf.decoding.beam_search import Hypotheses, Vocabulary
+from reorder_tf.decoding.candidates import IMPOSSIBLE
+from reorder_tf.graph.ops import flat, text
+from reorder_tf.graph.ops.text import matches
+from reorder_tf.graph.source.copying import Carried
+from reorder_tf.graph.source.reading import Layout
+from reorder_tf.text import spans
+from reorder_tf.text.codec import Codec
+from reorder_tf.text.known_words import CAPITALISED
+from reorder_tf.text.rules import BINDER, TextRules
+from reorder_tf.text.scripts import SPACED_ALPHANUMERIC
+from reorder_tf.text.subwords import CARRY_GLUED, CARRY_SPACED, CLOSE_TAG, OPEN_TAG, PAD
+
+
+class Surroundings(NamedTuple):
+    """What writing must know of each source word. Each is [words], or [sentences, source] in a batch."""
+
+    text: tf.Tensor  # As the target writes it if it is carried, with its spaces marked.
+    opening_text: tf.Tensor  # The same, at the start of a sentence.
+    is_spaced: tf.Tensor
+    touches_before: tf.Tensor  # A letter or digit.
+    touches_after: tf.Tensor
+    is_number: tf.Tensor
+    in_template: tf.Tensor  # Its row may be a format string, and a program may choke on one more sign.
+
+
+def surroundings_of(layout: Layout, carried: Carried, target: TextRules) -> Surroundings:
+    words = layout.words
+    is_syntax = matches(words.bare, f"(?s).*[{spans.SIGNS}{{}}].*")
+    in_template = tf.gather(layout.in_rows(layout.in_sentences(is_syntax)), layout.row)
+    is_spaced = matches(words.written, "(?s) .*")
+    begins, ends = (
+        matches(words.bare, edge) for edge in (f"{SPACED_ALPHANUMERIC}.*", f".*{SPACED_ALPHANUMERIC}")
+    )
+    # A term follows its sentence's case, unless it has capitals of its own.
+    first = flat.starts(words.segment)
+    opens_with_capital = tf.gather(
+        tf.boolean_mask(matches(words.bare, CAPITALISED), first), tf.cumsum(tf.cast(first, tf.int32)) - 1
+    )
+    adapts = carried.is_term & ~words.is_span & (carried.text != words.bare)
+    written = tf.where(adapts & carried.is_shouted, in_capitals(carried.text, target), carried.text)
+    written = tf.strings.regex_replace(written, " ", spans.INNER_SPACE)
+    head, tail = (tf.strings.regex_replace(written, "(?s)^(.)(.*)", part) for part in (r"\1", r"\2"))
+    opening = tf.where(
+        adapts & opens_with_capital & matches(written, r"\P{Lu}*"), in_capitals(head, target) + tail, written
+    )
+    return Surroundings(
+        written,
+        opening,
+        is_spaced,
+        ~is_spaced & flat.shifted(ends, 1, False),
+        flat.shifted(begins & ~is_spaced, -1, False),
+        matches(written, r"\p{Nd}.*"),
+        tf.gather(in_template, layout.sentence_of_word),
+    )
+
+
+def in_capitals(texts: tf.Tensor, rules: TextRules) -> tf.Tensor:
+    return tf.strings.upper(text.rewrite(texts, rules.upper), "utf-8")
+
+
+class Writer:
+    def __init__(self, codec: Codec) -> None:
+        self._rules, subwords = codec.target.rules, codec.target_subwords
+        marks = {
+            CARRY_SPACED: spans.VALUE,
+            CARRY_GLUED: spans.VALUE,
+            OPEN_TAG: spans.OPEN,
+            CLOSE_TAG: spans.CLOSE,
+        }
+        reserved = [marks.get(piece, "") for piece in range(subwords.reserved)]
+        self.surfaces = reserved + [
+            piece.replace(BINDER, " ") for piece in subwords.surfaces[subwords.reserved :]
+        ]
+        self._is_carry = np.array(
+            [piece in marks and piece < subwords.reserved for piece in range(len(subwords))]
+        )
+        self._opens = self._where(f"^{SPACED_ALPHANUMERIC}")
+        self._opens_with_digit = self._where(r"^\p{N}")
+        self._closes = self._where(f"{SPACED_ALPHANUMERIC}$")
+        self._ends_clause = self._where("[.,;:!?،؛؟]$")
+        syntax = spans.SYNTAX_CHARACTERS if codec.source.rules.syntax else ""
+        self._is_sign = self._where(rf"^ ?\d*[{spans.SIGNS}][.,]?$") & bool(syntax)
+        self._is_currency = self._where(r"\$$")
+        self._may_follow_sign = self._where(r"^ |^[^\w(#*+%$-]?$")
+        unfit = self._where(f"[{syntax}\ufffc]|{spans.RESERVED_CHARACTER}") & ~self._is_sign
+        unfit[: subwords.reserved] = True
+        self.vocabulary = Vocabulary(np.where(unfit, IMPOSSIBLE, 0).astype(np.float32), self._where("^ "))
+
+    def _where(self, pattern: str) -> np.ndarray:
+        return np.array([bool(found) for found in map(regex.compile(pattern).search, self.surfaces)])
+
+    def spell(self, found: Hypotheses, source: Surroundings) -> tuple[tf.Tensor, tf.Tensor]:
+        """Each piece's text, with a mark for what is carried, and what that mark stands for, or nothing.
+
+        Both are [sentences, n best, time].
+        """
+        pieces, before = found.pieces, flat.shifted(found.pieces, 1, PAD)
+        own = Surroundings(*(tf.gather(part, found.places, batch_dims=1) for part in source))
+        is_value, after_value = ((ids == CARRY_SPACED) | (ids == CARRY_GLUED) for ids in (pieces, before))
+        as_in_source = is_value & after_value & (found.places == flat.shifted(found.places, 1, 0) + 1)
+        # A carried word touches a letter or a digit only where it did in the source, or it would change.
+        may_touch = flat.shifted(own.touches_after, 1, False) & ~tf.gather(self._opens_with_digit, pieces)
+        spaced = (
+            (pieces == CARRY_SPACED)
+            | (is_value & (after_value | (tf.gather(self._closes, before) & ~own.touches_before)))
+            | (is_value & own.is_spaced & ~own.is_number & tf.gather(self._ends_clause, before))
+            | (after_value & tf.gather(self._opens, pieces) & ~may_touch)
+        )
+        spaced = tf.where(as_in_source, own.is_spaced, spaced) | self._parts_from_sign(pieces, before, own)
+        surfaces = tf.gather(self.surfaces, pieces)
+        unsigned = tf.gather([regex.sub(f" ?[{spans.SIGNS}]", "", own) for own in self.surfaces], pieces)
+        stray = tf.gather(self._is_sign, pieces) & source.in_template[:, :1, None]
+        spelled = tf.where(spaced, " ", "") + tf.where(stray, unsigned, surfaces)
+        carried = tf.where(before == PAD, own.opening_text, own.text)
+        return spelled, tf.where(tf.gather(self._is_carry, pieces), carried, "")
+
+    def _parts_from_sign(self, pieces: tf.Tensor, before: tf.Tensor, own: Surroundings) -> tf.Tensor:
+        """Whether a space must keep a piece and the sign before it from reading as a placeholder."""
+        is_value = (pieces == CARRY_SPACED) | (pieces == CARRY_GLUED)
+        is_amount = tf.where(is_value, own.is_number, tf.gather(self._opens_with_digit, pieces))
+        is_price = tf.gather(self._is_currency, before) & is_amount & ~own.in_template
+        harmless = tf.gather(self._may_follow_sign, pieces) & ~is_value
+        return tf.gather(self._is_sign, before) & ~harmless & ~is_price
+
+    def sentences(self, spelled: tf.Tensor, carried: tf.Tensor, is_shouted: tf.Tensor) -> tf.Tensor:
+        """[sentences, n best]. `is_shouted` is [sentences]."""
+        # An opening tag takes the space of the word that it opens.
+        masked = text.rewrite(tf.strings.reduce_join(spelled, -1), ((f"({spans.OPEN}+) ", r" \1"),))
+        masked = text.rewrite(masked, (*self._rules.clean, (BINDER, " ")))
+        masked = tf.where(is_shouted[:, None], in_capitals(masked, self._rules), masked)
+        whole = text.filled(tf.reshape(masked, [-1]), tf.boolean_mask(carried, carried != ""))
+        return tf.reshape(whole, tf.shape(masked))
+
+
+def keeps_syntax(sentences: tf.Tensor, carried: tf.Tensor, syntax: str) -> tf.Tensor:
+    """Whether the network's pieces have formed no placeholder, tag or entity, nor changed one.
+
+    `sentences` and the result are [sentences, n best], and `carried` is [sentences, n best, time].
+    """
+
+    def syntax_bytes(texts: tf.Tensor) -> tf.Tensor:
+        texts = tf.strings.regex_replace(texts, spans.INNER_SPACE, " ")
+        return tf.strings.length(texts) - tf.strings.length(tf.strings.regex_replace(texts, syntax, ""))
+
+    is_carried = tf.where(carried != "")
+    each = tf.scatter_nd(
+        is_carried, syntax_bytes(tf.gather_nd(carried, is_carried)), tf.shape(carried, tf.int64)
+    )
+    return syntax_bytes(sentences) == tf.reduce_sum(each, -1)
+
+
+def sentence_links(spelled: tf.Tensor, word: tf.Tensor, no_word: tf.Tensor) -> tf.Tensor:
+    """[links, 3]: sentence, source word and target word, from each piece's text and word, [sentences, time].
+
+    A target word is what stands between spaces, so a piece's word is found by counting them.
+    """
+    spaces = tf.strings.length(
+        tf.strings.regex_replace(spelled, f"[^ {spans.INNER_SPACE}]", ""), unit="UTF8_CHAR"
+    )
+    opening = tf.cast(text.matches(spelled[:, :1], "(?s) .*"), tf.int32)
+    target = tf.cumsum(spaces, 1) - opening
+    places = tf.cast(tf.where((spelled != "") & (word != no_word)), tf.int32)
+    return tf.stack([places[:, 0], tf.gather_nd(word, places), tf.gather_nd(target, places)], 1)

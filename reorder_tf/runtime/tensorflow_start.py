@@ -1,0 +1,49 @@
+"""Starts TensorFlow for a command."""
+
+import ctypes
+import logging
+import os
+import platform
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+from reorder_tf.runtime.gpus import load_cusolver
+
+# By their numbers in malloc.h: M_TRIM_THRESHOLD, M_TOP_PAD, and M_MMAP_THRESHOLD at its highest.
+_MALLOC_OPTIONS = {-1: 1 << 30, -2: 64 << 20, -3: 32 << 20}
+
+
+@cache
+def start_tensorflow() -> None:
+    """Imports it without its start-up notices. Set TF_CPP_MIN_LOG_LEVEL=0 to see them."""
+    os.environ["KERAS_BACKEND"] = "tensorflow"
+    load_cusolver()
+    _keep_freed_memory()
+    if os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") != "0":
+        _import_quietly()
+    config = import_module("tensorflow").config
+    if not config.list_physical_devices("GPU"):
+        # On a CPU, Grappler takes seconds over each of our graphs, and makes none of them faster.
+        config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
+
+
+def _keep_freed_memory() -> None:
+    """Or glibc returns each step's tensors to the kernel, and the next step faults their pages in again."""
+    if platform.libc_ver()[0] == "glibc":
+        for option, size in _MALLOC_OPTIONS.items():
+            ctypes.CDLL(None).mallopt(option, size)
+
+
+def _import_quietly() -> None:
+    # Some are written straight to the descriptor, before any log level is read.
+    stderr = os.dup(2)
+    try:
+        with Path(os.devnull).open("w") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+            import_module("tensorflow").config.list_physical_devices()
+    finally:
+        os.dup2(stderr, 2)
+        os.close(stderr)
+    for name in ("tensorflow", "absl"):
+        logging.getLogger(name).setLevel(logging.ERROR)

@@ -17,11 +17,12 @@ from typing import Any
 from pipelines.commands.common import add_encoding, positive, print_lines
 from reorder_tf.data.shards import read_shards, write_shards
 from reorder_tf.errors import InputError
-from reorder_tf.formats.filling import Catalogue
+from reorder_tf.formats.filling.fill import fill
+from reorder_tf.formats.filling.registry import Opener, format_of
 from reorder_tf.formats.lines import decode_lines, read_lines
-from reorder_tf.formats.readers import PO_ENDINGS, XLIFF_ENDINGS, ending_of
+from reorder_tf.formats.readers import ending_of
 from reorder_tf.limits import MAX_BEAM, OK
-from reorder_tf.runtime.progress import progress, warn
+from reorder_tf.runtime.progress import progress, say, warn
 from reorder_tf.runtime.storage import PARTIAL_PREFIX, atomic
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
 from reorder_tf.serving.versions import find_export
@@ -79,19 +80,19 @@ def main(given: Namespace) -> None:
         raise InputError("A catalogue or the Beam job needs both --input and --output.")
     if given.output and given.output.exists():
         raise InputError(f"{given.output} exists. Name a new file.")
-    if given.input and ending_of(given.input) in (*PO_ENDINGS, *XLIFF_ENDINGS):
-        _fill_catalogue(given)
+    if given.input and (opener := format_of(given.input)):
+        _fill_file(given, opener)
     else:
         _translate_lines(given)
 
 
-def _fill_catalogue(given: Namespace) -> None:
+def _fill_file(given: Namespace, opener: Opener) -> None:
     if given.json or given.n_best > 1 or given.beam_options:
         raise InputError("A catalogue takes one translation an entry: leave out --json, --n-best and --.")
-    other_kind = XLIFF_ENDINGS if ending_of(given.input) in PO_ENDINGS else PO_ENDINGS
-    if given.output.suffix.lower() in (*other_kind, ".mo", ".gz"):
+    if format_of(given.output) not in (None, opener) or given.output.suffix.lower() in (".mo", ".gz"):
         raise InputError(f"The output is in the format of {given.input}, so it cannot be {given.output}.")
-    export, catalogue = find_export(given.model), Catalogue(given.input, given.encoding)
+    export = find_export(given.model)
+    opener(given.input, given.encoding)  # Damage shows before a model is loaded.
     translator = _load(export)
     source, target = getattr(translator, "languages", None) or ("", "")
 
@@ -102,7 +103,15 @@ def _fill_catalogue(given: Namespace) -> None:
         answers = (answer for batch in batches for answer in translator.search(batch, beam=given.beam))
         return progress(answers, "Translating", "entries", len(texts))
 
-    catalogue.fill(given.output, search, (source, tag_of(given.target_lang or target)))
+    content, report = fill(given.input, search, (source, tag_of(given.target_lang or target)), given.encoding)
+    with atomic(given.output) as partial:
+        partial.write_bytes(content)
+    for line, words in report.warnings:
+        warn(f"{given.input}, line {line}: {words}" if line else words)
+    say(
+        f"{given.output}: {report.approved:,} filled from the memory, {len(report.drafts):,} filled and "
+        f"marked for review, {report.left:,} left untranslated."
+    )
 
 
 def _load(export: Path) -> Any:

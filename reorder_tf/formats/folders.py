@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from reorder_tf.formats.catalogue import Entry, approved_pairs, direction, is_turned
+from reorder_tf.formats.catalogues.entries import Entry, approved_pairs, direction, is_turned
 from reorder_tf.formats.pairs import OtherLanguages, Pair, Request, listed
 from reorder_tf.formats.readers import CATALOGUES, READERS, ending_of, read_one_file
 from reorder_tf.runtime.progress import progress, say

@@ -4,16 +4,16 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from reorder_tf.errors import InputError
-from reorder_tf.formats.catalogue import Entry, approved_pairs
+from reorder_tf.formats.catalogues.entries import Entry, approved_pairs
+from reorder_tf.formats.catalogues.mo import mo_entries
+from reorder_tf.formats.catalogues.po import po_entries
+from reorder_tf.formats.catalogues.xliff import xliff_entries
 from reorder_tf.formats.delimited import read_csv, read_tsv
 from reorder_tf.formats.json_records import read_json, read_json_lines
 from reorder_tf.formats.lines import read_lines, zip_lines
-from reorder_tf.formats.mo import mo_entries
 from reorder_tf.formats.pairs import Pair, Request, without_blank_end
-from reorder_tf.formats.po import po_entries
 from reorder_tf.formats.tmx import read_tmx
 from reorder_tf.formats.workbook import read_workbook
-from reorder_tf.formats.xliff import xliff_entries
 
 PO_ENDINGS = (".po", ".pot")
 XLIFF_ENDINGS = (".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff")

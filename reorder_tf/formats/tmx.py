@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
-from reorder_tf.formats.inline import CodedText
+from reorder_tf.formats.catalogues.inline import CodedText
 from reorder_tf.formats.lines import check_length
 from reorder_tf.formats.pairs import OtherLanguages, Pair, Request, listed, unusable
 from reorder_tf.formats.xml_files import XML, Element, child, children, name_of, read_elements

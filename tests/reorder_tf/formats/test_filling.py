@@ -7,7 +7,7 @@ import pytest
 from lxml import etree
 
 from reorder_tf import InputError
-from reorder_tf.formats.filling import Catalogue
+from reorder_tf.formats.filling.fill import fill as fill_file
 from reorder_tf.formats.readers import read_one_file
 
 HOSTILE = '=1+1 < "a" & \\n ]]>'
@@ -28,7 +28,8 @@ def translator(network=None, memory=None):
 def fill(write, tmp_path):
     def filled(name, content, languages=("en", "de"), **answers):
         output = tmp_path / f"out-{name}"
-        Catalogue(write(name, content)).fill(output, translator(**answers), languages)
+        saved, filled.report = fill_file(write(name, content), translator(**answers), languages)
+        output.write_bytes(saved)
         return output
 
     return filled
@@ -129,10 +130,10 @@ def test_a_catalogue_of_another_or_no_known_language_is_refused(fill, tmp_path):
         ("no-wrap", "<b>Hi</b>", "<b>Hallo"),
     ],
 )
-def test_a_translation_that_breaks_its_format_is_left_out(fill, capsys, flag, source, translation):
+def test_a_translation_that_breaks_its_format_is_left_out(fill, flag, source, translation):
     entry = f'#, {flag}\nmsgid "{source}"\nmsgstr ""\n'
     assert fill("a.po", HEADER + entry, network={source: translation}).read_text().endswith(entry)
-    assert "line 9: left untranslated" in capsys.readouterr().err
+    assert [(line, words[:17]) for line, words in fill.report.warnings] == [(9, "left untranslated")]
 
 
 def xliff_1(units, target=' target-language="de"'):
@@ -186,10 +187,10 @@ def test_xliff_1_gets_targets_with_the_sources_codes(fill):
     ],
 )
 @pytest.mark.parametrize("origin", ["network", "memory"])
-def test_a_translation_with_other_codes_is_left_out(fill, capsys, translation, origin):
+def test_a_translation_with_other_codes_is_left_out(fill, translation, origin):
     content = xliff_1(f'<trans-unit id="1"><source>{CODES}</source></trans-unit>')
     assert fill("a.xlf", content, **{origin: {CODED: translation}}).read_text() == content
-    assert "line 2: left untranslated" in capsys.readouterr().err
+    assert [(line, words[:17]) for line, words in fill.report.warnings] == [(2, "left untranslated")]
 
 
 def test_xliff_1_sentences_keep_their_marks(fill):

@@ -8,8 +8,8 @@ from pathlib import Path
 from lxml import etree
 
 from reorder_tf.errors import InputError
-from reorder_tf.formats.catalogue import Entry
-from reorder_tf.formats.inline import CodedText
+from reorder_tf.formats.catalogues.entries import Entry
+from reorder_tf.formats.catalogues.inline import CodedText
 from reorder_tf.formats.xml_files import XML, Element, child, children, name_of, read_elements
 
 _NEEDS_REVIEW = "reorder-tf:needs-review"
@@ -40,10 +40,10 @@ class Segment:
         translation = self.translation
         return not translation.strip() or (self._is_new() and translation == self.source.text)
 
-    def translate(self, translation: str, needs_review: bool) -> None:
-        """Raises ValueError, and changes nothing, if the translation cannot be written."""
+    def translate(self, translations: list[str], needs_review: bool) -> None:
+        """Raises ValueError, and changes nothing, if the one translation cannot be written."""
         draft = self._source.makeelement(self._source.tag)
-        self.source.write(translation, draft)
+        self.source.write(translations[0], draft)
         target = self._target()
         target = self._new_target() if target is None else target
         target.text, target[:] = draft.text, list(draft)
@@ -131,9 +131,9 @@ class _Segment2(Segment):
 
 
 class XliffFile:
-    """Raises InputError, with the line, for a damaged file."""
+    """Raises InputError, with the line, for a damaged file. The file states its own encoding."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, encoding: str = "") -> None:
         self.path = path
         (self._root,) = deque(read_elements(path, "xliff"), 1)
         version = self._root.get("version") or self._root.tag.partition("document:")[2][:3]
@@ -199,7 +199,6 @@ class XliffFile:
 
 
 def xliff_entries(path: Path, encoding: str) -> Iterator[Entry]:
-    """The file states its own encoding."""
     file = XliffFile(path)
     for part in file.parts:
         for one in file.segments(part):

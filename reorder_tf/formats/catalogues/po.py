@@ -12,9 +12,9 @@ from pathlib import Path
 import polib
 
 from reorder_tf.errors import InputError
-from reorder_tf.formats.catalogue import Entry
+from reorder_tf.formats.catalogues.entries import Entry
+from reorder_tf.formats.catalogues.plurals import parse_plurals, plural_pairs
 from reorder_tf.formats.lines import open_bytes, read_text
-from reorder_tf.formats.plurals import parse_plurals, plural_pairs
 from reorder_tf.text.languages import known_tag
 
 _STRING = re.compile(r'"((?:[^"\\\n]|\\[ntrabfv"\\]|\\[0-3]?[0-7]{1,2}|\\x[0-9A-Fa-f]{2})*+)"')
@@ -50,6 +50,7 @@ class PoFile:
         self._line_end = "\r\n" if "\r\n" in text else "\n"
         self._text = re.sub("\r\n?", "\n", text) if "\n" not in text else text.replace("\r\n", "\n")
         self._edits: dict[Span, str] = {}
+        self.new_fields: dict[str, str] = {}
         messages = list(self._messages())
         self._head = next((one for one in messages if one.sources == [""] and one.context is None), None)
         self.messages = [message for message in messages if message is not self._head]
@@ -74,9 +75,9 @@ class PoFile:
             start, end = message.flags_at
             self._edits[message.flags_at] = "#, fuzzy," if start < end else "#, fuzzy\n"
 
-    def saved(self, fields: Mapping[str, str]) -> bytes:
-        """The file with its edits, in UTF-8, and with these fields set in its header."""
-        fields = {**fields, "Content-Type": "text/plain; charset=UTF-8"}
+    def saved(self) -> bytes:
+        """The file with its edits, in UTF-8, and with `new_fields` set in its header."""
+        fields = {**self.new_fields, "Content-Type": "text/plain; charset=UTF-8"}
         changed = {
             name.lower(): f"{name}: {value}" for name, value in fields.items() if self.field(name) != value
         }

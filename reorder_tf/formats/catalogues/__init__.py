@@ -1,0 +1,1 @@
+"""gettext and XLIFF: reading them, and editing them in place."""

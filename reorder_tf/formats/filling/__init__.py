@@ -1,0 +1,1 @@
+"""Fills a file with translations, and keeps its form."""

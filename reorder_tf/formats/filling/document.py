@@ -1,0 +1,25 @@
+"""What a format must offer to be filled."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, Protocol
+
+Warn = Callable[[str], None]
+
+
+class Gap(NamedTuple):
+    """`fill` takes a translation of each source, and whether to mark them. It raises ValueError to refuse."""
+
+    line: int
+    sources: list[str]
+    fill: Callable[[list[str], bool], None]
+    always_marked: bool = False
+
+
+class Document(Protocol):
+    """A file that has been read. Bad input raises InputError."""
+
+    def gaps(self, languages: Sequence[str], warn: Warn) -> Iterable[Gap]:
+        """What wants translating. Either language may be empty. `warn` is for the file as a whole."""
+
+    def saved(self) -> bytes:
+        """The file, with the gaps that were filled."""

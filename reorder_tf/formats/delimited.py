@@ -40,8 +40,7 @@ def read_tsv(path: Path, request: Request) -> Iterator[Pair]:
 
 
 def _lines(path: Path, request: Request) -> Iterator[str]:
-    lines = read_lines(path, request.encoding, cr_may_end=True)
-    return (line.replace("\r", _CR_IN_CELL) + "\n" for line in lines)
+    return (line.replace("\r", _CR_IN_CELL) + "\n" for line in read_lines(path, request.encoding))
 
 
 def _sniffed(sample: str) -> str:

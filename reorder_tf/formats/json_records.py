@@ -25,7 +25,7 @@ Record = tuple[int, Any]
 
 def read_json_lines(path: Path, request: Request) -> Iterator[Pair]:
     """One record a line, streamed. An array under this name is read as an array."""
-    lines = read_lines(path, request.encoding, cr_may_end=True)
+    lines = read_lines(path, request.encoding)
     top = list(islice(lines, 1))
     if top and _ARRAY_START.match(top[0]):
         return _pairs(path, _records(path, 1, "\n".join(chain(top, lines)), is_whole=True), request)

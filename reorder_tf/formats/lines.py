@@ -2,14 +2,12 @@
 
 import codecs
 import gzip
-import io
-import re
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, zip_longest
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import webencodings
 
@@ -17,27 +15,10 @@ from reorder_tf.errors import InputError
 
 MAX_LINE_CHARACTERS = 1_000_000
 MAX_GZIP_RATIO = 200  # Real text shrinks 3 to 10 times.
-_LONGEST_READ = MAX_LINE_CHARACTERS + 3  # With a byte-order mark and CRLF.
 _GZIP_ALLOWANCE = 1 << 20
-_BOM = "\ufeff"
-# Bytes that failed to decode, or the NULs of UTF-16 read as something else.
-_MISREAD = re.compile("[\0\ud800-\udfff]")
 
-
-class _BoundedGzip(gzip.GzipFile):
-    def read(self, size: int | None = -1) -> bytes:
-        if size is None or size < 0:
-            return b"".join(iter(lambda: self.read(_GZIP_ALLOWANCE), b""))
-        self._check_ratio()
-        return super().read(size)
-
-    def read1(self, size: int = -1) -> bytes:
-        self._check_ratio()
-        return super().read1(size)
-
-    def _check_ratio(self) -> None:
-        packed: Any = self.fileobj
-        check_expansion(self.name, packed.tell(), self.tell())
+# No text holds a NUL, so it can mark a bad byte until its line is known.
+codecs.register_error("reorder_tf.nul", lambda error: ("\0", error.end))  # type: ignore[attr-defined]
 
 
 def check_expansion(name: object, packed: int, unpacked: int) -> None:
@@ -59,94 +40,74 @@ def check_length(where: str, *texts: str) -> None:
 def open_bytes(path: Path) -> Iterator[Any]:
     """Opens a plain or `.gz` file, and reports whatever stops it being read as bad input."""
     try:
-        with _BoundedGzip(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
+        with path.open("rb") as file:
+            stream = gzip.open(file) if path.suffix.lower() == ".gz" else file  # noqa: SIM115
+            if stream is not file:  # Measured first: parsing is a thousand times slower than unpacking.
+                while stream.read(_GZIP_ALLOWANCE):
+                    check_expansion(path, file.tell(), stream.tell())
+                stream.seek(0)
             yield stream
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
 
 
-def read_lines(path: Path, encoding: str = "utf-8", cr_may_end: bool = False) -> Iterator[str]:
-    """See `decode_lines`."""
-    with open_bytes(path) as stream:
-        yield from decode_lines(stream, str(path), encoding, cr_may_end)
-
-
 def read_text(path: Path, encoding: str = "utf-8") -> str:
     """The whole file, with its line ends as they are."""
-    with open_bytes(path) as stream, _decoded(stream, encoding) as text:
-        try:
-            content = text.read().removeprefix(_BOM)
-        except UnicodeError as error:
-            raise _misread(str(path), 1, text.encoding) from error
-    if found := _MISREAD.search(content):
-        raise _misread(str(path), content.count("\n", 0, found.start()) + 1, text.encoding)
-    return content
+    with open_bytes(path) as stream:
+        return _valid("".join(_decoded(stream, encoding)), path, 1, encoding)
 
 
-def decode_lines(
-    stream: IO[bytes], name: str, encoding: str = "utf-8", cr_may_end: bool = False
-) -> Iterator[str]:
-    """Yields lines without their ends. Only LF ends a line: a lone CR or U+2028 would shift a corpus.
-
-    With `cr_may_end`, CR ends the lines of a file that has no LF, as a Macintosh CSV has none.
-    """
-    number = 1
-    with _decoded(stream, encoding) as text:
-        try:
-            first = text.readline(_LONGEST_READ).removeprefix(_BOM)
-            lines = chain(filter(None, [first]), iter(lambda: text.readline(_LONGEST_READ), ""))
-            if not first.endswith("\n") and cr_may_end and "\r" in first:
-                lines = chain(_cut_at_cr(lines))
-            elif not first.endswith("\n") and first.count("\r") > 1:
-                raise InputError(f"{name}: its lines end in CR alone. Save it with LF or CRLF line ends.")
-            for line in lines:
-                if _MISREAD.search(line):
-                    raise UnicodeError
-                line = line.removesuffix("\n").removesuffix("\r")
-                if len(line) > MAX_LINE_CHARACTERS:
-                    raise InputError(
-                        f"{name}, line {number}: longer than {MAX_LINE_CHARACTERS:,} characters. "
-                        "Save the text with one sentence a line and LF or CRLF line ends."
-                    )
-                yield line
-                number += 1
-        except UnicodeError as error:
-            raise _misread(name, number, text.encoding) from error
+def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
+    """See `decode_lines`."""
+    with open_bytes(path) as stream:
+        yield from decode_lines(stream, str(path), encoding)
 
 
-@contextmanager
-def _decoded(stream: Any, encoding: str) -> Iterator[io.TextIOWrapper]:
-    """A byte-order mark wins over the default encoding."""
+def decode_lines(stream: Any, name: str, encoding: str = "utf-8") -> Iterator[str]:
+    """Yields lines without their ends, as they arrive."""
+    for number, line in enumerate(_split(_decoded(stream, encoding)), 1):
+        line = line.removesuffix("\r")
+        check_length(f"{name}, line {number}", line)
+        yield _valid(line, name, number, encoding)
+
+
+def _decoded(stream: Any, encoding: str) -> Iterator[str]:
+    """A byte-order mark wins over `encoding`."""
     try:
-        codec = codecs.lookup(encoding)
-        if codec.name == "utf-8":
-            codec = webencodings.decode(stream.peek(2)[:2], webencodings.UTF8)[1].codec_info
-        text = io.TextIOWrapper(stream, codec.name, "surrogateescape", "\n")
-    except LookupError as error:
-        raise InputError(f"Unknown encoding {encoding!r}. Try utf-8, utf-16 or windows-1256.") from error
-    try:
-        yield text
-    finally:
-        if not stream.closed:
-            text.detach()  # The caller owns the stream.
+        "".encode(encoding)  # Refuses codecs that are not for text, too.
+        named = webencodings.Encoding(encoding, codecs.lookup(encoding))
+        decoder = webencodings.IncrementalDecoder(named, "reorder_tf.nul")
+        for chunk in chain(iter(stream.read1, b""), [b""]):
+            yield decoder.decode(chunk, final=chunk[-1:] in b"\n")  # A pipe's line waits for nothing.
+    except (LookupError, UnicodeError) as error:
+        raise InputError(f"Unknown encoding {encoding!r}. Try utf-8, utf-16-le or windows-1256.") from error
 
 
-def _cut_at_cr(chunks: Iterable[str]) -> Iterator[str]:
+def _split(chunks: Iterator[str]) -> Iterator[str]:
+    """Only LF ends a line, or a stray CR or U+2028 would shift a corpus. A Macintosh CSV has CR and no LF."""
     rest = ""
     for chunk in chunks:
-        *lines, rest = (rest + chunk).split("\r")
+        rest += chunk
+        if "\n" in chunk or len(rest) > MAX_LINE_CHARACTERS:
+            break
+    end = "\n" if "\n" in rest else "\r"
+    for chunk in chain([""], chunks):
+        *lines, rest = (rest + chunk).split(end)
         yield from lines
-        if len(rest) > MAX_LINE_CHARACTERS:
+        if len(rest) > MAX_LINE_CHARACTERS + 1:
             break
     if rest:
         yield rest
 
 
-def _misread(name: str, line: int, encoding: str) -> InputError:
-    return InputError(
-        f"{name}, line {line}: not valid {encoding.upper()}. Save the file as UTF-8, or name its "
-        "encoding with --encoding (such as windows-1252, windows-1256 or utf-16-le)."
-    )
+def _valid(text: str, name: object, line: int, encoding: str) -> str:
+    if "\0" in text:
+        line += text.count("\n", 0, text.index("\0"))
+        raise InputError(
+            f"{name}, line {line}: not valid {encoding.upper()}. Save the file as UTF-8, or name its "
+            "encoding with --encoding (such as windows-1252, windows-1256 or utf-16-le)."
+        )
+    return text
 
 
 def zip_lines(*files: tuple[object, Iterable[str]]) -> Iterator[tuple[str, ...]]:

@@ -14,6 +14,7 @@ class Pair(NamedTuple):
     line: int | str
     source: str
     target: str
+    context: str = ""  # A msgctxt, a resname, or a table's context column.
 
 
 class Request(NamedTuple):

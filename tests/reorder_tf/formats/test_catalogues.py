@@ -8,7 +8,7 @@ from reorder_tf.formats.readers import read_one_file
 
 
 def pairs_in(path, languages=("en", "pl")):
-    return [pair[1:] for pair in read_one_file(path, languages=languages)]
+    return [pair[1:3] for pair in read_one_file(path, languages=languages)]
 
 
 PO = r"""msgid ""
@@ -142,7 +142,7 @@ def folder(tmp_path):
 
 
 def test_a_folder_gives_the_files_of_the_nearest_language(folder, capsys):
-    assert list(read_pairs(Files(pairs=folder), ("en", "pt"))) == [
+    assert [pair[:3] for pair in read_pairs(Files(pairs=folder), ("en", "pt"))] == [
         (f"{folder}/pt/LC_MESSAGES/app.po:1", "Screen", "Ecrã"),
         (f"{folder}/terms.csv:2", "Mouse", "Rato"),
     ]

@@ -7,14 +7,14 @@ import pytest
 from openpyxl import Workbook
 
 from reorder_tf import InputError
-from reorder_tf.formats.pairs import why_unusable
+from reorder_tf.formats.pairs import Pair, why_unusable
 from reorder_tf.formats.readers import read_one_file
 
 PAIRS = [("Yes, gladly.", "Evet, seve seve."), ('Say "no"; go.', '"Hayır" de; git.'), ("It's 5", "Saat 5'te")]
 
 
 def pairs_in(path, languages=("en", "tr"), **options):
-    return [pair[1:] for pair in read_one_file(path, languages=languages, **options)]
+    return [pair[1:3] for pair in read_one_file(path, languages=languages, **options)]
 
 
 def saved(rows, **dialect):
@@ -111,7 +111,7 @@ def test_a_third_column_of_text_is_pointed_out(write, capsys):
 def test_every_line_is_a_pair_or_has_a_reason(write, capsys):
     lines = ["a\tb", "source\ttarget", "c\td", "Name:\tAnn\tAd: Ann", "source\ttarget", "e", "f\tg\t"]
     read = read_one_file(write("p.tsv", lines))
-    assert {line: why_unusable(source) or target for line, source, target in read} == {
+    assert {line: why_unusable(source) or target for line, source, target, _ in read} == {
         1: "above the header",
         3: "d",
         4: "3 column(s) where the table has 2",
@@ -124,7 +124,10 @@ def test_every_line_is_a_pair_or_has_a_reason(write, capsys):
 
 def test_a_quoted_cell_may_span_lines(write):
     path = write("p.txt", '"Dear Ann,\nhello."\tMerhaba.\nBye.\tHoşça kal.\n')
-    assert list(read_one_file(path)) == [(1, "Dear Ann, hello.", "Merhaba."), (3, "Bye.", "Hoşça kal.")]
+    assert list(read_one_file(path)) == [
+        Pair(1, "Dear Ann, hello.", "Merhaba."),
+        Pair(3, "Bye.", "Hoşça kal."),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -150,7 +153,7 @@ def test_a_workbook_gives_its_headed_sheets_and_names_the_rest(tmp_path, capsys)
         one=[("en", "tr"), (1984, 1984.0), ("Lost", "#N/A")],
         two=[("tr", "en"), ("Selam_x000D_", "Hi")],
     )
-    assert list(read_one_file(path, languages=("en", "tr"))) == [
+    assert [pair[:3] for pair in read_one_file(path, languages=("en", "tr"))] == [
         ("one:2", "1984", "1984"),
         ("one:3", "Lost", ""),
         ("two:2", "Hi", "Selam\r"),

@@ -34,7 +34,7 @@ SAVED = {
 
 
 def pairs_in(path, **options):
-    return [pair[1:] for pair in read_one_file(path, languages=("en", "fa"), **options)]
+    return [pair[1:3] for pair in read_one_file(path, languages=("en", "fa"), **options)]
 
 
 @pytest.mark.parametrize("name", SAVED)
@@ -46,7 +46,7 @@ def test_saved_forms_give_the_same_pairs(write, name):
 def test_only_a_line_feed_ends_a_line(write, inside):
     expected = [(f"a{inside}b", "c"), ("d", "e")]
     two_files = read_two_files(write("s", f"a{inside}b\nd\n"), write("t", "c\ne\n"))
-    assert [pair[1:] for pair in two_files] == expected
+    assert [pair[1:3] for pair in two_files] == expected
     assert pairs_in(write("p.tsv", f"a{inside}b\tc\nd\te\n")) == expected
     assert pairs_in(write("p.csv", f"a{inside}b,c\nd,e\n")) == expected
 
@@ -65,7 +65,7 @@ def test_columns_are_chosen_by_name_or_number(write):
 
 
 def test_an_empty_row_keeps_its_number(write):
-    assert list(read_one_file(write("p.tsv", "a\tb\n\nc\td\n"))) == [
+    assert [pair[:3] for pair in read_one_file(write("p.tsv", "a\tb\n\nc\td\n"))] == [
         (1, "a", "b"),
         (2, "", ""),
         (3, "c", "d"),

@@ -7,7 +7,7 @@ from typing import Any
 
 import apache_beam as beam
 
-from reorder_tf.data.augmentation import practice_of
+from reorder_tf.data.augmentation import augmented
 from reorder_tf.data.records import TrainingPair, features_of, marked_as_synthetic, serialize
 from reorder_tf.data.shards import Sentences, read_sentences, read_shard
 from reorder_tf.data.tfrecords import write_tfrecords
@@ -43,7 +43,7 @@ def _write(
         pair = TrainingPair(row.number, row.source, row.target, linked["bg"], ordered)
         if is_synthetic:
             return serialize(marked_as_synthetic(features_of(pair, loaded)), row.weight)
-        return serialize(features_of(pair, loaded), row.weight, practice_of(pair, loaded))
+        return serialize(features_of(pair, loaded), row.weight, augmented(pair, loaded))
 
     rows = zip(
         read_sentences(corpus, name), *(read_shard(part, name) for part in (links, *orders)), strict=True

@@ -10,7 +10,7 @@ from reorder_tf.align.aligner import Aligner
 from reorder_tf.align.links import Links
 from reorder_tf.align.symmetrize import GROW_DIAG_FINAL_AND, symmetrized
 from reorder_tf.data.cleaning import clean_pair
-from reorder_tf.data.phrase_table import Phrasebook
+from reorder_tf.data.phrase_table import PhraseTable
 from reorder_tf.data.sampling import spread_sample
 from reorder_tf.data.shards import Sentences, read_shards, write_shards
 from reorder_tf.preorder import Preorderer
@@ -63,7 +63,7 @@ class WordByWord(Synthesize):
         sample = spread_sample(rows, self.corpus.size, self.settings.sample)
         rules = self.corpus.rules[1]
         splitter = Splitter(rules)
-        phrasebook = Phrasebook(((row.source, row.target, linked["bg"]) for row, linked in sample), splitter)
+        phrasebook = PhraseTable(((row.source, row.target, linked["bg"]) for row, linked in sample), splitter)
         targets = list(map(splitter.words, self.lines))
         orders: Iterable = map(range, map(len, targets))
         if self.reorders:

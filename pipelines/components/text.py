@@ -32,7 +32,7 @@ class Annotate(Component[Annotation]):
             read_treebank(self.treebank) if self.treebank else (),
         )
         write_arrays(into / _FILE, FORMAT, *annotator.stored())
-        return {"words": len(annotator.lexicon.keys)}
+        return {"words": len(annotator.lexicon.tokens)}
 
 
 def load_annotator(annotation: Annotation) -> Annotator:

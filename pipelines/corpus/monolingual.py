@@ -61,7 +61,7 @@ def read_monolingual(path: Path, encoding: str, corpus: Corpus) -> Monolingual:
 def _is_in_source_language(lines: list[str], corpus: Corpus) -> bool:
     rows, known = corpus.sample(10 * _GLANCE), []
     for side, splitter in enumerate(map(Splitter, corpus.rules)):
-        keys = {key for row in rows for key in splitter.keys((row.source, row.target)[side])}
-        words = (key for line in lines for key in splitter.keys(splitter.words(line)))
+        keys = {key for row in rows for key in splitter.normalized((row.source, row.target)[side])}
+        words = (key for line in lines for key in splitter.normalized(splitter.words(line)))
         known.append(sum(len(key) for key in words if key in keys and key.isalpha()))
     return known[0] > 2 * known[1]

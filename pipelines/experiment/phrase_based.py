@@ -10,7 +10,7 @@ from pipelines.artifacts import Answers, Corpus, Facts
 from pipelines.runner import Component, Runner
 from reorder_tf.data.cleaning import MAX_WORDS
 from reorder_tf.runtime.progress import progress, say
-from reorder_tf.text.chunks import stretches
+from reorder_tf.text.chunks import chunks
 from reorder_tf.text.rules import Splitter, joined
 
 # sil-machine's own settings for new models, except that phrases may jump: it keeps them in order.
@@ -35,8 +35,8 @@ class PhraseBased(Component[Answers]):
         splitter = Splitter(self.corpus.rules[0])
 
         def translate(model: ThotSmtModel, text: str) -> dict[str, str]:
-            keys = splitter.keys(splitter.words(text))
-            parts = (_source(keys[part.start : part.stop]) for part in stretches(keys, MAX_WORDS) if part)
+            keys = splitter.normalized(splitter.words(text))
+            parts = (_source(keys[part.start : part.stop]) for part in chunks(keys, MAX_WORDS) if part)
             tokens = (token for part in parts for token in model.translate(part).target_tokens)
             return {"translation": joined(bytes.fromhex(token[1:]).decode() for token in tokens)}
 
@@ -53,7 +53,9 @@ class PhraseBased(Component[Answers]):
         from machine.corpora import DictionaryTextCorpus, MemoryText, TextRow
         from machine.translation.thot import ThotSmtModelTrainer, ThotSmtParameters
 
-        pairs = ((_source(splitter.keys(row.source)), _tokens(row.target)) for row in self.corpus.sentences())
+        pairs = (
+            (_source(splitter.normalized(row.source)), _tokens(row.target)) for row in self.corpus.sentences()
+        )
         source, target = (
             DictionaryTextCorpus(
                 MemoryText("train", [TextRow("train", n, [line]) for n, line in enumerate(side)])

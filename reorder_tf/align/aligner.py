@@ -136,9 +136,9 @@ def _fits(pair: tuple[Words, Words]) -> bool:
 
 def _sides(pairs: Sequence[tuple[Words, Words]], prefix: int, direction: int) -> list[list[list[str]]]:
     # In hexadecimal, no word can be taken for Thot's NULL or hold one of its separators.
-    key = splitter_for().key
+    normalize = splitter_for().normalize
     names = {
-        word: "w" + key(word)[:prefix].encode().hex()
+        word: "w" + normalize(word)[:prefix].encode().hex()
         for word in {word for pair in pairs for side in pair for word in side}
     }
     return [[[names[word] for word in pair[side]] for pair in pairs] for side in (direction, 1 - direction)]

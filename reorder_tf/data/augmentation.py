@@ -1,4 +1,4 @@
-"""A second form of each pair that teaches carrying, since many corpora hold no names, placeholders or tags.
+"""An augmented form of each pair, to teach copying: many corpora hold no names, placeholders or tags.
 
 The record reader draws anew, in each epoch, which pairs come in this form.
 """
@@ -7,37 +7,37 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 
-from reorder_tf.data.records import Features, TrainingPair, carried_words, features_of
+from reorder_tf.data.records import Features, TrainingPair, copied_words, features_of
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.rules import bare
 
 _TAGGED_SHARE, _LONGEST_PHRASE = 0.35, 3
 
 
-def practice_of(pair: TrainingPair, codec: Codec) -> Features | None:
-    """None if the links give nothing to practise on."""
+def augmented(pair: TrainingPair, codec: Codec) -> Features | None:
+    """None if the links give nothing to augment."""
     draw = random.Random(pair.number)
     if draw.random() < _TAGGED_SHARE and codec.source_subwords.has_tags:
         tagged = _with_tags(pair, draw)
         again = tagged and draw.random() < 0.25 and _with_tags(tagged, draw)
         return tagged and features_of(again or tagged, codec)
-    carried = carried_words(pair, codec)
-    taken = {at for twins in carried.values() for at in twins}
+    copied = copied_words(pair, codec)
+    taken = {at for aligned in copied.values() for at in aligned}
     sources, targets = Counter(i for i, _ in pair.links), Counter(j for _, j in pair.links)
     alone = [
         (i, j)
         for i, j in pair.links
         if sources[i] == targets[j] == 1
-        and i not in carried
+        and i not in copied
         and j not in taken
         and pair.source[i][-1].isalnum()
     ]
-    # A long word of many pieces is rare, like the names and numbers that will be carried.
+    # A long word of many pieces is rare, like the names and numbers that will be copied.
     alone.sort(
         key=lambda link: len(codec.source_pieces(pair.source[link[0]])) + len(pair.source[link[0]]) / 4
     )
     chosen = {i: range(j, j + 1) for i, j in alone[-draw.choice((1, 1, 1, 2, 3)) :]}
-    return features_of(pair, codec, carried | chosen) if chosen else None
+    return features_of(pair, codec, copied | chosen) if chosen else None
 
 
 def _with_tags(pair: TrainingPair, draw: random.Random) -> TrainingPair | None:
@@ -47,16 +47,16 @@ def _with_tags(pair: TrainingPair, draw: random.Random) -> TrainingPair | None:
     linked = [j for i, j in pair.links if i in inside]
     if not linked or not any(pair.source[at][-1].isalnum() for at in inside):
         return None
-    twins = range(min(linked), max(linked) + 1)
-    words = [*(pair.source[at] for at in inside), *(pair.target[at] for at in twins)]
-    if any(j in twins and i not in inside for i, j in pair.links) or any("<" in word for word in words):
+    aligned = range(min(linked), max(linked) + 1)
+    words = [*(pair.source[at] for at in inside), *(pair.target[at] for at in aligned)]
+    if any(j in aligned and i not in inside for i, j in pair.links) or any("<" in word for word in words):
         return None
     name = f"t{len(pair.source)}"  # Differs from that of an earlier round.
     return TrainingPair(
         pair.number,
         _wrapped(pair.source, inside, name),
-        _wrapped(pair.target, twins, name),
-        [(_shifted(i, inside), _shifted(j, twins)) for i, j in pair.links],
+        _wrapped(pair.target, aligned, name),
+        [(_shifted(i, inside), _shifted(j, aligned)) for i, j in pair.links],
         [_order_with_tags(order, inside) for order in pair.orders],
     )
 

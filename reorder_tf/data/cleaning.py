@@ -38,4 +38,4 @@ def clean_pair(source: str, target: str, splitters: tuple[Splitter, Splitter]) -
 
 def fingerprint(words: list[str], splitter: Splitter) -> str:
     """The same for sentences that the network would read alike."""
-    return sha256("".join(splitter.keys(words)).encode()).hexdigest()[:16]
+    return sha256("".join(splitter.normalized(words)).encode()).hexdigest()[:16]

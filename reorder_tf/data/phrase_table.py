@@ -17,11 +17,11 @@ _VOTES = (1, 2, 2)  # Of the word alone, of it with the word before, and with th
 _SILENT_SHARE = 0.6
 
 
-class Phrasebook:
+class PhraseTable:
     """The source words that a target word stands for beside its neighbours, which may be none."""
 
     def __init__(self, pairs: Iterable[tuple[Words, Words, WordLinks]], target: Splitter) -> None:
-        self._key = target.key
+        self._normalize = target.normalize
         self._voted = lru_cache(1 << 17)(self._vote)  # A common word has thousands of phrases to weigh.
         self._counts: dict[Context, Counter[Phrase]] = defaultdict(Counter)
         for source, words, links in pairs:
@@ -45,10 +45,10 @@ class Phrasebook:
         return source, links
 
     def _contexts(self, words: Words) -> list[tuple[Context, ...]]:
-        keys = ["", *map(self._key, words), ""]
+        tokens = ["", *map(self._normalize, words), ""]
         return [
-            ((None, key, None), (before, key, None), (None, key, after))
-            for before, key, after in zip(keys, keys[1:], keys[2:], strict=False)
+            ((None, token, None), (before, token, None), (None, token, after))
+            for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False)
         ]
 
     def _vote(self, contexts: tuple[Context, ...]) -> Phrase:

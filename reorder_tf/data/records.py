@@ -10,16 +10,16 @@ from reorder_tf.data.tfrecords import example
 from reorder_tf.text import spans
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.rules import bare
-from reorder_tf.text.subwords import CARRY_GLUED, CARRY_SPACED, CLOSE_TAG, END, OPEN_TAG, START
+from reorder_tf.text.subwords import CLOSE_TAG, COPY_GLUED, COPY_SPACED, END, OPEN_TAG, START
 
 WordLinks = Sequence[Sequence[int]]
 Features = dict[str, list[int]]
 Pieces = list[tuple[int, ...]]  # One tuple for each word.
-PRACTICE = "practice_"  # Begins the names of the features of a pair's second form.
+AUGMENTED = "practice_"  # Begins the names of the features of a pair's augmented form.
 SYNTHETIC = "synthetic-"  # Begins the names of the files of made-up pairs.
-_LONGEST_TWIN = 6
+_LONGEST_SPAN = 6
 _NOT_VALUE = regex.compile("[.,:/٫٬'\u00a0]")
-_TAG_PIECES = ((spans.VOID_TAG, CARRY_SPACED), (spans.CLOSE_TAG, CLOSE_TAG), (spans.OPEN_TAG, OPEN_TAG))
+_TAG_PIECES = ((spans.VOID_TAG, COPY_SPACED), (spans.CLOSE_TAG, CLOSE_TAG), (spans.OPEN_TAG, OPEN_TAG))
 
 
 class TrainingPair(NamedTuple):
@@ -30,30 +30,30 @@ class TrainingPair(NamedTuple):
     orders: Sequence[Sequence[int]]
 
 
-def features_of(pair: TrainingPair, codec: Codec, carried: Mapping[int, range] | None = None) -> Features:
+def features_of(pair: TrainingPair, codec: Codec, copied: Mapping[int, range] | None = None) -> Features:
     """Both sides close with END, which is read last in every order. `orders` are laid end to end.
 
-    `carried` are the source words that become placeholders, and the target words that each stands for.
+    `copied` are the source words that become placeholders, and the target words that each stands for.
     """
-    carried = carried_words(pair, codec) if carried is None else carried
+    copied = copied_words(pair, codec) if copied is None else copied
     source = [
         (placeholder(word, codec),)
-        if at in carried or codec.source.is_span(word)
+        if at in copied or codec.source.is_span(word)
         else codec.source_pieces(word)
         for at, word in enumerate(pair.source)
     ] + [(END,)]
     target = [
-        *_target_pieces(pair, codec, {twins[0]: source[at][0] for at, twins in carried.items()}),
+        *_target_pieces(pair, codec, {aligned[0]: source[at][0] for at, aligned in copied.items()}),
         (END,),
     ]
-    twins = {at for own in carried.values() for at in own}
-    for at in twins - {own[0] for own in carried.values()}:
+    aligned = {at for own in copied.values() for at in own}
+    for at in aligned - {own[0] for own in copied.values()}:
         target[at] = ()
     source_places, target_places = _places(source), _places(target)
-    links = [(i, j) for i, j in pair.links if i not in carried and j not in twins]
+    links = [(i, j) for i, j in pair.links if i not in copied and j not in aligned]
     piece_links = [
         link
-        for i, j in chain(links, ((at, own[0]) for at, own in carried.items()))
+        for i, j in chain(links, ((at, own[0]) for at, own in copied.items()))
         for link in _piece_links(source[i], target[j], source_places[i], target_places[j], codec.is_shared)
     ]
     return {
@@ -80,37 +80,37 @@ def marked_as_synthetic(features: Features) -> Features:
     }
 
 
-def serialize(features: Features, weight: float, practice: Features | None = None) -> bytes:
-    second = {PRACTICE + name: values for name, values in (practice or {}).items()}
+def serialize(features: Features, weight: float, augmented: Features | None = None) -> bytes:
+    second = {AUGMENTED + name: values for name, values in (augmented or {}).items()}
     return example(features | second, {"weight": weight})
 
 
 def placeholder(word: str, codec: Codec) -> int:
-    """The piece that a carried source word is read as."""
+    """The piece that a copied source word is read as."""
     if bare(word).startswith("<") and codec.source_subwords.has_tags:
-        return next((piece for tag, piece in _TAG_PIECES if regex.fullmatch(tag, bare(word))), CARRY_SPACED)
-    return CARRY_SPACED
+        return next((piece for tag, piece in _TAG_PIECES if regex.fullmatch(tag, bare(word))), COPY_SPACED)
+    return COPY_SPACED
 
 
-def carried_words(pair: TrainingPair, codec: Codec) -> dict[int, range]:
-    """The source words that a translation would carry and this one has, each with its place in the target."""
-    carried: dict[int, range] = {}
+def copied_words(pair: TrainingPair, codec: Codec) -> dict[int, range]:
+    """The source words that a translation would copy and this one has, each with its place in the target."""
+    copied: dict[int, range] = {}
     taken: set[int] = set()
     for at, word in enumerate(pair.source):
-        if codec.source.is_carried(word) or codec.source.key(word) in codec.kept:
-            wanted = _NOT_VALUE.sub("", codec.source.key(word)) or codec.source.key(word)
-            values = [_NOT_VALUE.sub("", key) or key for key in codec.target.keys(pair.target)]
+        if codec.source.is_copied(word) or codec.source.normalize(word) in codec.kept:
+            wanted = _NOT_VALUE.sub("", codec.source.normalize(word)) or codec.source.normalize(word)
+            values = [_NOT_VALUE.sub("", token) or token for token in codec.target.normalized(pair.target)]
             # A run of foreign words is one word here, and several where it is at home.
             runs = (
                 range(start, stop)
                 for start in range(len(values))
-                for stop in range(start + 1, min(start + _LONGEST_TWIN, len(values)) + 1)
+                for stop in range(start + 1, min(start + _LONGEST_SPAN, len(values)) + 1)
                 if "".join(values[start:stop]) == wanted
             )
-            if twins := next((run for run in runs if taken.isdisjoint(run)), None):
-                carried[at] = twins
-                taken.update(twins)
-    return carried
+            if aligned := next((run for run in runs if taken.isdisjoint(run)), None):
+                copied[at] = aligned
+                taken.update(aligned)
+    return copied
 
 
 def _target_pieces(pair: TrainingPair, codec: Codec, placeholders: Mapping[int, int]) -> Pieces:
@@ -126,8 +126,8 @@ def _target_pieces(pair: TrainingPair, codec: Codec, placeholders: Mapping[int, 
         ):
             piece = placeholder(word, codec)
         space = " " if piece in (OPEN_TAG, CLOSE_TAG) and word[0] == " " else ""
-        if piece == CARRY_SPACED and word[0] != " ":
-            piece = CARRY_GLUED
+        if piece == COPY_SPACED and word[0] != " ":
+            piece = COPY_GLUED
         pieces.append(codec.target_subwords.encode(word) if piece is None else (piece,))
     return pieces
 

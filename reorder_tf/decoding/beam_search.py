@@ -8,8 +8,14 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 import tensorflow as tf
 
-from reorder_tf.decoding.candidates import IMPOSSIBLE, Offers, closing_offers, ordinary_offers, stalling_costs
-from reorder_tf.decoding.constraints import OUTSIDE, allowed_places, inside_after, nesting_of
+from reorder_tf.decoding.candidates import (
+    IMPOSSIBLE,
+    Candidates,
+    closing_candidates,
+    ordinary_candidates,
+    stalling_costs,
+)
+from reorder_tf.decoding.constraints import OUTSIDE, allowed_positions, inside_after, nesting_of
 from reorder_tf.decoding.coverage import omissions
 from reorder_tf.decoding.ensemble import Ensemble
 from reorder_tf.decoding.repeats import history_of, repeat_costs, repeats_too_often, source_repeats
@@ -34,7 +40,7 @@ class Vocabulary(NamedTuple):
 class Request(NamedTuple):
     source: tf.Tensor  # [sentences, source] piece ids, closed by END
     order: tf.Tensor  # [sentences, source]
-    carried: tf.Tensor  # [sentences, source] placeholders
+    copied: tf.Tensor  # [sentences, source] placeholders
     ordered: tf.Tensor  # [sentences, source] those of them that keep their order
     beam: tf.Tensor  # [sentences]
     length_penalty: tf.Tensor  # [sentences]
@@ -45,10 +51,10 @@ class Hypotheses(NamedTuple):
     """A list, or [sentences, n best]. The shapes below are those of one hypothesis."""
 
     pieces: tf.Tensor  # [time] ends with END, then PAD
-    places: tf.Tensor  # [time] the source position that each piece carries, or looked at most
-    gains: tf.Tensor  # [time] each piece's log probability
+    positions: tf.Tensor  # [time] the source position that each piece copies, or looked at most
+    log_probs: tf.Tensor  # [time]
     attention: tf.Tensor  # [source] summed over time
-    total: tf.Tensor  # Summed gains, less costs until the search ends. IMPOSSIBLE for no hypothesis.
+    total: tf.Tensor  # Summed log_probs, less costs until the search ends. IMPOSSIBLE for no hypothesis.
     hopeless: tf.Tensor
     sentence: tf.Tensor
 
@@ -60,7 +66,7 @@ class _Open(NamedTuple):
     slot: tf.Tensor  # The place in its sentence's beam.
     last: tf.Tensor
     unused: tf.Tensor  # [.., source] placeholders
-    inside: tf.Tensor  # The place of the open tag.
+    inside: tf.Tensor  # The position of the open tag.
     states: list[tf.Tensor]
 
 
@@ -74,7 +80,7 @@ class BeamSearch:
         self._sentences, self._width = tf.shape(request.source)[0], tf.reduce_max(request.beam)
         self._limit = tf.minimum(3 * tf.math.count_nonzero(request.source, 1, dtype=tf.int32) + 12, 600)
         self._repeats = source_repeats(request.source)
-        self._nesting = nesting_of(request.source, request.carried, request.ordered)
+        self._nesting = nesting_of(request.source, request.copied, request.ordered)
         self._inside_after = inside_after(self._nesting)
         self._contexts, self._first_states = ensemble.start(request.source, request.order)
 
@@ -106,16 +112,18 @@ class BeamSearch:
             zeros > 0,
             sentence,
         )
-        return _Open(found, zeros, zeros + START, self._request.carried, zeros + OUTSIDE, self._first_states)
+        return _Open(found, zeros, zeros + START, self._request.copied, zeros + OUTSIDE, self._first_states)
 
     def _step(self, time: tf.Tensor, alive: _Open, ended: Hypotheses) -> tuple[tf.Tensor, _Open, Hypotheses]:
         source = tf.gather(self._request.source, alive.found.sentence)
         distribution, attention, states = self._ensemble.step(
             alive.last, alive.states, self._contexts, alive.found.sentence, source
         )
-        offers = self._offers(time, alive, distribution, attention, source)
-        parent, offer, slot, hopeless = self._chosen(time, alive, offers.gains - offers.costs, ended)
-        taken = Offers(*(tf.gather_nd(part, tf.stack([parent, offer], 1)) for part in offers))
+        candidates = self._candidates(time, alive, distribution, attention, source)
+        parent, candidate, slot, hopeless = self._chosen(
+            time, alive, candidates.log_probs - candidates.costs, ended
+        )
+        taken = Candidates(*(tf.gather_nd(part, tf.stack([parent, candidate], 1)) for part in candidates))
         before = alive._replace(
             found=alive.found._replace(attention=alive.found.attention + attention), states=[]
         )
@@ -124,17 +132,17 @@ class BeamSearch:
         alive = _take(extended, going_on)._replace(states=_take(states, tf.gather(parent, going_on)))
         return time + 1, alive, _appended(ended, _take(extended.found, ending))
 
-    def _offers(
+    def _candidates(
         self, time: tf.Tensor, alive: _Open, distribution: tf.Tensor, attention: tf.Tensor, source: tf.Tensor
-    ) -> Offers:
+    ) -> Candidates:
         nesting, limit, repeats = _take((self._nesting, self._limit, self._repeats), alive.found.sentence)
         owed = tf.math.count_nonzero(alive.unused, 1, dtype=tf.int32)
-        allowed = allowed_places(nesting, alive.unused, alive.inside)
-        closing = closing_offers(distribution, attention, source, allowed, (owed == 0) & (time > 0))
+        allowed = allowed_positions(nesting, alive.unused, alive.inside)
+        closing = closing_candidates(distribution, attention, source, allowed, (owed == 0) & (time > 0))
         history, (banned, opens_word) = history_of(alive.found.pieces), self._vocabulary
-        costs = repeat_costs(history, alive.found.places, attention, repeats.first, opens_word)
-        ordinary = ordinary_offers(distribution + banned, costs, attention, self._width)
-        # A row takes no offer that a wider batch-mate alone has caused.
+        costs = repeat_costs(history, alive.found.positions, attention, repeats.first, opens_word)
+        ordinary = ordinary_candidates(distribution + banned, costs, attention, self._width)
+        # A row takes no candidate that a wider batch-mate alone has caused.
         barred = (
             (time + owed + 1 >= limit)[:, None]
             | (
@@ -147,17 +155,17 @@ class BeamSearch:
             tf.where(nesting.parent == alive.inside[:, None], 0.0, attention), 1, keepdims=True
         )
         ordinary = ordinary._replace(
-            gains=tf.where(barred, IMPOSSIBLE, ordinary.gains - _STRAYING_COST * astray),
+            log_probs=tf.where(barred, IMPOSSIBLE, ordinary.log_probs - _STRAYING_COST * astray),
             costs=ordinary.costs + stalling_costs(distribution, owed > 0),
         )
-        return Offers(*(tf.concat(both, 1) for both in zip(closing, ordinary, strict=True)))
+        return Candidates(*(tf.concat(both, 1) for both in zip(closing, ordinary, strict=True)))
 
     def _chosen(
-        self, time: tf.Tensor, alive: _Open, gains: tf.Tensor, ended: Hypotheses
+        self, time: tf.Tensor, alive: _Open, log_probs: tf.Tensor, ended: Hypotheses
     ) -> tuple[tf.Tensor, ...]:
-        """The best offers of each sentence, as a list: hypothesis, offer, new slot, and whether hopeless."""
-        found, request, offers = alive.found, self._request, tf.shape(gains)[1]
-        totals = found.total[:, None] + gains
+        """Each sentence's best, as a list: hypothesis, candidate, new slot, and whether hopeless."""
+        found, request, candidates = alive.found, self._request, tf.shape(log_probs)[1]
+        totals = found.total[:, None] + log_probs
         # Slots are filled by adding to zeros, so empty ones are told by their row number.
         where = tf.stack([found.sentence, alive.slot], 1)
         rows = tf.scatter_nd(where, tf.range(1, tf.size(alive.last) + 1), (self._sentences, self._width))
@@ -176,31 +184,31 @@ class BeamSearch:
         room = tf.range(self._width) < (request.beam - hopeful)[:, None]
         kept = tf.cast(tf.where(wanted & room & (best > IMPOSSIBLE / 2)), tf.int32)
         chosen = tf.gather_nd(chosen, kept)
-        parent = tf.gather_nd(rows, tf.stack([kept[:, 0], chosen // offers], 1)) - 1
+        parent = tf.gather_nd(rows, tf.stack([kept[:, 0], chosen // candidates], 1)) - 1
         return (
             parent,
-            chosen % offers,
+            chosen % candidates,
             kept[:, 1],
             tf.gather_nd(hopeless, kept) | tf.gather(found.hopeless, parent),
         )
 
-    def _extended(self, parents: _Open, taken: Offers, slot: tf.Tensor, hopeless: tf.Tensor) -> _Open:
+    def _extended(self, parents: _Open, taken: Candidates, slot: tf.Tensor, hopeless: tf.Tensor) -> _Open:
         found = parents.found
         found = found._replace(
             pieces=tf.concat([found.pieces, taken.pieces[:, None]], 1),
-            places=tf.concat([found.places, taken.places[:, None]], 1),
-            gains=tf.concat([found.gains, taken.gains[:, None]], 1),
-            total=found.total + taken.gains - taken.costs,
+            positions=tf.concat([found.positions, taken.positions[:, None]], 1),
+            log_probs=tf.concat([found.log_probs, taken.log_probs[:, None]], 1),
+            total=found.total + taken.log_probs - taken.costs,
             hopeless=hopeless,
         )
-        used = tf.range(tf.shape(parents.unused)[1]) == tf.where(taken.carries, taken.places, -1)[:, None]
-        inside = tf.gather_nd(self._inside_after, tf.stack([found.sentence, taken.places], 1))
+        used = tf.range(tf.shape(parents.unused)[1]) == tf.where(taken.is_copy, taken.positions, -1)[:, None]
+        inside = tf.gather_nd(self._inside_after, tf.stack([found.sentence, taken.positions], 1))
         return _Open(
             found,
             slot,
             taken.pieces,
             parents.unused & ~used,
-            tf.where(taken.carries, inside, parents.inside),
+            tf.where(taken.is_copy, inside, parents.inside),
             [],
         )
 
@@ -219,7 +227,7 @@ class BeamSearch:
         best = _take(
             ended, tf.gather(ranked, tf.cumsum(counts, exclusive=True) + tf.minimum(rank, counts - 1))
         )
-        return best._replace(total=tf.where(rank < counts, tf.reduce_sum(best.gains, 2), IMPOSSIBLE))
+        return best._replace(total=tf.where(rank < counts, tf.reduce_sum(best.log_probs, 2), IMPOSSIBLE))
 
 
 def _demotion(found: Hypotheses) -> tf.Tensor:
@@ -232,5 +240,7 @@ def _take(structure: Nested, rows: tf.Tensor) -> Nested:
 
 def _appended(ended: Hypotheses, more: Hypotheses) -> Hypotheses:
     """`more` are one piece longer."""
-    longer = {name: tf.pad(getattr(ended, name), [[0, 0], [0, 1]]) for name in ("pieces", "places", "gains")}
+    longer = {
+        name: tf.pad(getattr(ended, name), [[0, 0], [0, 1]]) for name in ("pieces", "positions", "log_probs")
+    }
     return Hypotheses(*(tf.concat(both, 0) for both in zip(ended._replace(**longer), more, strict=True)))

@@ -1,54 +1,56 @@
-"""The pieces that each hypothesis offers to go on with."""
+"""The pieces that each hypothesis may go on with."""
 
 from typing import NamedTuple
 
 import tensorflow as tf
 
 from reorder_tf.decoding.top_k import top_k
-from reorder_tf.text.subwords import CARRY_GLUED, CARRY_SPACED, CLOSE_TAG, END, OPEN_TAG
+from reorder_tf.text.subwords import CLOSE_TAG, COPY_GLUED, COPY_SPACED, END, OPEN_TAG
 
 IMPOSSIBLE = -1e9
-_CARRIES = (CARRY_SPACED, CARRY_GLUED, OPEN_TAG, CLOSE_TAG)
-_READ_AS = (CARRY_SPACED, CARRY_SPACED, OPEN_TAG, CLOSE_TAG)
-_FORCING_COST = 6.0  # In log probability, for carrying a word only because the network wants to end.
+_COPIES = (COPY_SPACED, COPY_GLUED, OPEN_TAG, CLOSE_TAG)
+_READ_AS = (COPY_SPACED, COPY_SPACED, OPEN_TAG, CLOSE_TAG)
+_FORCING_COST = 6.0  # In log probability, for copying a word only because the network wants to end.
 
 
-class Offers(NamedTuple):
-    """Each is [hypotheses, offers]."""
+class Candidates(NamedTuple):
+    """Each is [hypotheses, candidates]."""
 
     pieces: tf.Tensor
-    gains: tf.Tensor  # Log probabilities, or IMPOSSIBLE.
+    log_probs: tf.Tensor  # Or IMPOSSIBLE.
     costs: tf.Tensor  # For repeating what is written, or for stalling.
-    places: tf.Tensor  # In the source: what is carried, or else what is attended to most.
-    carries: tf.Tensor
+    positions: tf.Tensor  # In the source: what is copied, or else what is attended to most.
+    is_copy: tf.Tensor
 
 
-def ordinary_offers(gains: tf.Tensor, costs: tf.Tensor, attention: tf.Tensor, count: tf.Tensor) -> Offers:
-    """The pieces whose `gains` most exceed their `costs`. Both are [hypotheses, vocabulary]."""
-    best, pieces = top_k(gains - costs, count)
+def ordinary_candidates(
+    log_probs: tf.Tensor, costs: tf.Tensor, attention: tf.Tensor, count: tf.Tensor
+) -> Candidates:
+    """The pieces whose `log_probs` most exceed their `costs`. Both are [hypotheses, vocabulary]."""
+    best, pieces = top_k(log_probs - costs, count)
     own_costs = tf.gather_nd(costs, in_rows(pieces))
-    places = tf.argmax(attention, 1, tf.int32)[:, None] + tf.zeros_like(pieces)
-    return Offers(pieces, best + own_costs, own_costs, places, tf.zeros_like(pieces, tf.bool))
+    positions = tf.argmax(attention, 1, tf.int32)[:, None] + tf.zeros_like(pieces)
+    return Candidates(pieces, best + own_costs, own_costs, positions, tf.zeros_like(pieces, tf.bool))
 
 
-def closing_offers(
+def closing_candidates(
     distribution: tf.Tensor, attention: tf.Tensor, source: tf.Tensor, allowed: tf.Tensor, may_end: tf.Tensor
-) -> Offers:
-    """END, and each kind of placeholder, which stands for the `allowed` place that gets most attention.
+) -> Candidates:
+    """END, and each kind of placeholder, which stands for the `allowed` position that gets most attention.
 
     `attention`, `source` and `allowed` are [hypotheses, source].
     """
     fitting = allowed[:, None] & (source[:, None] == tf.constant(_READ_AS)[:, None])
-    places = tf.argmax(tf.where(fitting, attention[:, None], -1.0), 2, tf.int32)
+    positions = tf.argmax(tf.where(fitting, attention[:, None], -1.0), 2, tf.int32)
     ending = distribution[:, END, None]
-    carrying = tf.maximum(tf.gather(distribution, _CARRIES, axis=1), ending - _FORCING_COST)
+    copying = tf.maximum(tf.gather(distribution, _COPIES, axis=1), ending - _FORCING_COST)
     possible = tf.concat([may_end[:, None], tf.reduce_any(fitting, 2)], 1)
-    pieces = tf.zeros_like(possible, tf.int32) + tf.constant((END, *_CARRIES))
-    return Offers(
+    pieces = tf.zeros_like(possible, tf.int32) + tf.constant((END, *_COPIES))
+    return Candidates(
         pieces,
-        tf.where(possible, tf.concat([ending, carrying], 1), IMPOSSIBLE),
+        tf.where(possible, tf.concat([ending, copying], 1), IMPOSSIBLE),
         tf.zeros_like(pieces, tf.float32),
-        tf.pad(places, [[0, 0], [1, 0]]),
+        tf.pad(positions, [[0, 0], [1, 0]]),
         pieces != END,
     )
 

@@ -12,7 +12,7 @@ _LONGEST_RUN = 3
 # All in log probability, and chosen on dev text.
 _RUN_COST = 0.6  # For each piece before it that is repeated with it.
 _SAME_PLACE_COST = 3.0  # For attending to the place that it was written from before.
-_STUTTER_COST = 2.0  # For ending a stretch that comes twice in a row.
+_STUTTER_COST = 2.0  # For ending a phrase that comes twice in a row.
 _ENOUGH_ELSEWHERE = 0.5  # With this much attention on another copy of that place's piece, it costs nothing.
 
 
@@ -30,10 +30,10 @@ class History(NamedTuple):
 
 def source_repeats(source: tf.Tensor) -> SourceRepeats:
     same = (source[:, None] == source[..., None]) & (source != PAD)[..., None]
-    places = tf.range(tf.shape(source)[1])
+    positions = tf.range(tf.shape(source)[1])
     return SourceRepeats(
         tf.reduce_max(tf.math.count_nonzero(same, 2, dtype=tf.int32), 1),
-        tf.reduce_min(tf.where(same, places, places[:, None]), 2),
+        tf.reduce_min(tf.where(same, positions, positions[:, None]), 2),
     )
 
 
@@ -47,15 +47,15 @@ def history_of(pieces: tf.Tensor) -> History:
 
 
 def repeat_costs(
-    history: History, places: tf.Tensor, attention: tf.Tensor, first: tf.Tensor, opens_word: np.ndarray
+    history: History, positions: tf.Tensor, attention: tf.Tensor, first: tf.Tensor, opens_word: np.ndarray
 ) -> tf.Tensor:
     """What each piece costs as the next, [hypotheses, vocabulary]. One that `history` lacks is free.
 
-    The source `places` that `history` was written from are [hypotheses, time]. The next step's
+    The source `positions` that `history` was written from are [hypotheses, time]. The next step's
     `attention` and `SourceRepeats.first` are [hypotheses, source], and `opens_word` is [vocabulary].
     """
     pieces, run = history
-    time, earlier = tf.shape(pieces)[1], in_rows(places)
+    time, earlier = tf.shape(pieces)[1], in_rows(positions)
     stutters = tf.cast(time - tf.range(time) <= run + 1, tf.float32)
     here = tf.gather_nd(attention, earlier)
     on_copies = tf.scatter_nd(in_rows(first), attention, tf.shape(attention))
@@ -69,9 +69,9 @@ def repeat_costs(
 
 
 def repeats_too_often(history: History, pieces: tf.Tensor, most: tf.Tensor, limit: tf.Tensor) -> tf.Tensor:
-    """Whether an offer would write three pieces more often than the source has any one, or one far more.
+    """Whether a candidate would write three pieces more often than the source has any one, or one far more.
 
-    `pieces` and the result are [hypotheses, offers], and `most` and `limit` are [hypotheses].
+    `pieces` and the result are [hypotheses, candidates], and `most` and `limit` are [hypotheses].
     """
     same = history.pieces[:, None] == pieces[..., None]
     alone, in_threes = (

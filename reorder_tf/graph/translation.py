@@ -13,11 +13,11 @@ from reorder_tf.graph.output import assembling, explaining, quality_estimation
 from reorder_tf.graph.output.outcome import Outcome, Recalled
 from reorder_tf.graph.preorder.btg import GraphPreorderer
 from reorder_tf.graph.preorder.given_order import GivenOrder
-from reorder_tf.graph.source.copying import Carrier
+from reorder_tf.graph.source.copying import Copier
 from reorder_tf.graph.source.glossary import GraphGlossary
 from reorder_tf.graph.source.reading import Layout, read
 from reorder_tf.graph.source.requests import SEARCH_INPUTS, Options, status_of
-from reorder_tf.graph.source.subwords import Encoder
+from reorder_tf.graph.source.subwords import SubwordTokenizer
 from reorder_tf.graph.target import evidence, writing
 from reorder_tf.graph.target.sentences import SentenceTranslator
 from reorder_tf.limits import OK
@@ -39,11 +39,11 @@ class TranslationGraph:
         self._splitter = GraphSplitter(codec.source.rules, additions.protect)
         self._glossary = GraphGlossary(additions.glossary, self._splitter) if additions.glossary else None
         self._memory = GraphMemory.of(additions, self._splitter, codec.target.rules, self._glossary)
-        self._carrier, self._encoder = Carrier(codec), Encoder(codec)
+        self._copier, self._tokenizer = Copier(codec), SubwordTokenizer(codec)
         self._preorderer = preorderer if isinstance(preorderer, GivenOrder) else GraphPreorderer(preorderer)
         self._translator = SentenceTranslator(codec, networks)
         self.calibration = tf.Variable(evidence.PRIOR, trainable=False)
-        parts = self._splitter, self._glossary, self._memory, self._carrier, self._encoder, self._preorderer
+        parts = self._splitter, self._glossary, self._memory, self._copier, self._tokenizer, self._preorderer
         # TensorFlow's C++ loader finds a Keras variable only if its value is tracked by itself.
         weights = [weight.value for network in networks for weight in network.weights]
         self.resources = [*(part for part in parts if part is not None), self.calibration, weights]
@@ -71,27 +71,27 @@ class TranslationGraph:
         raw, target = tf.where(status == OK, raw, ""), self._codec.target.rules
         layout = read(raw, self._splitter, target.space, self._glossary.whole if self._glossary else "")
         words = layout.words
-        carried = self._carrier(
+        copied = self._copier(
             words, self._glossary(words) if self._glossary else None, tf.size(layout.segments.row)
         )
         recalled = self._recall(raw, layout, remember)
 
         sentences = tf.RaggedTensor.from_row_splits(words.written, layout.word_splits, validate=False)
-        positions = self._preorderer(sentences, words.keys)
-        pieces = self._encoder(words, carried, layout.word_splits)
-        has_text = matches(words.bare, r"(?s).*\pL.*") & ~carried.is_carried & ~carried.is_silent
+        positions = self._preorderer(sentences, words.normalized)
+        pieces = self._tokenizer(words, copied, layout.word_splits)
+        has_text = matches(words.bare, r"(?s).*\pL.*") & ~copied.is_copied & ~copied.is_silent
         wanted = layout.in_sentences(has_text) & ~recalled.sentence
         options = Options(*(tf.gather(part, layout.row) for part in (beam, length_penalty, n_best)))
-        surroundings = writing.surroundings_of(layout, carried, target)
+        surroundings = writing.surroundings_of(layout, copied, target)
         most = tf.reduce_max(tf.concat([[1], tf.where(status == OK, n_best, 1)], 0))
-        found = self._translator(words, carried, surroundings, positions, pieces, wanted, options, most)
+        found = self._translator(words, copied, surroundings, positions, pieces, wanted, options, most)
 
-        outcome = Outcome(layout, carried, recalled, wanted, found)
+        outcome = Outcome(layout, copied, recalled, wanted, found)
         outputs = assembling.segment_texts(outcome, surroundings, target.space)
         return {
             "status": status,
             **assembling.row_texts(outcome, outputs, raw, n_best),
-            **quality_estimation.judge(outcome, self.calibration, status == OK),
+            **quality_estimation.estimate(outcome, self.calibration, status == OK),
             **explaining.explain(outcome, positions, outputs[:, 0], target.space),
         }
 

@@ -9,7 +9,7 @@ import numpy as np
 from reorder_tf.preorder.features import MAX_WORDS
 from reorder_tf.preorder.lexicon import TAG, UNKNOWN_ROW, Lexicon
 from reorder_tf.preorder.tagger import Tagger
-from reorder_tf.text.chunks import stretches
+from reorder_tf.text.chunks import chunks
 from reorder_tf.text.rules import Splitter, TextRules
 
 
@@ -20,7 +20,9 @@ class Annotator:
         self.splitter = Splitter(rules)
         self.lexicon = lexicon
         self.tagger = tagger
-        self._row = lru_cache(1 << 17)(lambda word: lexicon.row_of.get(self.splitter.key(word), UNKNOWN_ROW))
+        self._row = lru_cache(1 << 17)(
+            lambda word: lexicon.row_of.get(self.splitter.normalize(word), UNKNOWN_ROW)
+        )
 
     def ids(self, words: Sequence[str]) -> np.ndarray:
         ids = self.lexicon.rows.take(list(map(self._row, words)), axis=0)
@@ -28,12 +30,12 @@ class Annotator:
             ids[:, TAG] = 1 + self.tagger.tag_ids(words)
         return ids
 
-    def stretches(self, words: Sequence[str]) -> list[range]:
+    def chunks(self, words: Sequence[str]) -> list[range]:
         short = len(words) <= MAX_WORDS
-        return [range(len(words))] if short else stretches(self.splitter.keys(words), MAX_WORDS)
+        return [range(len(words))] if short else chunks(self.splitter.normalized(words), MAX_WORDS)
 
     def stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-        header = {"rules": self.splitter.rules.model_dump(), "keys": self.lexicon.keys}
+        header = {"rules": self.splitter.rules.model_dump(), "keys": self.lexicon.tokens}
         if self.tagger:
             return {**header, "tagger": self.tagger.header()}, {
                 "lexicon": self.lexicon.rows,

@@ -20,7 +20,7 @@ import numpy as np
 
 from reorder_tf.preorder.lexicon import LAYERS
 
-MAX_WORDS = 48  # The search is cubic, so longer sentences are ordered in stretches.
+MAX_WORDS = 48  # The search is cubic, so longer sentences are ordered in chunks.
 HASH_SHIFT = 20
 STRAIGHT, INVERTED = 0, 1
 ROOT, STATES = 0, 5  # A child's state is 1 + 2 * its parent's orientation + its side.

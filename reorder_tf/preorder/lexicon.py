@@ -15,31 +15,33 @@ _MAX_WORDS = 50_000
 
 
 class Lexicon:
-    """Row n + 1 holds the ids of `keys[n]`, one for each layer. Id 0 is kept for the sentence edge."""
+    """Row n + 1 holds the ids of `tokens[n]`, one for each layer. Id 0 is kept for the sentence edge."""
 
-    def __init__(self, keys: Sequence[str], rows: np.ndarray) -> None:
-        if rows.shape != (len(keys) + 1, len(LAYERS)) or rows.dtype != np.int32:
+    def __init__(self, tokens: Sequence[str], rows: np.ndarray) -> None:
+        if rows.shape != (len(tokens) + 1, len(LAYERS)) or rows.dtype != np.int32:
             raise ValueError("the lexicon's words and rows do not match")
-        self.keys = list(keys)
+        self.tokens = list(tokens)
         self.rows = rows
-        self.row_of = {key: row for row, key in enumerate(keys, 1)}
+        self.row_of = {token: row for row, token in enumerate(tokens, 1)}
 
     @classmethod
     def induce(
         cls, sentences: Sequence[Sequence[str]], classes: Mapping[str, str] | None = None
     ) -> "Lexicon":
-        """Learns from sentences of keys. Words seen once are pooled, and so teach it about unknown words."""
-        counts = Counter(key for sentence in sentences for key in sentence)
-        common = [key for key, count in counts.most_common(_MAX_WORDS) if count > 1]
-        ids = {key: number for number, key in enumerate(common, 2)}
-        text = np.array([0, *(id_ for keys in sentences for id_ in (*(ids.get(key, 1) for key in keys), 0))])
+        """Learns from normalised tokens. Words seen once are pooled, and so teach it about unknown words."""
+        counts = Counter(token for sentence in sentences for token in sentence)
+        common = [token for token, count in counts.most_common(_MAX_WORDS) if count > 1]
+        ids = {token: number for number, token in enumerate(common, 2)}
+        text = np.array(
+            [0, *(id_ for tokens in sentences for id_ in (*(ids.get(token, 1) for token in tokens), 0))]
+        )
         size = len(common) + 2
-        keys = list(dict.fromkeys([*common, *(classes or ())]))
-        words = np.array([1, *(ids.get(key, 1) for key in keys)])
+        tokens = list(dict.fromkeys([*common, *(classes or ())]))
+        words = np.array([1, *(ids.get(token, 1) for token in tokens)])
         if classes:
             numbers = {name: number for number, name in enumerate(sorted(set(classes.values())), 2)}
-            fine = np.array([1, *(numbers.get(classes.get(key, ""), 1) for key in keys)])
+            fine = np.array([1, *(numbers.get(classes.get(token, ""), 1) for token in tokens)])
         else:
             fine = induce_classes(text, size, FINE_CLASSES)[words]
         coarse = induce_classes(text, size, COARSE_CLASSES)[words]
-        return cls(keys, np.stack([words, coarse, fine], axis=1).astype(np.int32))
+        return cls(tokens, np.stack([words, coarse, fine], axis=1).astype(np.int32))

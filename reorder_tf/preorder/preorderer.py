@@ -51,7 +51,7 @@ class Preorderer:
         return " ".join(marked)
 
     def nested(self, words: Sequence[str]) -> list[Any]:
-        """A tree for each stretch. A tree is a word, or a dict of `inverted` and two `parts`."""
+        """A tree for each chunk. A tree is a word, or a dict of `inverted` and two `parts`."""
         trees = []
         for start, tree in self._trees(words, "chart"):
             # Children come after their parent, and each takes the place of its first word.
@@ -65,7 +65,7 @@ class Preorderer:
         if search not in ("chart", "beam"):
             raise ValueError(f"search must be 'chart' or 'beam', not {search!r}")
         ids = self.annotator.ids(words)
-        for part in self.annotator.stretches(words):
+        for part in self.annotator.chunks(words):
             if len(part) == 1:
                 yield part.start, np.zeros((0, 5), np.int64)
             elif part:

@@ -11,9 +11,9 @@ from reorder_tf.text.rules import Rewrites, Splitter, TextRules, bare, rewriter
 
 TaggedSentence = Sequence[tuple[str, str]]  # (word, tag)
 
-# A view rewrites a word's key, or for `shape` the word as written.
+# A view rewrites a word's normalised token, or for `shape` the word as written.
 VIEWS: dict[str, Rewrites] = {
-    "key": (),
+    "token": (),
     **{f"first{n}": ((rf"^(.{{{n}}}).+$", r"\1"),) for n in (1, 2, 3, 4)},
     **{f"last{n}": ((rf"^.+(.{{{n}}})$", r"\1"),) for n in (1, 2, 3, 4)},
     "stem": ((r"^(...+).$", r"\1"),),
@@ -27,10 +27,10 @@ VIEWS: dict[str, Rewrites] = {
 # A feature joins views of words at offsets from the one being tagged.
 WINDOWS: list[list[tuple[str, int]]] = [
     *([(view, 0)] for view in VIEWS),
-    *([(view, side)] for view in ("key", "last1", "last2", "last3", "shape") for side in (-1, 1)),
-    *([("key", side)] for side in (-2, 2)),
-    *([(view, 0), (view, side)] for view in ("key", "shape", "last2") for side in (-1, 1)),
-    *([("shape", 0), ("key", side)] for side in (-1, 1)),
+    *([(view, side)] for view in ("token", "last1", "last2", "last3", "shape") for side in (-1, 1)),
+    *([("token", side)] for side in (-2, 2)),
+    *([(view, 0), (view, side)] for view in ("token", "shape", "last2") for side in (-1, 1)),
+    *([("shape", 0), ("token", side)] for side in (-1, 1)),
     [("shape", -1), ("shape", 0), ("shape", 1)],
 ]
 JOINER = " "  # No view holds a space, and the empty view is the sentence's edge.
@@ -59,11 +59,12 @@ class Tagger:
             windows,
         )
         self._rows = {feature: row for row, feature in enumerate(features, 1)}
-        key = Splitter(rules).key
+        normalize = Splitter(rules).normalize
         rewriters = {name: rewriter(rewrites) for name, rewrites in views.items()}
         self._views = lru_cache(1 << 16)(
             lambda word: {
-                name: view(bare(word) if name == "shape" else key(word)) for name, view in rewriters.items()
+                name: view(bare(word) if name == "shape" else normalize(word))
+                for name, view in rewriters.items()
             }
         )
         self.features_of(["a"])  # Fails now if a window names an unknown view.

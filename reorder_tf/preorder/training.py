@@ -55,22 +55,22 @@ def train_annotator(
     treebank: Sequence[TaggedSentence] = (),
 ) -> Annotator:
     splitter = Splitter(rules)
-    keyed = classes and {splitter.key(word): name for word, name in classes.items()}
-    lexicon = Lexicon.induce([splitter.keys(words) for words in sentences], keyed)
+    by_token = classes and {splitter.normalize(word): name for word, name in classes.items()}
+    lexicon = Lexicon.induce([splitter.normalized(words) for words in sentences], by_token)
     return Annotator(rules, lexicon, train_tagger(rules, treebank) if treebank else None)
 
 
 def examples_of(
     annotator: Annotator, pairs: Iterable[tuple[Sequence[str], Sequence[Sequence[int]]]]
 ) -> list[Example]:
-    """One example for each stretch whose links say something about order."""
+    """One example for each chunk whose links say something about order."""
     examples = []
     for words, links in pairs:
         spans = target_spans(links)
         if not all(0 <= word < len(words) for word in spans):
             raise InputError(f"A link names a word outside its sentence of {len(words)} words.")
         ids = annotator.ids(words)
-        for part in annotator.stretches(words):
+        for part in annotator.chunks(words):
             if sum(word in spans for word in part) > 1:
                 examples.append(
                     (ids[part.start : part.stop], np.array([spans.get(word, (-1, -1)) for word in part]))

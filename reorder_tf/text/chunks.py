@@ -1,4 +1,4 @@
-"""Cuts a long run of words into stretches of bounded length, at punctuation where there is some."""
+"""Cuts a long run of words into chunks of bounded length, at punctuation where there is some."""
 
 from collections.abc import Sequence
 
@@ -13,13 +13,13 @@ def stride_and_reach(limit: int) -> tuple[int, int]:
     return limit - limit // 3, limit // 3
 
 
-def stretches(keys: Sequence[str], limit: int) -> list[range]:
+def chunks(tokens: Sequence[str], limit: int) -> list[range]:
     """Each cut depends on its own window alone, so that the graph can make all of them at once."""
-    if len(keys) <= limit:
-        return [range(len(keys))]
+    if len(tokens) <= limit:
+        return [range(len(tokens))]
     stride, reach = stride_and_reach(limit)
     cuts = [
-        next((cut for cut in range(due, due - reach, -1) if _pause.fullmatch(keys[cut - 1])), due)
-        for due in range(stride, len(keys), stride)
+        next((cut for cut in range(due, due - reach, -1) if _pause.fullmatch(tokens[cut - 1])), due)
+        for due in range(stride, len(tokens), stride)
     ]
-    return [range(start, stop) for start, stop in zip([0, *cuts], [*cuts, len(keys)], strict=True)]
+    return [range(start, stop) for start, stop in zip([0, *cuts], [*cuts, len(tokens)], strict=True)]

@@ -13,7 +13,7 @@ from reorder_tf.runtime.storage import check_format, read_json, reading, write_j
 from reorder_tf.text.known_words import CAPITALISED, KnownWords
 from reorder_tf.text.piece_table import PieceTable
 from reorder_tf.text.rules import Splitter, TextRules, bare
-from reorder_tf.text.subwords import CAPITAL, Subwords, for_keys, train_subwords
+from reorder_tf.text.subwords import CAPITAL, Subwords, for_normalized, train_subwords
 
 FORMAT = 2
 _SHARED_LETTERS, _SHARED_GROWTH = 0.5, 1.6
@@ -24,7 +24,7 @@ _capitalised = regex.compile(CAPITALISED).fullmatch
 class Codec:
     """A language pair's text rules and vocabularies.
 
-    The source is read as keys, which ignore case and spelling variants. The target keeps its look.
+    The source is read as normalised tokens, without case or spelling variants. The target keeps its look.
     A codec of format 1 has no `known` words and no `table`.
     """
 
@@ -48,12 +48,12 @@ class Codec:
     ) -> "Codec":
         """Learns `size` subwords from each side's running words. Sides with one alphabet share theirs."""
         source, target = map(Splitter, rules)
-        keys = [" " + source.key(word) for word in sources if not source.is_span(word)] or [" "]
+        tokens = [" " + source.normalize(word) for word in sources if not source.is_span(word)] or [" "]
         written = [word for word in targets if not target.is_span(word)] or [" "]
-        if _share_letters(keys, written):
-            shared = train_subwords([*keys, *written], int(size * _SHARED_GROWTH))
-            return cls(*rules, for_keys(shared), shared)
-        return cls(*rules, for_keys(train_subwords(keys, size)), train_subwords(written, size))
+        if _share_letters(tokens, written):
+            shared = train_subwords([*tokens, *written], int(size * _SHARED_GROWTH))
+            return cls(*rules, for_normalized(shared), shared)
+        return cls(*rules, for_normalized(train_subwords(tokens, size)), train_subwords(written, size))
 
     @cached_property
     def kept(self) -> frozenset[str]:
@@ -67,7 +67,7 @@ class Codec:
     def source_pieces(self, word: str) -> tuple[int, ...]:
         """The ids of a word that is to be translated."""
         marked = self.marks_capitals and _capitalised(bare(word))
-        return (CAPITAL,) * bool(marked) + self.source_subwords.encode(" " + self.source.key(word))
+        return (CAPITAL,) * bool(marked) + self.source_subwords.encode(" " + self.source.normalize(word))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Codec) and self._parts() == other._parts()

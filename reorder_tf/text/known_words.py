@@ -1,10 +1,10 @@
-"""Which source words the network has learnt to translate, and which are better carried over as they stand."""
+"""Which source words the network has learnt to translate, and which are better copied as they stand."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import regex
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from reorder_tf.text.rules import Splitter, bare, rewriter
 from reorder_tf.text.scripts import LETTER
@@ -12,7 +12,7 @@ from reorder_tf.text.scripts import LETTER
 SPELLED = rf"{LETTER}.*"  # Only such a word can be unknown. In a script without spaces, words are guesses.
 CAPITALISED = r"\p{Lu}.*"
 INNER_CAPITAL = r".+\p{Lu}.*|.*\p{Nd}.*"  # Such as iPhone, PDF and mp3.
-# A word is related to a known one if a view of its key is that word, or its beginning and a dash.
+# A word is related to a known one if a view of its token is that word, or its beginning and a dash.
 _STEM = (r"^(.{5}).*$", r"\1-")
 RELATIVES = (
     _STEM,
@@ -21,18 +21,21 @@ RELATIVES = (
     (r"^(.*)['].*$", r"\1"),
 )
 _RARE = 5
-_MOST_CAPITALS, _MOST_STRANGERS = 0.15, 0.04
+_MOST_CAPITALS, _MOST_UNRELATED = 0.15, 0.04
 
 
 class KnownWords(BaseModel):
-    """Words are listed by their keys."""
+    """Words are listed as normalised tokens."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", validate_by_name=True, serialize_by_alias=True)
 
     translated: dict[str, int]  # With the number of uses.
     kept: tuple[str, ...]  # The corpus always leaves these as they are.
     capitals_are_names: bool  # Not so in German.
-    carries_strangers: bool  # Unknown words with no known relative. Where they abound, pieces do better.
+    # Unknown words with no known relative. Where they abound, pieces do better.
+    copies_unrelated: bool = Field(
+        validation_alias="carries_strangers", serialization_alias="carries_strangers"
+    )
     all_capitals: bool = False  # Capitals are how it is written, as Unicode has it for Cherokee.
 
     @property
@@ -52,29 +55,29 @@ def learn_known_words(pairs: Iterable[tuple[Sequence[str], Sequence[str]]], spli
     shouted: Counter[bool] = Counter()
     spelled = regex.compile(SPELLED).fullmatch
     for source, target in pairs:
-        words = [word for word in map(bare, source) if spelled(word) and not splitter.is_carried(word)]
+        words = [word for word in map(bare, source) if spelled(word) and not splitter.is_copied(word)]
         written = set(map(bare, target))
-        uses.update(map(splitter.key, words))
-        copies.update(splitter.key(word) for word in words if word in written)
+        uses.update(map(splitter.normalize, words))
+        copies.update(splitter.normalize(word) for word in words if word in written)
         inner.update(word[0].isupper() for word in words[1:])
         shouted.update(word.isupper() for word in words)
     # The network learns a frequent word by itself, along with its gender and its compounds.
-    kept = {key for key, count in copies.items() if count == uses[key] <= _RARE and len(key) > 1}
+    kept = {token for token, count in copies.items() if count == uses[token] <= _RARE and len(token) > 1}
     return KnownWords(
-        translated={key: uses[key] for key in sorted(uses.keys() - kept)},
+        translated={token: uses[token] for token in sorted(uses.keys() - kept)},
         kept=tuple(sorted(kept)),
         capitals_are_names=inner[True] < _MOST_CAPITALS * inner.total(),
-        carries_strangers=_strangers(uses) < _MOST_STRANGERS * uses.total(),
+        copies_unrelated=_unrelated(uses) < _MOST_UNRELATED * uses.total(),
         all_capitals=shouted[True] > shouted[False],
     )
 
 
-def _strangers(uses: Counter[str]) -> int:
+def _unrelated(uses: Counter[str]) -> int:
     """How many words would have no relative if they were left out, which is what new text will be like."""
     views = [rewriter((view,)) for view in RELATIVES]
     known = Counter(uses.keys()) + Counter(map(views[0], uses))
     return sum(
-        not any(known[view(key)] > (view is views[0]) for view in views if view(key) != key)
-        for key, count in uses.items()
+        not any(known[view(token)] > (view is views[0]) for view in views if view(token) != token)
+        for token, count in uses.items()
         if count == 1
     )

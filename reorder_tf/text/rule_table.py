@@ -85,7 +85,7 @@ def rules_for(
         lower=(("I", "ı"),) if dotless else (),
         upper=(("i", "İ"),) if dotless else (),
         fold=(*_FOLD, *(() if dotless else (("ı", "i"),)), *to_ascii_digits()),
-        carried=f"{NUMBER}|{_LONE_SYNTAX}|{_OVERLONG}",
+        copied=f"{NUMBER}|{_LONE_SYNTAX}|{_OVERLONG}",
         digits=digits,
         decimal=decimal,
         group=group,

@@ -30,7 +30,7 @@ class TextRules(BaseModel):
     The defaults are what format 1 did without saying.
     """
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", validate_by_name=True, serialize_by_alias=True)
 
     protected: str = ""  # Spans, which are masked before anything else is done.
     syntax: str = ""  # Those of them that a program reads.
@@ -39,8 +39,9 @@ class TextRules(BaseModel):
     word: str
     lower: Rewrites = ()  # Where the language's case is not Unicode's default.
     upper: Rewrites = ()
-    fold: Rewrites  # Turns a word into its key, which spellings of the same word share.
-    carried: str  # Other words that are copied and not translated, such as numbers.
+    fold: Rewrites  # Turns a word into its normalised token, which all its spellings share.
+    # Other do-not-translate words, such as numbers.
+    copied: str = Field(validation_alias="carried", serialization_alias="carried")
     digits: str = "0123456789"
     decimal: str = ""  # Empty where unknown.
     group: str = ""
@@ -52,7 +53,7 @@ class TextRules(BaseModel):
         # No model learns from how sentences are split, so today's `cuts` can take the place of `sentences`.
         return {name: value for name, value in stored.items() if name != "sentences"}
 
-    @field_validator("protected", "syntax", "cuts", "clean", "word", "lower", "upper", "fold", "carried")
+    @field_validator("protected", "syntax", "cuts", "clean", "word", "lower", "upper", "fold", "copied")
     @classmethod
     def _compiles(cls, value: str | Rewrites) -> str | Rewrites:
         try:
@@ -87,10 +88,10 @@ class Splitter:
         self._clean, self._lower, self._fold = map(rewriter, (rules.clean, rules.lower, rules.fold))
         self._span = re2.compile(rules.span)  # Backtracking would take cubic time on a long word.
         self._word = regex.compile(f" ?(?:{rules.word})")
-        self._carried = regex.compile(rules.carried)
-        self.key = lru_cache(1 << 17)(self._key)
+        self._copied = regex.compile(rules.copied)
+        self.normalize = lru_cache(1 << 17)(self._normalize)
         self.is_span = lru_cache(1 << 17)(self._is_span)
-        self.is_carried = lru_cache(1 << 17)(self._is_carried)
+        self.is_copied = lru_cache(1 << 17)(self._is_copied)
 
     def words(self, text: str) -> list[str]:
         masked, found = self._masked(text)
@@ -104,16 +105,16 @@ class Splitter:
         both = zip(segments, _filled(segments, found), strict=True)
         return [written for segment, written in both if not regex.fullmatch(GAP, segment)]
 
-    def keys(self, words: Iterable[str]) -> list[str]:
-        return list(map(self.key, words))
+    def normalized(self, words: Iterable[str]) -> list[str]:
+        return list(map(self.normalize, words))
 
     def _is_span(self, word: str) -> bool:
         return self._span.fullmatch(bare(word)) is not None
 
-    def _is_carried(self, word: str) -> bool:
-        return self.is_span(word) or self._carried.fullmatch(bare(word)) is not None
+    def _is_copied(self, word: str) -> bool:
+        return self.is_span(word) or self._copied.fullmatch(bare(word)) is not None
 
-    def _key(self, word: str) -> str:
+    def _normalize(self, word: str) -> str:
         return self._fold(self._lower(unicodedata.normalize("NFKC", word)).lower())
 
     def _masked(self, text: str) -> tuple[str, list[str]]:

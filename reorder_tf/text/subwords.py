@@ -10,10 +10,10 @@ from reorder_tf.text import spans
 from reorder_tf.text.rules import BINDER
 
 PAD, UNKNOWN, START, END = range(4)
-CARRY_SPACED, CARRY_GLUED = 4, 5  # The placeholder, with and without a space before it.
+COPY_SPACED, COPY_GLUED = 4, 5  # The placeholder, with and without a space before it.
 RESERVED = 6  # In format 1. Later vocabularies also reserve the next three.
 OPEN_TAG, CLOSE_TAG, CAPITAL = 6, 7, 8
-PLACEHOLDER = "\ufffc"  # Stands for a carried word in the model's input and output.
+PLACEHOLDER = "\ufffc"  # Stands for a copied word in the model's input and output.
 _SYMBOLS = ["▁" + PLACEHOLDER, PLACEHOLDER, spans.OPEN, spans.CLOSE, spans.CAPITAL]
 _SPARE_PIECES = 64
 sentencepiece.set_min_log_level(2)
@@ -48,8 +48,8 @@ def train_subwords(words: Sequence[str], size: int, method: str = "bpe") -> byte
     return model.getvalue()
 
 
-def for_keys(model: bytes) -> bytes:
-    """Keys are in NFKC already, but without a rule set the graph's tokeniser logs a notice at each load."""
+def for_normalized(model: bytes) -> bytes:
+    """The source is in NFKC already, but without rules the graph's tokeniser logs a notice at each load."""
     rules = sentencepiece.SentencePieceNormalizer(rule_name="nfkc", escape_whitespaces=True)
     return model + rules.serialized_model_proto()  # Protocol buffers that are laid end to end merge.
 
@@ -60,7 +60,7 @@ class Subwords:
         processor = sentencepiece.SentencePieceProcessor(model_proto=model)
         self.encode = lru_cache(1 << 17)(lambda word: tuple(processor.encode(word)))
         pieces = processor.id_to_piece(list(range(processor.get_piece_size())))
-        self.surfaces = [""] * CARRY_SPACED + [piece.replace("▁", " ") for piece in pieces[CARRY_SPACED:]]
+        self.surfaces = [""] * COPY_SPACED + [piece.replace("▁", " ") for piece in pieces[COPY_SPACED:]]
         self.has_tags = self.surfaces[OPEN_TAG] == spans.OPEN
         self.reserved = CAPITAL + 1 if self.has_tags else RESERVED
 

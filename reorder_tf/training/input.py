@@ -7,18 +7,18 @@ from typing import NamedTuple
 import numpy as np
 import tensorflow as tf
 
-from reorder_tf.data.records import PRACTICE, SYNTHETIC
+from reorder_tf.data.records import AUGMENTED, SYNTHETIC
 from reorder_tf.errors import InputError
 from reorder_tf.text.subwords import START
 
 _POOL = 30_000  # Pairs that are sorted together. Memory depends on this, not on the corpus.
 _OPEN_FILES = 16
-_PRACTICE_SHARE = 0.12  # Of the pairs that have a second form, these come in it.
+_AUGMENTED_SHARE = 0.12  # Of the pairs that have an augmented form, these come in it.
 _LISTS = ("source", "target", "orders", "link_sources", "link_targets")
 _FEATURES = {
     **{
         form + name: tf.io.RaggedFeature(tf.int64, row_splits_dtype=tf.int32)
-        for form in ("", PRACTICE)
+        for form in ("", AUGMENTED)
         for name in _LISTS
     },
     "weight": tf.io.FixedLenFeature((), tf.float32),
@@ -89,9 +89,9 @@ def _batches(serialized: tf.Tensor, batch_tokens: tf.Tensor, seed: tf.Tensor) ->
 
 def _in_drawn_forms(both: Pool, seed: tf.Tensor) -> Pool:
     pairs = tf.size(both["weight"])
-    drawn = tf.random.stateless_uniform([pairs], seed) < _PRACTICE_SHARE
-    rows = tf.range(pairs) + tf.where(drawn & (both[PRACTICE + "source"].row_lengths() > 0), pairs, 0)
-    lists = {name: tf.gather(tf.concat([both[name], both[PRACTICE + name]], 0), rows) for name in _LISTS}
+    drawn = tf.random.stateless_uniform([pairs], seed) < _AUGMENTED_SHARE
+    rows = tf.range(pairs) + tf.where(drawn & (both[AUGMENTED + "source"].row_lengths() > 0), pairs, 0)
+    lists = {name: tf.gather(tf.concat([both[name], both[AUGMENTED + name]], 0), rows) for name in _LISTS}
     return {**lists, "weight": both["weight"]}
 
 

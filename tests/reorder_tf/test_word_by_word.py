@@ -1,4 +1,4 @@
-from reorder_tf.data.phrase_table import Phrasebook
+from reorder_tf.data.phrase_table import PhraseTable
 from reorder_tf.data.records import marked_as_synthetic
 from reorder_tf.text.rule_table import splitter_for
 from reorder_tf.text.subwords import START
@@ -11,7 +11,7 @@ PAIRS = [
 
 
 def test_each_word_gets_its_commonest_phrase_in_the_given_order():
-    source, links = Phrasebook(PAIRS, splitter_for()).source_of(["Man", "sag", "ra", "didam"], [0, 3, 1, 2])
+    source, links = PhraseTable(PAIRS, splitter_for()).source_of(["Man", "sag", "ra", "didam"], [0, 3, 1, 2])
     assert source == ["I", "saw", "the", "dog"]
     assert links == [(0, 0), (1, 3), (2, 1), (3, 1)]
 
@@ -19,19 +19,19 @@ def test_each_word_gets_its_commonest_phrase_in_the_given_order():
 def test_a_neighbour_decides_between_two_meanings():
     lion = (["a", "lion"], ["shir", "nar"], [(1, 0)])
     milk = (["milk"], ["shir", "garm"], [(0, 0)])
-    phrasebook = Phrasebook([lion] * 3 + [milk] * 2, splitter_for())
-    meanings = [phrasebook.source_of(["shir", after], [0])[0] for after in ("nar", "garm", "other")]
+    table = PhraseTable([lion] * 3 + [milk] * 2, splitter_for())
+    meanings = [table.source_of(["shir", after], [0])[0] for after in ("nar", "garm", "other")]
     assert meanings == [["a", "lion"], ["milk"], ["a", "lion"]]
 
 
 def test_a_word_of_many_phrases_is_not_dropped_because_it_often_lacks_a_link():
     linked = [([form], ["khord"], [(0, 0)]) for form in ("ate", "ate", "eats", "eaten")]
     unlinked = [(["dined"], ["khord"], [])] * 3
-    assert Phrasebook(linked + unlinked, splitter_for()).source_of(["khord"], [0])[0] == ["ate"]
+    assert PhraseTable(linked + unlinked, splitter_for()).source_of(["khord"], [0])[0] == ["ate"]
 
 
 def test_an_unknown_word_stays():
-    assert Phrasebook(PAIRS, splitter_for()).source_of(["gorbe", "david"], [0, 1])[0] == ["gorbe", "ran"]
+    assert PhraseTable(PAIRS, splitter_for()).source_of(["gorbe", "david"], [0, 1])[0] == ["gorbe", "ran"]
 
 
 def test_the_mark_of_a_synthetic_pair_is_read_first_and_moves_the_links():

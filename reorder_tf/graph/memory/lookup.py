@@ -169,13 +169,13 @@ def _template(slots: Sequence[_Part], target: Sequence[_Part]) -> bytes | None:
     """`target` is text and slots by turns. None unless it has each of `slots`, and no other syntax."""
     unused, parts, order = dict(enumerate(slots)), [], []
     for place, part in enumerate(target):
-        twin = (
+        aligned = (
             next((at for at, slot in unused.items() if slot.value == part.value), None) if place % 2 else None
         )
-        if twin is not None:
-            as_it_was = unused.pop(twin).written == part.written and b"." in part.written
-            parts.append(flat.APART + b"0" * as_it_was + str(twin).encode() + flat.APART)
-            order.append(twin)
+        if aligned is not None:
+            as_it_was = unused.pop(aligned).written == part.written and b"." in part.written
+            parts.append(flat.APART + b"0" * as_it_was + str(aligned).encode() + flat.APART)
+            order.append(aligned)
         elif place % 2 and (
             part.written[:1] in spans.SYNTAX_CHARACTERS.encode()
             or part.value in [slot.value for slot in slots]

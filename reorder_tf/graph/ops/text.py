@@ -36,7 +36,7 @@ class GraphSplitter(tf.Module):
         real = flat.places_of((words != "") & (words != " "))
         return tf.gather(words, real), tf.gather(owner, real)
 
-    def keys(self, words: tf.Tensor) -> tf.Tensor:
+    def normalized(self, words: tf.Tensor) -> tf.Tensor:
         lowered = tf.strings.lower(rewrite(self._normalize(words, "NFKC"), self.rules.lower), "utf-8")
         return rewrite(lowered, self.rules.fold)
 
@@ -75,17 +75,19 @@ def bare(words: tf.Tensor) -> tf.Tensor:
     return tf.strings.regex_replace(words, "^ ", "")
 
 
-def stretches(keys: tf.RaggedTensor, limit: int) -> tf.RaggedTensor:
+def chunks(tokens: tf.RaggedTensor, limit: int) -> tf.RaggedTensor:
     """The same values in more rows, of at most `limit` each. No row may be empty."""
     stride, reach = stride_and_reach(limit)
-    starts, limits = keys.row_starts(), keys.row_limits()
+    starts, limits = tokens.row_starts(), tokens.row_limits()
     due = tf.ragged.range(
         tf.where(limits - starts > limit, tf.minimum(starts + stride, limits), limits), limits, stride
     ).values
     window = due[:, None] - tf.range(reach, dtype=due.dtype)
-    pauses = matches(tf.gather(keys.values, window - 1), PAUSE)
+    pauses = matches(tf.gather(tokens.values, window - 1), PAUSE)
     cuts = due - tf.argmax(tf.cast(pauses, tf.int32), 1, due.dtype)
-    return tf.RaggedTensor.from_row_starts(keys.values, tf.sort(tf.concat([starts, cuts], 0)), validate=False)
+    return tf.RaggedTensor.from_row_starts(
+        tokens.values, tf.sort(tf.concat([starts, cuts], 0)), validate=False
+    )
 
 
 def row_table(keys: Sequence[str]) -> tf.lookup.StaticHashTable:

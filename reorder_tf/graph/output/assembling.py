@@ -11,11 +11,11 @@ from reorder_tf.text import spans
 
 def segment_texts(outcome: Outcome, words: Surroundings, space: str) -> tf.Tensor:
     """[segments, n best]."""
-    layout, carried, recalled, wanted, found = outcome
+    layout, copied, recalled, wanted, found = outcome
     segments, n_best = layout.segments, tf.shape(found.text)[1]
     # A sentence that the network does not translate keeps its words, with terms and numbers rewritten.
     kept = tf.where(flat.starts(layout.words.segment), words.opening_text, words.text)
-    kept = tf.where(carried.is_silent, "", tf.where(words.is_spaced, " ", "") + kept)
+    kept = tf.where(copied.is_silent, "", tf.where(words.is_spaced, " ", "") + kept)
     plain = text.bare(flat.join(kept, layout.sentence_of_word, tf.size(wanted)))
     sentences = tf.where(wanted[:, None] & found.is_sound, found.text, plain[:, None])
     joined = flat.join(sentences, layout.segment, tf.size(segments.row), space)
@@ -52,7 +52,7 @@ def row_texts(
 def _is_rewritten(outcome: Outcome) -> tf.Tensor:
     """[segments]."""
     layout = outcome.layout
-    sentences = outcome.wanted | layout.in_sentences(outcome.carried.is_changed)
+    sentences = outcome.wanted | layout.in_sentences(outcome.copied.is_changed)
     return flat.count(sentences, layout.segment, tf.size(layout.segments.row)) > 0
 
 

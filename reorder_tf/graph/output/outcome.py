@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from reorder_tf.graph.source.copying import Carried
+from reorder_tf.graph.source.copying import Copied
 from reorder_tf.graph.source.reading import Layout
 from reorder_tf.graph.target.sentences import Translations
 
@@ -17,7 +17,7 @@ class Recalled(NamedTuple):
 
 class Outcome(NamedTuple):
     layout: Layout
-    carried: Carried
+    copied: Copied
     recalled: Recalled
     wanted: tf.Tensor  # [sentences] whether the network has translated it
     found: Translations

@@ -14,28 +14,28 @@ _GUESSED_CONFIDENCE = 0.4
 _LISTED_WORDS = 5
 
 
-def judge(outcome: Outcome, calibration: tf.Tensor, accepted: tf.Tensor) -> dict[str, tf.Tensor]:
+def estimate(outcome: Outcome, calibration: tf.Tensor, accepted: tf.Tensor) -> dict[str, tf.Tensor]:
     """Each is [rows], but `evidence` [rows, evidence]. A row's sentences count by their words."""
-    layout, carried, recalled, wanted, found = outcome
+    layout, copied, recalled, wanted, found = outcome
     sentence = layout.sentence_of_word
     sizes = tf.cast(layout.word_splits[1:] - layout.word_splits[:-1], tf.float32)
     by_network = tf.where(wanted, sizes, 0.0)
     share = layout.row_sums(by_network)
     evidence = tf.math.divide_no_nan(layout.row_sums(by_network[:, None] * found.evidence), share[:, None])
     expected = tf.sigmoid(tf.reduce_sum(evidence * calibration[:-1], 1) + calibration[-1])
-    unknown = carried.is_unknown & ~tf.gather(recalled.sentence, sentence)
+    unknown = copied.is_unknown & ~tf.gather(recalled.sentence, sentence)
     # A sentence of unknown words alone comes back untranslated, which is right only if they are names.
     unsound = ~found.is_sound[:, 0]
     guessed = (~wanted & layout.in_sentences(unknown)) | unsound
-    doubted = share * (1 - expected) + layout.row_sums(
+    expected_loss = share * (1 - expected) + layout.row_sums(
         tf.where(guessed, sizes * (1 - _GUESSED_CONFIDENCE), 0.0)
     )
-    confidence = tf.nn.relu(1 - tf.math.divide_no_nan(doubted, layout.row_sums(sizes)))
+    confidence = tf.nn.relu(1 - tf.math.divide_no_nan(expected_loss, layout.row_sums(sizes)))
 
     untranslated = (found.untranslated[:-1] > 0) & ~unknown & matches(layout.words.bare, r".*\pL.*")
     row_of_word = tf.gather(layout.row, sentence)
-    in_doubt = tf.gather(wanted, sentence) & tf.gather(confidence < _FAIR_CONFIDENCE, row_of_word)
-    rare = in_doubt & (carried.rarity > _RARITY) & ~unknown & ~untranslated
+    unsure = tf.gather(wanted, sentence) & tf.gather(confidence < _FAIR_CONFIDENCE, row_of_word)
+    rare = unsure & (copied.rarity > _RARITY) & ~unknown & ~untranslated
     of_words = {"unknown word": unknown, "untranslated word": untranslated, "rare word": rare}
     of_rows = {
         "repetition": layout.in_rows(found.repeats),
@@ -44,9 +44,7 @@ def judge(outcome: Outcome, calibration: tf.Tensor, accepted: tf.Tensor) -> dict
         "low confidence": confidence < _LOW_CONFIDENCE,
     }
     from_memory = layout.in_rows(recalled.sentence) | (recalled.row != "")
-    unapproved = layout.in_rows(
-        ~recalled.sentence & (wanted | guessed | layout.in_sentences(carried.is_term))
-    )
+    unapproved = layout.in_rows(~recalled.sentence & (wanted | guessed | layout.in_sentences(copied.is_term)))
     return {
         "evidence": evidence,
         "confidence": tf.where(accepted, confidence, 0.0),

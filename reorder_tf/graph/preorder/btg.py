@@ -20,18 +20,18 @@ class GraphPreorderer(tf.Module):
         super().__init__()
         annotator = preorderer.annotator
         self._features = preorderer.features
-        self._rows = text.row_table(annotator.lexicon.keys)
+        self._rows = text.row_table(annotator.lexicon.tokens)
         self._lexicon = tf.Variable(annotator.lexicon.rows, trainable=False)
         self._weights = tf.Variable(preorderer.weights, trainable=False)
         self._tagger = GraphTagger(annotator.tagger) if annotator.tagger else None
 
-    def __call__(self, words: tf.RaggedTensor, keys: tf.Tensor) -> tf.Tensor:
+    def __call__(self, words: tf.RaggedTensor, tokens: tf.Tensor) -> tf.Tensor:
         """Where each of `words.values` lands among them. Words stay within their own sentence."""
-        ids = tf.gather(self._lexicon, self._rows.lookup(keys))
+        ids = tf.gather(self._lexicon, self._rows.lookup(tokens))
         if self._tagger:
-            ids = tf.where(np.arange(len(LAYERS)) == TAG, 1 + self._tagger(words, keys)[:, None], ids)
-        parts = text.stretches(words.with_values(keys), F.MAX_WORDS)
-        indices = parts.with_values(tf.range(tf.size(keys)))
+            ids = tf.where(np.arange(len(LAYERS)) == TAG, 1 + self._tagger(words, tokens)[:, None], ids)
+        parts = text.chunks(words.with_values(tokens), F.MAX_WORDS)
+        indices = parts.with_values(tf.range(tf.size(tokens)))
 
         def add(positions: tf.Tensor, rows: tf.Tensor) -> tf.Tensor:
             batch = tf.gather(indices, rows)

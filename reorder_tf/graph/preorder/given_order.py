@@ -15,9 +15,9 @@ class GivenOrder(tf.Module):
         ranks = [rank for order in orders for rank in sorted(range(len(order)), key=order.__getitem__)]
         self._ranks.assign(tf.constant(ranks, tf.int32))
 
-    def __call__(self, words: tf.RaggedTensor, keys: tf.Tensor) -> tf.Tensor:
+    def __call__(self, words: tf.RaggedTensor, tokens: tf.Tensor) -> tf.Tensor:
         """As `GraphPreorderer`: a row of several sentences is reordered within each."""
-        with tf.control_dependencies([tf.debugging.assert_equal(tf.size(self._ranks), tf.size(keys))]):
+        with tf.control_dependencies([tf.debugging.assert_equal(tf.size(self._ranks), tf.size(tokens))]):
             by_rank = tf.argsort(self._ranks, stable=True)
         by_sentence = tf.argsort(tf.gather(words.value_rowids(), by_rank), stable=True)
         return tf.math.invert_permutation(tf.gather(by_rank, by_sentence))

@@ -13,14 +13,14 @@ class GraphTagger(tf.Module):
         self._rows = text.row_table(tagger.features)
         self._weights = tf.Variable(tagger.weights, trainable=False)
 
-    def __call__(self, words: tf.RaggedTensor, keys: tf.Tensor) -> tf.Tensor:
+    def __call__(self, words: tf.RaggedTensor, tokens: tf.Tensor) -> tf.Tensor:
         """A tag id for each of `words.values`."""
         written = text.bare(words.values)
         views = {
-            name: text.rewrite(written if name == "shape" else keys, rewrites)
+            name: text.rewrite(written if name == "shape" else tokens, rewrites)
             for name, rewrites in self._tagger.views.items()
         }
-        here, sentence = tf.range(tf.size(keys)), words.value_rowids()
+        here, sentence = tf.range(tf.size(tokens)), words.value_rowids()
         first, last = tf.gather(words.row_starts(), sentence), tf.gather(words.row_limits(), sentence) - 1
 
         def seen(view: str, by: int) -> tf.Tensor:

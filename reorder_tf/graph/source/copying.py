@@ -16,20 +16,20 @@ from reorder_tf.text.numbers import NUMBER
 _VERSION_WORD = "v|ver|vers[iãa].{0,3}|wersj.{1,2}|верси.{1,2}"
 
 
-class Carried(NamedTuple):
+class Copied(NamedTuple):
     """Each is [words]."""
 
-    is_carried: tf.Tensor
+    is_copied: tf.Tensor
     is_silent: tf.Tensor  # A later word of a term, which the network does not see.
     is_term: tf.Tensor
-    is_unknown: tf.Tensor  # Whether carried or not.
+    is_unknown: tf.Tensor  # Whether copied or not.
     is_changed: tf.Tensor  # By more than its digits.
     is_shouted: tf.Tensor  # Its sentence is all in capitals.
     rarity: tf.Tensor  # From 1 for an unknown word towards 0.
     text: tf.Tensor
 
 
-class Carrier(tf.Module):
+class Copier(tf.Module):
     def __init__(self, codec: Codec) -> None:
         super().__init__()
         self._codec, self._known = codec, codec.known
@@ -38,24 +38,24 @@ class Carrier(tf.Module):
             uses = np.array(list(codec.known.translated.values()), np.float32)
             self._rarity = np.pad((1 + uses) ** -0.5, (1 + len(codec.known.kept), len(codec.known.stems)))
 
-    def __call__(self, words: Words, terms: Terms | None, segments: tf.Tensor) -> Carried:
+    def __call__(self, words: Words, terms: Terms | None, segments: tf.Tensor) -> Copied:
         source, target = self._codec.source.rules, self._codec.target.rules
         none = tf.zeros_like(words.is_span)
         terms = terms or Terms(none, none, words.bare)
         in_term = terms.begins | terms.goes_on
-        by_rule = words.is_span | matches(words.bare, source.carried)
+        by_rule = words.is_span | matches(words.bare, source.copied)
         # Where all is written in capitals, they mark no name, and ask for none in the translation.
         all_capitals = bool(self._known and self._known.all_capitals)
         shouted = ~none if all_capitals else _shouted(words, by_rule, segments)
         capitalised = matches(words.bare, known_words.CAPITALISED) & ~shouted & ~_opens_sentence(words)
         by_name, unknown, rarity = none, none, tf.zeros_like(none, tf.float32)
         if self._known:
-            row = self._listed.lookup(words.keys)
+            row = self._listed.lookup(words.normalized)
             by_name, unknown = self._names(words, row, capitalised, shouted)
             rarity = tf.where(unknown, 1.0, tf.gather(self._rarity, row))
 
         is_number = matches(words.bare, NUMBER) & ~words.is_span
-        after_name = flat.shifted(capitalised | by_name | matches(words.keys, _VERSION_WORD), 1, False)
+        after_name = flat.shifted(capitalised | by_name | matches(words.normalized, _VERSION_WORD), 1, False)
         is_version = after_name & ~flat.starts(words.segment) & matches(words.bare, r"[0-9]+\.[0-9]{1,2}")
         amounts = is_number & ~is_version & numbers.is_amount(words.bare, source)
         places = flat.places_of(is_number)
@@ -63,8 +63,8 @@ class Carrier(tf.Module):
             tf.gather(words.bare, places), tf.gather(amounts, places), source, target
         )
         written = tf.tensor_scatter_nd_update(words.bare, places[:, None], rewritten)
-        return Carried(
-            is_carried=terms.begins | ((by_rule | by_name) & ~in_term),
+        return Copied(
+            is_copied=terms.begins | ((by_rule | by_name) & ~in_term),
             is_silent=terms.goes_on,
             is_term=terms.begins,
             is_unknown=unknown & ~by_rule & ~in_term,
@@ -84,8 +84,8 @@ class Carrier(tf.Module):
         odd = matches(words.bare, known_words.INNER_CAPITAL) & ~shouted
         if self._known.capitals_are_names:
             odd |= capitalised
-        if self._known.carries_strangers:
-            views = tf.stack([text.rewrite(words.keys, (view,)) for view in known_words.RELATIVES], 1)
+        if self._known.copies_unrelated:
+            views = tf.stack([text.rewrite(words.normalized, (view,)) for view in known_words.RELATIVES], 1)
             odd |= tf.reduce_all(self._listed.lookup(views) <= kept_rows, 1)
         return (unknown & odd) | ((row > 0) & (row <= kept_rows)), unknown
 

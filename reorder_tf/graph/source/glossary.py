@@ -35,7 +35,9 @@ class GraphGlossary(tf.Module):
         self.whole = "|".join(map(re2.escape, sorted(unspaced, key=lambda term: (-len(term), term))))
         masked, found, _ = text.masked(tf.constant(sources), splitter.span)
         words = words_of(masked, found, splitter, self.whole)
-        keys = [key.decode() for key in flat.join(words.keys, words.segment, len(sources), " ").numpy()]
+        tokens = [
+            token.decode() for token in flat.join(words.normalized, words.segment, len(sources), " ").numpy()
+        ]
         lengths = tf.math.bincount(words.segment, minlength=len(sources)).numpy()
         if lengths.max() > MAX_TERM_WORDS:
             raise InputError(
@@ -45,22 +47,22 @@ class GraphGlossary(tf.Module):
         self._longest = max(int(lengths.max()), 1)
         # An empty translation stands for the source's own words.
         terms = {
-            key: "" if target.strip() == source else target.strip()
-            for key, source, (_, target) in zip(keys, sources, entries, strict=True)
-            if key
+            token: "" if target.strip() == source else target.strip()
+            for token, source, (_, target) in zip(tokens, sources, entries, strict=True)
+            if token
         }
         self._rows = text.row_table(list(terms))
         self._translations = tf.Variable(["", *terms.values()], trainable=False)
 
     def __call__(self, words: Words) -> Terms:
-        phrase, rows = words.keys, [self._rows.lookup(words.keys)]
+        phrase, rows = words.normalized, [self._rows.lookup(words.normalized)]
         for later in range(1, self._longest):
-            phrase += " " + flat.shifted(words.keys, -later, "")
+            phrase += " " + flat.shifted(words.normalized, -later, "")
             same_sentence = flat.shifted(words.segment, -later, -1) == words.segment
             rows.append(tf.where(same_sentence, self._rows.lookup(phrase), 0))
         rows = tf.stack(rows, 1)
         start, extent = tf.unstack(tf.cast(tf.where(rows > 0), tf.int32), axis=1)
-        size = tf.size(words.keys)
+        size = tf.size(words.normalized)
         chosen = flat.places_of(self._without_overlaps(start, extent, size))
         start, extent = tf.gather(start, chosen), tf.gather(extent, chosen)
 

@@ -24,13 +24,13 @@ class Words(NamedTuple):
 
     written: tf.Tensor  # With the space before it.
     bare: tf.Tensor
-    keys: tf.Tensor
+    normalized: tf.Tensor
     is_span: tf.Tensor
     segment: tf.Tensor
 
 
 class Layout(NamedTuple):
-    """A sentence here is a segment with words, or one stretch of a long one."""
+    """A sentence here is a segment with words, or one chunk of a long one."""
 
     segments: Segments
     words: Words
@@ -61,8 +61,8 @@ def read(rows: tf.Tensor, splitter: GraphSplitter, space: str, whole: str = "") 
     in_sentences = flat.places_of(~tf.gather(matches(masked, GAP), words.segment))
     words = Words(*(tf.gather(part, in_sentences) for part in words))
     first = flat.places_of(flat.starts(words.segment))
-    sentences = text.stretches(
-        tf.RaggedTensor.from_row_starts(words.keys, first, validate=False), MAX_SENTENCE_WORDS
+    sentences = text.chunks(
+        tf.RaggedTensor.from_row_starts(words.normalized, first, validate=False), MAX_SENTENCE_WORDS
     )
     segment = tf.gather(words.segment, sentences.row_starts())
     row = tf.gather(segments.row, segment)
@@ -75,4 +75,4 @@ def words_of(masked: tf.Tensor, found: tf.Tensor, splitter: GraphSplitter, whole
     words, segment = splitter.words(masked, whole)
     written = text.filled(words, found)
     is_span = matches(words, f".*{spans.SPAN_MARK}.*")
-    return Words(written, text.bare(written), splitter.keys(written), is_span, segment)
+    return Words(written, text.bare(written), splitter.normalized(written), is_span, segment)

@@ -7,7 +7,7 @@ import tensorflow_text
 
 from reorder_tf.graph.ops import flat
 from reorder_tf.graph.ops.text import matches
-from reorder_tf.graph.source.copying import Carried
+from reorder_tf.graph.source.copying import Copied
 from reorder_tf.graph.source.reading import Words
 from reorder_tf.text import spans
 from reorder_tf.text.codec import Codec
@@ -23,25 +23,25 @@ class Pieces(NamedTuple):
     splits: tf.Tensor  # [sentences + 1] where each sentence's pieces begin
 
 
-class Encoder(tf.Module):
+class SubwordTokenizer(tf.Module):
     def __init__(self, codec: Codec) -> None:
         super().__init__()
         self._codec = codec
         self._subwords = tensorflow_text.SentencepieceTokenizer(codec.source_subwords.model)
 
-    def __call__(self, words: Words, carried: Carried, word_splits: tf.Tensor) -> Pieces:
-        spelled = " " + words.keys
+    def __call__(self, words: Words, copied: Copied, word_splits: tf.Tensor) -> Pieces:
+        spelled = " " + words.normalized
         if self._codec.marks_capitals:
-            is_capital = tf.where(carried.is_shouted, flat.starts(words.segment), True)
+            is_capital = tf.where(copied.is_shouted, flat.starts(words.segment), True)
             spelled = tf.where(
                 is_capital & matches(words.bare, CAPITALISED), spans.CAPITAL + spelled, spelled
             )
         placeholders = " " + PLACEHOLDER
         if self._codec.source_subwords.has_tags:
-            is_tag = words.is_span & ~carried.is_term & ~matches(words.bare, spans.VOID_TAG)
+            is_tag = words.is_span & ~copied.is_term & ~matches(words.bare, spans.VOID_TAG)
             placeholders = tf.where(is_tag & matches(words.bare, spans.OPEN_TAG), spans.OPEN, placeholders)
             placeholders = tf.where(is_tag & matches(words.bare, spans.CLOSE_TAG), spans.CLOSE, placeholders)
-        spelled = tf.where(carried.is_carried, placeholders, tf.where(carried.is_silent, "", spelled))
+        spelled = tf.where(copied.is_copied, placeholders, tf.where(copied.is_silent, "", spelled))
         pieces = self._subwords.tokenize(spelled).with_row_splits_dtype(tf.int32)
         word = pieces.value_rowids()
         kept = flat.places_of(tf.range(tf.size(word)) - tf.gather(pieces.row_splits, word) < _MOST_PIECES)

@@ -24,7 +24,7 @@ class Evidence(NamedTuple):
     usual: tf.Tensor  # How regularly the corpus translates the source's pieces.
     unknown: tf.Tensor
     rarity: tf.Tensor
-    carried: tf.Tensor  # The share of the output's characters.
+    copied: tf.Tensor  # The share of the output's characters.
     brevity: tf.Tensor
     length_ratio: tf.Tensor
     repetition: tf.Tensor
@@ -42,25 +42,25 @@ def evidence_of(
     unknown: tf.Tensor,
     rarity: tf.Tensor,
     sizes: tf.Tensor,
-    carried_sizes: tf.Tensor,
+    copied_sizes: tf.Tensor,
 ) -> tf.Tensor:
-    """[sentences, evidence]. `sizes` and `carried_sizes` [sentences, time] count each piece's characters."""
+    """[sentences, evidence]. `sizes` and `copied_sizes` [sentences, time] count each piece's characters."""
     written, read = (tf.math.count_nonzero(ids, 1, dtype=tf.float32) for ids in (best.pieces, source))
-    characters = tf.maximum(tf.reduce_sum(sizes + carried_sizes, 1), 1)
+    characters = tf.maximum(tf.reduce_sum(sizes + copied_sizes, 1), 1)
     twice = (best.pieces == flat.shifted(best.pieces, 1, PAD)) | (
         best.pieces == flat.shifted(best.pieces, 2, PAD)
     )
     evidence = Evidence(
-        sure_characters=tf.reduce_sum(sizes * tf.exp(best.gains) + carried_sizes, 1) / characters,
+        sure_characters=tf.reduce_sum(sizes * tf.exp(best.log_probs) + copied_sizes, 1) / characters,
         mean_probability=tf.exp(best.total / written),
-        least_probability=tf.exp(tf.reduce_min(best.gains, 1)),
+        least_probability=tf.exp(tf.reduce_min(best.log_probs, 1)),
         whole_probability=tf.exp(best.total / 2),
         unmatched=tf.reduce_sum(left_out.unmatched, 1) / read,
         dropped=tf.reduce_max(left_out.dropped, 1),
         usual=tf.reduce_sum(need, 1) / read,
         unknown=tf.math.count_nonzero(unknown, 1, dtype=tf.float32) / read,
         rarity=tf.reduce_sum(rarity, 1) / read,
-        carried=tf.reduce_sum(carried_sizes, 1) / characters,
+        copied=tf.reduce_sum(copied_sizes, 1) / characters,
         brevity=2 / written,
         length_ratio=tf.math.log(written / read),
         repetition=tf.math.count_nonzero(twice & (best.pieces != PAD), 1, dtype=tf.float32) / written,

@@ -12,7 +12,7 @@ from reorder_tf.decoding.ensemble import Ensemble
 from reorder_tf.graph.ops import flat
 from reorder_tf.graph.ops.batching import fold_by_length
 from reorder_tf.graph.ops.text import matches
-from reorder_tf.graph.source.copying import Carried
+from reorder_tf.graph.source.copying import Copied
 from reorder_tf.graph.source.reading import Words
 from reorder_tf.graph.source.requests import Options
 from reorder_tf.graph.source.subwords import Pieces, batch_of
@@ -40,7 +40,7 @@ class _Facts(NamedTuple):
     """Each is [words + 1], or [sentences, source] in a batch. The extra word stands for END and padding."""
 
     position: tf.Tensor
-    is_carried: tf.Tensor
+    is_copied: tf.Tensor
     is_ordered: tf.Tensor
     is_unknown: tf.Tensor
     is_shouted: tf.Tensor
@@ -55,7 +55,7 @@ class SentenceTranslator:
     def __call__(
         self,
         words: Words,
-        carried: Carried,
+        copied: Copied,
         around: writing.Surroundings,
         positions: tf.Tensor,
         pieces: Pieces,
@@ -65,14 +65,14 @@ class SentenceTranslator:
     ) -> Translations:
         """Translates the `wanted` sentences, and leaves the others empty."""
         no_word = tf.size(positions)
-        is_ordered = carried.is_carried & matches(words.bare, spans.ORDERED)
+        is_ordered = copied.is_copied & matches(words.bare, spans.ORDERED)
         facts = _Facts(
             positions,
-            carried.is_carried,
+            copied.is_copied,
             is_ordered,
-            carried.is_unknown,
-            carried.is_shouted,
-            carried.rarity,
+            copied.is_unknown,
+            copied.is_shouted,
+            copied.rarity,
             around,
         )
         facts = tf.nest.map_structure(lambda part: tf.concat([part, tf.zeros([1], part.dtype)], 0), facts)
@@ -84,7 +84,7 @@ class SentenceTranslator:
             own = tf.nest.map_structure(lambda part: tf.gather(part, word), facts)
             order = tf.argsort(tf.where(word == no_word, no_word, own.position), stable=True)
             asked = (tf.gather(part, sentences) for part in options)
-            request = Request(source, order, own.is_carried, own.is_ordered, *asked)
+            request = Request(source, order, own.is_copied, own.is_ordered, *asked)
             search = BeamSearch(self._ensemble, self._writer.vocabulary, self._codec.table, request)
             found = search.run(n_best)
             return _stored(done, self._written(found, source, word, own, no_word), sentences, word)
@@ -97,29 +97,28 @@ class SentenceTranslator:
         self, found: Hypotheses, source: tf.Tensor, word: tf.Tensor, own: _Facts, no_word: tf.Tensor
     ) -> Translations:
         """For one batch. `untranslated` is [sentences, source]."""
-        spelled, carried = self._writer.spell(found, own.surroundings)
-        texts = self._writer.sentences(spelled, carried, own.is_shouted[:, 0])
+        spelled, copied = self._writer.spell(found, own.surroundings)
+        texts = self._writer.sentences(spelled, copied, own.is_shouted[:, 0])
         syntax, table = self._codec.source.rules.syntax, self._codec.table
         best = Hypotheses(*(part[:, 0] for part in found))
         left_out = omissions(table, source, best.pieces, best.attention)
         need = tf.gather(table.need, source) if table else tf.zeros_like(best.attention)
-        sizes, carried_sizes = (
-            tf.cast(tf.strings.length(part[:, 0], unit="UTF8_CHAR"), tf.float32)
-            for part in (spelled, carried)
+        sizes, copied_sizes = (
+            tf.cast(tf.strings.length(part[:, 0], unit="UTF8_CHAR"), tf.float32) for part in (spelled, copied)
         )
         unreadable = source == UNKNOWN
         return Translations(
             texts,
             found.total,
             tf.math.count_nonzero(found.pieces, -1, dtype=tf.float32),
-            writing.keeps_syntax(texts, carried, syntax) if syntax else tf.fill(tf.shape(texts), True),
+            writing.keeps_syntax(texts, copied, syntax) if syntax else tf.fill(tf.shape(texts), True),
             evidence.evidence_of(
-                best, left_out, source, need, own.is_unknown | unreadable, own.rarity, sizes, carried_sizes
+                best, left_out, source, need, own.is_unknown | unreadable, own.rarity, sizes, copied_sizes
             ),
             evidence.repeats_itself(best.pieces, source),
             tf.cast(evidence.seems_untranslated(left_out) | unreadable, tf.int32),
             writing.sentence_links(
-                (spelled + carried)[:, 0], tf.gather(word, best.places, batch_dims=1), no_word
+                (spelled + copied)[:, 0], tf.gather(word, best.positions, batch_dims=1), no_word
             ),
         )
 

@@ -10,20 +10,20 @@ from reorder_tf.decoding.beam_search import Hypotheses, Vocabulary
 from reorder_tf.decoding.candidates import IMPOSSIBLE
 from reorder_tf.graph.ops import flat, text
 from reorder_tf.graph.ops.text import matches
-from reorder_tf.graph.source.copying import Carried
+from reorder_tf.graph.source.copying import Copied
 from reorder_tf.graph.source.reading import Layout
 from reorder_tf.text import spans
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.known_words import CAPITALISED
 from reorder_tf.text.rules import BINDER, TextRules
 from reorder_tf.text.scripts import SPACED_ALPHANUMERIC
-from reorder_tf.text.subwords import CARRY_GLUED, CARRY_SPACED, CLOSE_TAG, OPEN_TAG, PAD
+from reorder_tf.text.subwords import CLOSE_TAG, COPY_GLUED, COPY_SPACED, OPEN_TAG, PAD
 
 
 class Surroundings(NamedTuple):
     """What writing must know of each source word. Each is [words], or [sentences, source] in a batch."""
 
-    text: tf.Tensor  # As the target writes it if it is carried, with its spaces marked.
+    text: tf.Tensor  # As the target writes it if it is copied, with its spaces marked.
     opening_text: tf.Tensor  # The same, at the start of a sentence.
     is_spaced: tf.Tensor
     touches_before: tf.Tensor  # A letter or digit.
@@ -32,7 +32,7 @@ class Surroundings(NamedTuple):
     in_template: tf.Tensor  # Its row may be a format string, and a program may choke on one more sign.
 
 
-def surroundings_of(layout: Layout, carried: Carried, target: TextRules) -> Surroundings:
+def surroundings_of(layout: Layout, copied: Copied, target: TextRules) -> Surroundings:
     words = layout.words
     is_syntax = matches(words.bare, f"(?s).*[{spans.SIGNS}{{}}].*")
     in_template = tf.gather(layout.in_rows(layout.in_sentences(is_syntax)), layout.row)
@@ -45,8 +45,8 @@ def surroundings_of(layout: Layout, carried: Carried, target: TextRules) -> Surr
     opens_with_capital = tf.gather(
         tf.boolean_mask(matches(words.bare, CAPITALISED), first), tf.cumsum(tf.cast(first, tf.int32)) - 1
     )
-    adapts = carried.is_term & ~words.is_span & (carried.text != words.bare)
-    written = tf.where(adapts & carried.is_shouted, in_capitals(carried.text, target), carried.text)
+    adapts = copied.is_term & ~words.is_span & (copied.text != words.bare)
+    written = tf.where(adapts & copied.is_shouted, in_capitals(copied.text, target), copied.text)
     written = tf.strings.regex_replace(written, " ", spans.INNER_SPACE)
     head, tail = (tf.strings.regex_replace(written, "(?s)^(.)(.*)", part) for part in (r"\1", r"\2"))
     opening = tf.where(
@@ -71,8 +71,8 @@ class Writer:
     def __init__(self, codec: Codec) -> None:
         self._rules, subwords = codec.target.rules, codec.target_subwords
         marks = {
-            CARRY_SPACED: spans.VALUE,
-            CARRY_GLUED: spans.VALUE,
+            COPY_SPACED: spans.VALUE,
+            COPY_GLUED: spans.VALUE,
             OPEN_TAG: spans.OPEN,
             CLOSE_TAG: spans.CLOSE,
         }
@@ -80,7 +80,7 @@ class Writer:
         self.surfaces = reserved + [
             piece.replace(BINDER, " ") for piece in subwords.surfaces[subwords.reserved :]
         ]
-        self._is_carry = np.array(
+        self._is_copy = np.array(
             [piece in marks and piece < subwords.reserved for piece in range(len(subwords))]
         )
         self._opens = self._where(f"^{SPACED_ALPHANUMERIC}")
@@ -99,18 +99,18 @@ class Writer:
         return np.array([bool(found) for found in map(regex.compile(pattern).search, self.surfaces)])
 
     def spell(self, found: Hypotheses, source: Surroundings) -> tuple[tf.Tensor, tf.Tensor]:
-        """Each piece's text, with a mark for what is carried, and what that mark stands for, or nothing.
+        """Each piece's text, with a mark for what is copied, and what that mark stands for, or nothing.
 
         Both are [sentences, n best, time].
         """
         pieces, before = found.pieces, flat.shifted(found.pieces, 1, PAD)
-        own = Surroundings(*(tf.gather(part, found.places, batch_dims=1) for part in source))
-        is_value, after_value = ((ids == CARRY_SPACED) | (ids == CARRY_GLUED) for ids in (pieces, before))
-        as_in_source = is_value & after_value & (found.places == flat.shifted(found.places, 1, 0) + 1)
-        # A carried word touches a letter or a digit only where it did in the source, or it would change.
+        own = Surroundings(*(tf.gather(part, found.positions, batch_dims=1) for part in source))
+        is_value, after_value = ((ids == COPY_SPACED) | (ids == COPY_GLUED) for ids in (pieces, before))
+        as_in_source = is_value & after_value & (found.positions == flat.shifted(found.positions, 1, 0) + 1)
+        # A copied word touches a letter or a digit only where it did in the source, or it would change.
         may_touch = flat.shifted(own.touches_after, 1, False) & ~tf.gather(self._opens_with_digit, pieces)
         spaced = (
-            (pieces == CARRY_SPACED)
+            (pieces == COPY_SPACED)
             | (is_value & (after_value | (tf.gather(self._closes, before) & ~own.touches_before)))
             | (is_value & own.is_spaced & ~own.is_number & tf.gather(self._ends_clause, before))
             | (after_value & tf.gather(self._opens, pieces) & ~may_touch)
@@ -120,41 +120,39 @@ class Writer:
         unsigned = tf.gather([regex.sub(f" ?[{spans.SIGNS}]", "", own) for own in self.surfaces], pieces)
         stray = tf.gather(self._is_sign, pieces) & source.in_template[:, :1, None]
         spelled = tf.where(spaced, " ", "") + tf.where(stray, unsigned, surfaces)
-        carried = tf.where(before == PAD, own.opening_text, own.text)
-        return spelled, tf.where(tf.gather(self._is_carry, pieces), carried, "")
+        copied = tf.where(before == PAD, own.opening_text, own.text)
+        return spelled, tf.where(tf.gather(self._is_copy, pieces), copied, "")
 
     def _parts_from_sign(self, pieces: tf.Tensor, before: tf.Tensor, own: Surroundings) -> tf.Tensor:
         """Whether a space must keep a piece and the sign before it from reading as a placeholder."""
-        is_value = (pieces == CARRY_SPACED) | (pieces == CARRY_GLUED)
+        is_value = (pieces == COPY_SPACED) | (pieces == COPY_GLUED)
         is_amount = tf.where(is_value, own.is_number, tf.gather(self._opens_with_digit, pieces))
         is_price = tf.gather(self._is_currency, before) & is_amount & ~own.in_template
         harmless = tf.gather(self._may_follow_sign, pieces) & ~is_value
         return tf.gather(self._is_sign, before) & ~harmless & ~is_price
 
-    def sentences(self, spelled: tf.Tensor, carried: tf.Tensor, is_shouted: tf.Tensor) -> tf.Tensor:
+    def sentences(self, spelled: tf.Tensor, copied: tf.Tensor, is_shouted: tf.Tensor) -> tf.Tensor:
         """[sentences, n best]. `is_shouted` is [sentences]."""
         # An opening tag takes the space of the word that it opens.
         masked = text.rewrite(tf.strings.reduce_join(spelled, -1), ((f"({spans.OPEN}+) ", r" \1"),))
         masked = text.rewrite(masked, (*self._rules.clean, (BINDER, " ")))
         masked = tf.where(is_shouted[:, None], in_capitals(masked, self._rules), masked)
-        whole = text.filled(tf.reshape(masked, [-1]), tf.boolean_mask(carried, carried != ""))
+        whole = text.filled(tf.reshape(masked, [-1]), tf.boolean_mask(copied, copied != ""))
         return tf.reshape(whole, tf.shape(masked))
 
 
-def keeps_syntax(sentences: tf.Tensor, carried: tf.Tensor, syntax: str) -> tf.Tensor:
+def keeps_syntax(sentences: tf.Tensor, copied: tf.Tensor, syntax: str) -> tf.Tensor:
     """Whether the network's pieces have formed no placeholder, tag or entity, nor changed one.
 
-    `sentences` and the result are [sentences, n best], and `carried` is [sentences, n best, time].
+    `sentences` and the result are [sentences, n best], and `copied` is [sentences, n best, time].
     """
 
     def syntax_bytes(texts: tf.Tensor) -> tf.Tensor:
         texts = tf.strings.regex_replace(texts, spans.INNER_SPACE, " ")
         return tf.strings.length(texts) - tf.strings.length(tf.strings.regex_replace(texts, syntax, ""))
 
-    is_carried = tf.where(carried != "")
-    each = tf.scatter_nd(
-        is_carried, syntax_bytes(tf.gather_nd(carried, is_carried)), tf.shape(carried, tf.int64)
-    )
+    is_copied = tf.where(copied != "")
+    each = tf.scatter_nd(is_copied, syntax_bytes(tf.gather_nd(copied, is_copied)), tf.shape(copied, tf.int64))
     return syntax_bytes(sentences) == tf.reduce_sum(each, -1)
 
 

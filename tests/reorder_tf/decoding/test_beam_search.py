@@ -7,7 +7,7 @@ import tensorflow as tf
 from reorder_tf.decoding.beam_search import BeamSearch, Request, Vocabulary
 from reorder_tf.decoding.candidates import IMPOSSIBLE
 from reorder_tf.text.piece_table import PieceTable
-from reorder_tf.text.subwords import CARRY_SPACED, CLOSE_TAG, END, OPEN_TAG, PAD, START
+from reorder_tf.text.subwords import CLOSE_TAG, COPY_SPACED, END, OPEN_TAG, PAD, START
 
 SIZE, WORD = 40, 10
 SHORT, MIDDLE, LONG = (11, END), (12, 13, END), (14, 15, 16, 17, END)
@@ -18,17 +18,17 @@ class Bigrams:
     """A network that goes by the last piece alone, and attends to WORD."""
 
     def __init__(self, shares):
-        self.gains = np.log(shares, dtype=np.float32)
+        self.log_probs = np.log(shares, dtype=np.float32)
 
     def start(self, source, order):
         return [], []
 
     def step(self, last, states, contexts, sentence, source):
-        return tf.gather(self.gains, last), tf.cast(source == WORD, tf.float32), []
+        return tf.gather(self.log_probs, last), tf.cast(source == WORD, tf.float32), []
 
 
 def forgetful():
-    """Writes WORD and then wants to end, whatever it was given to carry."""
+    """Writes WORD and then wants to end, whatever it was given to copy."""
     shares = np.full((SIZE, SIZE), 1e-6)
     shares[:, WORD + 1 :], shares[:, END] = 0.1 / (SIZE - WORD - 1), 0.9
     shares[START] = np.where(np.arange(SIZE) == WORD, 1, 1e-6)
@@ -48,15 +48,15 @@ def three_ways():
 def search(network, source, beam, length_penalty=1.0, n_best=1, table=None):
     """The translations of one sentence, best first, and their log probabilities."""
     source, one = tf.constant([[*source, END]]), tf.constant([1])
-    carried, order = (source < WORD) & (source != END), tf.range(source.shape[1])[None]
-    request = Request(source, order, carried, carried, beam * one, length_penalty * tf.ones(1), n_best * one)
+    copied, order = (source < WORD) & (source != END), tf.range(source.shape[1])[None]
+    request = Request(source, order, copied, copied, beam * one, length_penalty * tf.ones(1), n_best * one)
     banned = np.where(np.arange(SIZE) < WORD, IMPOSSIBLE, 0).astype(np.float32)
     found = BeamSearch(network, Vocabulary(banned, np.ones(SIZE, bool)), table, request).run(n_best)
     return [tuple(np.trim_zeros(pieces)) for pieces in found.pieces[0].numpy()], found.total[0].numpy()
 
 
 @pytest.mark.parametrize("beam", [1, 5])
-@pytest.mark.parametrize("spans", [[], [CARRY_SPACED], [OPEN_TAG, CARRY_SPACED, CLOSE_TAG]])
+@pytest.mark.parametrize("spans", [[], [COPY_SPACED], [OPEN_TAG, COPY_SPACED, CLOSE_TAG]])
 def test_forgotten_spans_follow_the_translation_with_no_made_up_words(eagerly, spans, beam):
     translations, _ = search(forgetful(), [WORD, *spans], beam)
     assert translations == [(WORD, *spans, END)]

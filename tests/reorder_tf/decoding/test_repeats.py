@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from reorder_tf.decoding.candidates import ordinary_offers
+from reorder_tf.decoding.candidates import ordinary_candidates
 from reorder_tf.decoding.repeats import history_of, repeat_costs, repeats_too_often, source_repeats
 
 A, B, C, D, SUFFIX = range(10, 15)
@@ -10,11 +10,13 @@ OPENS_WORD = np.arange(15) != SUFFIX
 PLAIN, DOUBLED = [20, 21, 22, 23, 0, 0], [20, 21, 20, 23, 0, 0]
 
 
-def costs(history, places, looks_at, source=PLAIN):
+def costs(history, positions, looks_at, source=PLAIN):
     """The pieces that are not free."""
-    history, places = history_of(tf.constant([history], tf.int32)), tf.constant([places], tf.int32)
+    history, positions = history_of(tf.constant([history], tf.int32)), tf.constant([positions], tf.int32)
     first = source_repeats(tf.constant([source])).first
-    (found,) = repeat_costs(history, places, tf.one_hot([looks_at], len(source)), first, OPENS_WORD).numpy()
+    (found,) = repeat_costs(
+        history, positions, tf.one_hot([looks_at], len(source)), first, OPENS_WORD
+    ).numpy()
     return {piece: round(float(cost), 3) for piece, cost in enumerate(found) if cost}
 
 
@@ -53,7 +55,7 @@ def test_three_pieces_come_only_as_often_as_the_sources_commonest(source, barred
     assert found.numpy().tolist() == [[barred, False]]
 
 
-def test_a_costly_piece_gives_way_and_an_offer_keeps_its_own_probability():
-    gains, costs = tf.constant([[-1.0, -2.0, -3.0, -9.0]]), tf.constant([[3.0, 0.5, 0.0, 0.0]])
-    offers = ordinary_offers(gains, costs, tf.ones((1, 1)), tf.constant(2))
-    assert [part.numpy().tolist() for part in offers[:3]] == [[[1, 2]], [[-2.0, -3.0]], [[0.5, 0.0]]]
+def test_a_costly_piece_gives_way_and_a_candidate_keeps_its_own_probability():
+    log_probs, costs = tf.constant([[-1.0, -2.0, -3.0, -9.0]]), tf.constant([[3.0, 0.5, 0.0, 0.0]])
+    candidates = ordinary_candidates(log_probs, costs, tf.ones((1, 1)), tf.constant(2))
+    assert [part.numpy().tolist() for part in candidates[:3]] == [[[1, 2]], [[-2.0, -3.0]], [[0.5, 0.0]]]

@@ -33,7 +33,11 @@ def executors(language, pretokenized):
     def read(line):
         words = reading.words_of(*text.masked(line, in_graph.span)[:2], in_graph)
         layout = reading.read(line, in_graph, " ")
-        return words.written, words.keys, tf.gather(layout.segments.written, tf.unique(layout.segment).y)
+        return (
+            words.written,
+            words.normalized,
+            tf.gather(layout.segments.written, tf.unique(layout.segment).y),
+        )
 
     return Splitter(rules), read
 
@@ -44,11 +48,11 @@ def executors(language, pretokenized):
 @given(st.lists(st.sampled_from(AWKWARD), max_size=12).map("".join))
 def test_words_keys_and_sentences_agree(language, pretokenized, line):
     splitter, read = executors(language, pretokenized)
-    words, keys, sentences = (
+    words, tokens, sentences = (
         [part.decode() for part in parts.numpy()] for parts in read(tf.constant([line]))
     )
     assert words == splitter.words(line)
-    assert keys == splitter.keys(words)
+    assert tokens == splitter.normalized(words)
     assert sentences == [sentence for sentence in splitter.sentences(line) if splitter.words(sentence)]
 
 
@@ -75,6 +79,6 @@ def test_orders_agree(method, tagged):
 
     unseen = [draw.choices([*vocabulary, "Unknown"], k=length) for length in (*range(1, 25), 90)]
     words = tf.ragged.constant(unseen, row_splits_dtype=tf.int32)
-    keys = text.GraphSplitter(preorderer.annotator.splitter.rules).keys(words.values)
-    positions = words.with_values(tf.function(GraphPreorderer(preorderer).__call__)(words, keys))
+    tokens = text.GraphSplitter(preorderer.annotator.splitter.rules).normalized(words.values)
+    positions = words.with_values(tf.function(GraphPreorderer(preorderer).__call__)(words, tokens))
     assert [row.argsort().tolist() for row in positions.numpy()] == list(map(preorderer.order, unseen))

@@ -11,7 +11,7 @@ import tensorflow as tf
 from reorder_tf.decoding.beam_search import Hypotheses
 from reorder_tf.graph.target.writing import Surroundings, Writer
 from reorder_tf.text.spans import VALUE
-from reorder_tf.text.subwords import CARRY_GLUED, END
+from reorder_tf.text.subwords import COPY_GLUED, END
 
 VALUES = [
     *("%s", "%d", "%.1f", "{}", "%(n)s", "%1$s", "{name}", "{{ a.b }}", "${X}", "&amp;", "<img src='a b'/>"),
@@ -81,11 +81,11 @@ def test_the_network_may_write_a_sign_that_forms_no_placeholder(untrained, piece
 @pytest.mark.parametrize(
     ("is_spaced", "is_number", "gap"), [(True, False, " "), (False, False, ""), (True, True, "")]
 )
-def test_a_carried_word_keeps_its_space_after_a_full_stop_unless_it_is_a_number(
+def test_a_copied_word_keeps_its_space_after_a_full_stop_unless_it_is_a_number(
     untrained, is_spaced, is_number, gap
 ):
     writer = Writer(untrained.codec)
-    ids = tf.constant([[[writer.surfaces.index("."), CARRY_GLUED, END]]])
+    ids = tf.constant([[[writer.surfaces.index("."), COPY_GLUED, END]]])
     no, text = tf.constant([[False]]), tf.constant([["Zorbex"]])
     source = Surroundings(text, text, tf.constant([[is_spaced]]), no, no, tf.constant([[is_number]]), no)
     spelled, _ = writer.spell(Hypotheses(ids, 0 * ids, *[None] * 5), source)

@@ -57,14 +57,14 @@ def test_beam_one_is_greedy_and_its_score_is_the_teacher_forced_one(translator, 
     words = trained.codec.source.words(source)
     features = features_of(TrainingPair(1, words, [], [], [trained.preorderer.order(words)]), trained.codec)
     inputs = {"source": tf.constant([features["source"]]), "order": tf.constant([features["orders"]])}
-    pieces, gains = [START], []
+    pieces, log_probs = [START], []
     while pieces[-1] != END:
         logits = trained.network({**inputs, "previous": tf.constant([pieces])})["logits"][0, -1]
         pieces.append(int(np.argmax(logits)))
-        gains.append(np.max(tf.nn.log_softmax(logits)))
+        log_probs.append(np.max(tf.nn.log_softmax(logits)))
     (answer,) = translator.search([source], beam=1)
     assert answer["translation"] == trained.codec.target_subwords.decode(pieces)
-    assert answer["score"] == pytest.approx(np.mean(gains), abs=1e-4)
+    assert answer["score"] == pytest.approx(np.mean(log_probs), abs=1e-4)
 
 
 def test_stopping_early_loses_no_better_translation(translator, sources):
@@ -101,11 +101,11 @@ def test_translate_raises_on_a_refused_text(translator):
 
 
 @pytest.mark.parametrize(
-    ("given", "carried"),
+    ("given", "copied"),
     [("4096", "۴۰۹۶"), *((word, word) for word in ("https://a.example/B?c=1", "me@a.example", "Москва"))],
 )
-def test_numbers_addresses_and_foreign_words_are_carried(translator, given, carried):
-    assert carried in translator.translate([f"We bought {given} books."])[0].split()
+def test_numbers_addresses_and_foreign_words_are_copied(translator, given, copied):
+    assert copied in translator.translate([f"We bought {given} books."])[0].split()
 
 
 def test_translate_raises_on_what_is_no_text(translator):
@@ -148,7 +148,7 @@ def test_capitals_change_no_translation(translator):
     assert translator.translate([SENTENCE.upper()], memory=False) == [PERSIAN]
 
 
-def test_doubt_is_shown(translator):
+def test_quality_estimates_tell_sure_from_unsure(translator):
     sure, unknown, odd = translator.search(
         [
             SENTENCE,

@@ -80,11 +80,11 @@ def test_spans_and_numbers_may_hold_spaces():
 
 @pytest.mark.parametrize("language", ["tr", "az", ""])
 def test_turkish_case(language):
-    assert len(set(splitter_for(language).keys(["İyi", "iyi", "IŞIK", "ışık"]))) == 2
+    assert len(set(splitter_for(language).normalized(["İyi", "iyi", "IŞIK", "ışık"]))) == 2
 
 
 def test_turkish_keeps_its_two_letters_apart():
-    assert splitter_for("tr").keys(["SIK", "SİK"]) == ["sık", "sik"]
+    assert splitter_for("tr").normalized(["SIK", "SİK"]) == ["sık", "sik"]
 
 
 @pytest.mark.parametrize(
@@ -176,7 +176,7 @@ def test_joining_words_restores_the_text(text):
 )
 def test_persian_spellings_read_alike(typed):
     persian = splitter_for("fa")
-    assert persian.keys(persian.words(typed)) == ["یک", "کتاب", "12", "میخرم"]
+    assert persian.normalized(persian.words(typed)) == ["یک", "کتاب", "12", "میخرم"]
 
 
 def test_a_zwnj_stays_only_where_it_parts_joining_letters():

@@ -2,7 +2,7 @@ import pytest
 import tensorflow as tf
 
 from reorder_tf.graph.ops.text import GraphSplitter
-from reorder_tf.graph.source.copying import Carrier
+from reorder_tf.graph.source.copying import Copier
 from reorder_tf.graph.source.reading import read
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.known_words import learn_known_words
@@ -11,7 +11,7 @@ from reorder_tf.text.rules import Splitter
 
 
 @pytest.mark.parametrize(
-    ("corpus", "text", "shouted", "carried"),
+    ("corpus", "text", "shouted", "copied"),
     [
         ("ᎠᎡᎢ ᎣᎤᎥ ᎦᎧᎨ", "ᎠᎡᎢ ᎩᎪᎫ", False, []),
         ("ᎠᎡᎢ ᎣᎤᎥ ᎦᎧᎨ", "ᎠᎡᎢ ᎩᎪᎫ Acme", False, ["Acme"]),
@@ -20,12 +20,12 @@ from reorder_tf.text.rules import Splitter
         ("Open the page", "Open the Pages", False, ["Pages"]),
     ],
 )
-def test_capitals_mean_nothing_in_a_corpus_that_is_written_in_them(corpus, text, shouted, carried):
+def test_capitals_mean_nothing_in_a_corpus_that_is_written_in_them(corpus, text, shouted, copied):
     rules = rules_for(sample=[corpus]), rules_for()
     source, target = Splitter(rules[0]).words(corpus), [" ein", " satz"]
     codec = Codec.train(rules, source, target, 40)
     codec.known = learn_known_words([(source, target)], codec.source)
     layout = read(tf.constant([text]), GraphSplitter(rules[0]), " ")
-    found = Carrier(codec)(layout.words, None, tf.size(layout.segments.row))
+    found = Copier(codec)(layout.words, None, tf.size(layout.segments.row))
     assert set(found.is_shouted.numpy()) == {shouted}
-    assert [word.decode() for word in found.text[found.is_carried].numpy()] == carried
+    assert [word.decode() for word in found.text[found.is_copied].numpy()] == copied

@@ -19,6 +19,7 @@ from reorder_tf.decoding.constraints import OUTSIDE, allowed_positions, inside_a
 from reorder_tf.decoding.coverage import omissions
 from reorder_tf.decoding.ensemble import Ensemble
 from reorder_tf.decoding.repeats import history_of, repeat_costs, repeats_too_often, source_repeats
+from reorder_tf.models.inputs import SourceInputs
 from reorder_tf.text.piece_table import PieceTable
 from reorder_tf.text.subwords import END, START
 
@@ -38,8 +39,7 @@ class Vocabulary(NamedTuple):
 
 
 class Request(NamedTuple):
-    source: tf.Tensor  # [sentences, source] piece ids, closed by END
-    order: tf.Tensor  # [sentences, source]
+    inputs: SourceInputs
     copied: tf.Tensor  # [sentences, source] placeholders
     ordered: tf.Tensor  # [sentences, source] those of them that keep their order
     beam: tf.Tensor  # [sentences]
@@ -77,12 +77,13 @@ class BeamSearch:
         self, ensemble: Ensemble, vocabulary: Vocabulary, table: PieceTable | None, request: Request
     ) -> None:
         self._ensemble, self._vocabulary, self._table, self._request = ensemble, vocabulary, table, request
-        self._sentences, self._width = tf.shape(request.source)[0], tf.reduce_max(request.beam)
-        self._limit = tf.minimum(3 * tf.math.count_nonzero(request.source, 1, dtype=tf.int32) + 12, 600)
-        self._repeats = source_repeats(request.source)
-        self._nesting = nesting_of(request.source, request.copied, request.ordered)
+        self._source = source = request.inputs.source
+        self._sentences, self._width = tf.shape(source)[0], tf.reduce_max(request.beam)
+        self._limit = tf.minimum(3 * tf.math.count_nonzero(source, 1, dtype=tf.int32) + 12, 600)
+        self._repeats = source_repeats(source)
+        self._nesting = nesting_of(source, request.copied, request.ordered)
         self._inside_after = inside_after(self._nesting)
-        self._contexts, self._first_states = ensemble.start(request.source, request.order)
+        self._contexts, self._first_states = ensemble.start(request.inputs)
 
     def run(self, n_best: tf.Tensor) -> Hypotheses:
         """[sentences, n_best], best first."""
@@ -102,7 +103,7 @@ class BeamSearch:
     def _start(self) -> _Open:
         sentence = tf.range(self._sentences)
         zeros, blank = tf.zeros_like(sentence), tf.zeros((self._sentences, 0), tf.int32)
-        attention = tf.zeros_like(self._request.source, tf.float32)
+        attention = tf.zeros_like(self._source, tf.float32)
         found = Hypotheses(
             blank,
             blank,
@@ -115,7 +116,7 @@ class BeamSearch:
         return _Open(found, zeros, zeros + START, self._request.copied, zeros + OUTSIDE, self._first_states)
 
     def _step(self, time: tf.Tensor, alive: _Open, ended: Hypotheses) -> tuple[tf.Tensor, _Open, Hypotheses]:
-        source = tf.gather(self._request.source, alive.found.sentence)
+        source = tf.gather(self._source, alive.found.sentence)
         distribution, attention, states = self._ensemble.step(
             alive.last, alive.states, self._contexts, alive.found.sentence, source
         )
@@ -218,7 +219,7 @@ class BeamSearch:
 
     def _best(self, ended: Hypotheses, n_best: tf.Tensor) -> Hypotheses:
         """Ranks the ended hypotheses, of which each sentence has at least one, with a cost for omissions."""
-        source = tf.gather(self._request.source, ended.sentence)
+        source = tf.gather(self._source, ended.sentence)
         left_out = tf.reduce_sum(omissions(self._table, source, ended.pieces, ended.attention).dropped, 1)
         ranked = tf.argsort(-self._ranks(ended, ended.total - _OMISSION_COST * left_out), stable=True)
         ranked = tf.gather(ranked, tf.argsort(tf.gather(ended.sentence, ranked), stable=True))

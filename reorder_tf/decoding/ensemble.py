@@ -9,7 +9,8 @@ import tensorflow as tf
 from reorder_tf.layers import LexicalBias, TiedEmbedding
 from reorder_tf.layers.attention import Places
 from reorder_tf.layers.decoder import Context, Decoder
-from reorder_tf.models.translation import BIAS, DECODER, ENCODER, TARGET_EMBEDDING
+from reorder_tf.models.inputs import SourceInputs
+from reorder_tf.models.translation import BIAS, DECODER, EMBEDDED, ENCODER, TARGET_EMBEDDING
 from reorder_tf.text.subwords import PAD
 
 
@@ -19,11 +20,9 @@ class _Member(NamedTuple):
     decoder: Decoder
     bias: LexicalBias | None
 
-    def start(self, source: tf.Tensor, order: tf.Tensor) -> tuple[Context, tf.Tensor]:
-        inputs = [source, order]
-        if len(self.encoder.inputs) > len(inputs):
-            inputs.append(self.embedding(source))
-        context, state = self.decoder.start(*self.encoder(inputs))
+    def start(self, inputs: SourceInputs) -> tuple[Context, tf.Tensor]:
+        named = {**inputs.by_name(), EMBEDDED: self.embedding(inputs.source)}
+        context, state = self.decoder.start(*self.encoder([named[own.name] for own in self.encoder.inputs]))
         # A few rows times a transposed matrix are slow, so the output layer is transposed once.
         return (*context, tf.transpose(self.embedding.table)), state
 
@@ -37,9 +36,9 @@ class Ensemble:
             _Member(own[ENCODER], own[TARGET_EMBEDDING], own[DECODER], own.get(BIAS)) for own in layers
         ]
 
-    def start(self, source: tf.Tensor, order: tf.Tensor) -> tuple[list[Context], list[tf.Tensor]]:
-        """Reads [sentences, source]. Each first state is [sentences, size]."""
-        started = [member.start(source, order) for member in self._members]
+    def start(self, inputs: SourceInputs) -> tuple[list[Context], list[tf.Tensor]]:
+        """Each first state is [sentences, size]."""
+        started = [member.start(inputs) for member in self._members]
         return [context for context, _ in started], [state for _, state in started]
 
     def step(

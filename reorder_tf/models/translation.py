@@ -7,11 +7,13 @@ import keras
 from reorder_tf.layers import LexicalBias, PaperDecoder, Reading, StackedDecoder, TiedEmbedding
 from reorder_tf.layers.dropout import ByteDropout
 from reorder_tf.layers.projection import Projection
+from reorder_tf.models.inputs import SourceInputs, ids_input
 from reorder_tf.settings import ModelSettings
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.subwords import PAD
 
 ENCODER, TARGET_EMBEDDING, DECODER, BIAS = "encoder", "target_embedding", "decoder", "lexical_bias"
+EMBEDDED = "embedded"  # An input of an encoder that shares the target's embedding.
 
 
 def build_model(source_vocabulary: int, target_vocabulary: int, **settings: Any) -> keras.Model:
@@ -40,14 +42,15 @@ def _network(
     settings: ModelSettings,
     bias: LexicalBias | None = None,
 ) -> keras.Model:
-    source, order, previous = _ids("source"), _ids("order"), _ids("previous")
+    inputs, previous = SourceInputs.symbolic(), ids_input("previous")
+    source, named = inputs.source, inputs.by_name()
     width, dropout = settings.embedding, settings.dropout
     embedding = TiedEmbedding(target_vocabulary, width, settings.word_dropout, name=TARGET_EMBEDDING)
     if bias:
-        memory, present = _encoder(None, settings)([source, order, embedding(source)])
+        memory, present = _encoder(None, settings)([*named.values(), embedding(source)])
     else:
         own = TiedEmbedding(source_vocabulary, width, settings.word_dropout, name="source_embedding")
-        memory, present = _encoder(own, settings)([source, order])
+        memory, present = _encoder(own, settings)([*named.values()])
     if settings.decoder == "paper":
         decoder = PaperDecoder(width, settings.decoder_units, settings.attention_units, dropout, name=DECODER)
     else:
@@ -55,7 +58,7 @@ def _network(
     output, attention = decoder(ByteDropout(dropout)(embedding(previous)), memory, present)
     logits = embedding(output, reverse=True)
     return keras.Model(
-        {"source": source, "order": order, "previous": previous},
+        {**named, "previous": previous},
         {"logits": bias(logits, output, attention, source) if bias else logits, "attention": attention},
         name=settings.variant,
     )
@@ -63,15 +66,15 @@ def _network(
 
 def _encoder(embedding: TiedEmbedding | None, settings: ModelSettings) -> keras.Model:
     """Without an `embedding` it is given the embedded source: Keras cannot load a layer of two models."""
-    source, order = _ids("source"), _ids("order")
-    present = keras.ops.not_equal(source, PAD)
-    given = [] if embedding else [keras.Input((None, settings.embedding), name="embedded")]
-    embedded = embedding(source) if embedding else given[0]
+    inputs = SourceInputs.symbolic()
+    present = keras.ops.not_equal(inputs.source, PAD)
+    given = [] if embedding else [keras.Input((None, settings.embedding), name=EMBEDDED)]
+    embedded = embedding(inputs.source) if embedding else given[0]
     embedded = ByteDropout(settings.dropout)(embedded)
 
     def read(name: str, reordered: bool, **how: bool) -> keras.KerasTensor:
         return Reading(settings.encoder_units, name=name, **how)(
-            embedded, present, order if reordered else None
+            embedded, present, inputs.order if reordered else None
         )
 
     variant = settings.variant
@@ -82,8 +85,4 @@ def _encoder(embedding: TiedEmbedding | None, settings: ModelSettings) -> keras.
     if settings.decoder == "stacked":
         # A short path from a word's embedding to the decoder helps rare words most.
         memory = keras.layers.LayerNormalization()(Projection(settings.embedding)(memory) + embedded)
-    return keras.Model([source, order, *given], [memory, present], name=ENCODER)
-
-
-def _ids(name: str) -> keras.KerasTensor:
-    return keras.Input((None,), dtype="int32", name=name)
+    return keras.Model([*inputs.by_name().values(), *given], [memory, present], name=ENCODER)

@@ -9,6 +9,7 @@ import tensorflow as tf
 
 from reorder_tf.data.records import AUGMENTED, SYNTHETIC
 from reorder_tf.errors import InputError
+from reorder_tf.models.inputs import SourceInputs
 from reorder_tf.text.subwords import START
 
 _POOL = 30_000  # Pairs that are sorted together. Memory depends on this, not on the corpus.
@@ -113,11 +114,9 @@ def _by_length(pool: Pool, batch_tokens: tf.Tensor, seed: tf.Tensor) -> tf.Ragge
 def _batch(pool: Pool, rows: tf.Tensor, draws: tf.Tensor) -> tuple:
     taken = {name: tf.cast(tf.gather(pool[name], rows), tf.int32) for name in _LISTS}
     source, target = taken["source"].to_tensor(), taken["target"].to_tensor()
-    inputs = {
-        "source": source,
-        "order": _drawn_order(taken["orders"], taken["source"].row_lengths(), tf.gather(draws, rows)),
-        "previous": tf.pad(target[:, :-1], [[0, 0], [1, 0]], constant_values=START),
-    }
+    order = _drawn_order(taken["orders"], taken["source"].row_lengths(), tf.gather(draws, rows))
+    previous = tf.pad(target[:, :-1], [[0, 0], [1, 0]], constant_values=START)
+    inputs = {**SourceInputs(source, order).by_name(), "previous": previous}
     links = _link_matrix(taken, [tf.size(rows), tf.shape(target)[1], tf.shape(source)[1]])
     return inputs, {"logits": target, "attention": links}, tf.gather(pool["weight"], rows)[:, None]
 

@@ -65,9 +65,9 @@ class Stepper:
         )
         self._apply = tf.function(self._clip_and_apply, jit_compile=True) if alone else self._clip_and_apply
         self._follow = tf.function(self._move_average, jit_compile=alone)
-        ids = tf.TensorSpec((None, None), tf.int32)
-        labels = {"logits": ids, "attention": tf.TensorSpec((None, None, None))}
-        batch = Batch(dict.fromkeys(("source", "order", "previous"), ids), labels, tf.TensorSpec((None, 1)))
+        inputs = {name: tf.TensorSpec(own.shape, own.dtype) for name, own in self.network.input.items()}
+        labels = {"logits": inputs["previous"], "attention": tf.TensorSpec((None, None, None))}
+        batch = Batch(inputs, labels, tf.TensorSpec((None, 1)))
         self._step = tf.function(self._distributed_step, input_signature=[batch, tf.TensorSpec((3,))])
 
     @property

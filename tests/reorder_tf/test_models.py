@@ -7,6 +7,7 @@ from reorder_tf.decoding.ensemble import Ensemble
 from reorder_tf.layers import ByteDropout, HoistedGRU, Reading
 from reorder_tf.layers.normalization import normalized
 from reorder_tf.models import build_model
+from reorder_tf.models.inputs import SourceInputs
 from reorder_tf.models.translation import BIAS, build_for
 from reorder_tf.settings import ModelSettings
 from reorder_tf.text.codec import Codec
@@ -73,7 +74,7 @@ def test_a_saved_model_answers_alike(kind, tmp_path):
 def test_stepping_equals_teacher_forcing(kind):
     model, source = model_of(kind), tf.constant(ALONE["source"])
     ensemble = Ensemble([model])
-    contexts, states = ensemble.start(source, tf.constant(ALONE["order"]))
+    contexts, states = ensemble.start(SourceInputs(source, tf.constant(ALONE["order"])))
     for piece, forced in zip(ALONE["previous"][0], tf.nn.log_softmax(logits(model, ALONE))[0], strict=True):
         stepped, _, states = ensemble.step(tf.constant([piece]), states, contexts, tf.constant([0]), source)
         np.testing.assert_allclose(stepped[0], forced, atol=1e-5)

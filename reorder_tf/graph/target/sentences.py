@@ -17,6 +17,7 @@ from reorder_tf.graph.source.reading import Words
 from reorder_tf.graph.source.requests import Options
 from reorder_tf.graph.source.subwords import Pieces, batch_of
 from reorder_tf.graph.target import evidence, writing
+from reorder_tf.models.inputs import SourceInputs
 from reorder_tf.text import spans
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.subwords import UNKNOWN
@@ -84,7 +85,7 @@ class SentenceTranslator:
             own = tf.nest.map_structure(lambda part: tf.gather(part, word), facts)
             order = tf.argsort(tf.where(word == no_word, no_word, own.position), stable=True)
             asked = (tf.gather(part, sentences) for part in options)
-            request = Request(source, order, own.is_copied, own.is_ordered, *asked)
+            request = Request(SourceInputs(source, order), own.is_copied, own.is_ordered, *asked)
             search = BeamSearch(self._ensemble, self._writer.vocabulary, self._codec.table, request)
             found = search.run(n_best)
             return _stored(done, self._written(found, source, word, own, no_word), sentences, word)

@@ -6,6 +6,7 @@ import tensorflow as tf
 
 from reorder_tf.decoding.beam_search import BeamSearch, Request, Vocabulary
 from reorder_tf.decoding.candidates import IMPOSSIBLE
+from reorder_tf.models.inputs import SourceInputs
 from reorder_tf.text.piece_table import PieceTable
 from reorder_tf.text.subwords import CLOSE_TAG, COPY_SPACED, END, OPEN_TAG, PAD, START
 
@@ -20,7 +21,7 @@ class Bigrams:
     def __init__(self, shares):
         self.log_probs = np.log(shares, dtype=np.float32)
 
-    def start(self, source, order):
+    def start(self, inputs):
         return [], []
 
     def step(self, last, states, contexts, sentence, source):
@@ -49,7 +50,9 @@ def search(network, source, beam, length_penalty=1.0, n_best=1, table=None):
     """The translations of one sentence, best first, and their log probabilities."""
     source, one = tf.constant([[*source, END]]), tf.constant([1])
     copied, order = (source < WORD) & (source != END), tf.range(source.shape[1])[None]
-    request = Request(source, order, copied, copied, beam * one, length_penalty * tf.ones(1), n_best * one)
+    request = Request(
+        SourceInputs(source, order), copied, copied, beam * one, length_penalty * tf.ones(1), n_best * one
+    )
     banned = np.where(np.arange(SIZE) < WORD, IMPOSSIBLE, 0).astype(np.float32)
     found = BeamSearch(network, Vocabulary(banned, np.ones(SIZE, bool)), table, request).run(n_best)
     return [tuple(np.trim_zeros(pieces)) for pieces in found.pieces[0].numpy()], found.total[0].numpy()

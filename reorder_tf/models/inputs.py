@@ -1,0 +1,24 @@
+"""What the network reads of a source sentence. Training and the graph each make one of these."""
+
+from typing import NamedTuple
+
+import keras
+import tensorflow as tf
+
+
+class SourceInputs(NamedTuple):
+    """A field's name is its key among the network's inputs. A feature that a network lacks is None."""
+
+    source: tf.Tensor  # [batch, source] piece ids, closed by END
+    order: tf.Tensor  # [batch, source] their positions, in the target's order
+
+    @classmethod
+    def symbolic(cls) -> "SourceInputs":
+        return cls(ids_input("source"), ids_input("order"))
+
+    def by_name(self) -> dict[str, tf.Tensor]:
+        return {name: values for name, values in self._asdict().items() if values is not None}
+
+
+def ids_input(name: str) -> keras.KerasTensor:
+    return keras.Input((None,), dtype="int32", name=name)

@@ -19,6 +19,7 @@ AUGMENTED = "practice_"  # Begins the names of the features of a pair's augmente
 SYNTHETIC = "synthetic-"  # Begins the names of the files of made-up pairs.
 _LONGEST_SPAN = 6
 _NOT_VALUE = regex.compile("[.,:/٫٬'\u00a0]")
+_SYNTAX = regex.compile(f"[{spans.SYNTAX_CHARACTERS}]")
 _TAG_PIECES = ((spans.VOID_TAG, COPY_SPACED), (spans.CLOSE_TAG, CLOSE_TAG), (spans.OPEN_TAG, OPEN_TAG))
 
 
@@ -42,10 +43,8 @@ def features_of(pair: TrainingPair, codec: Codec, copied: Mapping[int, range] | 
         else codec.source_pieces(word)
         for at, word in enumerate(pair.source)
     ] + [(END,)]
-    target = [
-        *_target_pieces(pair, codec, {aligned[0]: source[at][0] for at, aligned in copied.items()}),
-        (END,),
-    ]
+    placeholders = {aligned[0]: source[at][0] for at, aligned in copied.items()}
+    target = [*_target_pieces(pair, codec, placeholders), (END,)]
     aligned = {at for own in copied.values() for at in own}
     for at in aligned - {own[0] for own in copied.values()}:
         target[at] = ()
@@ -119,11 +118,7 @@ def _target_pieces(pair: TrainingPair, codec: Codec, placeholders: Mapping[int, 
     space = ""
     for at, written in enumerate(pair.target):
         word, piece = space + bare(written) if space else written, placeholders.get(at)
-        if (
-            piece is None
-            and codec.target.is_span(word)
-            and regex.search(f"[{spans.SYNTAX_CHARACTERS}]", word)
-        ):
+        if piece is None and codec.target.is_span(word) and _SYNTAX.search(word):
             piece = placeholder(word, codec)
         space = " " if piece in (OPEN_TAG, CLOSE_TAG) and word[0] == " " else ""
         if piece == COPY_SPACED and word[0] != " ":

@@ -8,13 +8,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 import tensorflow as tf
 
-from reorder_tf.decoding.candidates import (
-    IMPOSSIBLE,
-    Candidates,
-    closing_candidates,
-    ordinary_candidates,
-    stalling_costs,
-)
+from reorder_tf.decoding.candidates import IMPOSSIBLE, Candidates, closing_of, ordinary_of, stalling_costs
 from reorder_tf.decoding.constraints import OUTSIDE, allowed_positions, inside_after, nesting_of
 from reorder_tf.decoding.coverage import omissions
 from reorder_tf.decoding.ensemble import Ensemble
@@ -104,15 +98,8 @@ class BeamSearch:
         sentence = tf.range(self._sentences)
         zeros, blank = tf.zeros_like(sentence), tf.zeros((self._sentences, 0), tf.int32)
         attention = tf.zeros_like(self._source, tf.float32)
-        found = Hypotheses(
-            blank,
-            blank,
-            tf.cast(blank, tf.float32),
-            attention,
-            tf.cast(zeros, tf.float32),
-            zeros > 0,
-            sentence,
-        )
+        log_probs, total = tf.cast(blank, tf.float32), tf.cast(zeros, tf.float32)
+        found = Hypotheses(blank, blank, log_probs, attention, total, zeros > 0, sentence)
         return _Open(found, zeros, zeros + START, self._request.copied, zeros + OUTSIDE, self._first_states)
 
     def _step(self, time: tf.Tensor, alive: _Open, ended: Hypotheses) -> tuple[tf.Tensor, _Open, Hypotheses]:
@@ -121,10 +108,8 @@ class BeamSearch:
             alive.last, alive.states, self._contexts, alive.found.sentence, source
         )
         candidates = self._candidates(time, alive, distribution, attention, source)
-        parent, candidate, slot, hopeless = self._chosen(
-            time, alive, candidates.log_probs - candidates.costs, ended
-        )
-        taken = Candidates(*(tf.gather_nd(part, tf.stack([parent, candidate], 1)) for part in candidates))
+        parent, chosen, slot, hopeless = self._chosen(time, alive, candidates, ended)
+        taken = Candidates(*(tf.gather_nd(part, tf.stack([parent, chosen], 1)) for part in candidates))
         before = alive._replace(
             found=alive.found._replace(attention=alive.found.attention + attention), states=[]
         )
@@ -139,19 +124,14 @@ class BeamSearch:
         nesting, limit, repeats = _take((self._nesting, self._limit, self._repeats), alive.found.sentence)
         owed = tf.math.count_nonzero(alive.unused, 1, dtype=tf.int32)
         allowed = allowed_positions(nesting, alive.unused, alive.inside)
-        closing = closing_candidates(distribution, attention, source, allowed, (owed == 0) & (time > 0))
+        closing = closing_of(distribution, attention, source, allowed, (owed == 0) & (time > 0))
         history, (banned, opens_word) = history_of(alive.found.pieces), self._vocabulary
         costs = repeat_costs(history, alive.found.positions, attention, repeats.first, opens_word)
-        ordinary = ordinary_candidates(distribution + banned, costs, attention, self._width)
+        ordinary = ordinary_of(distribution + banned, costs, attention, self._width)
         # A row takes no candidate that a wider batch-mate alone has caused.
-        barred = (
-            (time + owed + 1 >= limit)[:, None]
-            | (
-                tf.range(tf.shape(ordinary.pieces)[1])
-                >= tf.gather(self._request.beam, alive.found.sentence)[:, None]
-            )
-            | repeats_too_often(history, ordinary.pieces, repeats.most, limit)
-        )
+        beam = tf.gather(self._request.beam, alive.found.sentence)[:, None]
+        barred = (time + owed + 1 >= limit)[:, None] | (tf.range(tf.shape(ordinary.pieces)[1]) >= beam)
+        barred |= repeats_too_often(history, ordinary.pieces, repeats.most, limit)
         astray = tf.reduce_sum(
             tf.where(nesting.parent == alive.inside[:, None], 0.0, attention), 1, keepdims=True
         )
@@ -162,11 +142,11 @@ class BeamSearch:
         return Candidates(*(tf.concat(both, 1) for both in zip(closing, ordinary, strict=True)))
 
     def _chosen(
-        self, time: tf.Tensor, alive: _Open, log_probs: tf.Tensor, ended: Hypotheses
+        self, time: tf.Tensor, alive: _Open, candidates: Candidates, ended: Hypotheses
     ) -> tuple[tf.Tensor, ...]:
         """Each sentence's best, as a list: hypothesis, candidate, new slot, and whether hopeless."""
-        found, request, candidates = alive.found, self._request, tf.shape(log_probs)[1]
-        totals = found.total[:, None] + log_probs
+        found, request, count = alive.found, self._request, tf.shape(candidates.pieces)[1]
+        totals = found.total[:, None] + (candidates.log_probs - candidates.costs)
         # Slots are filled by adding to zeros, so empty ones are told by their row number.
         where = tf.stack([found.sentence, alive.slot], 1)
         rows = tf.scatter_nd(where, tf.range(1, tf.size(alive.last) + 1), (self._sentences, self._width))
@@ -185,13 +165,9 @@ class BeamSearch:
         room = tf.range(self._width) < (request.beam - hopeful)[:, None]
         kept = tf.cast(tf.where(wanted & room & (best > IMPOSSIBLE / 2)), tf.int32)
         chosen = tf.gather_nd(chosen, kept)
-        parent = tf.gather_nd(rows, tf.stack([kept[:, 0], chosen // candidates], 1)) - 1
-        return (
-            parent,
-            chosen % candidates,
-            kept[:, 1],
-            tf.gather_nd(hopeless, kept) | tf.gather(found.hopeless, parent),
-        )
+        parent = tf.gather_nd(rows, tf.stack([kept[:, 0], chosen // count], 1)) - 1
+        hopeless = tf.gather_nd(hopeless, kept) | tf.gather(found.hopeless, parent)
+        return parent, chosen % count, kept[:, 1], hopeless
 
     def _extended(self, parents: _Open, taken: Candidates, slot: tf.Tensor, hopeless: tf.Tensor) -> _Open:
         found = parents.found
@@ -204,14 +180,8 @@ class BeamSearch:
         )
         used = tf.range(tf.shape(parents.unused)[1]) == tf.where(taken.is_copy, taken.positions, -1)[:, None]
         inside = tf.gather_nd(self._inside_after, tf.stack([found.sentence, taken.positions], 1))
-        return _Open(
-            found,
-            slot,
-            taken.pieces,
-            parents.unused & ~used,
-            tf.where(taken.is_copy, inside, parents.inside),
-            [],
-        )
+        inside = tf.where(taken.is_copy, inside, parents.inside)
+        return _Open(found, slot, taken.pieces, parents.unused & ~used, inside, [])
 
     def _ranks(self, ended: Hypotheses, totals: tf.Tensor) -> tf.Tensor:
         lengths = tf.math.count_nonzero(ended.pieces, 1, dtype=tf.float32)
@@ -241,7 +211,6 @@ def _take(structure: Nested, rows: tf.Tensor) -> Nested:
 
 def _appended(ended: Hypotheses, more: Hypotheses) -> Hypotheses:
     """`more` are one piece longer."""
-    longer = {
-        name: tf.pad(getattr(ended, name), [[0, 0], [0, 1]]) for name in ("pieces", "positions", "log_probs")
-    }
+    timed = "pieces", "positions", "log_probs"
+    longer = {name: tf.pad(getattr(ended, name), [[0, 0], [0, 1]]) for name in timed}
     return Hypotheses(*(tf.concat(both, 0) for both in zip(ended._replace(**longer), more, strict=True)))

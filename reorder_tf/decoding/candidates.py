@@ -23,9 +23,7 @@ class Candidates(NamedTuple):
     is_copy: tf.Tensor
 
 
-def ordinary_candidates(
-    log_probs: tf.Tensor, costs: tf.Tensor, attention: tf.Tensor, count: tf.Tensor
-) -> Candidates:
+def ordinary_of(log_probs: tf.Tensor, costs: tf.Tensor, attention: tf.Tensor, count: tf.Tensor) -> Candidates:
     """The pieces whose `log_probs` most exceed their `costs`. Both are [hypotheses, vocabulary]."""
     best, pieces = top_k(log_probs - costs, count)
     own_costs = tf.gather_nd(costs, in_rows(pieces))
@@ -33,7 +31,7 @@ def ordinary_candidates(
     return Candidates(pieces, best + own_costs, own_costs, positions, tf.zeros_like(pieces, tf.bool))
 
 
-def closing_candidates(
+def closing_of(
     distribution: tf.Tensor, attention: tf.Tensor, source: tf.Tensor, allowed: tf.Tensor, may_end: tf.Tensor
 ) -> Candidates:
     """END, and each kind of placeholder, which stands for the `allowed` position that gets most attention.

@@ -18,5 +18,5 @@ def top_k(values: tf.Tensor, k: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     kept = tf.minimum(k, groups)
     best = tf.math.top_k(tf.reduce_max(grouped, -1), kept).indices
     candidates = tf.reshape(tf.gather(grouped, best, batch_dims=1), (-1, kept * _GROUP))
-    largest, positions = tf.math.top_k(candidates, tf.minimum(k, size))
-    return largest, tf.gather(best, positions // _GROUP, batch_dims=1) * _GROUP + positions % _GROUP
+    largest, indices = tf.math.top_k(candidates, tf.minimum(k, size))
+    return largest, tf.gather(best, indices // _GROUP, batch_dims=1) * _GROUP + indices % _GROUP

@@ -32,9 +32,7 @@ class Lexicon:
         counts = Counter(token for sentence in sentences for token in sentence)
         common = [token for token, count in counts.most_common(_MAX_WORDS) if count > 1]
         ids = {token: number for number, token in enumerate(common, 2)}
-        text = np.array(
-            [0, *(id_ for tokens in sentences for id_ in (*(ids.get(token, 1) for token in tokens), 0))]
-        )
+        text = np.array([0, *(id_ for own in sentences for id_ in (*(ids.get(word, 1) for word in own), 0))])
         size = len(common) + 2
         tokens = list(dict.fromkeys([*common, *(classes or ())]))
         words = np.array([1, *(ids.get(token, 1) for token in tokens)])

@@ -51,13 +51,8 @@ class Tagger:
     ) -> None:
         if not tags or weights.shape != (len(features) + 1, len(tags)):
             raise ValueError("the tagger's features and weights do not match")
-        self.tags, self.features, self.weights, self.views, self.windows = (
-            tags,
-            features,
-            weights,
-            views,
-            windows,
-        )
+        self.tags, self.features, self.weights = tags, features, weights
+        self.views, self.windows = views, windows
         self._rows = {feature: row for row, feature in enumerate(features, 1)}
         normalize = Splitter(rules).normalize
         rewriters = {name: rewriter(rewrites) for name, rewrites in views.items()}

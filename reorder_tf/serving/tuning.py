@@ -38,10 +38,8 @@ def tune(graph: TranslationGraph, dev: Sequence[TextPair], decoding: DecodeSetti
     step = _FIRST
     while given is None and abs(excess(step)) > _CLOSE_ENOUGH:
         following = step - int(np.sign(excess(step)))
-        if (
-            following not in range(len(_PENALTIES))
-            or abs(excess(following)) > abs(excess(step)) - _CLOSE_ENOUGH / 2
-        ):
+        exists = following in range(len(_PENALTIES))
+        if not exists or abs(excess(following)) > abs(excess(step)) - _CLOSE_ENOUGH / 2:
             break
         step = following
     penalty = _PENALTIES[step] if given is None else given

@@ -85,9 +85,8 @@ def chunks(tokens: tf.RaggedTensor, limit: int) -> tf.RaggedTensor:
     window = due[:, None] - tf.range(reach, dtype=due.dtype)
     pauses = matches(tf.gather(tokens.values, window - 1), PAUSE)
     cuts = due - tf.argmax(tf.cast(pauses, tf.int32), 1, due.dtype)
-    return tf.RaggedTensor.from_row_starts(
-        tokens.values, tf.sort(tf.concat([starts, cuts], 0)), validate=False
-    )
+    starts = tf.sort(tf.concat([starts, cuts], 0))
+    return tf.RaggedTensor.from_row_starts(tokens.values, starts, validate=False)
 
 
 def row_table(keys: Sequence[str]) -> tf.lookup.StaticHashTable:

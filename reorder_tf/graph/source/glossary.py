@@ -35,9 +35,7 @@ class GraphGlossary(tf.Module):
         self.whole = "|".join(map(re2.escape, sorted(unspaced, key=lambda term: (-len(term), term))))
         masked, found, _ = text.masked(tf.constant(sources), splitter.span)
         words = words_of(masked, found, splitter, self.whole)
-        tokens = [
-            token.decode() for token in flat.join(words.normalized, words.segment, len(sources), " ").numpy()
-        ]
+        phrases = flat.join(words.normalized, words.segment, len(sources), " ").numpy()
         lengths = tf.math.bincount(words.segment, minlength=len(sources)).numpy()
         if lengths.max() > MAX_TERM_WORDS:
             raise InputError(
@@ -47,9 +45,9 @@ class GraphGlossary(tf.Module):
         self._longest = max(int(lengths.max()), 1)
         # An empty translation stands for the source's own words.
         terms = {
-            token: "" if target.strip() == source else target.strip()
-            for token, source, (_, target) in zip(tokens, sources, entries, strict=True)
-            if token
+            phrase.decode(): "" if target.strip() == source else target.strip()
+            for phrase, source, (_, target) in zip(phrases, sources, entries, strict=True)
+            if phrase
         }
         self._rows = text.row_table(list(terms))
         self._translations = tf.Variable(["", *terms.values()], trainable=False)

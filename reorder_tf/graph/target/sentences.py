@@ -67,15 +67,8 @@ class SentenceTranslator:
         """Translates the `wanted` sentences, and leaves the others empty."""
         no_word = tf.size(positions)
         is_ordered = copied.is_copied & matches(words.bare, spans.ORDERED)
-        facts = _Facts(
-            positions,
-            copied.is_copied,
-            is_ordered,
-            copied.is_unknown,
-            copied.is_shouted,
-            copied.rarity,
-            around,
-        )
+        flags = copied.is_copied, is_ordered, copied.is_unknown, copied.is_shouted
+        facts = _Facts(positions, *flags, copied.rarity, around)
         facts = tf.nest.map_structure(lambda part: tf.concat([part, tf.zeros([1], part.dtype)], 0), facts)
         chosen = flat.places_of(wanted)
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from reorder_tf.decoding.candidates import ordinary_candidates
+from reorder_tf.decoding.candidates import ordinary_of
 from reorder_tf.decoding.repeats import history_of, repeat_costs, repeats_too_often, source_repeats
 
 A, B, C, D, SUFFIX = range(10, 15)
@@ -57,5 +57,5 @@ def test_three_pieces_come_only_as_often_as_the_sources_commonest(source, barred
 
 def test_a_costly_piece_gives_way_and_a_candidate_keeps_its_own_probability():
     log_probs, costs = tf.constant([[-1.0, -2.0, -3.0, -9.0]]), tf.constant([[3.0, 0.5, 0.0, 0.0]])
-    candidates = ordinary_candidates(log_probs, costs, tf.ones((1, 1)), tf.constant(2))
+    candidates = ordinary_of(log_probs, costs, tf.ones((1, 1)), tf.constant(2))
     assert [part.numpy().tolist() for part in candidates[:3]] == [[[1, 2]], [[-2.0, -3.0]], [[0.5, 0.0]]]

@@ -39,10 +39,9 @@ def _metrics(tokenize: str, references: Sequence[str]) -> dict[str, Any]:
 
 
 def _ter(tokenize: str, references: Sequence[str]) -> TER:
-    given = [list(references)]
     if tokenize == "none" or not is_unspaced(references):
-        return TER(references=given)
-    return CharacterTER(given)
+        return TER(references=[list(references)])
+    return CharacterTER(list(references))
 
 
 def score(
@@ -77,15 +76,19 @@ def p_values(
 ) -> list[Mapping[str, float]]:
     """Paired bootstrap of each later system against the first."""
     logging.getLogger("sacrebleu").setLevel(logging.WARNING)
-    metrics = {name: metric for name, metric in _metrics(tokenize, references).items() if name in names}
+    found = {
+        name: _p_values(metric, systems)
+        for name, metric in _metrics(tokenize, references).items()
+        if name in names
+    }
+    return [{name: own[system] for name, own in found.items()} for system in range(len(systems) - 1)]
+
+
+def _p_values(metric: Any, systems: Sequence[Sequence[str]]) -> list[float]:
+    if isinstance(metric, CharacterTER):
+        return metric.p_values(systems, _RESAMPLES)
     named = [(str(number), hypotheses) for number, hypotheses in enumerate(systems)]
-    _, results = PairedTest(named, metrics, None, test_type="bs", n_samples=_RESAMPLES)()
-    columns: list[Any] = [column for name, column in results.items() if name != "System"]
+    results: Any = PairedTest(named, {"": metric}, None, test_type="bs", n_samples=_RESAMPLES)()[1]
+    _, (first, *others) = results.values()
     # sacreBLEU counts the resamples that differ by more than the systems do, so a tie gets its smallest p.
-    return [
-        {
-            name: 1.0 if column[system].score == column[0].score else column[system].p_value
-            for name, column in zip(metrics, columns, strict=True)
-        }
-        for system in range(1, len(systems))
-    ]
+    return [1.0 if other.score == first.score else other.p_value for other in others]

@@ -2,6 +2,7 @@ import random
 
 import pytest
 import sacrebleu
+from sacrebleu.significance import PairedTest
 
 from reorder_tf.evaluation.scores import bleu, p_values, score
 from reorder_tf.text.languages import bleu_tokenizer
@@ -37,6 +38,15 @@ def test_equal_systems_do_not_differ():
     same, better = p_values([system, system, references], references, "auto")
     assert same == {"bleu": 1, "ter": 1, "chrf": 1}
     assert better["bleu"] < 0.01
+
+
+def test_the_bootstrap_of_ter_over_characters_is_sacrebleus():
+    draw = random.Random(2)
+    references, *systems = (["".join(draw.choices("天地人山", k=6)) for _ in range(20)] for _ in range(3))
+    metric = sacrebleu.TER(normalized=True, asian_support=True)
+    test = PairedTest(list(zip("ab", systems, strict=True)), {"": metric}, [references], "bs", 1000)
+    ours = p_values([*systems, systems[0]], references, "auto", ["ter"])
+    assert ours == [{"ter": pytest.approx(test()[1]["TER"][1].p_value, abs=0.01)}, {"ter": 1}]
 
 
 def test_ter_over_han_characters_is_sacrebleus():

@@ -1,4 +1,4 @@
-"""Writes TFRecord files and the few protocol buffers that go in them, without importing TensorFlow."""
+"""Writes TFRecord files and the examples in them, without importing TensorFlow."""
 
 import struct
 from collections.abc import Iterable, Mapping, Sequence
@@ -25,17 +25,16 @@ def count_tfrecords(path: Path) -> int:
 
 def example(integers: Mapping[str, Sequence[int]], floats: Mapping[str, float]) -> bytes:
     """A serialised `tf.train.Example`. The integers must not be negative."""
-    features = {name: field(3, field(1, b"".join(map(_varint, values)))) for name, values in integers.items()}
-    features |= {name: field(2, field(1, struct.pack("<f", value))) for name, value in floats.items()}
-    return field(1, map_field(1, features))
+    features = {
+        name: _field(3, _field(1, b"".join(map(_varint, values)))) for name, values in integers.items()
+    }
+    features |= {name: _field(2, _field(1, struct.pack("<f", value))) for name, value in floats.items()}
+    entries = (_field(1, _field(1, name.encode()) + _field(2, value)) for name, value in features.items())
+    return _field(1, b"".join(entries))
 
 
-def field(number: int, payload: bytes) -> bytes:
+def _field(number: int, payload: bytes) -> bytes:
     return _varint(number << 3 | 2) + _varint(len(payload)) + payload
-
-
-def map_field(number: int, entries: Mapping[str, bytes]) -> bytes:
-    return b"".join(field(number, field(1, key.encode()) + field(2, value)) for key, value in entries.items())
 
 
 @cache

@@ -5,8 +5,9 @@ from os import PathLike
 from pathlib import Path
 
 import tensorflow as tf
+from tensorflow_serving.apis.prediction_log_pb2 import PredictionLog
 
-from reorder_tf.data.tfrecords import field, map_field, write_tfrecords
+from reorder_tf.data.tfrecords import write_tfrecords
 from reorder_tf.errors import InputError
 from reorder_tf.graph.additions import NO_ADDITIONS, Additions, TextPair
 from reorder_tf.graph.source.requests import SEARCH_INPUTS
@@ -94,6 +95,6 @@ def _save(graph: TranslationGraph, directory: Path, default_beam: int, default_p
 
 
 def _prediction_log(signature: str, row: Mapping[str, object]) -> bytes:
-    """TF Serving's PredictionLog{predict_log{request{model_spec{signature_name}, inputs}}}."""
-    inputs = {name: tf.make_tensor_proto([value]).SerializeToString() for name, value in row.items()}
-    return field(6, field(1, field(1, field(3, signature.encode())) + map_field(2, inputs)))
+    inputs = {name: tf.make_tensor_proto([value]) for name, value in row.items()}
+    request = {"model_spec": {"signature_name": signature}, "inputs": inputs}
+    return PredictionLog(predict_log={"request": request}).SerializeToString(deterministic=True)

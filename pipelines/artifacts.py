@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from reorder_tf.data.sampling import spread_sample
 from reorder_tf.data.shards import Sentences, read_shards
+from reorder_tf.runtime import migrations
 from reorder_tf.runtime.storage import read_failure, read_json, write_json
 from reorder_tf.text.rules import TextRules, joined
 
@@ -89,7 +90,7 @@ class Corpus(Artifact):
 
     @property
     def rules(self) -> tuple[TextRules, TextRules]:
-        source, target = read_json(self.path / "rules.json")
+        source, target = map(migrations.text_rules, read_json(self.path / "rules.json"))
         return TextRules(**source), TextRules(**target)
 
     def sentences(self) -> Iterator[Sentences]:

@@ -9,6 +9,7 @@ import numpy as np
 from reorder_tf.preorder.features import MAX_WORDS
 from reorder_tf.preorder.lexicon import TAG, UNKNOWN_ROW, Lexicon
 from reorder_tf.preorder.tagger import Tagger
+from reorder_tf.runtime import migrations
 from reorder_tf.text.chunks import chunks
 from reorder_tf.text.rules import Splitter, TextRules
 
@@ -20,9 +21,8 @@ class Annotator:
         self.splitter = Splitter(rules)
         self.lexicon = lexicon
         self.tagger = tagger
-        self._row = lru_cache(1 << 17)(
-            lambda word: lexicon.row_of.get(self.splitter.normalize(word), UNKNOWN_ROW)
-        )
+        normalize = self.splitter.normalize
+        self._row = lru_cache(1 << 17)(lambda word: lexicon.row_of.get(normalize(word), UNKNOWN_ROW))
 
     def ids(self, words: Sequence[str]) -> np.ndarray:
         ids = self.lexicon.rows.take(list(map(self._row, words)), axis=0)
@@ -36,15 +36,13 @@ class Annotator:
 
     def stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         header = {"rules": self.splitter.rules.model_dump(), "keys": self.lexicon.tokens}
+        arrays = {"lexicon": self.lexicon.rows}
         if self.tagger:
-            return {**header, "tagger": self.tagger.header()}, {
-                "lexicon": self.lexicon.rows,
-                "tagger": self.tagger.weights,
-            }
-        return header, {"lexicon": self.lexicon.rows}
+            header["tagger"], arrays["tagger"] = self.tagger.header(), self.tagger.weights
+        return header, arrays
 
     @classmethod
     def from_stored(cls, header: dict[str, Any], arrays: dict[str, np.ndarray]) -> "Annotator":
-        rules = TextRules(**header["rules"])
+        rules = TextRules.model_validate(migrations.text_rules(header["rules"]))
         tagger = Tagger(rules, weights=arrays["tagger"], **header["tagger"]) if "tagger" in header else None
         return cls(rules, Lexicon(header["keys"], arrays["lexicon"]), tagger)

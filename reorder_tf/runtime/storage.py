@@ -4,39 +4,30 @@ import errno
 import json
 import os
 import shutil
-import tokenize
-import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 from typing import Any, TypeVar
 from uuid import uuid4
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
+from pydantic import TypeAdapter, ValidationError
 
 from reorder_tf.errors import InputError
 
 PARTIAL_PREFIX = ".partial-"
-# What json, NumPy, zipfile and our own constructors raise on a damaged file.
-_DAMAGE = (
-    ValueError,
-    LookupError,
-    TypeError,
-    AttributeError,
-    EOFError,
-    OSError,
-    RuntimeError,
-    zipfile.BadZipFile,
-    zlib.error,
-    SyntaxError,
-    tokenize.TokenError,
-)
+# What parsers and checks raise on a damaged file. A TypeError or an AttributeError is a fault of ours.
+_DAMAGE = ValueError, LookupError, OverflowError, EOFError, OSError, RuntimeError, BadZipFile, zlib.error
 # A part that is missing, or an offset that leads nowhere. Any other errno is the system's trouble.
 _ERRNOS_OF_DAMAGE = (None, errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.EINVAL)
 
 Content = TypeVar("Content")
-Stored = tuple[dict[str, Any], dict[str, np.ndarray]]  # A header, and named arrays.
+Record = dict[str, Any]  # A JSON object.
+Stored = tuple[Record, dict[str, np.ndarray]]  # A header, and named arrays.
+as_record = TypeAdapter(Record).validate_python
 
 
 class DamageError(InputError):
@@ -121,7 +112,13 @@ def migrated(
     return content
 
 
-def write_arrays(path: Path, version: int, header: dict[str, Any], arrays: dict[str, Any]) -> None:
+def read_record(path: Path, version: int, migrations: Mapping[int, Callable[[Record], Record]]) -> Record:
+    """A JSON object with a `format`, `migrated`. Call it, and validate the result, within `reading`."""
+    record = as_record(read_json(path))
+    return migrated(record, record["format"], version, path, migrations)
+
+
+def write_arrays(path: Path, version: int, header: Record, arrays: dict[str, Any]) -> None:
     """Stores a JSON header and named arrays as one .npz file, durably."""
     encoded = json.dumps({"format": version, **header}).encode()
     with atomic(path, durable=True) as partial:
@@ -133,9 +130,13 @@ def read_arrays(
     path: Path, version: int, migrations: Mapping[int, Callable[[Stored], Stored]] | None = None
 ) -> Iterator[Stored]:
     """Yields what `write_arrays` stored, `migrated`. Content that the block cannot use counts as damage."""
-    with reading(path), path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
-        arrays = dict(archive)
-        header = json.loads(arrays.pop("header").tobytes())
+    with reading(path), ZipFile(path) as archive:
+        # Each part is read whole, so that its checksum is tested before it is parsed.
+        arrays = {
+            Path(name).stem: np.lib.format.read_array(BytesIO(archive.read(name)))
+            for name in archive.namelist()
+        }
+        header = as_record(json.loads(arrays.pop("header").tobytes()))
         yield migrated((header, arrays), header["format"], version, path, migrations or {})
 
 
@@ -153,7 +154,11 @@ def reading(path: Path) -> Iterator[None]:
             raise InputError(
                 f"{path} cannot be read ({failure.strerror}). Mend the cause and repeat the command."
             ) from error
-        raise DamageError(f"{path} is damaged ({error}). Restore it from a copy, or train again.") from error
+        cause = str(error)
+        if isinstance(error, ValidationError):
+            first = error.errors()[0]
+            cause = ": ".join(map(str, (*first["loc"], first["msg"])))
+        raise DamageError(f"{path} is damaged ({cause}). Restore it from a copy, or train again.") from error
 
 
 def read_failure(error: BaseException | None) -> OSError | None:

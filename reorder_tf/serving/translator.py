@@ -12,8 +12,9 @@ from google.protobuf.message import DecodeError
 
 from reorder_tf.errors import InputError
 from reorder_tf.limits import MAX_BYTES, MAX_COUNTED_N_BEST, MAX_REQUEST_BYTES, OK
-from reorder_tf.runtime.storage import check_format, read_json, reading
-from reorder_tf.serving.versions import DESCRIPTION, FORMAT, find_export
+from reorder_tf.runtime import migrations
+from reorder_tf.runtime.storage import read_record, reading
+from reorder_tf.serving.versions import DESCRIPTION, FORMAT, Description, find_export
 
 _REQUEST_ROWS = 1024
 
@@ -21,31 +22,31 @@ _REQUEST_ROWS = 1024
 class Translator:
     """A loaded export. Threads may share one."""
 
-    def __init__(self, model: Any, description: dict[str, Any]) -> None:
+    def __init__(self, model: Any, description: Description) -> None:
         self._model = model
-        self._description = description
+        self._signatures, self._description = migrations.signatures(model.signatures), description
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "Translator":
         """`path` is a SavedModel, or a base path, where it means the newest version."""
         export = find_export(Path(path))
         with reading(export / DESCRIPTION):
-            description = read_json(export / DESCRIPTION)
-            check_format(description["format"], FORMAT, export)
+            stored = read_record(export / DESCRIPTION, FORMAT, migrations.DESCRIPTION)
+            description = Description.model_validate(stored)
         with reading(export), TemporaryDirectory() as scratch:
             # TensorFlow reads the path as a pattern, so one with `[` or `*` needs a plain alias.
             alias = Path(scratch, "export")
             alias.symlink_to(export.absolute())
             try:
-                return cls(tf.saved_model.load(str(alias)), description)
-            except (tf.errors.OpError, DecodeError) as error:
+                model = tf.saved_model.load(str(alias))
+            except (tf.errors.OpError, DecodeError, TypeError, AttributeError) as error:  # None is ours.
                 raise ValueError(type(error).__name__) from error
+            return cls(model, description)
 
     @property
     def languages(self) -> tuple[str, str]:
         """The source's and the target's tag. Each is empty if the export does not know it."""
-        source, target = self._description.get("languages", ("", ""))
-        return source, target
+        return self._description.languages
 
     def translate(
         self,
@@ -80,16 +81,10 @@ class Translator:
         for number, text in enumerate(texts):
             if not isinstance(text, str | bytes):
                 raise InputError(f"Text {number} is {text!r}, and not a string.")
-        signatures = self._model.signatures
-        # An export of format 1 has no memory, and so no signature without it.
-        search = (
-            signatures["search"] if memory else signatures.get("search_without_memory", signatures["search"])
-        )
+        search, usual = self._signatures["search" if memory else "search_without_memory"], self._description
         options = {
-            "beam": max(self._description["beam"], n_best) if beam is None else beam,
-            "length_penalty": float(
-                self._description["length_penalty"] if length_penalty is None else length_penalty
-            ),
+            "beam": max(usual.beam, n_best) if beam is None else beam,
+            "length_penalty": float(usual.length_penalty if length_penalty is None else length_penalty),
             "n_best": n_best,
         }
         encoded = [text.encode(errors="surrogatepass") if isinstance(text, str) else text for text in texts]

@@ -2,11 +2,21 @@
 
 from pathlib import Path
 
+from pydantic import BaseModel
+
 from reorder_tf.errors import InputError
 
 FORMAT = 2
 DESCRIPTION = "assets.extra/reorder_tf.json"
 _GRAPH = "saved_model.pb"
+
+
+class Description(BaseModel):
+    """What an export says of itself."""
+
+    beam: int
+    length_penalty: float
+    languages: tuple[str, str]
 
 
 def versions(base: Path) -> list[Path]:

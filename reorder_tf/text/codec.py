@@ -8,8 +8,10 @@ from pathlib import Path
 
 import numpy as np
 import regex
+from pydantic import BaseModel
 
-from reorder_tf.runtime.storage import check_format, read_json, reading, write_json
+from reorder_tf.runtime import migrations
+from reorder_tf.runtime.storage import read_record, reading, write_json
 from reorder_tf.text.known_words import CAPITALISED, KnownWords
 from reorder_tf.text.piece_table import PieceTable
 from reorder_tf.text.rules import Splitter, TextRules, bare
@@ -21,11 +23,18 @@ _MIXED_CASE = (0.05, 0.97)
 _capitalised = regex.compile(CAPITALISED).fullmatch
 
 
+class _Stored(BaseModel):
+    source: TextRules
+    target: TextRules
+    marks_capitals: bool
+    known: KnownWords | None
+    table: tuple[list[list[int]], list[list[float]], list[list[int]], list[float]] | None
+
+
 class Codec:
     """A language pair's text rules and vocabularies.
 
     The source is read as normalised tokens, without case or spelling variants. The target keeps its look.
-    A codec of format 1 has no `known` words and no `table`.
     """
 
     def __init__(
@@ -94,19 +103,12 @@ class Codec:
         """Reads the codec in `directory`, which holds a run's records or a trained model."""
         directory = Path(directory)
         with reading(directory):
-            stored = read_json(directory / "text.json")
-            check_format(stored["format"], FORMAT, directory)
+            stored = _Stored.model_validate(read_record(directory / "text.json", FORMAT, migrations.CODEC))
             source, target = ((directory / f"{side}.spm").read_bytes() for side in ("source", "target"))
-            known, table = stored.get("known"), stored.get("table")
             kinds = np.int32, np.float32, np.int32, np.float32
+            table = PieceTable(*map(np.array, stored.table, kinds)) if stored.table else None
             return cls(
-                TextRules(**stored["source"]),
-                TextRules(**stored["target"]),
-                source,
-                target,
-                stored.get("marks_capitals", False),
-                known and KnownWords(**known),
-                table and PieceTable(*map(np.array, table, kinds)),
+                stored.source, stored.target, source, target, stored.marks_capitals, stored.known, table
             )
 
 

@@ -36,7 +36,7 @@ class KnownWords(BaseModel):
     copies_unrelated: bool = Field(
         validation_alias="carries_strangers", serialization_alias="carries_strangers"
     )
-    all_capitals: bool = False  # Capitals are how it is written, as Unicode has it for Cherokee.
+    all_capitals: bool  # Capitals are how it is written, as Unicode has it for Cherokee.
 
     @property
     def stems(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""A side's text rules as data, and their Python executor. graph/text.py runs them in the graph."""
+"""A side's text rules as data, and their Python executor. graph/ops/text.py runs them in the graph."""
 
 import unicodedata
 from collections.abc import Callable, Iterable
@@ -7,7 +7,7 @@ from typing import Any
 
 import re2
 import regex
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from reorder_tf.text import spans
 from reorder_tf.text.sentences import GAP, sentence_rewrites
@@ -25,33 +25,24 @@ _mark = regex.compile(spans.SPAN_MARK)
 
 
 class TextRules(BaseModel):
-    """Patterns keep to what RE2 and `regex` read alike. Models store their rules, so ours may change.
-
-    The defaults are what format 1 did without saying.
-    """
+    """Patterns keep to what RE2 and `regex` read alike. Models store their rules, so ours may change."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", validate_by_name=True, serialize_by_alias=True)
 
-    protected: str = ""  # Spans, which are masked before anything else is done.
-    syntax: str = ""  # Those of them that a program reads.
+    protected: str  # Spans, which are masked before anything else is done.
+    syntax: str  # Those of them that a program reads.
     cuts: Rewrites = Field(default_factory=sentence_rewrites)  # Part the sentences of a row.
     clean: Rewrites  # Gentle: what comes out is fit to be shown to a reader.
     word: str
-    lower: Rewrites = ()  # Where the language's case is not Unicode's default.
-    upper: Rewrites = ()
+    lower: Rewrites  # Where the language's case is not Unicode's default.
+    upper: Rewrites
     fold: Rewrites  # Turns a word into its normalised token, which all its spellings share.
     # Other do-not-translate words, such as numbers.
     copied: str = Field(validation_alias="carried", serialization_alias="carried")
-    digits: str = "0123456789"
-    decimal: str = ""  # Empty where unknown.
-    group: str = ""
-    space: str = " "  # What stands between two sentences.
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_format_1(cls, stored: dict[str, Any]) -> dict[str, Any]:
-        # No model learns from how sentences are split, so today's `cuts` can take the place of `sentences`.
-        return {name: value for name, value in stored.items() if name != "sentences"}
+    digits: str
+    decimal: str  # Empty where unknown.
+    group: str
+    space: str  # What stands between two sentences.
 
     @field_validator("protected", "syntax", "cuts", "clean", "word", "lower", "upper", "fold", "copied")
     @classmethod

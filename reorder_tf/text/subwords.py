@@ -11,7 +11,7 @@ from reorder_tf.text.rules import BINDER
 
 PAD, UNKNOWN, START, END = range(4)
 COPY_SPACED, COPY_GLUED = 4, 5  # The placeholder, with and without a space before it.
-RESERVED = 6  # In format 1. Later vocabularies also reserve the next three.
+RESERVED = 6  # A vocabulary that `has_tags` also reserves the next three.
 OPEN_TAG, CLOSE_TAG, CAPITAL = 6, 7, 8
 PLACEHOLDER = "\ufffc"  # Stands for a copied word in the model's input and output.
 _SYMBOLS = ["▁" + PLACEHOLDER, PLACEHOLDER, spans.OPEN, spans.CLOSE, spans.CAPITAL]

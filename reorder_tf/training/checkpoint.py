@@ -7,21 +7,12 @@ from pathlib import Path
 import keras
 import numpy as np
 
+from reorder_tf.runtime import migrations
 from reorder_tf.runtime.progress import warn
-from reorder_tf.runtime.storage import DamageError, Stored, read_arrays, write_arrays
-from reorder_tf.training.loss_scale import FIRST_STATE
+from reorder_tf.runtime.storage import DamageError, read_arrays, write_arrays
 from reorder_tf.training.schedule import Position
 
 FORMAT = 2
-
-
-def _with_loss_scale(stored: Stored) -> Stored:
-    """Format 1 had a fixed scale. The dynamic one comes last in the state."""
-    header, arrays = stored
-    return header, {**arrays, f"state{len(arrays) - header['best']}": np.array(FIRST_STATE, np.float32)}
-
-
-_MIGRATIONS = {1: _with_loss_scale}
 
 
 def save_checkpoint(
@@ -34,7 +25,7 @@ def save_checkpoint(
 
 def restore_checkpoint(path: Path, state: Sequence[keras.Variable]) -> tuple[Position, list[np.ndarray]]:
     """Sets `state`, and returns the position and the best weights so far."""
-    with read_arrays(path, FORMAT, _MIGRATIONS) as (header, arrays):
+    with read_arrays(path, FORMAT, migrations.CHECKPOINT) as (header, arrays):
         if len(arrays) != len(state) + header["best"]:
             raise ValueError("its weights do not fit the model")
         for number, variable in enumerate(state):
@@ -47,7 +38,7 @@ def stored_position(path: Path) -> Position | None:
     if not path.exists():
         return None
     try:
-        with read_arrays(path, FORMAT, _MIGRATIONS) as (header, _):
+        with read_arrays(path, FORMAT, migrations.CHECKPOINT) as (header, _):
             return Position(**header["position"])
     except DamageError:  # Neither a read error nor a newer format is.
         warn(f"{path} is damaged, so training starts again.")

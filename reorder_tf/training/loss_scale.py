@@ -3,7 +3,7 @@
 import keras
 import tensorflow as tf
 
-FIRST_STATE = (2.0**15, 0.0)
+_FIRST_STATE = (2.0**15, 0.0)
 _CALM_STEPS = 1000
 _LARGEST = 2.0**24
 
@@ -17,7 +17,7 @@ class LossScale:
     def __init__(self, needed: bool) -> None:
         self._needed = needed
         # The scale, and the steps since it changed. Always stored, so that a checkpoint suits any device.
-        self.state = keras.Variable(FIRST_STATE, dtype="float32", trainable=False, name="loss_scale")
+        self.state = keras.Variable(_FIRST_STATE, dtype="float32", trainable=False, name="loss_scale")
 
     def factor(self) -> tf.Tensor:
         return self.state.value[0] if self._needed else tf.constant(1.0)

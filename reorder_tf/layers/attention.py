@@ -61,12 +61,6 @@ class AdditiveAttention(keras.layers.Layer):
         context = tf.einsum("bhqs,bshw->bqhw", tf.cast(weights, values.dtype), shares)
         return tf.reshape(context, (batch, keras.ops.shape(queries)[1], width)), weights[:, 0]
 
-    def step(
-        self, queries: tf.Tensor, keys: tf.Tensor, values: tf.Tensor, present: tf.Tensor
-    ) -> tuple[tf.Tensor, tf.Tensor]:
-        """The same as `call`."""
-        return self.call(queries, keys, values, present)
-
     def attend(
         self, queries: tf.Tensor, keys: tf.Tensor, values: tf.Tensor, places: Places
     ) -> tuple[tf.Tensor, tf.Tensor]:

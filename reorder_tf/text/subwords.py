@@ -1,13 +1,12 @@
 """Subword pieces. Each word is cut on its own, so that its pieces can move together."""
 
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 import sentencepiece
 
 from reorder_tf.text import spans
-from reorder_tf.text.rules import BINDER
 
 PAD, UNKNOWN, START, END = range(4)
 COPY_SPACED, COPY_GLUED = 4, 5  # The placeholder, with and without a space before it.
@@ -66,6 +65,3 @@ class Subwords:
 
     def __len__(self) -> int:
         return len(self.surfaces)
-
-    def decode(self, ids: Iterable[int]) -> str:
-        return "".join(self.surfaces[piece] for piece in ids).replace(BINDER, " ").strip(" ")

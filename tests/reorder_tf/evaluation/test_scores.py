@@ -5,7 +5,6 @@ import sacrebleu
 from sacrebleu.significance import PairedTest
 
 from reorder_tf.evaluation.scores import bleu, p_values, score
-from reorder_tf.text.languages import bleu_tokenizer
 
 # A reference, a hypothesis with one unit wrong, the tokeniser, and the reference's units.
 TEXTS = [
@@ -17,18 +16,16 @@ TEXTS = [
 
 
 @pytest.mark.parametrize(("reference", "hypothesis", "tokenize", "units"), TEXTS)
-@pytest.mark.parametrize("code", ["", "jpn"])
-def test_the_script_chooses_the_tokeniser_and_the_units_of_ter(reference, hypothesis, tokenize, units, code):
-    chosen = bleu_tokenizer(code, pretokenized=False)
-    scores = score([hypothesis], [reference], chosen)
+def test_the_script_chooses_the_tokeniser_and_the_units_of_ter(reference, hypothesis, tokenize, units):
+    scores = score([hypothesis], [reference])
     expected = sacrebleu.corpus_bleu([hypothesis], [[reference]], tokenize=tokenize).score
-    assert scores["bleu"] == bleu([hypothesis], [reference], chosen) == expected > 0
+    assert scores["bleu"] == bleu([hypothesis], [reference], "auto") == expected > 0
     assert f"tok:{tokenize}" in scores["signatures"]["bleu"]
     assert scores["ter"] == pytest.approx(100 / units)
 
 
 def test_pretokenised_text_is_scored_by_its_own_words():
-    scores = score(["ねこ も すき です"], ["ねこ が すき です"], bleu_tokenizer("ja", pretokenized=True))
+    scores = score(["ねこ も すき です"], ["ねこ が すき です"], "none")
     assert scores["ter"] == 25
     assert "tok:none" in scores["signatures"]["bleu"]
 

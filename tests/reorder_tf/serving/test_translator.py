@@ -8,6 +8,7 @@ import tensorflow as tf
 
 from reorder_tf import InputError
 from reorder_tf.data.records import TrainingPair, features_of
+from reorder_tf.text.rules import joined
 from reorder_tf.text.subwords import END, START
 
 SENTENCE, PERSIAN = "The old doctor buys the red hat.", "دکتر پیر کلاه قرمز را می\u200cخرد."
@@ -63,7 +64,7 @@ def test_beam_one_is_greedy_and_its_score_is_the_teacher_forced_one(translator, 
         pieces.append(int(np.argmax(logits)))
         log_probs.append(np.max(tf.nn.log_softmax(logits)))
     (answer,) = translator.search([source], beam=1)
-    assert answer["translation"] == trained.codec.target_subwords.decode(pieces)
+    assert answer["translation"] == joined(trained.codec.target_subwords.surfaces[piece] for piece in pieces)
     assert answer["score"] == pytest.approx(np.mean(log_probs), abs=1e-4)
 
 

@@ -6,10 +6,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from pipelines import running
 from pipelines.artifacts import Corpus
 from pipelines.config.reading import read_config
-from pipelines.pipeline import Pipeline
-from pipelines.store.workdir import STAGES
+from pipelines.store.layout import STAGES
 from reorder_tf.errors import InputError
 
 
@@ -61,9 +61,7 @@ def run_pipeline(
     if until not in STAGES:
         raise InputError(f"until must be one of {', '.join(STAGES)}, not {until!r}.")
     chosen = read_config(Path(config) if config else None, settings or {})
-    pipeline = Pipeline(chosen, beam_options, force_push=force_push)
-    summary = pipeline.run(until)
-    workdir = pipeline.workdir.absolute()
+    summary, workdir = running.run(chosen, until, beam_options, force_push), chosen.home.absolute()
     return Run(
         summary, {stage: [workdir / path for path in own] for stage, own in summary["artifacts"].items()}
     )

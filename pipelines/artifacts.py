@@ -2,20 +2,24 @@
 
 import hashlib
 import json
+import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from reorder_tf.data.sampling import spread_sample
+from pydantic import BaseModel
+
 from reorder_tf.data.shards import Sentences, read_shards
-from reorder_tf.runtime import migrations
-from reorder_tf.runtime.storage import read_failure, read_json, write_json
-from reorder_tf.text.rules import TextRules, joined
+from reorder_tf.errors import InputError
+from reorder_tf.runtime.sampling import spread_sample
+from reorder_tf.runtime.storage import atomic, read_failure, read_json, remove, write_json
+from reorder_tf.text.rules import TextRules
 
 Facts = dict[str, Any]
 MANIFEST, FACTS = "manifest.json", "facts.json"
+SPLIT_NAMES = {"dev": "Dev", "earlier": "Earlier dev", "test": "Test"}
 
 
 def file_digest(path: Path) -> str:
@@ -25,6 +29,20 @@ def file_digest(path: Path) -> str:
 
 def digest_of(content: object) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+
+
+def identity(value: object) -> object:
+    """`value` as JSON for a key. Files count by their content and their format, not by where they lie."""
+    if digest := getattr(value, "digest", None):
+        return digest
+    if isinstance(value, Path):
+        if not value.is_file():
+            problem = "is not a regular file. Save the text in one" if value.exists() else "does not exist"
+            raise InputError(f"{value} {problem}.")
+        return [Path(value.name.lower().removesuffix(".gz")).suffix, file_digest(value)]
+    if isinstance(value, BaseModel):
+        return {name: identity(part) for name, part in value if part is not None}
+    return list(map(identity, value)) if isinstance(value, tuple | list) else value
 
 
 def _contents(directory: Path) -> dict[str, str]:
@@ -41,11 +59,6 @@ def seal(directory: Path, facts: Facts) -> None:
 class Artifact:
     path: Path
     digest: str
-
-    @classmethod
-    def at(cls, path: Path) -> Self:
-        """Any directory, as it stands."""
-        return cls(path.absolute(), digest_of(_contents(path)))
 
     @classmethod
     def sealed(cls, path: Path) -> Self | None:
@@ -66,6 +79,14 @@ class Artifact:
             self, digest=digest_of({name: own for name, own in listed if name.split("/")[0] in names})
         )
 
+    def copied(self, path: Path) -> Self:
+        """A lasting copy at `path`, unless an undamaged one lies there."""
+        if not self.sealed(path):
+            with atomic(path, durable=True) as partial:
+                shutil.copytree(self.path, partial)
+                remove(path)
+        return replace(self, path=path)
+
     @cached_property
     def facts(self) -> Facts:
         return read_json(self.path / FACTS)
@@ -83,14 +104,8 @@ class Corpus(Artifact):
         return self.facts["pairs"]["train"]
 
     @property
-    def held_pairs(self) -> int:
-        """How many of the pairs read went to dev or test."""
-        counts = self.facts["pairs"]
-        return counts["kept"] + counts.get("replayed", 0) - self.size - counts.get("unused", 0)
-
-    @property
     def rules(self) -> tuple[TextRules, TextRules]:
-        source, target = map(migrations.text_rules, read_json(self.path / "rules.json"))
+        source, target = read_json(self.path / "rules.json")
         return TextRules(**source), TextRules(**target)
 
     def sentences(self) -> Iterator[Sentences]:
@@ -101,10 +116,7 @@ class Corpus(Artifact):
 
     def raw_rows(self) -> Iterator[tuple[int, str, str]]:
         """Origin (0 for the main corpus), source and target of each training pair, as the user gave them."""
-        if (self.path / "raw").exists():
-            return map(tuple, read_shards(self.path / "raw"))
-        # Format 1 kept only words, and told an extra pair only by its weight.
-        return ((int(row.weight != 1), joined(row.source), joined(row.target)) for row in self.sentences())
+        return map(tuple, read_shards(self.path / "raw"))
 
     def pairs(self, split: str) -> list[tuple[str, str]]:
         """The raw pairs of "dev", "test" or "train". Those of extra files are left out.
@@ -125,8 +137,20 @@ class Corpus(Artifact):
         return [source for source, _ in pairs], [target for _, target in pairs]
 
 
+class Monolingual(Artifact):
+    """Shards of the target language's sentences that are fit to train on."""
+
+    @property
+    def lines(self) -> list[str]:
+        return list(read_shards(self.path))
+
+
 class Annotation(Artifact):
     """The source's word classes and tagger."""
+
+    @property
+    def arrays(self) -> Path:
+        return self.path / "annotator.npz"
 
 
 class Alignment(Artifact):
@@ -151,6 +175,10 @@ class Synthetic(Artifact):
     """Pairs with a made-up source: shards of `Sentences`, of their links and of their orders."""
 
     @property
+    def size(self) -> int:
+        return self.facts["pairs"]
+
+    @property
     def train(self) -> Path:
         return self.path / "train"
 
@@ -161,6 +189,15 @@ class Synthetic(Artifact):
     @property
     def orders(self) -> Path:
         return self.path / "orders"
+
+
+class Vocabulary(Artifact):
+    """A `Codec`."""
+
+    @property
+    def codec(self) -> Self:
+        """Equal codecs have one digest, whatever lies beside them."""
+        return self.part("text.json", "source.spm", "target.spm")
 
 
 class Records(Artifact):
@@ -181,6 +218,10 @@ class Export(Artifact):
 
 class Evaluation(Artifact):
     """Translations of the held-out text, and their scores."""
+
+
+class Publication(Artifact):
+    """Its facts say whether an export was pushed, and where to or why not."""
 
 
 class Answers(Artifact):

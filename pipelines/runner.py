@@ -1,97 +1,113 @@
-"""Runs components, and reuses an artifact whose inputs and settings have not changed."""
+"""Runs components, and reuses an artifact whose inputs, settings and code have not changed."""
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
+from functools import cache
+from importlib.resources import files
 from pathlib import Path
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 from uuid import uuid4
 
-from pydantic import BaseModel
 from tqdm import tqdm
 
-import reorder_tf
-from pipelines.artifacts import Artifact, Facts, digest_of, file_digest, seal
-from pipelines.corpus.given_text import GivenText
-from pipelines.store.workdir import ARTIFACTS, STAGES
-from reorder_tf.errors import InputError
+from pipelines.artifacts import Artifact, Facts, digest_of, file_digest, identity, seal
+from pipelines.store.layout import ARTIFACTS, STAGES
 from reorder_tf.runtime.progress import say, warn
-from reorder_tf.runtime.storage import atomic
+from reorder_tf.runtime.storage import atomic, remove
 
 Output = TypeVar("Output", bound=Artifact)
 
 
+class Context(NamedTuple):
+    """Where a component works. Nothing in it enters a key."""
+
+    workdir: Path
+    beam_options: Sequence[str] = ()
+
+
 @dataclass(frozen=True)
 class Component(Generic[Output]):
-    """A stage. Its output may depend on the release and its fields, but not on those with compare=False."""
+    """A step of a stage. Its output may depend on its fields, but not on those with compare=False."""
 
     stage: ClassVar[str]
     output: ClassVar[Any]  # The class of `Output`.
-    version: ClassVar[int] = 1  # Raise it when the same fields would give another output.
+    aside: ClassVar[str] = ""  # Names an output that is not the stage's main one.
+    is_cached: ClassVar[bool] = True
 
-    def build(self, into: Path, runner: "Runner") -> Facts:
+    def build(self, into: Path, context: Context) -> Facts:
+        """Fills the empty directory `into`."""
         raise NotImplementedError
 
     def place(self, workdir: Path) -> Path:
-        inputs = [identity(getattr(self, field.name)) for field in fields(self) if field.compare]
-        # What takes hours to make is not made again for an upgrade.
-        release = None if self.stage == "train" else reorder_tf.__version__
-        return (
-            workdir
-            / ARTIFACTS
-            / f"{self.stage}-{digest_of([self.stage, release, self.version, inputs])[:12]}"
-        )
+        """Where its output lies, or will lie."""
+        inputs = [identity(getattr(self, own.name)) for own in fields(self) if own.compare]
+        key = digest_of([type(self).__name__, code_digest(), inputs])
+        return workdir / ARTIFACTS / f"{self.stage}-{key[:12]}"
 
 
+class Stopped(Exception):
+    """The next stage lies past the last one that was asked for."""
+
+
+@dataclass
 class Runner:
-    """A `quiet` one says nothing of artifacts that are up to date."""
+    """Runs the components of one run, and notes what each of them `made`."""
 
-    def __init__(self, workdir: Path, beam_options: Sequence[str] = (), quiet: bool = False) -> None:
-        self.workdir = workdir.absolute()
-        self.beam_options, self._quiet = beam_options, quiet
-        self.shows_warnings = True
+    context: Context
+    until: str = STAGES[-1]
+    shows_reuse: bool = True
+    shows_warnings: bool = True
+    made: dict[str, list[Any]] = field(default_factory=dict)
+
+    def reaches(self, stage: str) -> bool:
+        return STAGES.index(stage) <= STAGES.index(self.until)
+
+    def enter(self, stage: str) -> None:
+        """Raises Stopped if the run ends before `stage`."""
+        if not self.reaches(stage):
+            raise Stopped
 
     def run(self, component: Component[Output]) -> Output:
-        path, heading = component.place(self.workdir), _heading(component.stage)
-        if artifact := component.output.sealed(path):
-            return self.reuse(component.stage, artifact)
-        if path.exists():
-            aside = path.rename(path.with_name(f"{path.name}.damaged-{uuid4().hex[:6]}"))
-            warn(f"{path} is damaged, and will be rebuilt. What was there is now {aside.name}.")
+        """Its output, from the cache or built now."""
+        self.enter(component.stage)
+        path, heading = component.place(self.context.workdir), _heading(component.stage, component.aside)
+        if not component.is_cached:
+            remove(path)
+        elif artifact := component.output.sealed(path):
+            return self.reuse(artifact, component.stage, component.aside)
+        elif path.exists():
+            damaged = path.rename(path.with_name(f"{path.name}.damaged-{uuid4().hex[:6]}"))
+            warn(f"{path} is damaged, and will be rebuilt. What was there is now {damaged.name}.")
         say(f"{heading} ...")
         began = time.monotonic()
         with atomic(path, durable=component.stage == "train") as partial:
             partial.mkdir()
-            seal(partial, component.build(partial, self))
+            seal(partial, component.build(partial, self.context))
         say(f"{heading}: done in {tqdm.format_interval(time.monotonic() - began)}")
-        return self._with_warnings(component.output.sealed(path))
+        return self._noted(component.output.sealed(path), component.aside or component.stage, is_shown=True)
 
-    def reuse(self, stage: str, artifact: Output) -> Output:
-        if self._quiet:
-            return artifact
-        say(f"{_heading(stage)}: up to date")
-        return self._with_warnings(artifact)
+    def reuse(self, artifact: Output, stage: str, aside: str = "") -> Output:
+        """Notes an artifact that an earlier run made."""
+        self.enter(stage)
+        if self.shows_reuse:
+            say(f"{_heading(stage, aside)}: up to date")
+        return self._noted(artifact, aside or stage, self.shows_reuse)
 
-    def _with_warnings(self, artifact: Output) -> Output:
-        if self.shows_warnings:
+    def _noted(self, artifact: Output, name: str, is_shown: bool) -> Output:
+        if is_shown and self.shows_warnings:
             for warning in artifact.facts.get("warnings", ()):
                 warn(warning)
+        self.made.setdefault(name, []).append(artifact)
         return artifact
 
 
-def _heading(stage: str) -> str:
-    return f"[{STAGES.index(stage) + 1}/{len(STAGES)}] {stage}"
+@cache
+def code_digest() -> str:
+    """Of all our source. A version number would miss an upgrade from git."""
+    packages = (Path(str(files(name))) for name in ("reorder_tf", "beam_jobs", "pipelines"))
+    return digest_of([file_digest(path) for package in packages for path in sorted(package.rglob("*.py"))])
 
 
-def identity(value: object) -> object:
-    """Files count by their content and their format, not by where they lie."""
-    if isinstance(value, Artifact | GivenText):
-        return value.digest
-    if isinstance(value, Path):
-        if not value.is_file():
-            problem = "is not a regular file. Save the text in one" if value.exists() else "does not exist"
-            raise InputError(f"{value} {problem}.")
-        return [Path(value.name.lower().removesuffix(".gz")).suffix, file_digest(value)]
-    if isinstance(value, BaseModel):
-        return {name: identity(part) for name, part in value if part is not None}
-    return list(map(identity, value)) if isinstance(value, tuple | list) else value
+def _heading(stage: str, aside: str) -> str:
+    return f"[{STAGES.index(stage) + 1}/{len(STAGES)}] {stage}" + f", {aside}" * bool(aside)

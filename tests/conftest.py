@@ -48,9 +48,9 @@ class Ran(NamedTuple):
 
     @property
     def built(self):
-        """The stages that a successful command had to build."""
+        """The stages that a successful command had to build. A push is never cached."""
         assert self.code == 0, self.err
-        return re.findall(r"^\[\d+/\d+] (\w+) \.\.\.$", self.err, re.MULTILINE)
+        return re.findall(r"^\[\d+/\d+] (?!push)(\w+) \.\.\.$", self.err, re.MULTILINE)
 
 
 @pytest.fixture

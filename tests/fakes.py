@@ -44,8 +44,8 @@ def without_steps(patch):
     patch.setattr("reorder_tf.training.step.Stepper.__call__", lambda *_: (1.0, 1.0))
 
 
-def _train(self, into, runner):
-    start = ModelIndex(runner.workdir).start(self.training).path
+def _train(self, into, context):
+    start = ModelIndex(context.workdir).start(self.training).path
     shutil.copytree(start, into, ignore=shutil.ignore_patterns("manifest.json"), dirs_exist_ok=True)
     (into / "model.keras").write_text(uuid4().hex)
     epochs = range(1, (self.epochs or 10) + 1)
@@ -58,7 +58,7 @@ def _train(self, into, runner):
     }
 
 
-def _export(self, into, runner):
+def _export(self, into, context):
     (into / "assets.extra").mkdir()
     # No two real exports have the same bytes either.
     (into / "saved_model.pb").write_text(json.dumps([len(self.models[0].facts["history"]), uuid4().hex]))
@@ -77,6 +77,6 @@ class _Translator:
     def search(self, texts, **_):
         answers = (_known().get(text, text) if n % self._epochs else "wrong" for n, text in enumerate(texts))
         return [
-            {"translation": answer, "words": text, "links": "", "status": "ok"}
+            {"translation": answer, "words": text, "links": "", "status": "ok", "origin": "network"}
             for text, answer in zip(texts, answers, strict=True)
         ]

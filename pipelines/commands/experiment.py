@@ -13,7 +13,8 @@ from pipelines.commands.common import add_config_flags, config_of, positive, pri
 from pipelines.commands.run import KEYS
 from pipelines.corpus import example
 from pipelines.experiment.rows import ROWS, SMT, UPPER_BOUND
-from pipelines.store.workdir import EXAMPLE, REPORTS, claimed
+from pipelines.store.layout import EXAMPLE, REPORTS
+from pipelines.store.workdir import claimed
 from reorder_tf.errors import InputError
 from reorder_tf.runtime.progress import warn
 
@@ -61,7 +62,7 @@ def main(given: Namespace) -> None:
     from pipelines.experiment.report import FIGURES, PAGE, table, write_report
     from pipelines.experiment.running import Experiment
 
-    workdir, command = config.workdir or Path("work", config.name), shlex.join(["reorder-tf", *given.words])
+    workdir, command = config.home, shlex.join(["reorder-tf", *given.words])
     directory = workdir / REPORTS / digest_of(command)[:8]
     with claimed(workdir):
         data = example.write_corpus(workdir / EXAMPLE) if config.is_example else config.data

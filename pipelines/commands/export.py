@@ -10,7 +10,6 @@ from pathlib import Path
 from pipelines.commands.common import APPROVED_KEYS, print_lines
 from pipelines.commands.run import add_force_push, outcome
 from pipelines.config.run import Config
-from pipelines.store.workdir import claimed
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,16 +26,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(given: Namespace) -> None:
-    from pipelines.pipeline import Pipeline
+    from pipelines import running
     from pipelines.store.finished_run import FinishedRun
 
-    first, runs = given.workdirs[0], list(map(FinishedRun, given.workdirs))
-    models, corpus, config = [model for run in runs for model in run.models], runs[0].corpus, runs[0].config
+    first, *others = given.workdirs
+    config = FinishedRun(first).config
     # The work directory has its own copy of the last run's corrections, whose files may have gone.
     changes = {key: (paths := getattr(given, key)) and tuple(paths) for key in APPROVED_KEYS}
     changes |= {"workdir": first, "export_dir": given.export_dir or config.export_dir}
-    pipeline = Pipeline(config.model_copy(update=changes), force_push=given.force_push)
-    pipeline.summary |= {**corpus.facts, "models": [model.facts for model in models]}
-    with claimed(first):
-        list(pipeline.publish(corpus, models))
-    print_lines(outcome(pipeline.summary))
+    print_lines(outcome(running.export(config.model_copy(update=changes), others, given.force_push)))

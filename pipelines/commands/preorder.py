@@ -8,11 +8,12 @@ from typing import get_args
 from pipelines.artifacts import Ordering
 from pipelines.commands.common import add_encoding, input_lines, positive, print_lines
 from pipelines.commands.reorder import add_linked_text, written
-from pipelines.store.workdir import SUMMARY, finished
+from pipelines.store.layout import SUMMARY
+from pipelines.store.workdir import finished
 from reorder_tf.align.links import read_linked
-from reorder_tf.data.sampling import spread_sample
 from reorder_tf.errors import InputError
 from reorder_tf.runtime.progress import say
+from reorder_tf.runtime.sampling import spread_sample
 from reorder_tf.settings import PreorderMethod, PreorderSettings
 from reorder_tf.text.rules import split_on_spaces
 

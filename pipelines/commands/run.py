@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from pipelines.artifacts import Corpus, Evaluation
+from pipelines.artifacts import SPLIT_NAMES, Corpus, Evaluation
 from pipelines.commands.common import (
     APPROVED_KEYS,
     CORPUS_KEYS,
@@ -17,8 +17,8 @@ from pipelines.commands.common import (
     config_of,
     print_lines,
 )
-from pipelines.reports.verdict import SPLIT_NAMES, comparisons, spans_line, verdict
-from pipelines.store.workdir import STAGES, SUMMARY
+from pipelines.reports.verdict import comparisons, spans_line, verdict
+from pipelines.store.layout import STAGES, SUMMARY
 from reorder_tf.formats.lines import read_lines
 
 KEYS = (
@@ -56,18 +56,17 @@ def add_force_push(parser: ArgumentParser) -> None:
 
 def main(given: Namespace) -> None:
     config = config_of(given)
-    from pipelines.pipeline import Pipeline
+    from pipelines import running
 
-    pipeline = Pipeline(config, given.beam_options, force_push=given.force_push)
-    summary = pipeline.run(given.until)
-    if "scores" in summary:
-        print_lines(_samples(pipeline.made(Corpus)[-1], pipeline.made(Evaluation)[0]))
-    pairs = summary["pairs"]
+    summary = running.run(config, given.until, given.beam_options, given.force_push)
+    paths = {stage: [config.home / path for path in own] for stage, own in summary["artifacts"].items()}
+    if "evaluate" in paths:
+        print_lines(_samples(Corpus(paths["corpus"][-1], ""), Evaluation(paths["evaluate"][0], "")))
+    pairs, dropped = summary["pairs"], paths["corpus"][0] / "dropped.tsv"
     print_lines([f"Pairs: {pairs['read']:,} read, {pairs['kept']:,} kept, {pairs['train']:,} for training"])
-    dropped = pipeline.workdir / summary["artifacts"]["corpus"][0] / "dropped.tsv"
     if pairs["dropped"] and dropped.exists():
         print_lines([f"Dropped lines: {dropped}"])
-    print_lines([*outcome(summary), f"Summary: {pipeline.workdir / SUMMARY}"])
+    print_lines([*outcome(summary), f"Summary: {config.home / SUMMARY}"])
 
 
 def outcome(summary: Mapping[str, Any]) -> Iterator[str]:

@@ -6,7 +6,7 @@ from itertools import repeat
 from pathlib import Path
 
 from pipelines.artifacts import Alignment, Corpus, Facts
-from pipelines.runner import Component, Runner
+from pipelines.runner import Component, Context
 from reorder_tf.align.aligner import write_aligner
 from reorder_tf.align.links import LinkFile, Links, parse_links
 from reorder_tf.data.shards import write_shards
@@ -21,14 +21,14 @@ class Align(Component[Alignment]):
     corpus: Corpus
     settings: AlignSettings
 
-    def build(self, into: Path, runner: Runner) -> Facts:
+    def build(self, into: Path, context: Context) -> Facts:
         from beam_jobs.align import AlignPairs
         from beam_jobs.launch import run_job
 
         train, aligner, links = self.corpus.train, into / "aligner", into / "links"
         sample = ((row.source, row.target) for row in self.corpus.sample(self.settings.sample))
         write_aligner(sample, self.settings.method, aligner)
-        run_job("Aligning", AlignPairs(train, aligner, links), train, links, runner.beam_options)
+        run_job("Aligning", AlignPairs(train, aligner, links), train, links, context.beam_options)
         return {}
 
 
@@ -41,7 +41,7 @@ class ImportLinks(Component[Alignment]):
     corpus: Corpus
     file: Path
 
-    def build(self, into: Path, runner: Runner) -> Facts:
+    def build(self, into: Path, context: Context) -> Facts:
         write_shards(into / "links", ({"bi": links, "bg": links} for links in self._training_links()))
         return {}
 

@@ -1,22 +1,23 @@
 """The corpus stage: clean pairs with stable numbers, the splits, and each dropped line with its reason."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
 from pipelines.artifacts import Corpus, Facts
 from pipelines.corpus.given_text import GivenText, Raw
-from pipelines.corpus.inheritance import Inheritance
+from pipelines.corpus.inheritance import Inheritance, Parent
+from pipelines.corpus.ledger import Ledger
 from pipelines.corpus.splitting import Sorter
-from pipelines.runner import Component, Runner
-from pipelines.store.finished_run import ledger_in
+from pipelines.runner import Component, Context
+from pipelines.store.layout import LEDGER
 from reorder_tf.data.cleaning import Cleaned
-from reorder_tf.data.sampling import spread_sample
 from reorder_tf.data.shards import Sentences, read_shard, read_shards, shard_names, write_shards
 from reorder_tf.data.suspicions import suspicions
 from reorder_tf.formats.pairs import Pair
 from reorder_tf.runtime.progress import progress
+from reorder_tf.runtime.sampling import spread_sample
 from reorder_tf.runtime.storage import remove, write_json
 from reorder_tf.text.rule_table import rules_for
 from reorder_tf.text.rules import Splitter, TextRules
@@ -27,19 +28,15 @@ _RULES_SAMPLE, _TINY = 20_000, 1000
 @dataclass(frozen=True)
 class CleanCorpus(Component[Corpus]):
     stage, output = "corpus", Corpus
-    version = 2
 
     text: GivenText
-    rules: tuple[TextRules, TextRules] | None = None  # Those of a model that is being fine-tuned.
-    # Its work directory. A ledger only grows, so it never changes how a corpus that it has seen is split.
-    parent: Path | None = field(default=None, compare=False)
-    parent_corpus: Corpus | None = None
-    parent_name: str = ""
+    rules: tuple[TextRules, TextRules] | None = None  # Those of a model that is continued or fine-tuned.
+    parent: Parent | None = None
     has_links: bool = False  # The user's own count characters as words, and cover no replayed pair.
 
-    def build(self, into: Path, runner: Runner) -> Facts:
+    def build(self, into: Path, context: Context) -> Facts:
         raw, cleaned = into / "read", into / "cleaned"
-        inheritance = Inheritance(self.parent_corpus, self.text.rows()) if self.parent_corpus else None
+        inheritance = Inheritance(self.parent.corpus, self.text.rows()) if self.parent else None
         replayed = inheritance.replayed() if inheritance and not self.has_links else []
         read = write_shards(raw, progress(chain(self.text.rows(), replayed), "Reading", "pairs")) - len(
             replayed
@@ -52,15 +49,15 @@ class CleanCorpus(Component[Corpus]):
         from beam_jobs.clean import CleanPairs
         from beam_jobs.launch import run_job
 
-        run_job("Cleaning", CleanPairs(raw, rules, cleaned), raw, cleaned, runner.beam_options)
+        run_job("Cleaning", CleanPairs(raw, rules, cleaned), raw, cleaned, context.beam_options)
         with (into / "dropped.tsv").open("w", encoding="utf-8") as dropped:
             sorter = Sorter(self.text, Splitter(rules[0]), dropped)
             if sorter.missing:
-                ledger = ledger_in(runner.workdir)
+                ledger = Ledger.load(context.workdir / LEDGER)
                 if self.parent:
-                    ledger.follow(ledger_in(self.parent))
+                    ledger.follow(self.parent.ledger)
                 sorter.hold_out(_rows(raw, cleaned), ledger)
-                ledger.save(runner.workdir)
+                ledger.save(context.workdir / LEDGER)
             train = write_shards(into / "train", sorter.training_pairs(_rows(raw, cleaned)))
         write_shards(into / "raw", _as_given(raw, into / "train"))
         if inheritance:
@@ -80,7 +77,7 @@ class CleanCorpus(Component[Corpus]):
         counts |= {"replayed": sorter.replayed} if inheritance else {}
         sizes = {split: len(pairs) for split, pairs in sorter.splits.items()}
         return {
-            **({"parent": self.parent_name} if self.parent else {}),
+            **({"parent": self.parent.name} if self.parent else {}),
             "pairs": {**counts, **sizes},
             "dropped": sorter.reasons,
             "overlap": sorter.overlap,

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pipelines.artifacts import Corpus, Evaluation, Export, Facts
-from pipelines.runner import Component, Runner
+from pipelines.artifacts import SPLIT_NAMES, Corpus, Evaluation, Export, Facts
+from pipelines.runner import Component, Context
 from reorder_tf.runtime.progress import progress
 from reorder_tf.runtime.storage import write_json
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 Answer = dict[str, Any]
 _REQUEST = 500
-_FLOOR_METRICS = ("bleu", "chrf")
+_BASELINE_METRICS = ("bleu", "chrf")
 
 
 @dataclass(frozen=True)
@@ -24,14 +24,12 @@ class Evaluate(Component[Evaluation]):
     """Leaves SPLIT.txt with the translations, and test.json with the whole answers."""
 
     stage, output = "evaluate", Evaluation
-    version = 2
 
     export: Export
     corpus: Corpus
     tokenize: str
-    splits: tuple[str, ...]
 
-    def build(self, into: Path, runner: Runner) -> Facts:
+    def build(self, into: Path, context: Context) -> Facts:
         start_tensorflow()
         from reorder_tf.evaluation.calibration import sentence_chrf
         from reorder_tf.evaluation.scores import score
@@ -39,7 +37,7 @@ class Evaluate(Component[Evaluation]):
 
         translator = Translator.load(self.export.path)
         facts: Facts = {"scores": {}, "network_scores": {}, "answers": False}
-        for split in self.splits:
+        for split in filter(self.corpus.pairs, SPLIT_NAMES):
             sources, references = self.corpus.held_out(split)
             answers = _answers(translator, sources, split)
             served, alone = (
@@ -68,10 +66,11 @@ class Evaluate(Component[Evaluation]):
         from reorder_tf.evaluation.scores import score
         from reorder_tf.evaluation.spans import spans_kept
 
-        floors = {"copy": sources, "nearest": nearest_translations(sources, self.corpus.remembered())}
+        baselines = {"copy": sources, "nearest": nearest_translations(sources, self.corpus.remembered())}
         return {
-            "floors": {
-                name: score(own, references, self.tokenize, _FLOOR_METRICS) for name, own in floors.items()
+            "baselines": {
+                name: score(own, references, self.tokenize, _BASELINE_METRICS)
+                for name, own in baselines.items()
             },
             "spans": spans_kept(sources, translations, self.corpus.rules[0].span),
         }
@@ -84,6 +83,6 @@ def _answers(translator: "Translator", sources: Sequence[str], split: str) -> li
 
 def _alone(translator: "Translator", sources: Sequence[str], answers: Sequence[Answer]) -> list[str]:
     """The translations without the memory."""
-    recalled = [at for at, answer in enumerate(answers) if answer.get("origin", "network") != "network"]
+    recalled = [at for at, answer in enumerate(answers) if answer["origin"] != "network"]
     anew = dict(zip(recalled, translator.search([sources[at] for at in recalled], memory=False), strict=True))
     return [anew.get(at, answer)["translation"] for at, answer in enumerate(answers)]

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from pipelines.artifacts import Corpus, Export, Facts, Model, digest_of
-from pipelines.runner import Component, Runner, identity
+from pipelines.artifacts import Corpus, Export, Facts, Model
+from pipelines.runner import Component, Context
 from pipelines.store.approved import Approved
 from reorder_tf.graph.additions import Additions
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
@@ -14,7 +14,6 @@ from reorder_tf.settings import DecodeSettings
 @dataclass(frozen=True)
 class ExportModels(Component[Export]):
     stage, output = "export", Export
-    version = 4
 
     models: tuple[Model, ...]
     settings: DecodeSettings
@@ -24,12 +23,7 @@ class ExportModels(Component[Export]):
     protect: tuple[str, ...]
     languages: tuple[str, str]
 
-    @property
-    def networks(self) -> str:
-        """The same for two exports that differ only in what they hold beside their networks."""
-        return digest_of(identity((self.models, self.settings)))
-
-    def build(self, into: Path, runner: Runner) -> Facts:
+    def build(self, into: Path, context: Context) -> Facts:
         start_tensorflow()
         from reorder_tf.serving.export import write_export
         from reorder_tf.serving.trained import TrainedModel

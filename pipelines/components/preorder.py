@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 from joblib import Parallel, delayed
 
 from pipelines.artifacts import Alignment, Annotation, Corpus, Facts, Ordering
-from pipelines.components.text import load_annotator
-from pipelines.runner import Component, Runner
-from reorder_tf.data.sampling import spread_sample
+from pipelines.runner import Component, Context
 from reorder_tf.data.shards import Sentences, read_shards
 from reorder_tf.preorder import Preorderer, heuristic_order, score_orders
+from reorder_tf.preorder.annotator import Annotator
+from reorder_tf.preorder.preorderer import FORMAT
 from reorder_tf.preorder.training import examples_of, fit
-from reorder_tf.runtime.storage import remove
+from reorder_tf.runtime.sampling import spread_sample
+from reorder_tf.runtime.storage import read_arrays, remove
 from reorder_tf.settings import PreorderSettings
 
 Linked = tuple[Sentences, dict[str, Any]]
@@ -43,7 +44,7 @@ class Preorder(Component[Ordering]):
     alignment: Alignment
     settings: PreorderSettings
 
-    def build(self, into: Path, runner: Runner) -> Facts:
+    def build(self, into: Path, context: Context) -> Facts:
         from beam_jobs.heuristic import OrderByRules
         from beam_jobs.launch import run_job
         from beam_jobs.preorder import OrderByBTG
@@ -65,7 +66,7 @@ class Preorder(Component[Ordering]):
                 job = OrderByBTG(train, tuple(models[fold] for fold in crossing[kind]), output)
             else:
                 job = OrderByRules(train, self.alignment.links, kind == "hg_stable", output)
-            run_job(f"Ordering ({kind})", job, train, output, runner.beam_options)
+            run_job(f"Ordering ({kind})", job, train, output, context.beam_options)
 
         whole, partial = Preorderer.load(models[served]), Preorderer.load(models[probe])
         whole.save(into)
@@ -75,7 +76,8 @@ class Preorder(Component[Ordering]):
         return {"orders": self._scores(scored, whole, partial) if scored else {}}
 
     def _fit(self, sample: Sequence[Linked], folds: Sequence[_Fold], into: Path) -> dict[_Fold, Path]:
-        annotator = load_annotator(self.annotation)
+        with read_arrays(self.annotation.arrays, FORMAT) as stored:
+            annotator = Annotator.from_stored(*stored)
         share = self.settings.share_of(sum(len(row.source) for row, _ in sample))
         examples = {
             links: [examples_of(annotator, [(row.source, linked[links])]) for row, linked in sample]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pipelines.artifacts import MANIFEST, Corpus, Facts
 from pipelines.corpus.splitting import FLATTERED, fingerprints, overlap_of, overlap_warnings
-from pipelines.runner import Component, Runner
+from pipelines.runner import Component, Context
 from reorder_tf.data.cleaning import fingerprint
 from reorder_tf.runtime.storage import write_json
 from reorder_tf.text.rules import Splitter
@@ -19,7 +19,7 @@ class Retest(Component[Corpus]):
     corpus: Corpus
     test: list[tuple[str, str]]
 
-    def build(self, into: Path, runner: Runner) -> Facts:
+    def build(self, into: Path, context: Context) -> Facts:
         shutil.copytree(self.corpus.path, into, ignore=shutil.ignore_patterns(MANIFEST), dirs_exist_ok=True)
         write_json(into / "test.json", self.test)
         splitter, facts = Splitter(self.corpus.rules[0]), self.corpus.facts

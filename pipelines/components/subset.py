@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pipelines.artifacts import MANIFEST, Corpus, Facts
-from pipelines.runner import Component, Runner
-from reorder_tf.data.sampling import spread_sample
+from pipelines.runner import Component, Context
 from reorder_tf.data.shards import write_shards
+from reorder_tf.runtime.sampling import spread_sample
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Subset(Component[Corpus]):
     corpus: Corpus
     pairs: int
 
-    def build(self, into: Path, runner: Runner) -> Facts:
+    def build(self, into: Path, context: Context) -> Facts:
         for path in self.corpus.path.iterdir():
             if path.is_file() and path.name != MANIFEST:
                 shutil.copy(path, into)

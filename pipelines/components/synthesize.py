@@ -4,18 +4,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from pipelines.artifacts import Alignment, Corpus, Export, Facts, Ordering, Synthetic
-from pipelines.runner import Component, Runner
+from pipelines.artifacts import Alignment, Corpus, Export, Facts, Monolingual, Ordering, Synthetic
+from pipelines.runner import Component, Context
 from reorder_tf.align.aligner import Aligner
 from reorder_tf.align.links import Links
 from reorder_tf.align.symmetrize import GROW_DIAG_FINAL_AND, symmetrized
 from reorder_tf.data.cleaning import clean_pair
 from reorder_tf.data.phrase_table import PhraseTable
-from reorder_tf.data.sampling import spread_sample
 from reorder_tf.data.shards import Sentences, read_shards, write_shards
 from reorder_tf.preorder import Preorderer
 from reorder_tf.preorder.training import examples_of, fit, train_annotator
 from reorder_tf.runtime.progress import progress
+from reorder_tf.runtime.sampling import spread_sample
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
 from reorder_tf.settings import PreorderSettings
 from reorder_tf.text.rules import Splitter
@@ -26,14 +26,14 @@ _REQUEST = 500
 
 @dataclass(frozen=True)
 class Synthesize(Component[Synthetic]):
-    stage, output = "records", Synthetic
+    stage, output, aside = "records", Synthetic, "synthetic"
 
     corpus: Corpus
     alignment: Alignment
     ordering: Ordering
-    lines: list[str]
+    monolingual: Monolingual
 
-    def build(self, into: Path, runner: Runner) -> Facts:
+    def build(self, into: Path, context: Context) -> Facts:
         pairs = [pair for pair in self._pairs() if pair[0]]
         preorderer = Preorderer.load(self.ordering.path)
         made = Synthetic(into, "")
@@ -53,8 +53,6 @@ class Synthesize(Component[Synthetic]):
 class WordByWord(Synthesize):
     """With `reorders`, a reverse BTG first puts the sentence into the source language's order."""
 
-    version = 2
-
     settings: PreorderSettings
     reorders: bool
 
@@ -63,18 +61,18 @@ class WordByWord(Synthesize):
         sample = spread_sample(rows, self.corpus.size, self.settings.sample)
         rules = self.corpus.rules[1]
         splitter = Splitter(rules)
-        phrasebook = PhraseTable(((row.source, row.target, linked["bg"]) for row, linked in sample), splitter)
-        targets = list(map(splitter.words, self.lines))
+        table = PhraseTable(((row.source, row.target, linked["bg"]) for row, linked in sample), splitter)
+        targets = list(map(splitter.words, self.monolingual.lines))
         orders: Iterable = map(range, map(len, targets))
         if self.reorders:
             annotator = train_annotator(rules, [*(row.target for row, _ in sample), *targets])
-            # The phrasebook's links. The intersection leaves out many verbs, which then stay where they are.
+            # The table's own links. The intersection leaves out many verbs, which then stay where they are.
             turned = ((row.target, [(j, i) for i, j in linked["bg"]]) for row, linked in sample)
             share = self.settings.share_of(sum(len(row.target) for row, _ in sample))
             reverse = fit(annotator, examples_of(annotator, turned), self.settings, "Reverse BTG", share)
             orders = map(reverse.order, targets)
         for target, order in zip(progress(targets, "Word by word", "sentences"), orders, strict=True):
-            source, links = phrasebook.source_of(target, order)
+            source, links = table.source_of(target, order)
             yield source, target, links
 
 
@@ -91,8 +89,9 @@ class BackTranslate(Synthesize):
         # With the user's own links there is no aligner, and these pairs go without.
         has_aligner = self.alignment.aligner.exists()
         aligner = Aligner.load(self.alignment.aligner) if has_aligner else Aligner.train([], "eflomal")
-        for start in progress(range(0, len(self.lines), _REQUEST), "Back-translating", "batches"):
-            lines = self.lines[start : start + _REQUEST]
+        every = self.monolingual.lines
+        for start in progress(range(0, len(every), _REQUEST), "Back-translating", "batches"):
+            lines = every[start : start + _REQUEST]
             both = zip(translator.translate(lines, beam=1), lines, strict=True)
             cleaned = (clean_pair(source, target, splitters) for source, target in both)
             pairs = [(pair.source, pair.target) for pair in cleaned if not pair.problem]

@@ -4,15 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pipelines.artifacts import Annotation, Corpus, Facts
-from pipelines.runner import Component, Runner
-from reorder_tf.preorder.annotator import Annotator
+from pipelines.runner import Component, Context
 from reorder_tf.preorder.classes import read_classes
 from reorder_tf.preorder.preorderer import FORMAT
 from reorder_tf.preorder.training import train_annotator
 from reorder_tf.preorder.treebank import read_treebank
-from reorder_tf.runtime.storage import read_arrays, write_arrays
-
-_FILE = "annotator.npz"
+from reorder_tf.runtime.storage import write_arrays
 
 
 @dataclass(frozen=True)
@@ -24,17 +21,12 @@ class Annotate(Component[Annotation]):
     classes: Path | None
     treebank: Path | None
 
-    def build(self, into: Path, runner: Runner) -> Facts:
+    def build(self, into: Path, context: Context) -> Facts:
         annotator = train_annotator(
             self.corpus.rules[0],
             [row.source for row in self.corpus.sample(self.sample)],
             read_classes(self.classes) if self.classes else None,
             read_treebank(self.treebank) if self.treebank else (),
         )
-        write_arrays(into / _FILE, FORMAT, *annotator.stored())
+        write_arrays(Annotation(into, "").arrays, FORMAT, *annotator.stored())
         return {"words": len(annotator.lexicon.tokens)}
-
-
-def load_annotator(annotation: Annotation) -> Annotator:
-    with read_arrays(annotation.path / _FILE, FORMAT) as stored:
-        return Annotator.from_stored(*stored)

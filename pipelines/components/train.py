@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pipelines.artifacts import Corpus, Facts, Model, Records
-from pipelines.runner import Component, Runner
+from pipelines.runner import Component, Context
+from pipelines.store.layout import TENSORBOARD
 from pipelines.store.model_index import ModelIndex, Training
-from pipelines.store.workdir import TENSORBOARD
-from reorder_tf.data.sampling import spread_sample
 from reorder_tf.errors import InputError
 from reorder_tf.preorder import Preorderer
 from reorder_tf.runtime.deadline import Deadline
+from reorder_tf.runtime.sampling import spread_sample
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
 from reorder_tf.settings import ModelSettings, TrainSettings
 from reorder_tf.text.codec import Codec
@@ -48,7 +48,7 @@ class Train(Component[Model]):
         minutes = self.deadline.minutes if self.deadline else None
         return ModelIndex(workdir).place(self.training, self.epochs, minutes)
 
-    def build(self, into: Path, runner: Runner) -> Facts:
+    def build(self, into: Path, context: Context) -> Facts:
         start_tensorflow()
         from reorder_tf.serving.trained import TrainedModel
         from reorder_tf.training import DevScores
@@ -59,14 +59,14 @@ class Train(Component[Model]):
 
         strategy = default_strategy()
         announce_devices(strategy)
-        index, seed = ModelIndex(runner.workdir), self.training.recipe.seed
+        index, seed = ModelIndex(context.workdir), self.training.recipe.seed
         start = index.start(self.training).path
         codec, preorderer = Codec.load(start), Preorderer.load(start)
         sources, references = (
             spread_sample(side, len(side), _DEV_CHECK) for side in self.corpus.held_out("dev")
         )
         checkpoint = self._checkpoint(index.checkpoint(self.training))
-        board = Board(runner.workdir / TENSORBOARD / checkpoint.stem)
+        board = Board(context.workdir / TENSORBOARD / checkpoint.stem)
         data = TrainingData(
             self.records.tfrecords,
             codec,

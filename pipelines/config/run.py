@@ -1,5 +1,6 @@
 """All that a run is told, as one typed config. The descriptions are the reference in docs/settings.md."""
 
+from enum import Enum
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -17,6 +18,9 @@ from reorder_tf.settings import (
     TrainSettings,
     Variant,
 )
+from reorder_tf.text.languages import AUTO
+
+EXAMPLE_LANGUAGES = "en", "fa"
 
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
 Synthesis = Literal["back_translated", "reordered", "word_by_word"]
@@ -56,21 +60,28 @@ PRESETS: dict[str, dict[str, Any]] = {
 }
 
 
+class Role(Enum):
+    """Marks a setting that is not among a recipe's. Any other shapes the model: a change trains anew."""
+
+    SERVING = "No weight depends on it."
+    IDENTITY = "A recipe has a field of its own for it."
+
+
 class Member(Settings):
     variant: Variant | None = None
     seed: Seed | None = None
 
 
 class Config(Settings):
-    version: Literal[1] = Field(1, description="The config's format.")
-    preset: Literal["default", "best", "paper", "tiny"] = Field(
+    version: Annotated[Literal[1], Role.SERVING] = Field(1, description="The config's format.")
+    preset: Annotated[Literal["default", "best", "paper", "tiny"], Role.IDENTITY] = Field(
         "default",
         description="Other defaults: `best` (five times as long), the `paper`'s, or `tiny` for trials.",
     )
-    workdir: Path | None = Field(
+    workdir: Annotated[Path | None, Role.SERVING] = Field(
         None, description="Where the run keeps its work. By default `work/SOURCE-TARGET`."
     )
-    export_dir: Path | None = Field(
+    export_dir: Annotated[Path | None, Role.SERVING] = Field(
         None, description="TF Serving's base path. By default `saved_models/SOURCE-TARGET`."
     )
     links: Path | None = Field(
@@ -80,7 +91,9 @@ class Config(Settings):
     treebank: Path | None = Field(
         None, description="A CoNLL-U file in the source language, to train a tagger on."
     )
-    init_from: Path | None = Field(None, description="A finished work directory, whose model is fine-tuned.")
+    init_from: Annotated[Path | None, Role.IDENTITY] = Field(
+        None, description="A finished work directory, whose model is fine-tuned."
+    )
     monolingual: Path | None = Field(
         None, description="Raw text in the target language, one sentence a line."
     )
@@ -89,20 +102,24 @@ class Config(Settings):
         min_length=1,
         description="How that text gets its sources: `back_translated`, `reordered` or `word_by_word`.",
     )
-    memory: Paths | None = Field(
+    memory: Annotated[Paths | None, Role.SERVING] = Field(
         None,
         description="Approved pairs that win over all others, in any form that `--pairs` takes. "
         "They stay in force until others are given; `[]` removes them.",
     )
-    glossary: Paths | None = Field(
+    glossary: Annotated[Paths | None, Role.SERVING] = Field(
         None, description="Terms and their translations, likewise. Equal sides mean: do not translate."
     )
-    remember: bool = Field(True, description="Whether the export's memory holds the training pairs.")
-    protect: tuple[Annotated[str, AfterValidator(check_pattern)], ...] = Field(
+    remember: Annotated[bool, Role.SERVING] = Field(
+        True, description="Whether the export's memory holds the training pairs."
+    )
+    protect: Annotated[tuple[Annotated[str, AfterValidator(check_pattern)], ...], Role.SERVING] = Field(
         (), description="RE2 patterns of further text that must reach the output unchanged."
     )
-    seed: Seed = Field(1, description="Fixes the initial weights, the batches and dropout.")
-    time_limit: float | None = Field(
+    seed: Annotated[Seed, Role.IDENTITY] = Field(
+        1, description="Fixes the initial weights, the batches and dropout."
+    )
+    time_limit: Annotated[float | None, Role.SERVING] = Field(
         None, gt=0, description="Minutes for the whole run. Training is planned to end in time for the push."
     )
     train_pairs: int | None = Field(
@@ -117,15 +134,15 @@ class Config(Settings):
     tokenize: str | None = Field(
         None, description="sacreBLEU's tokeniser. By default it suits the target text."
     )
-    ensemble: tuple[Member, ...] = Field(
+    ensemble: Annotated[tuple[Member, ...], Role.IDENTITY] = Field(
         (), description="Train several members, each with its own `variant` or `seed`."
     )
-    data: Data = Data()
+    data: Annotated[Data, Role.IDENTITY] = Data()
     align: AlignSettings = AlignSettings()
     preorder: PreorderSettings = PreorderSettings()
     model: ModelSettings = ModelSettings()
     train: TrainSettings = TrainSettings()
-    decode: DecodeSettings = DecodeSettings()
+    decode: Annotated[DecodeSettings, Role.SERVING] = DecodeSettings()
     _from_preset: dict[str, Any] = PrivateAttr(default_factory=dict)
 
     @model_validator(mode="after")
@@ -153,6 +170,28 @@ class Config(Settings):
     def name(self) -> str:
         source, target = self.data.written_languages
         return "example" if self.is_example else f"{source or 'source'}-{target or 'target'}"
+
+    @property
+    def stored(self) -> dict[str, Any]:
+        """As JSON."""
+        return self.model_dump(mode="json", exclude_none=True)
+
+    @property
+    def home(self) -> Path:
+        """The work directory."""
+        return self.workdir or Path("work", self.name)
+
+    @property
+    def base_path(self) -> Path:
+        return self.export_dir or Path("saved_models", self.name)
+
+    @property
+    def languages(self) -> tuple[str, str]:
+        return EXAMPLE_LANGUAGES if self.is_example else self.data.languages
+
+    @property
+    def bleu_tokenizer(self) -> str:
+        return self.tokenize or ("none" if self.data.pretokenized else AUTO)
 
 
 def usual_epochs(preset: str) -> int | None:

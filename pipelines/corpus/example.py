@@ -10,7 +10,7 @@ from pipelines.config.data import Data
 from reorder_tf.runtime.storage import atomic
 
 Phrase = tuple[str, str]  # English, Persian
-PAIRS, LANGUAGES = 4000, ("en", "fa")
+PAIRS = 4000
 _ZWNJ = "\u200c"
 
 

@@ -58,6 +58,11 @@ class GivenText:
         """A split without files is empty."""
         return {split: list(self._own_split(split)) for split in SPLITS}
 
+    @property
+    def needs_test(self) -> bool:
+        """Whether a test set must be held out of the pairs."""
+        return not self.own_splits["test"]
+
     @cached_property
     def learnt_from(self) -> str:
         """A digest of all that a model depends on. The test set is no part of that."""

@@ -2,15 +2,33 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
-from pipelines.artifacts import Corpus
+from pipelines.artifacts import Corpus, Model, digest_of
 from pipelines.corpus.given_text import REPLAYED, Raw
-from pipelines.corpus.ledger import mark_of
-from reorder_tf.data.sampling import spread_sample
+from pipelines.corpus.ledger import Ledger, mark_of
 from reorder_tf.graph.additions import TextPair
+from reorder_tf.runtime.sampling import spread_sample
 from reorder_tf.runtime.storage import write_json
 
 _REPLAYED_PER_PAIR, _LEAST_REPLAYED = 4, 10_000
+
+
+class Parent(NamedTuple):
+    """The model that a run fine-tunes, with its text and the splits of its work directory."""
+
+    model: Model
+    corpus: Corpus
+    ledger: Ledger
+
+    @property
+    def name(self) -> str:
+        return "/".join(self.model.path.parts[-2:])
+
+    @property
+    def digest(self) -> str:
+        """A ledger only grows, so it never changes how a corpus that it has seen is split."""
+        return digest_of([self.corpus.digest, self.name])
 
 
 class Inheritance:

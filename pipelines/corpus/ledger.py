@@ -10,7 +10,6 @@ import numpy as np
 import regex
 
 from pipelines.corpus.given_text import SPLITS
-from pipelines.store.workdir import LEDGER
 from reorder_tf.errors import InputError
 from reorder_tf.runtime.storage import read_arrays, write_arrays
 
@@ -41,15 +40,15 @@ class Ledger:
         self._marks = {split: marks_of(()) for split in (*SPLITS, TRAIN)}
 
     @classmethod
-    def load(cls, workdir: Path) -> Self:
+    def load(cls, path: Path) -> Self:
         ledger = cls()
-        if (workdir / LEDGER).exists():
-            with read_arrays(workdir / LEDGER, FORMAT) as (_, arrays):
+        if path.exists():
+            with read_arrays(path, FORMAT) as (_, arrays):
                 ledger._marks = {split: arrays[split] for split in ledger._marks}
         return ledger
 
-    def save(self, workdir: Path) -> None:
-        write_arrays(workdir / LEDGER, FORMAT, {}, self._marks)
+    def save(self, path: Path) -> None:
+        write_arrays(path, FORMAT, {}, self._marks)
 
     def enter(self, split: str, marks: np.ndarray) -> None:
         """A sentence that has a split already keeps it."""

@@ -5,16 +5,15 @@ from pathlib import Path
 from pipelines.artifacts import Corpus
 from pipelines.config.data import Data
 from pipelines.config.run import Config
-from pipelines.store.workdir import REVERSE
 from reorder_tf.runtime.storage import atomic
 
 _TIME_SHARE = 0.25
 _OF_ONE_DIRECTION = ("links", "classes", "treebank", "init_from", "tokenize", "train_pairs", "monolingual")
 
 
-def reverse_config(config: Config, corpus: Corpus, workdir: Path, languages: tuple[str, str]) -> Config:
-    """Writes the corpus's training and dev pairs, turned round. No test pair is among them."""
-    home, files = workdir / REVERSE, {}
+def reverse_config(config: Config, corpus: Corpus, home: Path) -> Config:
+    """Writes the corpus's training and dev pairs, turned round, into `home`. No test pair is among them."""
+    files, languages = {}, config.languages
     for prefix, split in ("", "train"), ("dev_", "dev"):
         for side, texts in zip(("target", "source"), corpus.held_out(split), strict=True):
             path = files[prefix + side] = home / "text" / f"{split}-{side}"

@@ -4,19 +4,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pipelines.artifacts import Answers, Export, Facts
-from pipelines.runner import Component, Runner
+from pipelines.runner import Component, Context
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
 
 
 @dataclass(frozen=True)
 class Answer(Component[Answers]):
     stage, output = "evaluate", Answers
-    version = 2
 
     export: Export
     texts: dict[str, list[str]]
 
-    def build(self, into: Path, runner: Runner) -> Facts:
+    def build(self, into: Path, context: Context) -> Facts:
         start_tensorflow()
         from reorder_tf.serving.translator import Translator
 

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from pipelines.artifacts import Answers, Corpus, Facts
-from pipelines.runner import Component, Runner
+from pipelines.runner import Component, Context
 from reorder_tf.data.cleaning import MAX_WORDS
 from reorder_tf.runtime.progress import progress, say
 from reorder_tf.text.chunks import chunks
@@ -29,7 +29,7 @@ class PhraseBased(Component[Answers]):
     corpus: Corpus
     texts: dict[str, list[str]]
 
-    def build(self, into: Path, runner: Runner) -> Facts:
+    def build(self, into: Path, context: Context) -> Facts:
         from machine.translation.thot import ThotSmtModel
 
         splitter = Splitter(self.corpus.rules[0])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
-from pipelines.artifacts import Alignment, Answers, Corpus, Export, Model, Ordering
+from pipelines.artifacts import Alignment, Answers, Corpus
 from pipelines.config.run import Config
 from pipelines.experiment.answer import Answer
 from pipelines.experiment.figures import Figures, Outcome, Texts, study_figures
@@ -13,8 +13,8 @@ from pipelines.experiment.plan import Study, Trial, trials
 from pipelines.experiment.rows import SMT, UPPER_BOUND
 from pipelines.experiment.sentences import explained_sentences
 from pipelines.experiment.upper_bound import AnswerInReferenceOrder
-from pipelines.pipeline import Pipeline
-from pipelines.runner import Component
+from pipelines.runner import Component, Context, Runner
+from pipelines.running import advance
 from reorder_tf.errors import InputError
 from reorder_tf.formats.readers import read_two_files
 from reorder_tf.runtime.progress import say
@@ -31,7 +31,7 @@ class Experiment:
         """Yields all figures so far, whenever a study has finished a seed."""
         prepared = []
         for study in studies:
-            corpus = self._pipeline(study.config, "corpus").made(Corpus)[-1]
+            corpus = self._advance(study.config, "corpus").made["corpus"][-1]
             prepared.append((study.config, corpus, _texts(study, corpus)))
             for trial in trials(study.config, self._seeds):
                 self._forecast.expect(trial.config, corpus.size)
@@ -43,8 +43,8 @@ class Experiment:
             finished.append(figures)
 
     def _study(self, config: Config, corpus: Corpus, texts: Texts) -> Iterator[Figures]:
-        shared = self._pipeline(config, "preorder")
-        (alignment,), (ordering,) = shared.made(Alignment), shared.made(Ordering)
+        shared = self._advance(config, "preorder")
+        (alignment,), (ordering,) = shared.made["align"], shared.made["preorder"]
         sentences = explained_sentences(corpus, alignment, ordering, *texts["test"])
         sources = {name: own for name, (own, _) in texts.items()}
         outcomes = []
@@ -52,31 +52,32 @@ class Experiment:
             for trial in own:
                 say(f"{config.name}, {corpus.size:,} pairs: {trial.row}, seed {seed}. {self._forecast}")
                 outcomes.append(
-                    Outcome(SMT, seed, [], shared.runner.run(PhraseBased(corpus, sources)).by_text)
+                    Outcome(SMT, seed, [], shared.run(PhraseBased(corpus, sources)).by_text)
                     if trial.row == SMT
                     else self._neural(trial, texts, alignment)
                 )
-            figures = study_figures(outcomes, texts, sentences, shared.tokenize)
+            figures = study_figures(outcomes, texts, sentences, config.bleu_tokenizer)
             yield {"name": config.name, "pairs": corpus.size, **figures}
 
     def _neural(self, trial: Trial, texts: Texts, alignment: Alignment) -> Outcome:
-        pipeline = self._pipeline(trial.config, "export")
-        models = [model.facts for model in pipeline.made(Model)]
+        runner = self._advance(trial.config, "export")
+        models = [model.facts for model in runner.made["train"]]
         self._forecast.finish(trial.config, (model["history"][-1]["seconds"] for model in models))
-        export = pipeline.made(Export)[0]
+        export = runner.made["export"][0]
         answering: Component[Answers] = Answer(export, {name: own for name, (own, _) in texts.items()})
         if trial.row == UPPER_BOUND:
             # That export is rl-hg's. It lends its search settings, and never sees a reference's order.
             stored = read_json(export.path / DESCRIPTION)
             answering = AnswerInReferenceOrder(
-                pipeline.made(Model)[0], alignment, stored["beam"], stored["length_penalty"], dict(texts)
+                runner.made["train"][0], alignment, stored["beam"], stored["length_penalty"], dict(texts)
             )
-        return Outcome(trial.row, trial.seed, models, pipeline.runner.run(answering).by_text)
+        return Outcome(trial.row, trial.seed, models, runner.run(answering).by_text)
 
-    def _pipeline(self, config: Config, until: str) -> Pipeline:
-        pipeline = Pipeline(config, self._beam_options, quiet=True)
-        pipeline.advance(until)
-        return pipeline
+    def _advance(self, config: Config, until: str) -> Runner:
+        runner = Runner(Context(config.home.absolute(), self._beam_options), until, shows_reuse=False)
+        advance(config, runner, is_trial=True)
+        runner.until = "evaluate"  # For the trial's own components.
+        return runner
 
 
 def _texts(study: Study, corpus: Corpus) -> Texts:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pipelines.artifacts import Alignment, Answers, Facts, Model
-from pipelines.runner import Component, Runner
+from pipelines.runner import Component, Context
 from reorder_tf.align.aligner import Aligner
 from reorder_tf.align.symmetrize import GROW_DIAG_FINAL_AND, symmetrized
 from reorder_tf.preorder import heuristic_order
@@ -17,7 +17,6 @@ _REQUEST = 500
 @dataclass(frozen=True)
 class AnswerInReferenceOrder(Component[Answers]):
     stage, output = "evaluate", Answers
-    version = 2
 
     model: Model
     alignment: Alignment
@@ -25,7 +24,7 @@ class AnswerInReferenceOrder(Component[Answers]):
     length_penalty: float
     texts: dict[str, tuple[list[str], list[str]]]  # Sources and references.
 
-    def build(self, into: Path, runner: Runner) -> Facts:
+    def build(self, into: Path, context: Context) -> Facts:
         start_tensorflow()
         import tensorflow as tf
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import reorder_tf
-from pipelines.reports.verdict import SPLIT_NAMES, comparisons, spans_line, verdict
+from pipelines.artifacts import SPLIT_NAMES
+from pipelines.reports.verdict import comparisons, spans_line, verdict
 from reorder_tf.evaluation.scores import METRICS
 
 

@@ -7,11 +7,10 @@ from typing import Any
 from pipelines.artifacts import Corpus, Evaluation
 from pipelines.reports.pages import write_page
 from pipelines.reports.verdict import comparisons, spans_line, verdict
-from pipelines.store.workdir import REPORTS
 from reorder_tf.runtime.storage import read_json
 
 
-def write_review(workdir: Path, summary: Mapping[str, Any], corpus: Corpus, evaluation: Evaluation) -> Path:
+def write_review(summary: Mapping[str, Any], corpus: Corpus, evaluation: Evaluation) -> None:
     rows = zip(corpus.pairs("test"), read_json(evaluation.path / "test.json"), strict=True)
     sentences = [{"source": source, "reference": reference, **answer} for (source, reference), answer in rows]
     figures = {
@@ -20,6 +19,4 @@ def write_review(workdir: Path, summary: Mapping[str, Any], corpus: Corpus, eval
         "spans": spans_line(summary),
         "sentences": sorted(sentences, key=lambda sentence: sentence["chrf"]),
     }
-    path = workdir / REPORTS / "review.html"
-    write_page(path, f"Test sentences of {summary['name']}", "review.js", figures)
-    return path
+    write_page(Path(summary["review"]), f"Test sentences of {summary['name']}", "review.js", figures)

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-SPLIT_NAMES = {"dev": "Dev", "earlier": "Earlier dev", "test": "Test"}
-FLOORS = {"copy": "copying the source", "nearest": "the nearest training sentence"}
+BASELINES = {"copy": "copying the source", "nearest": "the nearest training sentence"}
 _POOR_BLEU, _GOOD_BLEU, _CLEAR_LEAD = 20, 45, 3
 _ENOUGH_PAIRS = 10_000
 
@@ -12,7 +11,7 @@ _ENOUGH_PAIRS = 10_000
 def comparisons(summary: Mapping[str, Any]) -> Iterator[tuple[str, Mapping[str, float]]]:
     """What the test scores should be read beside."""
     yield "the network alone", summary["network_scores"]["test"]
-    yield from ((FLOORS[name], scores) for name, scores in summary["floors"].items())
+    yield from ((BASELINES[name], scores) for name, scores in summary["baselines"].items())
 
 
 def spans_line(summary: Mapping[str, Any]) -> str:
@@ -23,11 +22,11 @@ def spans_line(summary: Mapping[str, Any]) -> str:
 def verdict(summary: Mapping[str, Any]) -> str:
     """Judges the network alone, since new text is what it must translate."""
     own, pairs = summary["network_scores"]["test"], summary["pairs"]["train"]
-    floor, best = max(summary["floors"].items(), key=lambda named: named[1]["chrf"])
+    baseline, best = max(summary["baselines"].items(), key=lambda named: named[1]["chrf"])
     if summary["name"] == "example":
         return "The example is synthetic: its model knows one small grammar, and nothing else."
     if own["chrf"] < best["chrf"] + _CLEAR_LEAD:
-        judgement = f"This model is poor: it does little or no better than {FLOORS[floor]}."
+        judgement = f"This model is poor: it does little or no better than {BASELINES[baseline]}."
     elif own["bleu"] < _POOR_BLEU:
         judgement = "This model is poor: expect most of its translations to be wrong."
     elif own["bleu"] < _GOOD_BLEU:

@@ -9,8 +9,8 @@ from pydantic import BaseModel
 from pipelines.config.data import Files
 from pipelines.config.run import Config
 from pipelines.corpus.files import read_pairs
-from pipelines.store.model_index import read_record, write_record
-from pipelines.store.workdir import TRAINED
+from pipelines.store.layout import TRAINED
+from pipelines.store.records import read_record, write_record
 from reorder_tf.errors import InputError
 from reorder_tf.formats.pairs import why_unusable
 from reorder_tf.graph.additions import TextPair
@@ -27,8 +27,9 @@ class Approved(BaseModel, frozen=True):
     glossary: list[TextPair] = []
 
     @classmethod
-    def in_force(cls, config: Config, workdir: Path, languages: tuple[str, str]) -> Self:
+    def in_force(cls, config: Config) -> Self:
         """What `config` names, or else what the work directory had, or else what its parent has."""
+        workdir, languages = config.home, config.languages
         stored = [
             home / _RECORD for home in (workdir, config.init_from) if home and (home / _RECORD).exists()
         ]

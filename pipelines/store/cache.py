@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from pipelines.artifacts import MANIFEST
-from pipelines.store.migrations.inventory import inventory_of
-from pipelines.store.workdir import ARTIFACTS, REVERSE, STAGES, claimed, format_of
+from pipelines.store.layout import ARTIFACTS, REVERSE, STAGES, format_of
+from pipelines.store.workdir import claimed
 from reorder_tf.errors import InputError
 from reorder_tf.runtime.storage import remove
 
@@ -26,12 +25,5 @@ def free_cache(workdir: Path) -> int:
 
 
 def _cached(workdir: Path) -> Iterator[Path]:
-    of_format1 = inventory_of(workdir).digests
-    for path in (workdir / ARTIFACTS).glob("*"):
-        if not (named := _CACHED.fullmatch(path.name)) or any(path.rglob("model.keras")):
-            continue
-        if path.name not in of_format1 or named[1] not in ("corpus", "preorder", "records"):
-            yield path
-        elif named[1] != "corpus":
-            # Format 1 kept a model's text, and a checkpoint's codec and preorderer, nowhere but here.
-            yield from (path / part for part in (MANIFEST, "orders", "tfrecords"))
+    named = (path for path in (workdir / ARTIFACTS).glob("*") if _CACHED.fullmatch(path.name))
+    return (path for path in named if not any(path.rglob("model.keras")))

@@ -4,63 +4,43 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pipelines.artifacts import Corpus, Model
-from pipelines.config.run import Config
 from pipelines.corpus.given_text import GivenText
+from pipelines.corpus.inheritance import Parent
 from pipelines.store.finished_run import FinishedRun
-from pipelines.store.migrations.adoption import adopt, trainings_for
-from pipelines.store.migrations.inventory import inventory_of
 from pipelines.store.model_index import ModelIndex, Training
-from pipelines.store.recipe import Recipe, recipe_of
-from pipelines.store.workdir import ARTIFACTS
+from pipelines.store.recipe import Recipe
 from reorder_tf.text.codec import Codec
 
 
-def trainings_of(
-    index: ModelIndex, recipes: Sequence[Recipe], text: GivenText, parent: Model | None
-) -> list[Training | None]:
+def trainings_of(index: ModelIndex, recipes: Sequence[Recipe], text: GivenText) -> list[Training | None]:
     """One for each recipe, or None where training must begin. Those found share a codec, as members must."""
     found: list[Training | None] = []
-    shared, needs_test = None, not text.own_splits["test"]
+    shared = None
     for recipe in recipes:
-        if not (candidates := index.find(recipe, needs_test)):
-            adopt(index, recipe, text, parent)
-            candidates = index.find(recipe, needs_test)
+        candidates = index.find(recipe, text.needs_test)
         codecs = [Codec.load(index.start(training).path) for training in candidates]
         shared = shared or next(iter(codecs), None)
         found.append(candidates[codecs.index(shared)] if shared and shared in codecs else None)
     return found
 
 
-def corpus_of(parent: Model, workdir: Path) -> Corpus:
-    """The text of a model that `parent_of` found in `workdir`."""
-    index = ModelIndex(workdir)
-    own = (training for training in index.trainings() if parent in index.models(training))
-    training = next(own, None)
-    return index.open(training.corpus, Corpus) if training else FinishedRun(workdir).corpus
+def parent_of(run: FinishedRun, workdir: Path, text: GivenText) -> Parent:
+    """What `run` offers to a fine-tuning of `text` in `workdir`."""
+    index, model = run.index, run.models[0]
+    trainings = {own.digest: training for training in index.trainings() for own in index.models(training)}
+    if index.workdir.samefile(workdir):
+        model = _before(text, model, trainings, index) or model
+    training = trainings.get(model.digest)
+    return Parent(model, index.open(training.corpus, Corpus) if training else run.corpus, run.ledger)
 
 
-def parent_of(index: ModelIndex, config: Config, text: GivenText) -> Model | None:
+def _before(
+    text: GivenText, newest: Model, trainings: dict[str, Training], index: ModelIndex
+) -> Model | None:
     """A fine-tuning that is repeated in its parent's directory starts from that parent, not from itself."""
-    if not config.init_from:
-        return None
-    newest = FinishedRun(config.init_from).models[0]
-    if not config.init_from.samefile(index.workdir):
-        return newest
-    paths = (index.workdir / ARTIFACTS / name for name in inventory_of(index.workdir).names("train"))
-    of_format1 = [
-        model for path in paths if (path / "model.keras").exists() and (model := Model.sealed(path))
-    ]
-    models = {model.digest: model for model in of_format1}
-    trainings = list(index.trainings())
-    for parent in of_format1:  # Their parents were never written down.
-        trainings += trainings_for(index, recipe_of(config, config.members[0], text, parent), text, parent)
-    recipes = {}
-    for training in trainings:
-        for model in index.models(training):
-            models[model.digest], recipes[model.digest] = model, training.recipe
-    recipe = recipes.pop(newest.digest, None)
-    while recipe and recipe.parent in models:
-        if recipe.text == text.learnt_from:
-            return models[recipe.parent]
-        recipe = recipes.pop(recipe.parent, None)
-    return newest
+    models, training = {model.digest: model for model in index.every_model()}, trainings.get(newest.digest)
+    while training and (parent := models.pop(training.recipe.parent or "", None)):
+        if training.recipe.text == text.learnt_from:
+            return parent
+        training = trainings.get(parent.digest)
+    return None

@@ -10,33 +10,28 @@
 Each training has its own record, so damage to one file hides no other model.
 """
 
-import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel
 
-from pipelines.artifacts import Corpus, Facts, Model, seal
+from pipelines.artifacts import Artifact, Corpus, Facts, Model, digest_of, seal
+from pipelines.config.run import usual_epochs
+from pipelines.store.layout import CHECKPOINTS, TRAINED
 from pipelines.store.recipe import Recipe
-from pipelines.store.workdir import CHECKPOINTS, TRAINED
+from pipelines.store.records import read_record, write_record
 from reorder_tf.errors import InputError
 from reorder_tf.preorder import Preorderer
 from reorder_tf.runtime.progress import warn
 from reorder_tf.runtime.storage import (
     DamageError,
     atomic,
-    check_format,
-    read_json,
-    reading,
     remove,
-    write_json,
 )
 from reorder_tf.text.codec import Codec
 
-FORMAT = 1
 _RECORD, _START, _CURRENT = "training.json", "start", "current.json"
-Record = TypeVar("Record", bound=BaseModel)
 
 
 class Training(BaseModel, frozen=True):
@@ -49,7 +44,6 @@ class Training(BaseModel, frozen=True):
     holds_out_test: bool  # If not, it has learnt from the pairs that would make a test set.
     sources: dict[str, str]  # The cache's artifacts that it began with, by stage.
     facts: Facts  # Theirs.
-    adopted: list[str] = []  # Models that lie where a work directory of format 1 had them.
 
 
 class Current(BaseModel, frozen=True):
@@ -85,7 +79,26 @@ class ModelIndex:
         ]
         return sorted(found, key=lambda training: not self.models(training))
 
-    def begin(self, training: Training, codec: Path, preorderer: Path) -> None:
+    def begin(
+        self, recipe: Recipe, corpus: Corpus, holds_out_test: bool, sources: Mapping[str, Artifact]
+    ) -> Training:
+        """Enters a new training, given the artifact of each stage that prepared it."""
+        ordering, records = sources["preorder"], sources["records"]
+        # With these in its name, a checkpoint never meets another codec or preorderer.
+        key = digest_of([recipe.model_dump(), holds_out_test, ordering.digest, records.digest])
+        training = Training(
+            name=f"{recipe.resolved['model.variant']}-{key[:12]}",
+            recipe=recipe,
+            usual_epochs=usual_epochs(recipe.preset),
+            corpus=self.keep(corpus),
+            holds_out_test=holds_out_test,
+            sources={stage: self.relative(artifact.path) for stage, artifact in sources.items()},
+            facts={**ordering.facts, **records.facts},
+        )
+        self.enter(training, records.path, ordering.path)
+        return training
+
+    def enter(self, training: Training, codec: Path, preorderer: Path) -> None:
         """Records a training, with copies of the codec and the preorderer in those directories."""
         start = self._home / training.name / _START
         with atomic(start, durable=True) as partial:
@@ -94,7 +107,10 @@ class ModelIndex:
             Preorderer.load(preorderer).save(partial)
             seal(partial, {})
             remove(start)
-        write_record(start.with_name(_RECORD), training)
+        write_record(self.record(training), training)
+
+    def record(self, training: Training) -> Path:
+        return self._home / training.name / _RECORD
 
     def start(self, training: Training) -> Model:
         """A directory with its codec and preorderer."""
@@ -105,9 +121,6 @@ class ModelIndex:
 
     def place(self, training: Training, epochs: int | None, minutes: float | None = None) -> Path:
         """Where its model of at most that many epochs and minutes lies, or will lie."""
-        for model in self._sealed([self.workdir / path for path in training.adopted]):
-            if model.facts["train"]["epochs"] == epochs:
-                return model.path
         whole = self._home / training.name / f"epochs-{epochs or 'planned'}"
         return (
             whole.with_name(f"{whole.name}-minutes-{minutes:g}") if minutes and not whole.exists() else whole
@@ -115,17 +128,15 @@ class ModelIndex:
 
     def models(self, training: Training) -> list[Model]:
         """Its finished, undamaged ones."""
-        own = sorted((self._home / training.name).glob("epochs-*"))
-        return self._sealed([*(self.workdir / path for path in training.adopted), *own])
+        return _sealed((self._home / training.name).glob("epochs-*"))
+
+    def every_model(self) -> list[Model]:
+        """Also those whose training has no record."""
+        return _sealed(path.parent for path in self._home.glob("[!.]*/[!.]*/model.keras"))
 
     def keep(self, corpus: Corpus) -> str:
         """Copies a corpus out of the cache, and returns where it lies."""
-        path = self._home / f"corpus-{corpus.digest[:12]}"
-        if not Corpus.sealed(path):
-            with atomic(path, durable=True) as partial:
-                shutil.copytree(corpus.path, partial)
-                remove(path)
-        return self.relative(path)
+        return self.relative(corpus.copied(self._home / f"corpus-{corpus.digest[:12]}").path)
 
     def relative(self, path: Path) -> str:
         return path.relative_to(self.workdir).as_posix()
@@ -146,16 +157,6 @@ class ModelIndex:
     def _start(self, training: Training) -> Model | None:
         return Model.sealed(self._home / training.name / _START)
 
-    def _sealed(self, paths: Sequence[Path]) -> list[Model]:
-        return [model for path in paths if (model := Model.sealed(path))]
 
-
-def read_record(path: Path, kind: type[Record]) -> Record:
-    with reading(path):
-        stored = read_json(path)
-        check_format(stored.pop("format"), FORMAT, path)
-        return kind.model_validate(stored)
-
-
-def write_record(path: Path, record: BaseModel) -> None:
-    write_json(path, {"format": FORMAT, **record.model_dump(mode="json")}, durable=True)
+def _sealed(paths: Iterable[Path]) -> list[Model]:
+    return [model for path in sorted(paths) if (model := Model.sealed(path))]

@@ -5,19 +5,13 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from pipelines.artifacts import Model
-from pipelines.config.run import Config, Member
+from pipelines.artifacts import Model, identity
+from pipelines.config.run import Config, Member, Role
 from pipelines.corpus.given_text import GivenText
-from pipelines.runner import identity
-from reorder_tf.settings import ModelSettings
+from reorder_tf.settings import AlignSettings, ModelSettings, PreorderSettings
 
 EPOCHS = "train.epochs"  # Left out of a recipe, so that another number continues the same training.
 _RATE, _GENTLER = "train.learning_rate", 3  # A fine-tuning must not undo what its parent has learnt.
-# The parts of a config that change what is learnt. No other setting ever makes a model train again.
-_SHAPING = (
-    *("links", "classes", "treebank", "train_pairs", "vocabulary", "tokenize", "monolingual", "synthetic"),
-    *("align", "preorder", "model", "train"),
-)
 
 
 class Recipe(BaseModel, frozen=True):
@@ -36,6 +30,14 @@ class Recipe(BaseModel, frozen=True):
 
     def section(self, name: str) -> dict[str, Any]:
         return section_of(self.resolved, name)
+
+    @property
+    def align(self) -> AlignSettings:
+        return AlignSettings(**self.section("align"))
+
+    @property
+    def preorder(self) -> PreorderSettings:
+        return PreorderSettings(**self.section("preorder"))
 
 
 def recipe_of(config: Config, member: Member, text: GivenText, parent: Model | None) -> Recipe:
@@ -71,7 +73,9 @@ def section_of(settings: Mapping[str, Any], name: str) -> dict[str, Any]:
 
 
 def _settings(config: Config) -> Iterator[tuple[str, Any, bool]]:
-    for name in _SHAPING:
+    for name, field in type(config).model_fields.items():
+        if any(isinstance(mark, Role) for mark in field.metadata):
+            continue
         part = getattr(config, name)
         if isinstance(part, BaseModel):
             yield from ((f"{name}.{key}", identity(own), key in part.model_fields_set) for key, own in part)

@@ -3,20 +3,29 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from filelock import FileLock, Timeout
 
 from pipelines.artifacts import Artifact
+from pipelines.store import migrations
+from pipelines.store.layout import (
+    ARTIFACTS,
+    CHECKPOINTS,
+    EXAMPLE,
+    LEDGER,
+    LOCK,
+    REPORTS,
+    SUMMARY,
+    SUMMARY_FORMAT,
+    TENSORBOARD,
+    TRAINED,
+    format_of,
+    mark,
+)
 from reorder_tf.errors import InputError
-from reorder_tf.runtime.storage import check_format, read_json, reading, remove_partials, write_json
+from reorder_tf.runtime.storage import read_record, reading, remove_partials
 
-FORMAT, SUMMARY_FORMAT = 2, 1
-STAGES = ("corpus", "text", "align", "preorder", "records", "train", "export", "evaluate", "push")
-SUMMARY, ARTIFACTS, CHECKPOINTS = "summary.json", "artifacts", "checkpoints"
-TENSORBOARD, EXAMPLE, REPORTS = "tensorboard", "example", "reports"
-TRAINED, LEDGER, REVERSE = "trained", "splits.npz", "reverse"
-_MARKER, _LOCK = "reorder-tf.json", ".reorder-tf.lock"
 Kind = TypeVar("Kind", bound=Artifact)
 
 
@@ -27,55 +36,34 @@ def claimed(workdir: Path) -> Iterator[None]:
         raise InputError(f"{workdir} is a file. --workdir names a directory.")
     workdir.mkdir(parents=True, exist_ok=True)
     try:
-        lock = FileLock(workdir / _LOCK).acquire(blocking=False)
+        lock = FileLock(workdir / LOCK).acquire(blocking=False)
     except Timeout as error:
         raise InputError(
             f"{workdir} is busy: another run is using it. Wait, or choose another --workdir."
         ) from error
     with lock:
-        _mark(workdir)
+        if not format_of(workdir):
+            _take_over(workdir)
+        migrations.upgrade(workdir)
         trainings = (workdir / TRAINED).glob("[!.]*/")
         for directory in (workdir, workdir / ARTIFACTS, workdir / CHECKPOINTS, workdir / TRAINED, *trainings):
             remove_partials(directory)
         yield
 
 
-def format_of(workdir: Path) -> int | None:
-    """None if no run has used it."""
-    marker = workdir / _MARKER
-    if not marker.exists():
-        return None
-    with reading(marker):
-        return check_format(read_json(marker)["format"], FORMAT, workdir)
-
-
-def _mark(workdir: Path) -> None:
-    if (found := format_of(workdir)) == FORMAT:
-        return
-    if found:
-        from pipelines.store.migrations.inventory import upgrade  # It needs this module.
-
-        upgrade(workdir)
-    else:
-        for name in (SUMMARY, ARTIFACTS, CHECKPOINTS, TENSORBOARD, EXAMPLE, REPORTS, TRAINED, LEDGER):
-            if (workdir / name).exists():
-                raise InputError(
-                    f"{workdir} holds a {name} that reorder-tf did not write. Choose another --workdir."
-                )
-    write_json(workdir / _MARKER, {"format": FORMAT}, durable=True)
-
-
-def read_summary(workdir: Path) -> dict[str, Any]:
-    with reading(workdir / SUMMARY):
-        summary = read_json(workdir / SUMMARY)
-        check_format(summary["format"], SUMMARY_FORMAT, workdir)
-        return summary
+def _take_over(workdir: Path) -> None:
+    for name in (SUMMARY, ARTIFACTS, CHECKPOINTS, TENSORBOARD, EXAMPLE, REPORTS, TRAINED, LEDGER):
+        if (workdir / name).exists():
+            raise InputError(
+                f"{workdir} holds a {name} that reorder-tf did not write. Choose another --workdir."
+            )
+    mark(workdir)
 
 
 def finished(workdir: Path, stage: str, kind: type[Kind]) -> list[Kind]:
     """What the last run in `workdir` made at a stage."""
     with reading(workdir / SUMMARY):
-        paths = read_summary(workdir)["artifacts"].get(stage, [])
+        paths = read_record(workdir / SUMMARY, SUMMARY_FORMAT, {})["artifacts"].get(stage, [])
         found = [artifact for path in paths if (artifact := kind.sealed(workdir.absolute() / path))]
     if not paths or len(found) < len(paths):
         raise InputError(

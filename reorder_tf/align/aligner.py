@@ -10,8 +10,8 @@ from thot import alignment
 
 from reorder_tf.align.links import Links
 from reorder_tf.align.symmetrize import GROW_DIAG_FINAL_AND, symmetrized
-from reorder_tf.data.sampling import spread_sample
 from reorder_tf.runtime.progress import progress
+from reorder_tf.runtime.sampling import spread_sample
 from reorder_tf.runtime.storage import read_json, write_json
 from reorder_tf.settings import AlignSettings
 from reorder_tf.text.rule_table import splitter_for

@@ -6,12 +6,12 @@ from functools import cache
 import numpy as np
 import tensorflow as tf
 
-from reorder_tf.data.sampling import spread_sample
 from reorder_tf.evaluation.calibration import calibrated, sentence_chrf
 from reorder_tf.evaluation.scores import length_ratio
 from reorder_tf.graph.additions import TextPair
 from reorder_tf.graph.target.evidence import PRIOR
 from reorder_tf.graph.translation import TranslationGraph
+from reorder_tf.runtime.sampling import spread_sample
 from reorder_tf.settings import DecodeSettings
 
 _PAIRS = 1000

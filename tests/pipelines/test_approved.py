@@ -144,6 +144,6 @@ def test_the_verdict(bleu, chrf, pairs, words):
     summary = {
         "name": "a-b",
         "pairs": {"train": pairs},
-        "floors": {"copy": {"chrf": 20}, "nearest": {"chrf": 40}},
+        "baselines": {"copy": {"chrf": 20}, "nearest": {"chrf": 40}},
     }
     assert words in verdict(summary | {"network_scores": {"test": {"bleu": bleu, "chrf": chrf}}})

@@ -81,7 +81,7 @@ def test_a_time_limit_cuts_training_short_and_a_later_run_goes_on(cli, corpus_fl
 
     fakes.without_dev_check(monkeypatch)
     monkeypatch.setattr("reorder_tf.training.step.Stepper.__call__", step)
-    for module in "reorder_tf.runtime.deadline", "reorder_tf.training.trainer", "pipelines.pipeline":
+    for module in "reorder_tf.runtime.deadline", "reorder_tf.training.trainer", "pipelines.plan":
         monkeypatch.setattr(
             f"{module}.time", SimpleNamespace(monotonic=lambda: clock[0] + next(ticks) * 1e-6)
         )

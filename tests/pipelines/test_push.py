@@ -9,18 +9,21 @@ from pathlib import Path
 import pytest
 
 from pipelines.artifacts import Export, seal
-from pipelines.components.push import ORIGIN, push
 from pipelines.corpus.example import sentence_pairs
+from pipelines.publishing.base_path import BasePath
+from pipelines.store.layout import LOCK, ORIGIN
+from pipelines.store.origin import Origin
 from reorder_tf.serving.versions import versions
 from tests import fakes
 
 KILLED_IN_PUSH = """
 import os, pathlib, sys
 from pipelines.artifacts import Export
-from pipelines.components.push import push
-
+from pipelines.publishing.base_path import BasePath
+from pipelines.store.origin import Origin
 pathlib.Path.write_text = lambda *_, **__: os.kill(os.getpid(), 9)
-push(Export.sealed(pathlib.Path(sys.argv[1])), pathlib.Path(sys.argv[2]), "card", lambda: None)
+with BasePath.locked(pathlib.Path(sys.argv[2])) as base:
+    base.add(Export.sealed(pathlib.Path(sys.argv[1])), Origin(languages=("", "")), "card")
 """
 
 
@@ -41,7 +44,7 @@ def run(cli, corpus_flags, write, monkeypatch):
 
 
 def served():
-    return sorted(path.name for path in Path("base").iterdir())
+    return sorted(path.name for path in Path("base").iterdir() if path.name != LOCK)
 
 
 def test_a_better_model_becomes_version_2_and_a_worse_one_is_not_pushed(run):
@@ -85,6 +88,7 @@ def test_a_killed_push_leaves_nothing_to_load_and_the_next_clears_it_away(tmp_pa
     (export / "saved_model.pb").write_text("graph")
     seal(export, {})
     assert subprocess.run([sys.executable, "-c", KILLED_IN_PUSH, export, base]).returncode == -signal.SIGKILL
-    assert (versions(base), len(list(base.iterdir()))) == ([], 1)
-    assert push(Export.sealed(export), base, "card", lambda: None)["pushed"]
-    assert [path.name for path in base.iterdir()] == ["1"]
+    assert (versions(base), len(list(base.glob(".partial-*")))) == ([], 1)
+    with BasePath.locked(base) as path:
+        path.add(Export.sealed(export), Origin(languages=("", "")), "card")
+    assert {path.name for path in base.iterdir()} - {LOCK} == {"1"}

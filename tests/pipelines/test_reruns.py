@@ -4,13 +4,16 @@ import errno
 import json
 import shutil
 from pathlib import Path
+from typing import Annotated
 
 import pytest
 
 from pipelines import artifacts, run_pipeline
-from pipelines.config.run import PRESETS
+from pipelines.config.run import PRESETS, Config, Role
 from pipelines.corpus.example import sentence_pairs
+from pipelines.runner import code_digest
 from pipelines.store.finished_run import FinishedRun
+from pipelines.store.recipe import given_settings
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.rule_table import rules_for
 from tests import fakes
@@ -63,7 +66,7 @@ def edit(name):
 
 def upgrade(monkeypatch):
     """Another release, with other text rules and other defaults."""
-    monkeypatch.setattr("reorder_tf.__version__", "99")
+    monkeypatch.setattr("pipelines.runner.code_digest", lambda: "other")
     monkeypatch.setattr("pipelines.components.corpus.rules_for", lambda *_: rules_for(pretokenized=True))
     monkeypatch.setitem(PRESETS, "tiny", {"model": {"embedding": 8}, "train": {"epochs": 5, "clip_norm": 3}})
 
@@ -84,7 +87,7 @@ def upgrade(monkeypatch):
         ("data.pretokenized=true", ALL),
         ("data.extra=[{source: b.en,target: b.fa}]", ALL),
         ("train_pairs=40", ALL),
-        ("init_from=w", f"corpus records {FROM_TRAIN}"),
+        ("init_from=w", f"corpus {FROM_TRAIN}"),  # The same pairs and codec give the same records.
         ("links=links", f"corpus align preorder records {FROM_TRAIN}"),
         ("align.method=hmm", f"align preorder records {FROM_TRAIN}"),
         ("classes=classes", f"text preorder records {FROM_TRAIN}"),
@@ -153,6 +156,24 @@ def test_a_new_test_set_is_checked_against_what_the_model_learnt_from(cli):
     ran = cli(*RUN, "--test-source", "a.en", "--test-target", "a.fa")
     assert ran.built == ["corpus", "evaluate"]
     assert "60 of 60 test sources also occur in train" in ran.err
+
+
+def test_any_change_of_the_code_changes_the_keys(tmp_path, monkeypatch):
+    (tmp_path / "reorder_tf/graph").mkdir(parents=True)
+    monkeypatch.setattr("pipelines.runner.files", lambda package: tmp_path / package)
+    digests = set()
+    for code in "a = 1", "a = 2":
+        (tmp_path / "reorder_tf/graph/step.py").write_text(code)
+        digests.add(code_digest.__wrapped__())
+    assert len(digests) == 2
+
+
+def test_a_new_setting_shapes_the_model_unless_it_says_otherwise():
+    class Later(Config):
+        depth: int = 1
+        colour: Annotated[str, Role.SERVING] = "red"
+
+    assert given_settings(Later(depth=2, colour="blue")) == {"depth": 2}
 
 
 def test_an_upgrade_rebuilds_the_export_and_trains_nothing(cli, monkeypatch):

@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 from pipelines.artifacts import Corpus
-from pipelines.components.push import served_languages
 from pipelines.corpus.example import sentence_pairs
 from pipelines.store.finished_run import FinishedRun
+from pipelines.store.model_index import ModelIndex
+from pipelines.store.origin import Origin
 from pipelines.store.workdir import finished
 from reorder_tf import Translator
 from reorder_tf.preorder import Preorderer
@@ -19,14 +20,23 @@ from reorder_tf.text import tokenize
 from tests import fakes
 
 HERE = Path(__file__).parent
-EXPECTED = json.loads((HERE / "0.1.0/expected.json").read_bytes())
 WORKDIR = Path("work/en-fa")
 RUN = ["run", "--config", "config.yaml"]
+ARCHIVES = {
+    "0.1.0": ["0.1.0/files.tar.xz"],
+    "0.2.0": ["0.2.0/files.tar.xz"],
+    "0.1.0, then 0.2.0": ["0.1.0/files.tar.xz", "0.2.0/from-0.1.0.tar.xz"],
+}
+# For tests that take long, or whose files 0.2.0 left as they were.
+by_one_release = pytest.mark.parametrize("expected", ["0.1.0", "0.2.0"], indirect=True)
 
 
-@pytest.fixture(autouse=True)
-def released(cli, tmp_path):
-    shutil.unpack_archive(HERE / "0.1.0/files.tar.xz", tmp_path)
+@pytest.fixture(autouse=True, params=ARCHIVES)
+def expected(request, cli, tmp_path):
+    """Unpacks a release's files, and gives its answers."""
+    for archive in ARCHIVES[request.param]:
+        shutil.unpack_archive(HERE / archive, tmp_path)
+    return json.loads((HERE / request.param[:5] / "expected.json").read_bytes())
 
 
 def only(pattern):
@@ -38,28 +48,31 @@ def current():
     return FinishedRun(WORKDIR).models[0]
 
 
-def test_an_export_gives_the_same_answers():
-    answers = Translator.load("saved_models/en-fa").search(EXPECTED["texts"])
-    for ours, then in zip(answers, EXPECTED["answers"], strict=True):
+@by_one_release
+def test_an_export_gives_the_same_answers(expected):
+    answers = Translator.load("saved_models/en-fa").search(expected["texts"])
+    for ours, then in zip(answers, expected["answers"], strict=True):
         assert {key: ours[key] for key in then} == {
             **then,
             **{key: pytest.approx(then[key], abs=1e-3) for key in ("score", "scores")},
         }
-    assert served_languages(Path("saved_models/en-fa/1")) == ("en", "fa")
+    assert Origin.of(Path("saved_models/en-fa/1")).languages == ("en", "fa")
 
 
-def test_a_btg_with_a_tagger_gives_the_same_orders():
+@by_one_release
+def test_a_btg_with_a_tagger_gives_the_same_orders(expected):
     preorderer = Preorderer.load("btg")
-    assert [preorderer.order(tokenize(text)) for text in EXPECTED["texts"]] == EXPECTED["btg_orders"]
+    assert [preorderer.order(tokenize(text)) for text in expected["texts"]] == expected["btg_orders"]
 
 
-def test_a_work_directory_exports_a_model_that_translates_as_it_did(cli, monkeypatch):
+@by_one_release
+def test_a_work_directory_exports_a_model_that_translates_as_it_did(cli, monkeypatch, expected):
     loaded = []
     monkeypatch.setattr(Translator, "load", lambda path, load=Translator.load: _noted(loaded, load(path)))
     assert cli("clean", WORKDIR).code == 0
     assert cli("export", WORKDIR, "--export-dir", "new").lines[-1].startswith("Pushed")
-    answers = loaded[-1].search(EXPECTED["texts"])
-    assert [row["translation"] for row in answers] == [row["translation"] for row in EXPECTED["answers"]]
+    answers = loaded[-1].search(expected["texts"])
+    assert [row["translation"] for row in answers] == [row["translation"] for row in expected["answers"]]
 
 
 def _noted(loaded, translator):
@@ -70,11 +83,20 @@ def _noted(loaded, translator):
 @pytest.mark.parametrize("first", [[], ["clean", WORKDIR], [*RUN, "--set", "seed=2", "--until", "corpus"]])
 def test_its_command_finds_its_model_and_changes_none_of_its_files(cli, monkeypatch, first):
     fakes.without_networks(monkeypatch)
-    model, figures = current(), only("reports/*/figures.json").read_bytes()
+    model, figures = current().digest, only("reports/*/figures.json").read_bytes()
     assert not first or cli(*first).code == 0
     assert cli(*RUN, "--until", "evaluate").built == ["export", "evaluate"]
-    assert current() == model
+    assert current().digest == model
     assert only("reports/*/figures.json").read_bytes() == figures
+
+
+def test_a_fine_tuning_in_its_own_directory_is_not_repeated(cli, corpus_flags, monkeypatch):
+    fakes.without_networks(monkeypatch)
+    parent = current().digest
+    tune = ["run", *corpus_flags(40), "--init-from", WORKDIR, "--until", "train"]
+    assert "train" in cli(*tune).built
+    assert cli(*tune).built == []
+    assert parent in {training.recipe.parent for training in ModelIndex(WORKDIR).trainings()}
 
 
 def test_a_new_test_set_trains_nothing_but_other_text_or_settings_do(cli, write, monkeypatch):
@@ -88,11 +110,12 @@ def test_a_new_test_set_trains_nothing_but_other_text_or_settings_do(cli, write,
     assert "train" in cli(*run).built
 
 
+@pytest.mark.parametrize("expected", ["0.1.0"], indirect=True)
 def test_a_model_that_a_partial_run_had_hidden_is_found():
-    model, summary = current(), json.loads((WORKDIR / "summary.json").read_bytes())
+    model, summary = current().digest, json.loads((WORKDIR / "summary.json").read_bytes())
     summary["artifacts"] = {"corpus": summary["artifacts"]["corpus"]}
     (WORKDIR / "summary.json").write_text(json.dumps(summary))
-    assert current() == model
+    assert current().digest == model
 
 
 def test_it_keeps_its_splits_when_pairs_are_added(cli, corpus_flags):
@@ -103,15 +126,17 @@ def test_it_keeps_its_splits_when_pairs_are_added(cli, corpus_flags):
         assert set(before.pairs(split)) == set(after.pairs(split)) - set(sentence_pairs(610)[600:])
 
 
+@by_one_release
 def test_a_killed_run_ends_from_its_checkpoint_even_after_clean(cli, monkeypatch):
     fakes.without_steps(monkeypatch)
     weights = TrainedModel.load(current().path).network.get_weights()
-    shutil.rmtree(only("artifacts/train-*"))
+    shutil.rmtree(only("**/model.keras").parent)
     assert cli("clean", WORKDIR).code == 0
     assert "Resuming after 5 epochs" in cli(*RUN, "--until", "train").err
     np.testing.assert_equal(TrainedModel.load(current().path).network.get_weights(), weights)
 
 
+@by_one_release
 def test_it_continues(cli):
     before = current()
     assert "Resuming after 5 epochs" in cli(*RUN, "--set", "train.epochs=6", "--until", "train").err
@@ -121,6 +146,7 @@ def test_it_continues(cli):
     assert (before.path / "model.keras").exists()
 
 
+@by_one_release
 def test_it_is_fine_tuned_and_left_as_it_was(cli, corpus_flags, monkeypatch, eagerly):
     fakes.without_dev_check(monkeypatch)
     files, flags = (

@@ -2,71 +2,86 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import product
 
 from pipelines.artifacts import FACTS, Corpus, Model
+from pipelines.config.run import Config
 from pipelines.corpus.given_text import GivenText
-from pipelines.store.migrations.inventory import Inventory, inventory_of, languages_in
-from pipelines.store.migrations.keys import chains, settings_of
+from pipelines.store.layout import ARTIFACTS
+from pipelines.store.migrations.inventory import ARCHIVE, INVENTORY, Inventory, held_pairs, languages_in
+from pipelines.store.migrations.keys import Chain, chains, settings_of
 from pipelines.store.model_index import ModelIndex, Training
-from pipelines.store.recipe import EPOCHS, Recipe
-from pipelines.store.workdir import ARTIFACTS
+from pipelines.store.recipe import EPOCHS, Recipe, recipe_of
+from pipelines.store.records import read_record
 from reorder_tf.runtime.storage import read_json
 from reorder_tf.text.languages import base_code
 from reorder_tf.text.rules import Splitter
 
 
-def adopt(index: ModelIndex, recipe: Recipe, text: GivenText, parent: Model | None) -> None:
-    known = {training.name for training in index.trainings()}
-    for training in trainings_for(index, recipe, text, parent):
-        if training.name not in known:
-            # A model holds both. The checkpoint of a killed run has them in the cache alone.
-            paths = training.adopted[:1] * 2 or [training.sources[stage] for stage in ("records", "preorder")]
-            index.begin(training, *(index.workdir / path for path in paths))
+def adopt(config: Config, text: GivenText, offered: Model | None) -> None:
+    """Enters what the same command would have found in format 1, whatever its test set.
 
-
-def trainings_for(
-    index: ModelIndex, recipe: Recipe, text: GivenText, parent: Model | None
-) -> Iterator[Training]:
-    """Those that the same command would have found in format 1, whatever their test set."""
-    if "monolingual" in recipe.given:  # Format 1 had no such thing.
+    Format 1 never wrote a model's parent down, so beside the one that `init_from` has `offered`, any of
+    its models may be that.
+    """
+    index = ModelIndex(config.home)
+    if not (index.workdir / INVENTORY).exists() or config.monolingual:
         return
-    inventory, artifacts = inventory_of(index.workdir), index.workdir / ARTIFACTS
+    inventory = read_record(index.workdir / INVENTORY, Inventory)
+    paths = (index.workdir / ARCHIVE / name for name in inventory.names("train"))
+    models = {
+        path.name: model
+        for path in paths
+        if (path / "model.keras").exists() and (model := Model.sealed(path))
+    }
+    parents = [offered, *models.values()] if offered else [None]
+    for start, member in product(parents, config.members):
+        recipe = recipe_of(config, member, text, start)
+        if index.find(recipe, text.needs_test):
+            continue
+        for training, chain in _trainings(index, inventory, recipe, text, start):
+            own = [model for name, model in models.items() if name == chain.name_of(model)]
+            if not index.record(training).exists() and (own or index.checkpoint(training).exists()):
+                archived = (index.workdir / ARCHIVE / chain.names[stage] for stage in ("records", "preorder"))
+                for model in own:
+                    enter_model(index, training, model)
+                index.enter(training, *([own[0].path] * 2 if own else archived))
+
+
+def enter_model(index: ModelIndex, training: Training, model: Model) -> None:
+    """Copies `model` to where the index looks for it."""
+    model.copied(index.place(training, model.facts["train"]["epochs"]))
+
+
+def _trainings(
+    index: ModelIndex, inventory: Inventory, recipe: Recipe, text: GivenText, parent: Model | None
+) -> Iterator[tuple[Training, Chain]]:
+    archive = index.workdir / ARCHIVE
     settings = settings_of(recipe.preset, recipe.given, parent.facts["model"] if parent else {})
-    models = [model for name in inventory.names("train") if (model := Model.sealed(artifacts / name))]
     for name in inventory.names("corpus"):
-        for chain in chains(inventory.digests, name, settings, recipe.seed, recipe.parent):
-            corpus = Corpus.sealed(artifacts / name)
-            if not corpus or "unused" in corpus.facts["pairs"]:
-                continue
-            if chain.names["corpus"] == name and (settings.get("train_pairs") or corpus.size) < corpus.size:
-                continue
-            sources = {stage: f"{ARTIFACTS}/{own}" for stage, own in chain.names.items()}
+        found = list(chains(inventory.digests, name, settings, recipe.seed, recipe.parent))
+        if not (found and (corpus := Corpus.sealed(archive / name))) or "unused" in corpus.facts["pairs"]:
+            continue
+        lacks_subset = (
+            found[0].names["corpus"] == name and (settings.get("train_pairs") or corpus.size) < corpus.size
+        )
+        if lacks_subset or not (_same_languages(inventory, name, text) and _same_text(corpus, text)):
+            continue
+        held_for_dev = 0 if text.own_splits["dev"] else corpus.facts["pairs"]["dev"]
+        for chain in found:
+            paths = (archive / chain.names[stage] / FACTS for stage in ("preorder", "records"))
             training = Training(
                 name=f"{settings['model.variant']}-{chain.key(0)}",
                 recipe=recipe.model_copy(update={"resolved": settings}),
                 usual_epochs=settings[EPOCHS],
-                corpus=sources.pop("corpus"),
-                holds_out_test=corpus.held_pairs
-                > (0 if text.own_splits["dev"] else corpus.facts["pairs"]["dev"]),
-                sources=sources,
-                facts=_facts(index, sources),
-                adopted=[
-                    index.relative(model.path)
-                    for model in models
-                    if model.path.name == f"train-{chain.key(model.facts.get('train', {}).get('epochs'))}"
-                ],
+                corpus=f"{ARCHIVE}/{chain.names['corpus']}",
+                holds_out_test=held_pairs(corpus) > held_for_dev,
+                sources={
+                    stage: f"{ARTIFACTS}/{own}" for stage, own in chain.names.items() if stage != "corpus"
+                },
+                facts={key: fact for path in paths if path.exists() for key, fact in read_json(path).items()},
             )
-            if (
-                (training.adopted or index.checkpoint(training).exists())
-                and _same_languages(inventory, name, text)
-                and _same_text(corpus, text)
-            ):
-                yield training
-
-
-def _facts(index: ModelIndex, sources: dict[str, str]) -> dict[str, object]:
-    paths = (index.workdir / sources[stage] / FACTS for stage in ("preorder", "records"))
-    return {name: fact for path in paths if path.exists() for name, fact in read_json(path).items()}
+            yield training, chain
 
 
 def _same_languages(inventory: Inventory, corpus: str, text: GivenText) -> bool:

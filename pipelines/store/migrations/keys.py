@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from pipelines.artifacts import digest_of
+from pipelines.artifacts import Model, digest_of
 from pipelines.store.recipe import section_of
 
 _DEFAULTS: dict[str, dict[str, Any]] = {
@@ -50,6 +50,10 @@ class Chain(NamedTuple):
         """With 0, the key of the checkpoint."""
         settings = {**section_of(self.settings, "train"), "epochs": epochs}
         return _key("train", *self.fields[:4], settings, *self.fields[4:])
+
+    def name_of(self, model: Model) -> str:
+        """What `model` is called, if it came of this chain."""
+        return f"train-{self.key(model.facts['train']['epochs'])}"
 
 
 def settings_of(preset: str, given: Mapping[str, Any], inherited: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,34 +1,35 @@
 """The sentences of a `--monolingual` file that are fit to train on."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
-from pipelines.artifacts import Corpus
-from pipelines.reports.verdict import SPLIT_NAMES
+from pipelines.artifacts import SPLIT_NAMES, Corpus, Facts, Monolingual
+from pipelines.runner import Component, Context
 from reorder_tf.data.cleaning import clean_pair, fingerprint
-from reorder_tf.data.sampling import spread_sample
+from reorder_tf.data.shards import write_shards
 from reorder_tf.errors import InputError
 from reorder_tf.formats.lines import read_lines
-from reorder_tf.runtime.progress import progress
+from reorder_tf.runtime.progress import progress, say
+from reorder_tf.runtime.sampling import spread_sample
 from reorder_tf.text.rules import Splitter
 
 _MOST_FOR_A_PAIR = 10  # More would drown the real pairs, and take hours.
 _GLANCE = 500  # Lines that show its language.
 
 
-class Monolingual(NamedTuple):
-    lines: list[str]
-    read: int
-    held_out: int  # Lines left out because dev or test has them.
+@dataclass(frozen=True)
+class SelectMonolingual(Component[Monolingual]):
+    stage, output, aside = "corpus", Monolingual, "monolingual"
 
-    def __str__(self) -> str:
-        return (
-            f"Monolingual text: {self.read:,} lines read, {len(self.lines):,} used, "
-            f"{self.held_out:,} left out for being in dev or test."
-        )
+    file: Path
+    encoding: str
+    corpus: Corpus
+
+    def build(self, into: Path, context: Context) -> Facts:
+        return {"lines": write_shards(into, _fit_lines(self.file, self.encoding, self.corpus))}
 
 
-def read_monolingual(path: Path, encoding: str, corpus: Corpus) -> Monolingual:
+def _fit_lines(path: Path, encoding: str, corpus: Corpus) -> list[str]:
     """Each sentence comes once. None is a dev or test reference, or shares a sentence with one."""
     splitter = Splitter(corpus.rules[1])
 
@@ -55,7 +56,11 @@ def read_monolingual(path: Path, encoding: str, corpus: Corpus) -> Monolingual:
         raise InputError(
             f"{path} is in the source language. --monolingual takes text in the target language."
         )
-    return Monolingual(lines, read, held_out)
+    say(
+        f"Monolingual text: {read:,} lines read, {len(lines):,} used, "
+        f"{held_out:,} left out for being in dev or test."
+    )
+    return lines
 
 
 def _is_in_source_language(lines: list[str], corpus: Corpus) -> bool:

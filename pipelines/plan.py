@@ -1,0 +1,128 @@
+"""Decides once, before any stage, whether a run is new, continued or finished."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from pipelines.artifacts import MANIFEST, Artifact, Corpus, Facts, Model, Vocabulary
+from pipelines.config.run import Config
+from pipelines.corpus import example
+from pipelines.corpus.given_text import GivenText
+from pipelines.corpus.inheritance import Parent
+from pipelines.store import migrations
+from pipelines.store.approved import Approved
+from pipelines.store.finished_run import FinishedRun
+from pipelines.store.layout import EXAMPLE, STAGES
+from pipelines.store.lookup import parent_of, trainings_of
+from pipelines.store.model_index import ModelIndex, Training
+from pipelines.store.recipe import EPOCHS, Recipe, given_settings, recipe_of
+from reorder_tf.errors import InputError
+from reorder_tf.evaluation.scores import check_tokenizer
+from reorder_tf.text.codec import Codec
+from reorder_tf.text.rules import TextRules
+
+PREPARING = STAGES[STAGES.index("text") : STAGES.index("train")]
+
+
+class Network(NamedTuple):
+    """A member of the ensemble, and its training if that has begun."""
+
+    recipe: Recipe
+    training: Training | None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a run asks for, and what it takes from earlier runs."""
+
+    config: Config
+    text: GivenText
+    approved: Approved
+    parent: Parent | None
+    networks: Sequence[Network]
+    recipe: Recipe  # For the stages that the networks share.
+    holds_out_test: bool
+    rules: tuple[TextRules, TextRules] | None  # None if they are to be learnt.
+    # A continued run keeps to what it began with, though today's code might make it otherwise.
+    corpus: Corpus | None = None
+    vocabulary: Vocabulary | None = None
+    facts: Facts = field(default_factory=dict)
+    # A finished run has all its models, and names what the cache still has of their stages.
+    models: Sequence[Model] = ()
+    prepared: dict[str, Artifact] = field(default_factory=dict)
+    began: float = field(default_factory=lambda: time.monotonic())
+
+    @property
+    def parent_model(self) -> Model | None:
+        return self.parent.model if self.parent else None
+
+    @property
+    def syntheses(self) -> list[str]:
+        """The ways in which this run must make up sources for monolingual text."""
+        is_needed = self.config.monolingual and not self.models
+        return list(dict.fromkeys(self.recipe.resolved["synthetic"])) if is_needed else []
+
+    def epochs(self, training: Training) -> int | None:
+        return given_settings(self.config).get(EPOCHS, training.usual_epochs)
+
+
+def plan_run(config: Config, until: str) -> Plan:
+    """The caller has claimed the work directory. A fault in the user's files shows here, not after hours."""
+    check_tokenizer(config.bleu_tokenizer)
+    check_base_path(config.base_path)
+    index, plan = ModelIndex(config.home), _new(config)
+    if begun := next((network.training for network in plan.networks if network.training), None):
+        plan = _continued(plan, begun, index)
+        return plan if until in PREPARING else _finished(plan, begun, index) or plan
+    return plan
+
+
+def check_base_path(base: Path) -> None:
+    if base.is_file() or (base / "saved_model.pb").exists():
+        raise InputError(
+            f"--export-dir names the directory above the numbered versions, which {base} is not."
+        )
+
+
+def _new(config: Config) -> Plan:
+    approved = Approved.in_force(config)
+    text = GivenText(example.write_corpus(config.home / EXAMPLE) if config.is_example else config.data)
+    earlier = FinishedRun(config.init_from) if config.init_from else None
+    migrations.adopt(config, text, earlier.models[0] if earlier else None)
+    parent = parent_of(earlier, config.home, text) if earlier else None
+    recipes = [recipe_of(config, member, text, parent.model if parent else None) for member in config.members]
+    networks = list(map(Network, recipes, trainings_of(ModelIndex(config.home), recipes, text)))
+    rules = _rules_of(parent.model) if parent else None
+    return Plan(config, text, approved, parent, networks, recipes[0], text.needs_test, rules)
+
+
+def _continued(plan: Plan, begun: Training, index: ModelIndex) -> Plan:
+    start = index.start(begun)
+    return replace(
+        plan,
+        recipe=begun.recipe,
+        holds_out_test=begun.holds_out_test,
+        rules=_rules_of(start),
+        corpus=Corpus.sealed(index.workdir / begun.corpus),
+        vocabulary=Vocabulary(start.path, start.digest),
+    )
+
+
+def _finished(plan: Plan, begun: Training, index: ModelIndex) -> Plan | None:
+    """None if a model is missing, or a damaged artifact is to be rebuilt."""
+    minutes = plan.config.time_limit
+    places = (index.place(own, plan.epochs(own), minutes) for _, own in plan.networks if own)
+    models = [model for place in places if (model := Model.sealed(place))]
+    paths = {stage: index.workdir / path for stage, path in begun.sources.items()}
+    cached = {stage: path for stage, path in paths.items() if (path / MANIFEST).exists()}
+    intact = {stage: artifact for stage, path in cached.items() if (artifact := Artifact.sealed(path))}
+    if len(models) < len(plan.networks) or len(intact) < len(cached):
+        return None
+    return replace(plan, models=models, prepared=intact, facts=begun.facts)
+
+
+def _rules_of(model: Model) -> tuple[TextRules, TextRules]:
+    codec = Codec.load(model.path)
+    return codec.source.rules, codec.target.rules

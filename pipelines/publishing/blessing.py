@@ -1,0 +1,78 @@
+"""Whether an export may replace the version being served. In doubt, it may not."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from pipelines.artifacts import SPLIT_NAMES, Corpus, Evaluation
+from pipelines.store.origin import Origin
+from reorder_tf.errors import InputError
+from reorder_tf.evaluation.scores import bleu
+from reorder_tf.runtime.progress import say
+from reorder_tf.runtime.tensorflow_start import start_tensorflow
+from reorder_tf.text.languages import fit
+
+# Below these, chance decides which of two models has the higher BLEU.
+LEAST_DEV_PAIRS, LEAST_BLEU = 100, 5.0
+MOST_FORGOTTEN = 0.5  # The BLEU that a fine-tuning may lose on its parent's dev text.
+
+
+class Candidate(NamedTuple):
+    """An export that is to be pushed, and the text that it was scored on."""
+
+    origin: Origin
+    evaluation: Evaluation
+    corpus: Corpus
+    tokenize: str
+
+    def bleu(self, split: str) -> float:
+        return self.evaluation.facts["network_scores"][split]["bleu"]
+
+
+def objection(candidate: Candidate, served: Path | None) -> str | None:
+    """Why it may not be pushed, if it may not. Networks are compared, without their memories."""
+    if not candidate.evaluation.facts["answers"]:
+        return "it translates no dev or test sentence"
+    try:
+        doubt = _doubt(candidate, served) if served else None
+    except InputError as error:
+        doubt = f"version {served and served.name} cannot be compared with it: {str(error).rstrip('.')}"
+    return doubt and f"{doubt} (--force-push overrides this)"
+
+
+def _doubt(candidate: Candidate, served: Path) -> str | None:
+    version, own, other = f"version {served.name}", candidate.origin, Origin.of(served)
+    if own.networks == other.networks:
+        return None
+    if any(a and b and fit(a, b) is None for a, b in zip(own.languages, other.languages, strict=True)):
+        return (
+            f"{version} translates another language pair, {'-'.join(tag or '?' for tag in other.languages)}"
+        )
+    if (pairs := len(candidate.corpus.pairs("dev"))) < LEAST_DEV_PAIRS:
+        return f"a dev set of {pairs} pair(s) is too small to tell it from {version}"
+    if (ours := candidate.bleu("dev")) < LEAST_BLEU:
+        return f"its dev BLEU of {ours:.2f} is too low to tell it from {version}"
+    rival = _scores_of(served, candidate)
+    for split, theirs in rival.items():
+        if (ours := candidate.bleu(split)) < theirs - (MOST_FORGOTTEN if "earlier" in rival else 0):
+            return (
+                f"its {SPLIT_NAMES[split].lower()} BLEU of {ours:.2f} is below the {theirs:.2f} of {version}"
+            )
+    if rival["dev"] < LEAST_BLEU and not all((*own.languages, *other.languages)):
+        return (
+            f"{version} scores only {rival['dev']:.2f} on this dev set, and may be for another language pair"
+        )
+    return None
+
+
+def _scores_of(served: Path, candidate: Candidate) -> dict[str, float]:
+    """Its network's BLEU on the candidate's dev text, and on a parent's part of that."""
+    start_tensorflow()
+    from reorder_tf.serving.translator import Translator
+
+    say(f"Scoring version {served.name} on the same dev text.")
+    translator, scores = Translator.load(served), {}
+    for split in filter(candidate.corpus.pairs, ("earlier", "dev")):
+        sources, references = candidate.corpus.held_out(split)
+        translations = [answer["translation"] for answer in translator.search(sources, memory=False)]
+        scores[split] = bleu(translations, references, candidate.tokenize)
+    return scores

@@ -1,0 +1,96 @@
+"""A whole run: claims the work directory, plans, runs the stages, and writes the reports."""
+
+import json
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from pipelines.artifacts import Corpus, Export, Model
+from pipelines.config.run import Config
+from pipelines.corpus.reverse import reverse_config
+from pipelines.pipeline import learn, publish
+from pipelines.plan import Plan, check_base_path, plan_run
+from pipelines.reports.review import write_review
+from pipelines.reports.summary import Summary, summary_of
+from pipelines.runner import Context, Runner, Stopped
+from pipelines.store.approved import Approved
+from pipelines.store.finished_run import FinishedRun
+from pipelines.store.layout import REVERSE, STAGES, SUMMARY
+from pipelines.store.model_index import Current, ModelIndex
+from pipelines.store.workdir import claimed
+from reorder_tf.runtime.progress import say
+from reorder_tf.runtime.storage import write_json
+
+
+def run(config: Config, until: str, beam_options: Sequence[str] = (), is_forced: bool = False) -> Summary:
+    """What `reorder-tf run` does."""
+    # Of several workers, the first alone exports.
+    last = until if _is_chief() else min(until, "train", key=STAGES.index)
+    runner = Runner(Context(config.home.absolute(), beam_options), last)
+    with claimed(config.home):
+        plan = advance(config, runner, is_forced)
+        summary = {**plan.facts, **_reported(config, runner)}
+        write_json(config.home / SUMMARY, summary)
+    return summary
+
+
+def export(config: Config, others: Sequence[Path], is_forced: bool) -> Summary:
+    """What `reorder-tf export` does with the models of `config`'s work directory, and those of `others`."""
+    check_base_path(config.base_path)
+    runner = Runner(Context(config.home.absolute()))
+    with claimed(config.home):
+        runs = [FinishedRun(workdir) for workdir in (config.home, *others)]
+        corpus, models = runs[0].corpus, [model for run in runs for model in run.models]
+        runner.made |= {"corpus": [corpus], "train": models}
+        approved = Approved.in_force(config)
+        approved.keep_in(config.home)
+        publish(config, approved, corpus, models, runner, is_forced)
+        return _reported(config, runner)
+
+
+def advance(config: Config, runner: Runner, is_forced: bool = False, is_trial: bool = False) -> Plan:
+    """Runs as far as `runner` goes, in a claimed work directory. A trial's models do not become current."""
+    plan = plan_run(config, runner.until)
+    needs_reverse = "back_translated" in plan.syntheses and runner.reaches("records")
+    reverse = _reverse_export(plan, runner.context) if needs_reverse else None
+    with suppress(Stopped):
+        corpus, models = learn(plan, runner, reverse)
+        if not is_trial:
+            _make_current(config, corpus, models)
+            plan.approved.keep_in(config.home)
+        publish(config, plan.approved, corpus, models, runner, is_forced)
+    return plan
+
+
+def _reverse_export(plan: Plan, context: Context) -> Export:
+    """A run of its own, before this one. Its warnings would repeat ours, or speak of files that we wrote."""
+    splitting = Runner(context, "corpus", shows_reuse=False, shows_warnings=False)
+    advance(plan.config, splitting)
+    say("Back-translation needs the opposite direction, which is trained first.")
+    config = reverse_config(plan.config, splitting.made["corpus"][-1], plan.config.home / REVERSE)
+    runner = Runner(context._replace(workdir=config.home.absolute()), "export", shows_warnings=False)
+    with claimed(config.home):
+        advance(config, runner)
+    say("The opposite direction is ready.")
+    return runner.made["export"][0]
+
+
+def _make_current(config: Config, corpus: Corpus, models: Sequence[Model]) -> None:
+    index = ModelIndex(config.home)
+    paths = [index.relative(model.path) for model in models]
+    index.make_current(Current(config=config.stored, models=paths, corpus=index.keep(corpus)))
+
+
+def _reported(config: Config, runner: Runner) -> Summary:
+    summary = summary_of(config, runner.made)
+    if "evaluate" in runner.made:
+        write_review(summary, runner.made["corpus"][-1], runner.made["evaluate"][-1])
+    return summary
+
+
+def _is_chief() -> bool:
+    cluster = json.loads(os.environ.get("TF_CONFIG", "{}"))
+    task = cluster.get("task", {})
+    first = "chief" if "chief" in cluster.get("cluster", {}) else "worker"
+    return (task.get("type", first), task.get("index", 0)) == (first, 0)

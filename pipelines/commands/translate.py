@@ -1,7 +1,7 @@
 """Translate standard input, one line out for each line in.
 
-With --input and --output, it fills a PO or XLIFF catalogue, or a Beam job translates a large text file.
-Options after -- go to Beam.
+With --input and --output, it fills a file such as a PO or XLIFF catalogue, or a Beam job translates a large
+text file. Options after -- go to Beam.
 """
 
 import json
@@ -11,24 +11,25 @@ import tempfile
 import threading
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from pipelines.commands.common import add_encoding, positive, print_lines
 from reorder_tf.data.shards import read_shards, write_shards
 from reorder_tf.errors import InputError
 from reorder_tf.formats.filling.fill import fill
+from reorder_tf.formats.filling.languages import target_language
+from reorder_tf.formats.filling.plain import check_ending, plain_lines
 from reorder_tf.formats.filling.registry import Opener, format_of
 from reorder_tf.formats.lines import decode_lines, read_lines
-from reorder_tf.formats.readers import ending_of
+from reorder_tf.formats.messages.search import Answer, search_messages
 from reorder_tf.limits import MAX_BEAM, OK
 from reorder_tf.runtime.progress import progress, say, warn
 from reorder_tf.runtime.storage import PARTIAL_PREFIX, atomic
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
 from reorder_tf.serving.versions import find_export
-from reorder_tf.text.languages import tag_of
-
-Answer = dict[str, Any]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -67,7 +68,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--target-lang",
         metavar="CODE",
-        help="The language to give a catalogue, and so its plural forms (default: the export's).",
+        help="The target language, for a model that does not name its own. A model for another is refused.",
     )
     add_encoding(parser)
     parser.set_defaults(main=main)
@@ -94,17 +95,18 @@ def _fill_file(given: Namespace, opener: Opener) -> None:
     export = find_export(given.model)
     opener(given.input, given.encoding)  # Damage shows before a model is loaded.
     translator = _load(export)
-    source, target = getattr(translator, "languages", None) or ("", "")
+    languages = _languages(translator, given)
 
-    def search(texts: list[str]) -> Iterable[Answer]:
-        batches = (
-            texts[start : start + given.batch_size] for start in range(0, len(texts), given.batch_size)
-        )
-        answers = (answer for batch in batches for answer in translator.search(batch, beam=given.beam))
+    def search(texts: list[str], contexts: list[str] | None = None) -> Iterable[Answer]:
+        def batch(rows: slice) -> list[Answer]:
+            return translator.search(texts[rows], beam=given.beam, contexts=contexts and contexts[rows])
+
+        starts = range(0, len(texts), given.batch_size)
+        answers = (answer for start in starts for answer in batch(slice(start, start + given.batch_size)))
         return progress(answers, "Translating", "entries", len(texts))
 
-    content, report = fill(given.input, search, (source, tag_of(given.target_lang or target)), given.encoding)
-    with atomic(given.output) as partial:
+    content, report = fill(given.input, search, languages, given.encoding)
+    with _new_file(given.output) as partial:
         partial.write_bytes(content)
     for line, words in report.warnings:
         warn(f"{given.input}, line {line}: {words}" if line else words)
@@ -121,13 +123,32 @@ def _load(export: Path) -> Any:
     return Translator.load(export)
 
 
+def _languages(translator: Any, given: Namespace) -> tuple[str, str]:
+    source, target = getattr(translator, "languages", ("", ""))
+    return source, target_language(target, given.target_lang)
+
+
+@contextmanager
+def _new_file(path: Path) -> Iterator[Path]:
+    """As `atomic`, but a file that has appeared at `path` meanwhile stays."""
+    with atomic(path) as partial:
+        yield partial
+        try:
+            path.touch(exist_ok=False)
+        except FileExistsError:
+            kept = partial.rename(path.with_stem(f"{path.stem}-{uuid4().hex[:6]}"))
+            raise InputError(
+                f"{path} has appeared meanwhile, and stays. The translation is in {kept}."
+            ) from None
+
+
 def _translate_lines(given: Namespace) -> None:
-    if given.input and ending_of(given.input) in (".mo", ".xlsx", ".tmx", ".docx", ".pdf"):
-        raise InputError(f"{given.input}: `translate` takes plain text, PO and XLIFF, and not this format.")
+    if given.input:
+        check_ending(given.input)
     export, options = find_export(given.model).absolute(), {"beam": given.beam, "n_best": given.n_best}
     refused: list[int] = []
     if given.input:
-        with atomic(given.output) as partial, partial.open("wb") as file:
+        with _new_file(given.output) as partial, partial.open("wb") as file:
             file.writelines(
                 f"{line}\n".encode()
                 for line in _lines(_from_job(export, options, given), given.json, refused)
@@ -145,6 +166,8 @@ def _lines(answers: Iterable[Answer], as_json: bool, refused: list[int]) -> Iter
         if answer["status"] != OK:
             warn(f"Line {number:,} was refused: {answer['status']}.")
             refused.append(number)
+        elif answer.get("warnings") and not as_json:
+            warn(f"Line {number:,}: {answer['warnings']}.")
         if as_json:
             yield json.dumps(answer, ensure_ascii=False)
         else:
@@ -154,10 +177,14 @@ def _lines(answers: Iterable[Answer], as_json: bool, refused: list[int]) -> Iter
 
 def _from_stream(export: Path, options: dict[str, Any], given: Namespace) -> Iterator[Answer]:
     translator = _load(export)
+    _, language = _languages(translator, given)
     # A stream of our own: Python cannot exit while a thread is blocked on sys.stdin's.
     stream = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
-    batches = _ready_batches(decode_lines(stream, "standard input", given.encoding), given.batch_size)
-    answers = (answer for batch in batches for answer in translator.search(batch, **options))
+    lines = plain_lines(decode_lines(stream, "standard input", given.encoding), "standard input")
+    batches = _ready_batches(lines, given.batch_size)
+    answers = (
+        one for batch in batches for one in search_messages(translator.search, batch, language, **options)
+    )
     return (
         answers
         if sys.stdin.isatty() or sys.stdout.isatty()
@@ -190,13 +217,15 @@ def _ready_batches(lines: Iterable[str], size: int) -> Iterator[list[str]]:
 
 
 def _from_job(export: Path, options: dict[str, Any], given: Namespace) -> Iterator[Answer]:
-    start_tensorflow()
-    from beam_jobs.launch import run_job
-    from beam_jobs.translate import TranslateLines
-
+    if given.target_lang:
+        _languages(_load(export), given)
     with tempfile.TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=given.output.absolute().parent) as scratch:
         lines, answers = Path(scratch, "lines"), Path(scratch, "answers")
-        if write_shards(lines, read_lines(given.input, given.encoding)):
+        if write_shards(lines, plain_lines(read_lines(given.input, given.encoding), given.input)):
+            start_tensorflow()
+            from beam_jobs.launch import run_job
+            from beam_jobs.translate import TranslateLines
+
             run_job(
                 "Translating",
                 TranslateLines(lines, export, options, answers),

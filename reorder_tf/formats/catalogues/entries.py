@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reorder_tf.errors import InputError
+from reorder_tf.formats.catalogues.keys import is_stub, keys_among
 from reorder_tf.formats.lines import check_length
 from reorder_tf.formats.pairs import OtherLanguages, Pair, Request
-from reorder_tf.runtime.progress import say
+from reorder_tf.runtime.progress import say, warn
 from reorder_tf.text.languages import choose, fit
 
 UNTRANSLATED, UNREVIEWED = "untranslated", "fuzzy or unreviewed"
@@ -24,6 +25,7 @@ class Entry(NamedTuple):
     source: str
     target: str
     needs_review: bool = False
+    context: str = ""
 
 
 def approved_pairs(path: Path, entries: Iterable[Entry], request: Request) -> Iterator[Pair]:
@@ -35,19 +37,22 @@ def approved_pairs(path: Path, entries: Iterable[Entry], request: Request) -> It
     if is_ambiguous or (declared and all(way is None for way in turned.values())):
         raise OtherLanguages(path, map(direction, declared), request.labels)
     counts: Counter[str] = Counter()
-    for line, languages, source, target, needs_review in entries:
+    for line, languages, source, target, needs_review, context in entries:
         if turned[languages] is None:
             counts["in other languages"] += 1
-        elif needs_review or not target.strip():
-            counts[UNREVIEWED if target.strip() else UNTRANSLATED] += 1
+        elif not target.strip() or is_stub(source, target):
+            counts[UNTRANSLATED] += 1
+        elif needs_review:
+            counts[UNREVIEWED] += 1
         else:
             check_length(f"{path}, line {line}", source, target)
-            yield Pair(line, target, source) if turned[languages] else Pair(line, source, target)
+            yield Pair(line, *((target, source) if turned[languages] else (source, target)), context)
     ways = "".join(
         f" ({direction(own)}{', turned round' * way})" for own, way in turned.items() if way is not None
     )
     skipped = "".join(f"; skipped {count:,} {reason}" for reason, count in counts.items())
     say(f"{path}: took {len(entries) - counts.total():,} pair(s){ways}{skipped}.")
+    keys_among((entry.source for entry in entries), path, warn)
 
 
 def is_turned(declared: Sequence[str], request: Request) -> bool | None:

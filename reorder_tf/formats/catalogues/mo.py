@@ -33,7 +33,7 @@ def mo_entries(path: Path, encoding: str) -> Iterator[Entry]:
         sources = [entry.msgid, entry.msgid_plural] if entry.msgid_plural else [entry.msgid]
         forms = list(entry.msgstr_plural.values()) or [entry.msgstr.replace("\0", "")]
         for source, target in plural_pairs(sources, forms, plurals):
-            yield Entry(number, languages, source, target)
+            yield Entry(number, languages, source, target, context=entry.msgctxt or "")
 
 
 def _check_tables(content: bytes) -> None:

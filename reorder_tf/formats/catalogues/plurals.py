@@ -3,13 +3,21 @@
 import gettext
 import re
 from contextlib import suppress
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from reorder_tf.text.languages import base_code, tag_of
 
 _MOST_FORMS = 10  # Arabic has six.
 _COUNTS = range(1001)
+_OFTEN = 5  # To msgfmt, a form for so many counts must show the count.
+# Where msginit and CLDR part, in the number of forms, their order or their counts.
+_CUSTOMARY = {
+    **dict.fromkeys(("ca", "es", "he", "it", "pt"), (2, "(n != 1)")),
+    **dict.fromkeys(("fr", "pt_BR"), (2, "(n > 1)")),
+    "ga": (3, "n==1 ? 0 : n==2 ? 1 : 2"),
+    "lv": (3, "(n%10==1 && n%100!=11 ? 0 : n != 0 ? 1 : 2)"),
+}
 
 
 class Plurals(NamedTuple):
@@ -19,24 +27,35 @@ class Plurals(NamedTuple):
     forms: int
     picks: tuple[int, ...]
 
+    def takes_singular(self, form: int, is_alike: bool) -> bool:
+        """`One file` will not do for a form that also serves 0 or 21. One that `is_alike` shows the count."""
+        return self.picks[1] == form != self.picks[5] and (is_alike or self.picks.count(form) == 1)
 
-@cache
+    def may_omit(self, form: int) -> bool:
+        """Whether msgfmt lets this form leave arguments out."""
+        return self.forms > 1 and self.picks.count(form) < _OFTEN
+
+
+@lru_cache(256)
 def parse_plurals(header: str) -> Plurals | None:
     """None for a template's `nplurals=INTEGER`, or any other header that does not work."""
-    stated = re.fullmatch(r"\s*nplurals\s*=\s*(\d\d?)\s*;\s*plural\s*=([^;]+);?\s*", header)
-    if stated and int(stated[1]) <= _MOST_FORMS:
+    forms, rule = re.search(r"nplurals\s*=\s*(\d\d?)\b", header), re.search(r"\bplural\s*=([^;]+)", header)
+    if forms and rule and int(forms[1]) <= _MOST_FORMS:
+        if not ("nplurals=" in header and "plural=" in header):  # gettext allows no space before `=`.
+            header = f"nplurals={forms[1]}; plural={rule[1].strip()};"
         with suppress(ValueError, ZeroDivisionError, SyntaxError):
-            picks = tuple(map(gettext.c2py(stated[2].strip()), _COUNTS))
-            if set(picks) <= set(range(int(stated[1]))):
-                return Plurals(header, int(stated[1]), picks)
+            picks = tuple(map(gettext.c2py(rule[1].strip()), _COUNTS))
+            if set(picks) <= set(range(int(forms[1]))):
+                return Plurals(header, int(forms[1]), picks)
     return None
 
 
 def plurals_of(language: str) -> Plurals | None:
-    """None if Babel does not know the language."""
+    """Those that msginit gives it, or else CLDR. None if neither knows the language."""
     from babel.messages.plurals import PLURALS
 
-    known = PLURALS.get(tag_of(language).replace("-", "_")) or PLURALS.get(base_code(language))
+    names = tag_of(language).replace("-", "_"), base_code(language)
+    known = next((table[name] for table in (_CUSTOMARY, PLURALS) for name in names if name in table), None)
     return parse_plurals("nplurals={}; plural={};".format(*known)) if known else None
 
 

@@ -172,7 +172,9 @@ def po_entries(path: Path, encoding: str) -> Iterator[Entry]:
     languages, plurals = file.languages, parse_plurals(file.field("Plural-Forms"))
     for message in file.messages:
         for source, target in plural_pairs(message.sources, message.translations, plurals):
-            yield Entry(message.line, languages, source, target, "fuzzy" in message.flags)
+            yield Entry(
+                message.line, languages, source, target, "fuzzy" in message.flags, message.context or ""
+            )
 
 
 def language_of_folder(path: Path) -> str:

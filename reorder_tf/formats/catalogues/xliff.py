@@ -10,18 +10,30 @@ from lxml import etree
 from reorder_tf.errors import InputError
 from reorder_tf.formats.catalogues.entries import Entry
 from reorder_tf.formats.catalogues.inline import CodedText
+from reorder_tf.formats.catalogues.keys import is_stub
+from reorder_tf.formats.catalogues.states import State, Xliff1, Xliff2, is_locked, tool_state
 from reorder_tf.formats.xml_files import XML, Element, child, children, name_of, read_elements
 
-_NEEDS_REVIEW = "reorder-tf:needs-review"
+# Where gettext's tools and Angular put a context.
+_CONTEXTS = (
+    "{*}context-group/{*}context[@context-type='x-gettext-msgctxt']",
+    "{*}note[@from='meaning']",
+    "{*}notes/{*}note[@category='meaning']",
+)
 
 
 class Segment:
     """A source and the place of its translation. `holder` is the element that holds both."""
 
     def __init__(self, holder: Element, source: Element, data: dict[str, str] | None = None) -> None:
-        self._holder, self._source, self._data = holder, source, data
+        self.holder, self._source, self._data = holder, source, data
         self.line: int = source.sourceline or 0
         self.source = CodedText(source, data)
+        self.is_in_protected_range = False
+        self._unit = holder.getparent() if name_of(holder) == "segment" else holder
+        self._sentence: str | None = source.get("mid")
+        standard: State = Xliff1(holder) if self._unit is holder else Xliff2(holder)
+        self._states = [*filter(None, [tool_state(holder, self._sentence)]), standard]  # The first is heeded.
 
     @property
     def translation(self) -> str:
@@ -30,104 +42,81 @@ class Segment:
         return "" if target is None else CodedText(target, self._data, self.source).text
 
     @property
+    def context(self) -> str:
+        """Empty if there is none. Symfony's name for a unit without a key is its source."""
+        names = self._unit.get("resname"), self._unit.get("name"), *map(self._unit.findtext, _CONTEXTS)
+        return next((name for name in names if name and name != self.source.text), "")
+
+    @property
     def needs_review(self) -> bool:
         """Whether the file says that the translation is not finished."""
-        raise NotImplementedError
+        return self._states[0].needs_review
 
     @property
     def is_untranslated(self) -> bool:
         """Some tools copy the source into a target that they call new."""
-        translation = self.translation
-        return not translation.strip() or (self._is_new() and translation == self.source.text)
+        source, translation = self.source.text, self.translation
+        is_copy = self._states[0].is_new and translation == source
+        return not translation.strip() or is_copy or is_stub(source, translation)
 
-    def translate(self, translations: list[str], needs_review: bool) -> None:
-        """Raises ValueError, and changes nothing, if the one translation cannot be written."""
+    @property
+    def is_locked(self) -> bool:
+        """It is to be left as it is."""
+        return is_locked(self.holder, self._sentence) or self._source.get("translate") == "no"
+
+    @property
+    def shares_a_draft(self) -> bool:
+        """Whether its one state is also that of a sentence which is not finished."""
+        return bool(self._sentence and len(self._states) == 1 and self.needs_review and self.beside().strip())
+
+    def beside(self) -> str:
+        """The text of the other translations in its unit."""
+        own = self._target()
+        targets = self._unit.findall("{*}segment/{*}target") or _sentence_marks(child(self._unit, "target"))
+        return "".join(text for target in targets if target is not own for text in target.itertext())
+
+    def translate(self, translation: str, needs_review: bool, may_repeat: bool = False) -> None:
+        """Raises ValueError, and changes nothing, if the translation cannot be written."""
+        if self.is_in_protected_range:
+            raise ValueError("a range that is not to be translated runs across its end, or across a code")
         draft = self._source.makeelement(self._source.tag)
-        self.source.write(translations[0], draft)
+        self.source.write(translation, draft, may_repeat)
         target = self._target()
         target = self._new_target() if target is None else target
         target.text, target[:] = draft.text, list(draft)
-        self._mark(needs_review)
+        for state in self._states:
+            state.mark(needs_review)
 
     def _target(self) -> Element | None:
-        return child(self._holder, "target")
+        return child(self.holder, "target")
 
     def _new_target(self) -> Element:
-        above = children(self._holder, "source", "seg-source")[-1]
-        target = etree.SubElement(self._holder, above.tag.removesuffix(name_of(above)) + "target")
+        above = children(self.holder, "source", "seg-source")[-1]
+        target = etree.SubElement(self.holder, above.tag.removesuffix(name_of(above)) + "target")
         if space := above.get(f"{XML}space"):
             target.set(f"{XML}space", space)
         before = above.getprevious()
-        indent, tail = self._holder.text if before is None else before.tail, above.tail
+        indent, tail = self.holder.text if before is None else before.tail, above.tail
         above.addnext(target)
         above.tail, target.tail = None if (indent or "").strip() else indent, tail
         return target
 
-    def _is_new(self) -> bool:
-        raise NotImplementedError
 
-    def _mark(self, needs_review: bool) -> None:
-        raise NotImplementedError
-
-
-class _Segment1(Segment):
-    @property
-    def needs_review(self) -> bool:
-        approved, state = self._holder.get("approved"), self._stated("state")
-        if state:
-            return approved != "yes" and (state == "new" or state.startswith("needs-"))
-        is_suggestion = self._stated("state-qualifier") in ("fuzzy-match", "mt-suggestion", "leveraged-mt")
-        return approved == "no" or (approved != "yes" and is_suggestion)
-
-    def _stated(self, name: str) -> str:
-        target = child(self._holder, "target")
-        return "" if target is None else target.get(name, "")
-
-    def _is_new(self) -> bool:
-        return self._stated("state") in ("new", "needs-translation")
-
-    def _mark(self, needs_review: bool) -> None:
-        (target, *_) = children(self._holder, "target")
-        if needs_review:
-            target.attrib.update({"state": "needs-review-translation", "state-qualifier": "mt-suggestion"})
-            if self._holder.get("approved"):
-                self._holder.set("approved", "no")
-        elif self._is_new() or not self._stated("state"):
-            target.set("state", "translated")
-
-
-class _MarkedSegment1(_Segment1):
-    """A sentence that `<seg-source>` marks. The target has the same marks, and one state for all."""
+class _Sentence(Segment):
+    """One that `<seg-source>` marks. The target has the same marks."""
 
     def _target(self) -> Element | None:
-        target = child(self._holder, "target")
-        marks = [] if target is None else _sentence_marks(target)
-        return next((mark for mark in marks if mark.get("mid") == self._source.get("mid")), None)
+        marks = _sentence_marks(child(self.holder, "target"))
+        return next((mark for mark in marks if mark.get("mid") == self._sentence), None)
 
     def _new_target(self) -> Element:
-        if (target := child(self._holder, "target")) is None:
+        if (target := child(self.holder, "target")) is None:
             target = super()._new_target()
-        frame = deepcopy(children(self._holder, "seg-source")[0])
+        frame = deepcopy(children(self.holder, "seg-source")[0])
         for mark in _sentence_marks(frame):
             mark.text, mark[:] = None, []
         target.text, target[:] = frame.text, list(frame)
         return self._target()
-
-
-class _Segment2(Segment):
-    @property
-    def needs_review(self) -> bool:
-        # `initial` is also the default, but many tools that state nothing mean nothing by it.
-        return self._holder.get("state") == "initial"
-
-    def _is_new(self) -> bool:
-        return self.needs_review and self._holder.get("subState") != _NEEDS_REVIEW
-
-    def _mark(self, needs_review: bool) -> None:
-        self._holder.attrib.pop("subState", None)
-        self._holder.set("state", "initial" if needs_review else "translated")
-        if needs_review:
-            self._holder.set("subState", _NEEDS_REVIEW)
 
 
 class XliffFile:
@@ -166,7 +155,7 @@ class XliffFile:
             own = inner.get("translate", translate)
             if not name_of(inner).endswith("unit"):
                 yield from self.segments(inner, own)
-            elif own != "no":
+            elif own != "no" and inner.get("restype") != "x-gettext-domain-header":
                 yield from self._segments_2(inner) if self.is_version_2 else self._segments_1(inner)
 
     def saved(self) -> bytes:
@@ -175,11 +164,11 @@ class XliffFile:
         return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n'.encode()
 
     def _segments_1(self, unit: Element) -> list[Segment]:
-        whole = _Segment1(unit, self._source_of(unit))
-        marks = [mark for part in children(unit, "seg-source") for mark in _sentence_marks(part)]
-        marked = {mark.get("mid") for target in children(unit, "target") for mark in _sentence_marks(target)}
+        whole = Segment(unit, self._source_of(unit))
+        marks = _sentence_marks(child(unit, "seg-source"))
+        marked = {mark.get("mid") for mark in _sentence_marks(child(unit, "target"))}
         if marks and (not whole.translation.strip() or marked == {mark.get("mid") for mark in marks}):
-            return [_MarkedSegment1(unit, mark) for mark in marks]
+            return [_Sentence(unit, mark) for mark in marks]
         return [whole]
 
     def _segments_2(self, unit: Element) -> list[Segment]:
@@ -188,7 +177,14 @@ class XliffFile:
             for original in children(unit, "originalData")
             for one in children(original, "data")
         }
-        return [_Segment2(segment, self._source_of(segment), data) for segment in children(unit, "segment")]
+        segments, ranges = [], set[str]()  # Those that are protected, and open.
+        for holder in children(unit, "segment", "ignorable"):
+            segment = Segment(holder, self._source_of(holder), data)
+            segment.is_in_protected_range = bool(ranges or segment.source.open_ranges)
+            ranges |= segment.source.open_ranges
+            ranges -= {end.get("startRef") for end in holder.iterfind("{*}source//{*}em")}
+            segments += [segment] * (name_of(holder) == "segment")
+        return segments
 
     def _source_of(self, holder: Element) -> Element:
         if (source := child(holder, "source")) is None:
@@ -202,8 +198,9 @@ def xliff_entries(path: Path, encoding: str) -> Iterator[Entry]:
     file = XliffFile(path)
     for part in file.parts:
         for one in file.segments(part):
-            yield Entry(one.line, file.languages(part), one.source.text, one.translation, one.needs_review)
+            sides = one.source.text, one.translation
+            yield Entry(one.line, file.languages(part), *sides, one.needs_review, one.context)
 
 
-def _sentence_marks(element: Element) -> list[Element]:
-    return [mark for mark in element.iter("{*}mrk") if mark.get("mtype") == "seg"]
+def _sentence_marks(element: Element | None) -> list[Element]:
+    return [] if element is None else element.findall(".//{*}mrk[@mtype='seg']")

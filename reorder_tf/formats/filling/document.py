@@ -7,12 +7,21 @@ Warn = Callable[[str], None]
 
 
 class Gap(NamedTuple):
-    """`fill` takes a translation of each source, and whether to mark them. It raises ValueError to refuse."""
+    """`fill` takes a translation of each source, and whether to mark them. It raises ValueError to refuse.
+
+    `revise` may first change the translations to suit the format, and may voice a doubt. Either marks them.
+    A source that `is_message` is a program's: it may be an ICU message, or have an accelerator. One that
+    `is_key` is no text, so only the memory can fill it.
+    """
 
     line: int
     sources: list[str]
     fill: Callable[[list[str], bool], None]
     always_marked: bool = False
+    context: str = ""
+    is_message: bool = False
+    revise: Callable[[list[str], Warn], list[str]] | None = None
+    is_key: bool = False
 
 
 class Document(Protocol):

@@ -1,19 +1,17 @@
 """Fills what a file leaves untranslated."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from reorder_tf.errors import InputError
 from reorder_tf.formats.filling.document import Gap
 from reorder_tf.formats.filling.registry import FORMATS, format_of
+from reorder_tf.formats.messages.search import Answer, Search, search_all, search_messages, with_edges_of
 from reorder_tf.formats.placeholders import same_placeholders
 from reorder_tf.limits import OK
 
-Answer = Mapping[str, Any]
-Search = Callable[..., Iterable[Answer]]  # Answers as `Translator.search` does.
 _CONTROL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f]")
 
 
@@ -35,34 +33,55 @@ def fill(
         raise InputError(f"{path} cannot be filled: its ending is none of {', '.join(FORMATS)}.")
     document, report = opener(path, encoding), Report()
     gaps = list(document.gaps(languages, lambda words: report.warnings.append((0, words))))
-    sources = list(dict.fromkeys(source for gap in gaps for source in gap.sources))
-    answers = dict(zip(sources, search(sources), strict=True))
-    for gap in gaps:
-        _fill(gap, [answers[source] for source in gap.sources], report)
+    for gap, answers in zip(gaps, _answers(gaps, search, languages[1]), strict=True):
+        try:
+            _fill(gap, answers, report)
+        except ValueError as error:
+            report.warnings.append((gap.line, f"left untranslated, because {error}."))
+            report.left += 1
     return document.saved(), report
 
 
+def _answers(gaps: Sequence[Gap], search: Search, language: str) -> list[list[Answer]]:
+    prose, messages = (
+        [(source, gap.context) for gap in gaps if gap.is_message == kind for source in gap.sources]
+        for kind in (False, True)
+    )
+    texts, contexts = [text for text, _ in messages], [context for _, context in messages]
+    of_messages = search_messages(search, texts, language, contexts=contexts, in_catalogue=True)
+    found = search_all(search, prose), dict(zip(messages, of_messages, strict=True))
+    return [[found[gap.is_message][source, gap.context] for source in gap.sources] for gap in gaps]
+
+
 def _fill(gap: Gap, answers: list[Answer], report: Report) -> None:
-    marked = gap.always_marked or any(answer.get("origin") != "memory" for answer in answers)
-    try:
-        gap.fill(translations := list(map(_checked, gap.sources, answers)), marked)
-    except ValueError as error:
-        report.warnings.append((gap.line, f"left untranslated, because {error}."))
-        report.left += 1
-        return
-    if doubts := dict.fromkeys(filter(None, (answer.get("warnings") for answer in answers))):
-        report.warnings.append((gap.line, f"{'; '.join(doubts)}."))
+    if gap.is_key and not all(map(_is_approved, answers)):
+        raise ValueError("its source is a key")
+    doubts: list[str] = []
+    translations = list(map(_checked, gap.sources, answers))
+    if gap.revise:
+        translations = gap.revise(translations, doubts.append)
+    approved = [answer["translation"] for answer in answers if _is_approved(answer)]
+    marked = gap.always_marked or bool(doubts) or translations != approved
+    gap.fill(translations, marked)
+    if said := dict.fromkeys(filter(None, [*(answer.get("warnings") for answer in answers), *doubts])):
+        report.warnings.append((gap.line, f"{'; '.join(said)}."))
     report.drafts += [(gap.line, translations[-1])] * marked
     report.approved += not marked
+
+
+def _is_approved(answer: Answer) -> bool:
+    return answer.get("origin") == "memory"
 
 
 def _checked(source: str, answer: Answer) -> str:
     if answer["status"] != OK:
         raise ValueError(f"the model refused it: {answer['status']}")
-    translation = answer["translation"].strip()
-    if not translation or set(_CONTROL.findall(translation)) - set(source):
+    translation = answer["translation"]
+    if not translation.strip() or set(_CONTROL.findall(translation)) - set(source):
         raise ValueError("the model's answer is blank or holds a control character")
-    if answer.get("origin") != "memory" and not same_placeholders(source, translation):
+    if _is_approved(answer):
+        return translation
+    # Each part of a message has been checked, and the whole may have more branches than its source.
+    if "parts" not in answer and not same_placeholders(source, translation):
         raise ValueError(f"its placeholders or tags are not those of {translation!r}")
-    # msgfmt wants the same line feeds at both ends, and programs count on the spaces.
-    return source[: len(source) - len(source.lstrip())] + translation + source[len(source.rstrip()) :]
+    return with_edges_of(source, translation)

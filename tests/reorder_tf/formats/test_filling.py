@@ -1,40 +1,12 @@
-import shutil
-import subprocess
-from types import SimpleNamespace
-
 import polib
 import pytest
 from lxml import etree
 
 from reorder_tf import InputError
-from reorder_tf.formats.filling.fill import fill as fill_file
 from reorder_tf.formats.readers import read_one_file
+from tests.reorder_tf.formats.stand_in import msgfmt_errors, xliff_1, xliff_2
 
 HOSTILE = '=1+1 < "a" & \\n ]]>'
-
-
-def translator(network=None, memory=None):
-    """Puts a star before any text that it was not told about."""
-
-    def answer(text):
-        if text in (memory or {}):
-            return {"status": "ok", "translation": memory[text], "origin": "memory"}
-        return {"status": "ok", "translation": (network or {}).get(text, f"*{text.strip()}")}
-
-    return lambda texts, **_: list(map(answer, texts))
-
-
-@pytest.fixture
-def fill(write, tmp_path):
-    def filled(name, content, languages=("en", "de"), **answers):
-        output = tmp_path / f"out-{name}"
-        saved, filled.report = fill_file(write(name, content), translator(**answers), languages)
-        output.write_bytes(saved)
-        return output
-
-    return filled
-
-
 HEADER = r"""# Our app.
 msgid ""
 msgstr ""
@@ -101,9 +73,7 @@ def test_plural_forms_are_the_targets(fill, header, language, forms):
     file = polib.pofile(str(output))
     assert list(file[0].msgstr_plural.values()) == forms
     assert file.metadata["Plural-Forms"].startswith(f"nplurals={len(forms)};")
-    if not shutil.which("msgfmt"):
-        pytest.skip("needs gettext")
-    subprocess.run(["msgfmt", "--check-format", "--use-fuzzy", "-o", f"{output}.mo", output], check=True)
+    assert not msgfmt_errors(output)
 
 
 def test_a_catalogues_own_plural_forms_stand(fill):
@@ -134,20 +104,6 @@ def test_a_translation_that_breaks_its_format_is_left_out(fill, flag, source, tr
     entry = f'#, {flag}\nmsgid "{source}"\nmsgstr ""\n'
     assert fill("a.po", HEADER + entry, network={source: translation}).read_text().endswith(entry)
     assert [(line, words[:17]) for line, words in fill.report.warnings] == [(9, "left untranslated")]
-
-
-def xliff_1(units, target=' target-language="de"'):
-    return (
-        '<?xml version="1.0" encoding="UTF-8"?>\n<xliff xmlns="urn:oasis:names:tc:xliff:document:1.2" '
-        f'version="1.2"><file source-language="en"{target}><body>{units}</body></file></xliff>\n'
-    )
-
-
-def xliff_2(unit, target=' trgLang="de"'):
-    return (
-        '<?xml version="1.0" encoding="UTF-8"?>\n<xliff xmlns="urn:oasis:names:tc:xliff:document:2.0" '
-        f'version="2.0" srcLang="en"{target}><file id="f"><unit id="1">{unit}</unit></file></xliff>\n'
-    )
 
 
 CODES = '<g id="a">Go</g> <bpt id="b">&lt;i&gt;</bpt>to<ept id="b">&lt;/i&gt;</ept> <x id="c"/>'
@@ -220,16 +176,3 @@ def test_a_translation_stays_text(fill):
     ):
         target = etree.parse(fill("a.xlf", content, **answers)).find(".//{*}target")
         assert (target.text, len(target)) == (HOSTILE, 0)
-
-
-def test_the_command_fills_a_catalogue_or_writes_nothing(cli, write, tmp_path, monkeypatch):
-    monkeypatch.setattr("pipelines.commands.translate.find_export", lambda path: path)
-    monkeypatch.setattr("pipelines.commands.translate._load", lambda _: SimpleNamespace(search=translator()))
-    flags = ["translate", "--model", "m", "--target-lang", "Japanese", "--batch-size", "2", "--input"]
-    ran = cli(*flags, write("a.po", HEADER + PO), "--output", "b.po")
-    assert "3 filled and marked for review" in ran.err
-    assert polib.pofile("b.po").metadata["Language"] == "ja"
-    ran = cli(*flags, write("a.xlf", xliff_1("\n<trans-unit>")), "--output", "b.xlf")
-    assert ran.code == 2
-    assert "a.xlf, line 3" in ran.err
-    assert {path.name for path in tmp_path.iterdir()} == {".stdin", "a.po", "b.po", "a.xlf"}

@@ -1,0 +1,40 @@
+"""The choices of Symfony, Laravel and Vue I18n, such as `{0} No users|{1} One user|]1,Inf[ %count% users`."""
+
+import re
+
+from reorder_tf.formats.catalogues.plurals import plurals_of
+from reorder_tf.formats.messages.icu import Translate
+from reorder_tf.formats.placeholders import same_placeholders
+
+_NUMBER = r"\s*(?:[-+]?(?:\d+(?:\.\d+)?|Inf)|\*)\s*"
+_INTERVAL = rf"\{{{_NUMBER}(?:,{_NUMBER})*\}}|[\[\]]{_NUMBER}(?:,{_NUMBER})?[\[\]]"
+_BRANCH = re.compile(rf"(?s)(\s*(?:{_INTERVAL}|(?:zero|one|two|few|many|some|more|other):(?=\s))?)(.*)")
+_PIPE = re.compile(r"(?<!\|)\|(?!\|)")  # Two stand for one that is text.
+_COUNT = re.compile(r"%count%|:count\b")
+# A table's row, a substitution of reST, or an address.
+_OTHER_USE = re.compile(r"(?m)^\s*\||\|[ \t]*$|\s\|[^\s|][^|\n]*(?<=\S)\|(?![\w\[\]{])|://\S*\|")
+_BRACKETS = ("()", "[]", "{}")
+
+
+def translate_pipes(text: str, translate: Translate, language: str, must_count: bool) -> str | None:
+    """None if the pipes part no branches. With `must_count`, they do only beside an interval or a count."""
+    branches = [(found[1], found[2]) for part in _PIPE.split(text) if (found := _BRANCH.match(part))]
+    if len(branches) < 2 or _OTHER_USE.search(text) or not all(_is_whole(words) for _, words in branches):
+        return None
+    has_intervals = any(interval.strip() for interval, _ in branches)
+    if must_count and not (has_intervals or _COUNT.search(text)):
+        return None
+    plurals = plurals_of(language)
+    if plurals and plurals.forms != 2 == len(branches) and not has_intervals and _COUNT.search(text):
+        # Without intervals, a branch is picked by its place among the language's forms.
+        is_alike = same_placeholders(branches[0][1], branches[1][1])
+        branches = [branches[not plurals.takes_singular(form, is_alike)] for form in range(plurals.forms)]
+    return "|".join(interval + translate(words) for interval, words in branches)
+
+
+def _is_whole(branch: str) -> bool:
+    """A pipe inside brackets, a tag or code is part of them."""
+    in_tag = re.search(r"<[A-Za-z][^<>]*$", branch)
+    return not (in_tag or branch.count("`") % 2) and all(
+        branch.count(a) == branch.count(b) for a, b in _BRACKETS
+    )

@@ -11,9 +11,12 @@ _INTERVAL = rf"\{{{_NUMBER}(?:,{_NUMBER})*\}}|[\[\]]{_NUMBER}(?:,{_NUMBER})?[\[\
 _BRANCH = re.compile(rf"(?s)(\s*(?:{_INTERVAL}|(?:zero|one|two|few|many|some|more|other):(?=\s))?)(.*)")
 _PIPE = re.compile(r"(?<!\|)\|(?!\|)")  # Two stand for one that is text.
 _COUNT = re.compile(r"%count%|:count\b")
-# A table's row, a substitution of reST, or an address.
-_OTHER_USE = re.compile(r"(?m)^\s*\||\|[ \t]*$|\s\|[^\s|][^|\n]*(?<=\S)\|(?![\w\[\]{])|://\S*\|")
-_BRACKETS = ("()", "[]", "{}")
+_OTHER_USE = re.compile(
+    r"(?m)^\s*\||\|[ \t]*$"  # A table's row.
+    r"|\s\|[^\s|][^|\n]*(?<=\S)\|(?![\w\[\]{])"  # A substitution of reST.
+    r"|(?:://|=)[^\s<>]*\||(?<![\w-])--?[A-Za-z]|\n\Z"  # An address, or text for a terminal.
+)
+_BRACKETS = ("(", ")"), ("[", "]"), ("{", "}")
 
 
 def translate_pipes(text: str, translate: Translate, language: str, must_count: bool) -> str | None:

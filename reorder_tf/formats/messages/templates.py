@@ -5,17 +5,18 @@ import re
 from reorder_tf.formats.messages.icu import Translate
 
 _BLOCK = re.compile(r"[ \t]*\r?\n[ \t]+\S")  # A template's text begins on a line of its own.
-_WRAP = re.compile(r"(\S)[ \t]*\r?\n[ \t]+(?=\S)(?![-*•+]\s|-+\w|\d+[.)]\s)")
-_COLUMNS = re.compile(r"[^\s.!?](?: {2,}|\t)\S|(?i:^usage:)")
-_DOUBLED = re.compile(r"\w''(?!\s*[\"'])")
+_WRAP = re.compile(r"(\S)[ \t]*\r?\n[ \t]+(?=\S)(?![-*•+]\s|\d+[.)]\s)")
+_LAID_OUT = re.compile(r"[^\s.!?](?:  |\t)[ \t]*\S|(?<![\w-])--?[A-Za-z]|(?i:usage:)")  # Columns, or options.
+_OWN_BREAK = re.compile(r"\n(?![ \t]+\S)")
+_DOUBLED = re.compile(r"\w''[\w{]")
 _PHRASE_TAG = re.compile(r"\{(\d+|[biu^_]+)>|<(\d+|[biu^_]+)\}")
 
 
 def unwrapped(text: str) -> str:
-    """Joins the indented lines of a sentence. Paragraphs, lists and columns stay."""
-    if _COLUMNS.search(text):
-        return text
+    """Joins the indented lines of a sentence. Paragraphs, lists and what is laid out for a terminal stay."""
     is_block = _BLOCK.match(text)
+    if _LAID_OUT.search(text) or (not is_block and _OWN_BREAK.search(text)):
+        return text
     return _WRAP.sub(lambda wrap: f"{wrap[1]} " if is_block or wrap[1] not in ".!?:" else wrap[0], text)
 
 

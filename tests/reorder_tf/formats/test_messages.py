@@ -146,6 +146,7 @@ def test_a_catalogues_text_reaches_the_model_as_plain_words(source, expected):
         ),
         *("| Name | Status |", "See |name| here", "Run `a|b`", "Use [on|off]", "{{ a|upper }}", "a || b"),
         *("Usage: a\n   b", "Steps\n  - one\n  - two", "One\n\n  Two", "Options\n  -a   all"),
+        *("  -a, --all\n      show them all", "  footer\n    show it\n", "run -V | --version", "A ``b'' c"),
     ],
 )
 def test_signs_that_only_look_like_markup_are_left_to_the_model(text):

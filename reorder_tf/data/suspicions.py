@@ -1,6 +1,5 @@
 """Signs that a corpus's two sides do not belong together as given."""
 
-import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -9,29 +8,18 @@ from reorder_tf.formats.pairs import Pair, why_unusable
 from reorder_tf.text.languages import is_written_in
 
 _WINDOW, _SHORTEST_WINDOW, _OFFSETS = 200, 40, (-3, -2, -1, 1, 2, 3)
-_SPREADSHEET_CELL = re.compile(r'"(?:[^"]*+""){2,}[^"]*+"')
 _CLEAR_CORRELATION, _CLEAR_LEAD = 0.55, 0.3
 
 
 def suspicions(parts: Iterable[Sequence[Pair]], languages: Sequence[str]) -> list[str]:
     """Warnings about a corpus, which comes in consecutive parts."""
-    found, shift, escaped = [], None, None
+    found, shift = [], None
     for number, part in enumerate(parts):
         pairs = [pair for pair in part if not why_unusable(pair.source)]
         if number == 0 and _look_swapped(pairs, languages):
             found.append(
                 "The sides look swapped: their scripts do not suit the languages. "
                 "Check --source-lang, --target-lang and --columns."
-            )
-        if number == 0 and _all_quoted(pairs):
-            found.append(
-                "Every sentence stands in double quotes, which are read as text. "
-                "If a spreadsheet added them, save the corpus as CSV."
-            )
-        if not escaped and (escaped := next(filter(_has_doubled_quotes, pairs), None)):
-            found.append(
-                f"Line {escaped.line} is quoted as a spreadsheet quotes, but the file as a whole is not, so "
-                "its quotes are read as text. If a spreadsheet added them, save the corpus as CSV."
             )
         if not shift and (shift := _first_shift(pairs)):
             line, offset = shift
@@ -48,14 +36,6 @@ def _look_swapped(pairs: Sequence[Pair], languages: Sequence[str]) -> bool:
     as_given = [is_written_in(language, side) for language, side in zip(languages, sides, strict=True)]
     swapped = [is_written_in(language, side) for language, side in zip(languages, sides[::-1], strict=True)]
     return False in as_given and False not in swapped
-
-
-def _all_quoted(pairs: Sequence[Pair]) -> bool:
-    return {side[0] + side[-1] for pair in pairs for side in (pair.source, pair.target) if side} == {'""'}
-
-
-def _has_doubled_quotes(pair: Pair) -> bool:
-    return any(map(_SPREADSHEET_CELL.fullmatch, (pair.source, pair.target)))
 
 
 def _first_shift(pairs: Sequence[Pair]) -> tuple[int | str, int] | None:

@@ -18,7 +18,7 @@ MAX_GZIP_RATIO = 200  # Real text shrinks 3 to 10 times.
 _GZIP_ALLOWANCE = 1 << 20
 
 # No text holds a NUL, so it can mark a bad byte until its line is known.
-codecs.register_error("reorder_tf.nul", lambda error: ("\0", error.end))  # type: ignore[attr-defined]
+codecs.register_error("reorder_tf.nul", lambda error: ("\0", error.end))
 
 
 def check_expansion(name: object, packed: int, unpacked: int) -> None:

@@ -1,9 +1,11 @@
 """What every reader is asked, and what it gives."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from reorder_tf.errors import InputError
+from reorder_tf.runtime.progress import say
 
 _UNUSABLE = "\0"  # No text that we read holds one.
 
@@ -23,6 +25,7 @@ class Request(NamedTuple):
     encoding: str = "utf-8"
     columns: Sequence[str] = ()
     languages: Sequence[str] = ("", "")
+    terms: bool = False  # Whether it is a glossary.
 
     @property
     def numbers(self) -> list[int] | None:
@@ -60,6 +63,12 @@ def unusable(line: int | str, reason: str) -> Pair:
 def why_unusable(source: str) -> str | None:
     """The reason, if this is the source of an `unusable` pair."""
     return source[1:] if source.startswith(_UNUSABLE) else None
+
+
+def say_skipped(name: object, skipped: Counter[str]) -> None:
+    """Accounts for the pairs that a file holds but does not give."""
+    if skipped:
+        say(f"{name}: skipped {listed([f'{count:,} {reason}' for reason, count in skipped.most_common()])}.")
 
 
 def without_blank_end(pairs: Iterable[Pair]) -> Iterator[Pair]:

@@ -8,12 +8,12 @@ from reorder_tf.formats.catalogues.entries import Entry, approved_pairs
 from reorder_tf.formats.catalogues.mo import mo_entries
 from reorder_tf.formats.catalogues.po import po_entries
 from reorder_tf.formats.catalogues.xliff import xliff_entries
-from reorder_tf.formats.delimited import read_csv, read_tsv
-from reorder_tf.formats.json_records import read_json, read_json_lines
-from reorder_tf.formats.lines import read_lines, zip_lines
+from reorder_tf.formats.lines import zip_lines
 from reorder_tf.formats.pairs import Pair, Request, without_blank_end
+from reorder_tf.formats.tables.delimited import read_column, read_csv, read_tsv
+from reorder_tf.formats.tables.json_records import read_json, read_json_lines
+from reorder_tf.formats.tables.workbook import read_workbook
 from reorder_tf.formats.tmx import read_tmx
-from reorder_tf.formats.workbook import read_workbook
 
 PO_ENDINGS = (".po", ".pot")
 XLIFF_ENDINGS = (".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff")
@@ -33,7 +33,8 @@ READERS: dict[str, Callable[[Path, Request], Iterator[Pair]]] = {
 _NOT_READ = {
     "Save it as XLSX or CSV": ".xls .xlsb .ods .numbers .parquet .arrow .feather .db .sqlite",
     "Unpack it, and name the files or their folder": ".zip .tar .tgz .7z .rar .bz2 .xz .zst .sdlppx .xlz",
-    "Export it as TMX, XLIFF or PO": ".sdltm .sdltb .tbx .ttx .xml .resx .strings .properties .yaml .yml",
+    "Export it as TMX, XLIFF or PO": ".sdltm .sdltb .tbx .ttx .xml .resx .resw .ts .ftl .arb .ini .toml "
+    ".strings .stringsdict .xcstrings .properties .yaml .yml",
     "Put its sentences and their translations in a table": ".doc .docx .odt .rtf .pdf .html .htm .srt .vtt",
 }
 
@@ -45,18 +46,28 @@ def ending_of(path: Path) -> str:
 
 def read_two_files(source: Path, target: Path, encoding: str = "utf-8") -> Iterator[Pair]:
     """The files must match line for line."""
-    rows = zip_lines((source, read_lines(source, encoding)), (target, read_lines(target, encoding)))
+    rows = zip_lines((source, read_column(source, encoding)), (target, read_column(target, encoding)))
     return without_blank_end(Pair(number, *row) for number, row in enumerate(rows, 1))
 
 
 def read_one_file(
-    path: Path, encoding: str = "utf-8", columns: Sequence[str] = (), languages: Sequence[str] = ("", "")
+    path: Path,
+    encoding: str = "utf-8",
+    columns: Sequence[str] = (),
+    languages: Sequence[str] = ("", ""),
+    terms: bool = False,
 ) -> Iterator[Pair]:
     """Says on stderr what it takes. An unknown ending means TSV. `columns` are names, or count from 1."""
-    ending, request = ending_of(path), Request(encoding, columns, languages)
+    ending, request = ending_of(path), Request(encoding, columns, languages, terms)
     for advice, endings in _NOT_READ.items():
         if ending in endings.split():
             raise InputError(f"{path}: {ending} is a format that reorder-tf does not read. {advice}.")
     if ending in CATALOGUES:
         return approved_pairs(path, CATALOGUES[ending](path, encoding), request)
     return READERS.get(ending, read_tsv)(path, request)
+
+
+def read_terms(path: Path, request: Request) -> Iterator[Pair]:
+    """A glossary, in any form that holds pairs. Its rows may have comments, and its lines may be comments."""
+    pairs = read_one_file(path, *request._replace(terms=True))
+    return (pair._replace(source=pair.source.strip(), target=pair.target.strip()) for pair in pairs)

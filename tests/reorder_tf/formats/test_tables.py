@@ -125,7 +125,7 @@ def test_every_line_is_a_pair_or_has_a_reason(write, capsys):
 def test_a_quoted_cell_may_span_lines(write):
     path = write("p.txt", '"Dear Ann,\nhello."\tMerhaba.\nBye.\tHoşça kal.\n')
     assert list(read_one_file(path)) == [
-        Pair(1, "Dear Ann, hello.", "Merhaba."),
+        Pair(1, "Dear Ann,\nhello.", "Merhaba."),
         Pair(3, "Bye.", "Hoşça kal."),
     ]
 

@@ -196,10 +196,3 @@ def test_swapped_and_shifted_sides_are_noticed():
     assert warnings(english, persian) == []
     assert "swapped" in warnings(persian, english)[0]
     assert "1 line(s) earlier" in warnings(english, persian[1:])[0]
-
-
-def test_quotes_around_every_cell_are_suspected_but_quoted_speech_is_not():
-    quoted = [Pair(1, '"Good"', '"خوب"'), Pair(2, "", "")]
-    (warning,) = suspicions([quoted], ("en", "fa"))
-    assert "double quotes" in warning
-    assert suspicions([[*quoted, Pair(3, "Bad", "بد")]], ("en", "fa")) == []

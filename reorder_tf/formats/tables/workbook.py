@@ -1,5 +1,6 @@
 """Excel workbooks."""
 
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -11,14 +12,17 @@ from pathlib import Path
 from typing import Any
 
 from reorder_tf.errors import InputError
-from reorder_tf.formats.columns import NoColumns, Row
 from reorder_tf.formats.lines import check_expansion, check_length, open_bytes
 from reorder_tf.formats.pairs import OtherLanguages, Pair, Request
-from reorder_tf.formats.table import Table
+from reorder_tf.formats.tables.columns import NoColumns, Row
+from reorder_tf.formats.tables.table import MAX_COLUMNS, SHEET_COLUMNS, Table, too_wide
 from reorder_tf.runtime.progress import say
 
-MAX_ROWS, MAX_COLUMNS = 1_048_576, 1000
+MAX_ROWS = 1_048_576
 _BATCH = 1000
+_STRICT = b"http://purl.oclc.org/ooxml/"
+# Only these are ever escaped, so `_x0041_` is text.
+_ESCAPE = re.compile("_x(00[01][0-9A-F]|D[89A-F][0-9A-F]{2}|005F)_", re.IGNORECASE)
 
 
 def read_workbook(path: Path, request: Request) -> Iterator[Pair]:
@@ -28,8 +32,10 @@ def read_workbook(path: Path, request: Request) -> Iterator[Pair]:
     with open_bytes(path) as stream:
         content = BytesIO(stream.read())
     with _reporting(path):
-        unpacked = sum(member.file_size for member in zipfile.ZipFile(content).infolist())
-        check_expansion(path, content.getbuffer().nbytes, unpacked)
+        archive = zipfile.ZipFile(content)
+        check_expansion(path, content.getbuffer().nbytes, sum(part.file_size for part in archive.infolist()))
+        if _STRICT in archive.read("_rels/.rels"):
+            raise InputError(f"{path} is Strict Open XML. Save it as an ordinary Excel workbook, or as CSV.")
         sheets = load_workbook(content, read_only=True, data_only=True, keep_links=False).worksheets
     tables, problems = {}, []
     for sheet in sheets:
@@ -54,22 +60,25 @@ def _rows(path: Path, sheet: Any) -> Iterator[Row]:
     rows = enumerate(sheet.iter_rows(), 1)
     while True:
         with _reporting(path):
-            batch = [(number, list(map(_text, row[:MAX_COLUMNS]))) for number, row in islice(rows, _BATCH)]
+            batch = [(number, _cells(f"{path}, row {number}", row)) for number, row in islice(rows, _BATCH)]
         if not batch:
             return
         if batch[-1][0] > MAX_ROWS:
             raise InputError(f"{path}: sheet {sheet.title} has more than Excel's {MAX_ROWS:,} rows.")
-        for number, cells in batch:
-            if cells:
-                check_length(f"{path}, row {number}", *cells)
-            yield number, cells
+        yield from batch
+
+
+def _cells(where: str, row: Any) -> list[str]:
+    if len(row) > SHEET_COLUMNS or any(cell.value is not None for cell in row[MAX_COLUMNS:]):
+        raise too_wide(where)
+    cells = list(map(_text, row[:MAX_COLUMNS]))
+    check_length(where, *cells)
+    return cells
 
 
 def _text(cell: Any) -> str:
-    from openpyxl.utils.escape import unescape
-
     value = cell.value
-    if value is None or cell.data_type == "e":  # Such as #N/A.
+    if value is None or cell.data_type == "e" or cell.font.strike:  # Such as #N/A, or struck out.
         return ""
     if isinstance(value, bool):
         return str(value).upper()
@@ -78,7 +87,9 @@ def _text(cell: Any) -> str:
     if isinstance(value, datetime) and value.time() == time():
         value = value.date()
     # An escape may stand for a NUL, or for each half of a surrogate pair.
-    text = unescape(str(value)).replace("\0", "")
+    text = (
+        _ESCAPE.sub(lambda found: chr(int(found[1], 16)), str(value)).replace("\0", "").replace("\r\n", "\n")
+    )
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 

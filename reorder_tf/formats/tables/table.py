@@ -1,34 +1,64 @@
 """Turns a table's rows into pairs, says which columns it took, and accounts for every row."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain
 
 from reorder_tf.errors import InputError
-from reorder_tf.formats.columns import Layout, NoColumns, Row, filled_width, find_layout, is_text, usual
-from reorder_tf.formats.pairs import Pair, Request, listed, unusable, without_blank_end
+from reorder_tf.formats.pairs import Pair, Request, listed, say_skipped, unusable, without_blank_end
+from reorder_tf.formats.tables.columns import NoColumns, Row, filled_width, find_layout, is_text, usual
+from reorder_tf.formats.tables.directions import Directions, direction_reader, named
+from reorder_tf.formats.tables.notes import Notes
 from reorder_tf.runtime.progress import say, warn
 
-SAMPLE_ROWS = 1000
+MAX_COLUMNS = 1000
+SHEET_COLUMNS = 16_384  # A spreadsheet may pad a row with blank cells up to its own width.
+_SAMPLE_ROWS, _SAMPLE_CELLS = 1000, 50_000
 _ENOUGH_ROWS = 3
+_KEY = re.compile(r"[A-Za-z][A-Za-z\d]*+[._][\w.-]*\w", re.ASCII)
+
+
+def too_wide(where: str) -> InputError:
+    """The error for a row past the limit."""
+    return InputError(f"{where}: more than {MAX_COLUMNS:,} cells. Give each pair a row of its own.")
 
 
 class Table:
     """Reads the first rows at once, to find the layout. Cells cannot shift in it; in `Delimited` they can."""
 
     def __init__(self, name: str, rows: Iterable[Row], request: Request, has_header: bool = False) -> None:
-        self.name, self._rest = name, iter(rows)
-        self._top = list(islice(self._rest, SAMPLE_ROWS))
+        self.name, self._request, self._rest = name, request, map(self._bounded, rows)
+        self._top, is_whole = _sample(self._rest)
         self._filled = [row for row in self._top if filled_width(row[1])]
         self._check_shape()
-        self.layout: Layout = find_layout(name, self._filled, request, has_header)
-        self._needed = max(self.layout.source, self.layout.target) + 1
-        if self._needed > (widest := max(len(cells) for _, cells in self._filled)):
-            raise NoColumns(f"{name} has {widest} column(s), not {self._needed}. Check --columns.")
+        self.layout = find_layout(name, self._filled, request, has_header)
+        sides = self.layout.source, self.layout.target
+        self._needed, self._widest = max(sides) + 1, max(len(cells) for _, cells in self._filled)
+        if self._needed > self._widest:
+            raise NoColumns(f"{name} has {self._widest} column(s), not {self._needed}. Check --columns.")
+        start, header = self.layout.header or (-1, [])
+        self._widest = max(self._widest, len(header))
+        self._body = [cells for line, cells in self._filled if line > start]
+        body = [self._padded(cells) for cells in self._body if cells != header]
+        self._notes = Notes(header, sides, body)
+        self._languages_of = direction_reader(self.layout.language_columns, header, sides, body, request)
+        self._found = [own for own in dict.fromkeys(map(self._languages_of, body)) if any(own)]
+        self._directions = Directions(name, self._found, request, is_whole)
 
     def pairs(self, remark: str = "") -> Iterator[Pair]:
         """Says first what it takes, with the `remark` on how the file was read."""
         self._describe(remark)
         return without_blank_end(self._pairs())
+
+    def _bounded(self, row: Row) -> Row:
+        line, cells = row
+        if len(cells) > SHEET_COLUMNS or any(cells[MAX_COLUMNS:]):
+            raise too_wide(f"{self.name}, line {line}")
+        return line, cells[:MAX_COLUMNS]
+
+    def _padded(self, cells: list[str]) -> list[str]:
+        return cells + [""] * (self._widest - len(cells))
 
     def _check_shape(self) -> None:
         if not self._filled:
@@ -38,7 +68,7 @@ class Table:
         return None
 
     def _pairs(self) -> Iterator[Pair]:
-        source, target, header, *_ = self.layout
+        header, skipped = self.layout.header, Counter[str]()
         for line, cells in chain(self._top, self._rest):
             if header and line <= header[0]:
                 if line < header[0] and sum(bool(cell.strip()) for cell in cells) > 1:
@@ -48,20 +78,48 @@ class Table:
             elif problem := self._problem(line, cells):
                 yield unusable(line, problem)
             else:
-                padded = cells if len(cells) >= self._needed else cells + [""] * self._needed
-                yield Pair(line, padded[source].replace("\n", " "), padded[target].replace("\n", " "))
+                yield from self._pair(line, self._padded(cells), skipped)
+        say_skipped(self.name, skipped)
+
+    def _pair(self, line: int, cells: Sequence[str], skipped: Counter[str]) -> Iterator[Pair]:
+        source, target = (self._notes.text(cells[column]) for column in self.layout[:2])
+        languages = self._languages_of(cells)
+        if (is_turned := self._directions.is_turned(languages)) is None:
+            skipped[f"in {named(languages)}"] += 1
+        elif reason := self._notes.why_unapproved(cells):
+            skipped[reason] += 1
+        else:
+            source, target = (target, source) if is_turned else (source, target)
+            yield Pair(line, source, target, self._notes.context(cells))
 
     def _describe(self, remark: str) -> None:
-        source, target, header, text_columns, is_guess = self.layout
+        source, target, header, text_columns, _, is_guess = self.layout
         names = dict(enumerate(cell.strip() for cell in header[1])) if header else {}
         sides = [f"column {n + 1}" + (f" ({names[n]})" if names.get(n) else "") for n in (source, target)]
         above = sum(line < header[0] for line, _ in self._filled) if header else 0
         remarks = ["no header" if not header else f"{above} line(s) above the header left out" * bool(above)]
+        remarks.append("each row names its languages" * bool(self._found))
         said = "; ".join(filter(None, [f"{sides[0]} is the source, {sides[1]} the target", *remarks, remark]))
         say(f"{self.name}: {said}.")
+        if self._request.terms:  # Terms may look like keys, and further columns are comments.
+            return
+        keys = sum(bool(_KEY.fullmatch(self._padded(cells)[source])) for cells in self._body)
+        if keys >= _ENOUGH_ROWS and 2 * keys > len(self._body):
+            warn(f"{self.name}: {sides[0]} holds keys, not sentences. Export the source text beside them.")
         if is_guess:
             numbers = listed([str(column + 1) for column in text_columns])
             warn(f"{self.name}: columns {numbers} all hold text. To take others, give --columns.")
+
+
+def _sample(rows: Iterator[Row]) -> tuple[list[Row], bool]:
+    """The first rows, and whether they are all."""
+    top, cells = [], 0
+    for row in rows:
+        top.append(row)
+        cells += len(row[1])
+        if len(top) == _SAMPLE_ROWS or cells > _SAMPLE_CELLS:
+            return top, False
+    return top, True
 
 
 class Delimited(Table):
@@ -70,8 +128,7 @@ class Delimited(Table):
     def __init__(self, name: str, rows: Iterable[Row], request: Request, separator: str) -> None:
         self._separator = separator
         super().__init__(name, rows, request)
-        header = self.layout.header
-        body = [cells for line, cells in self._filled if not header or line > header[0]]
+        header, body = self.layout.header, self._body
         self._width = usual(map(len, body))
         if header:
             widths = set(map(filled_width, body))
@@ -94,6 +151,8 @@ class Delimited(Table):
 
     def _problem(self, line: int, cells: Sequence[str]) -> str | None:
         if len(cells) == self._width or not (filled := filled_width(cells)):
+            return None
+        if self._request.terms and len(cells) >= self._needed:  # Only some terms have a comment.
             return None
         if len(cells) > self._width and filled <= self._needed:
             return None

@@ -7,6 +7,7 @@ import regex
 
 from reorder_tf.errors import InputError
 from reorder_tf.formats.pairs import OtherLanguages, Request
+from reorder_tf.formats.states import words_of
 from reorder_tf.text.languages import base_code, choose, is_widely_known, known_tag
 
 _SIDE_WORDS = (
@@ -18,6 +19,7 @@ _HEADER_WORD = regex.compile(
     r"(?i)(?<![^\W_])(?:\L<words>)s?(?![^\W_])", words=_TEXT_WORDS.union(*_SIDE_WORDS)
 )
 _ROW_NUMBERS = {"id", "no"}  # Or Indonesian and Norwegian, above a column of text.
+_STATES = {"fuzzy", "status", "state"}
 _ADVICE = ", or choose the columns with --columns"
 
 
@@ -53,6 +55,22 @@ def named_sides(
         if len(others) == chosen.count(None):
             return [others.pop(0) if column is None else column for column in chosen]
     raise OtherLanguages(name, [cells[column].strip() for column in spoken], request.languages, _ADVICE)
+
+
+def side_of(cell: str) -> int | None:
+    """0 if a header's cell names the source, and 1 if the target."""
+    return _label(cell, True).side
+
+
+def language_in(cell: str) -> str:
+    """What may name a language in a header's cell."""
+    return _label(cell, True).language
+
+
+def is_label(cell: str) -> bool:
+    """Whether it could head a table: it names a side or a language, or nothing at all."""
+    side, language = _label(cell, False)
+    return side is not None or not language or _is_language(language, True)
 
 
 def _label(cell: str, holds_text: bool) -> _Label:
@@ -101,7 +119,10 @@ def _by_one_name(
     if not named or len(others) != 1 or request.numbers:
         return None
     own, other = cells[named[0]].strip(), cells[others[0]].strip()
-    if len(own) <= 3 or not known_tag(own) or base_code(own) == base_code(other):
+    if words_of(other) in _STATES:
+        raise OtherLanguages(name, [own], request.languages, _ADVICE)
+    is_word = len(own) <= 3 and other.lower() != "key"
+    if is_word or not known_tag(own) or base_code(own) == base_code(other):
         return None
     source, target = (others[0] if column is None else column for column in chosen)
     if source > target:

@@ -8,8 +8,10 @@ from typing import NamedTuple
 import regex
 
 from reorder_tf.errors import InputError
-from reorder_tf.formats.headers import named_sides
 from reorder_tf.formats.pairs import Request, listed
+from reorder_tf.formats.tables.directions import language_columns
+from reorder_tf.formats.tables.headers import named_sides
+from reorder_tf.formats.tables.notes import heads_states, is_note
 from reorder_tf.text.languages import known_tag
 
 Row = tuple[int, list[str]]
@@ -19,7 +21,7 @@ _NUMBER = regex.compile(r"[^\p{L}\p{N}]*+\p{N}\P{L}*+|[-+]?[\d.,]++[eE][-+]?\d+"
 # Ids, keys, addresses, time stamps and flags.
 _IDENTIFIER = regex.compile(r"(?=.*(?:\d|\w[._/:@]+\w))[!-~]*[\w/]|(?i:true|false|null|nan)", regex.ASCII)
 _MOST = 0.9
-_CLEARLY_NUMBERS = 5  # Fewer rows may be a glossary of error codes.
+_CLEARLY_NUMBERS, _CLEARLY_IDS = 5, 3  # Fewer rows may be a glossary of error codes, or of formats.
 
 
 class Layout(NamedTuple):
@@ -29,6 +31,7 @@ class Layout(NamedTuple):
     target: int
     header: Row | None
     text_columns: list[int]
+    language_columns: list[int]
     is_guess: bool = False  # More than two columns hold text, and nothing names the sides.
 
 
@@ -38,36 +41,38 @@ class NoColumns(InputError):
 
 def find_layout(name: str, rows: Sequence[Row], request: Request, has_header: bool = False) -> Layout:
     """`rows` are the table's first rows that are not blank."""
+    table = [cells for _, cells in rows]
+    languages = language_columns(table, request)
+    if len(set(_text_columns(table, request)) - set(languages)) < 2:
+        languages = []  # Then they are the text.
     is_first = True
     for place, row in enumerate(rows[: 1 if has_header else _HEADER_DEPTH]):
         if sum(bool(cell.strip()) for cell in row[1]) < 2:
             continue
-        body = [cells for _, cells in rows[place + 1 :]]
-        text = _text_columns(body)
+        body = table[place + 1 :]
+        text = _text_columns(body, request, languages)
         # R writes no name above its row numbers.
         if body and 0 not in text and all(filled_width(cells) == len(row[1]) + 1 for cells in body):
             row = row[0], ["", *row[1]]
-        # A cell that the other rows repeat names no column: some tables give each row's languages.
-        others = body or [cells for _, cells in rows[:place]]
-        names = [
-            "" if others and all(cells[column : column + 1] == [cell] for cells in others) else cell
-            for column, cell in enumerate(row[1])
-        ]
+        names = ["" if column in languages else cell for column, cell in enumerate(row[1])]
         sides = named_sides(name, names, text, request, is_first)
-        if sides or (is_first and not _by_name(request) and (has_header or _heads_numbers(row[1], body))):
+        may_head = is_first and not _by_name(request)
+        if sides or (may_head and (has_header or _heads_numbers(names, body) or heads_states(names, body))):
+            plain = [column for column in text if not is_note("".join(names[column : column + 1]))]
+            text = plain if plain[1:] and not sides else text
             source, target = request.numbers or sides or _two_of(name, text)
-            return Layout(source, target, row, text, not (request.numbers or sides) and len(text) > 2)
+            is_guess = not (request.numbers or sides) and len(text) > 2
+            return Layout(source, target, row, text, languages, is_guess)
         is_first = False
-    body = [cells for _, cells in rows]
     if _by_name(request):
-        first = next((cells for cells in body if filled_width(cells) > 1), body[0])
+        first = next((cells for cells in table if filled_width(cells) > 1), table[0])
         raise NoColumns(
             f"{name}: no header names the columns {' and '.join(request.columns)}; it begins with "
             f"{listed([repr(cell[:30]) for cell in first])}. Check --columns."
         )
-    text = _text_columns(body)
+    text = _text_columns(table, request, languages)
     source, target = request.numbers or _two_of(name, text)
-    return Layout(source, target, None, text, not request.numbers and len(text) > 2)
+    return Layout(source, target, None, text, languages, not request.numbers and len(text) > 2)
 
 
 def is_text(cell: str) -> bool:
@@ -90,17 +95,22 @@ def _by_name(request: Request) -> bool:
     return bool(request.columns) and not request.numbers
 
 
-def _text_columns(body: Sequence[Sequence[str]]) -> list[int]:
+def _text_columns(
+    body: Sequence[Sequence[str]], request: Request, languages: Sequence[int] = ()
+) -> list[int]:
     columns = {
         column: values
         for column in range(usual(map(len, body)))
-        if (
+        if column not in languages
+        and (
             values := [cells[column].strip() for cells in body if "".join(cells[column : column + 1]).strip()]
         )
     }
-    if len(columns) != 2:
-        return [column for column, values in columns.items() if _holds_text(values)]
-    # With nothing else to choose from, `404` and `ID` are terms.
+    text = [column for column, values in columns.items() if _holds_text(values)]
+    is_full = len(text) > 1 and len(columns[text[1]]) == len(body) >= _CLEARLY_IDS
+    if len(columns) != 2 and (is_full or not request.terms):
+        return text
+    # With nothing else to choose from, or only comments, `404` and `ID` are terms.
     text = [column for column, values in columns.items() if not _holds_row_numbers(values)]
     return text or list(columns)
 

@@ -1,0 +1,1 @@
+"""Tables of pairs: TSV, CSV, workbooks and JSON records."""

@@ -7,6 +7,7 @@ from typing import Any
 import apache_beam as beam
 
 from reorder_tf.data.shards import read_shard, write_shard
+from reorder_tf.formats.messages.search import search_messages
 from reorder_tf.serving.translator import Translator
 
 _load = lru_cache(1)(Translator.load)
@@ -14,11 +15,17 @@ _load = lru_cache(1)(Translator.load)
 
 @beam.ptransform_fn
 def TranslateLines(
-    shards: beam.PCollection, lines: Path, export: Path, options: dict[str, Any], output: Path
+    shards: beam.PCollection, lines: Path, export: Path, language: str, options: dict[str, Any], output: Path
 ) -> beam.PCollection:
-    """Each row is an answer of `Translator.search`, which takes the `options`."""
-    return shards | beam.Map(_translate, lines, export, options, output)
+    """Each row is an answer of `search_messages`. The target `language` defaults to the export's."""
+    return shards | beam.Map(_translate, lines, export, language, options, output)
 
 
-def _translate(name: str, lines: Path, export: Path, options: dict[str, Any], output: Path) -> str:
-    return write_shard(output, name, _load(export).search(read_shard(lines, name), **options))
+def _translate(
+    name: str, lines: Path, export: Path, language: str, options: dict[str, Any], output: Path
+) -> str:
+    translator = _load(export)
+    answers = search_messages(
+        translator.search, read_shard(lines, name), language or translator.languages[1], **options
+    )
+    return write_shard(output, name, answers)

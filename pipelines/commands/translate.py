@@ -99,7 +99,7 @@ def _fill_file(given: Namespace, opener: Opener) -> None:
 
     def search(texts: list[str], contexts: list[str] | None = None) -> Iterable[Answer]:
         def batch(rows: slice) -> list[Answer]:
-            return translator.search(texts[rows], beam=given.beam, contexts=contexts and contexts[rows])
+            return translator.search(texts[rows], beam=given.beam)
 
         starts = range(0, len(texts), given.batch_size)
         answers = (answer for start in starts for answer in batch(slice(start, start + given.batch_size)))
@@ -124,7 +124,7 @@ def _load(export: Path) -> Any:
 
 
 def _languages(translator: Any, given: Namespace) -> tuple[str, str]:
-    source, target = getattr(translator, "languages", ("", ""))
+    source, target = translator.languages
     return source, target_language(target, given.target_lang)
 
 
@@ -217,8 +217,7 @@ def _ready_batches(lines: Iterable[str], size: int) -> Iterator[list[str]]:
 
 
 def _from_job(export: Path, options: dict[str, Any], given: Namespace) -> Iterator[Answer]:
-    if given.target_lang:
-        _languages(_load(export), given)
+    language = _languages(_load(export), given)[1] if given.target_lang else ""
     with tempfile.TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=given.output.absolute().parent) as scratch:
         lines, answers = Path(scratch, "lines"), Path(scratch, "answers")
         if write_shards(lines, plain_lines(read_lines(given.input, given.encoding), given.input)):
@@ -228,7 +227,7 @@ def _from_job(export: Path, options: dict[str, Any], given: Namespace) -> Iterat
 
             run_job(
                 "Translating",
-                TranslateLines(lines, export, options, answers),
+                TranslateLines(lines, export, language, options, answers),
                 lines,
                 answers,
                 given.beam_options,

@@ -117,5 +117,7 @@ def test_translate_keeps_edge_tabs_and_gives_one_line_for_each(cli, monkeypatch)
         return [{"status": "ok", "translations": answers[text]} for text in texts]
 
     monkeypatch.setattr("pipelines.commands.translate.find_export", lambda path: path)
-    monkeypatch.setattr("pipelines.commands.translate._load", lambda _: SimpleNamespace(search=search))
+    monkeypatch.setattr(
+        "pipelines.commands.translate._load", lambda _: SimpleNamespace(search=search, languages=("", ""))
+    )
     assert cli("translate", "--model", "m", "--n-best", "2", stdin="a\nb\n").lines == ["\tx\t", "y z\tw"]

@@ -13,7 +13,7 @@ PO = 'msgid "A"\nmsgstr ""\n\nmsgid "B"\nmsgstr ""\n\nmsgctxt "c"\nmsgid "B"\nms
 
 @pytest.fixture
 def model(monkeypatch):
-    model = SimpleNamespace(search=translator(memory={("B", "c"): "Be"}), languages=("en", "de"))
+    model = SimpleNamespace(search=translator(memory={"A": "Ah"}), languages=("en", "de"))
     monkeypatch.setattr("pipelines.commands.translate.find_export", lambda path: path)
     monkeypatch.setattr("pipelines.commands.translate._load", lambda _: model)
     return model
@@ -42,7 +42,7 @@ def test_a_model_for_another_language_is_refused(translate, write):
         ran = translate("--target-lang", "French", *files, stdin="A")
         assert (ran.code, ran.out, Path("b").exists()) == (2, "", False)
         assert "translates into de, and not into French" in ran.err
-    assert translate("--target-lang", "de-AT", stdin="A").lines == ["*A"]
+    assert translate("--target-lang", "de-AT", stdin="B").lines == ["*B"]
     french = write("fr.po", f'msgid ""\nmsgstr "Language: fr\\n"\n\n{PO}')
     ran = translate("--input", french, "--output", "b.po")
     assert (ran.code, "--target-lang" in ran.err) == (2, False)

@@ -9,10 +9,10 @@ from reorder_tf.errors import InputError
 from reorder_tf.formats.catalogues.keys import is_stub, keys_among
 from reorder_tf.formats.lines import check_length
 from reorder_tf.formats.pairs import OtherLanguages, Pair, Request
+from reorder_tf.formats.states.wording import UNREVIEWED
 from reorder_tf.runtime.progress import say, warn
 from reorder_tf.text.languages import choose, fit
 
-UNTRANSLATED, UNREVIEWED = "untranslated", "fuzzy or unreviewed"
 # gettext does not record the language of its msgids, which is English by custom.
 _USUAL_SOURCE = "en"
 
@@ -41,7 +41,7 @@ def approved_pairs(path: Path, entries: Iterable[Entry], request: Request) -> It
         if turned[languages] is None:
             counts["in other languages"] += 1
         elif not target.strip() or is_stub(source, target):
-            counts[UNTRANSLATED] += 1
+            counts["untranslated"] += 1
         elif needs_review:
             counts[UNREVIEWED] += 1
         else:

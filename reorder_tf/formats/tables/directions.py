@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cache
 
 from reorder_tf.formats.pairs import OtherLanguages, Request
-from reorder_tf.formats.states import words_of
+from reorder_tf.formats.states.wording import words_of
 from reorder_tf.formats.tables.headers import language_in, side_of
 from reorder_tf.text.languages import (
     EXACT,

@@ -7,7 +7,7 @@ import regex
 
 from reorder_tf.errors import InputError
 from reorder_tf.formats.pairs import OtherLanguages, Request
-from reorder_tf.formats.states import words_of
+from reorder_tf.formats.states.wording import words_of
 from reorder_tf.text.languages import base_code, choose, is_widely_known, known_tag
 
 _SIDE_WORDS = (

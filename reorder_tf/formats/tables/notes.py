@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from reorder_tf.formats.states import CONTEXT, is_approval, suits, tells_state, why_unapproved, words_of
+from reorder_tf.formats.states.fields import CONTEXT, is_approval, suits, tells_state, why_unapproved
+from reorder_tf.formats.states.wording import words_of
 from reorder_tf.formats.tables.headers import language_in
 from reorder_tf.text.languages import fit, known_tag
 

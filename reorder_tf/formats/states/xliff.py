@@ -3,15 +3,13 @@
 import re
 from typing import Protocol
 
+from reorder_tf.formats.states.wording import WITHDRAWN, reason_in, words_of
 from reorder_tf.formats.xml_files import Element, child, children
 
 _SDL = "{http://sdl.com/FileTypes/SdlXliff/1.0}"
 _MEMOQ_STATUS = "{MQXliff}status"
 _PHRASE = "{http://www.memsource.com/mxlf/2.0}"
 _NEEDS_REVIEW = "reorder-tf:needs-review"
-# The words of standard states and qualifiers, and of those that tools add.
-_REFUSED = re.compile("(?i)reject|delet|obsolete|vanish")
-_UNFINISHED = re.compile(r"(?i)needs|draft|fuzzy|suggest|machine|unfinished|pending|pre-?transl|\bmt\b")
 
 
 class State(Protocol):
@@ -42,11 +40,8 @@ class Xliff1:
     @property
     def needs_review(self) -> bool:
         approved, state = self._unit.get("approved"), self._stated("state")
-        said = f"{state} {self._stated('state-qualifier')}"
-        if approved == "no" or _REFUSED.search(said):
-            return True
         is_final = approved == "yes" or state in ("final", "signed-off")
-        return not is_final and (state == "new" or bool(_UNFINISHED.search(said)))
+        return approved == "no" or _objects(f"{state} {self._stated('state-qualifier')}", is_final)
 
     def mark(self, needs_review: bool) -> None:
         (target, *_) = children(self._unit, "target")
@@ -76,9 +71,7 @@ class Xliff2:
     def needs_review(self) -> bool:
         state, detail = self._segment.get("state"), self._segment.get("subState", "")
         is_final = state in ("reviewed", "final") or detail == _NEEDS_REVIEW  # Not all tools clear ours.
-        return state == "initial" or bool(
-            _REFUSED.search(detail) or (not is_final and _UNFINISHED.search(detail))
-        )
+        return state == "initial" or _objects(detail, is_final)
 
     def mark(self, needs_review: bool) -> None:
         self._segment.attrib.pop("subState", None)
@@ -158,6 +151,12 @@ def is_locked(holder: Element, sentence: str | None) -> bool:
         for element in (holder, *holder.iterancestors("{*}unit", "{*}group"), *_definitions(holder, sentence))
         for name, value in element.attrib.items()
     )
+
+
+def _objects(said: str, is_final: bool) -> bool:
+    """A review outweighs all but a rejection."""
+    reason = reason_in(words_of(said))
+    return reason == WITHDRAWN if is_final else reason is not None
 
 
 def _definitions(unit: Element, sentence: str | None) -> list[Element]:

@@ -17,12 +17,26 @@ from pipelines.commands import (
     reorder,
     run,
     score,
+    serve,
     tokenize,
     translate,
 )
 from reorder_tf.errors import InputError
 
-_COMMANDS = (run, translate, score, export, clean, experiment, corpus, tokenize, align, reorder, preorder)
+_COMMANDS = (
+    run,
+    translate,
+    serve,
+    score,
+    export,
+    clean,
+    experiment,
+    corpus,
+    tokenize,
+    align,
+    reorder,
+    preorder,
+)
 _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 
 

@@ -1,0 +1,1 @@
+"""The HTTP server and its page: a shell over the export, which changes no translation."""

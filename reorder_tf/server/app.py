@@ -1,0 +1,101 @@
+"""Puts the server together."""
+
+import asyncio
+import socket
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+
+import uvicorn
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from reorder_tf.server import libretranslate, review, tf_serving
+from reorder_tf.server.access import Access
+from reorder_tf.server.batching import Queues
+from reorder_tf.server.corrections import Corrections
+from reorder_tf.server.files import Files
+from reorder_tf.server.guard import Guard
+from reorder_tf.server.metrics import Metrics
+from reorder_tf.server.models import Models
+from reorder_tf.server.refusal import refuse
+
+POLL_SECONDS = 2.0
+_STATIC = Path(__file__).with_name("static")
+
+
+def make_server(
+    path: Path, load: Callable[[Path], Any], access: Access, corrections: Corrections | None
+) -> uvicorn.Server:
+    """Loads the models under `path`. The server's `run` takes the sockets to answer on."""
+    metrics = Metrics()
+    models, queues = Models(path, load, metrics), Queues(metrics)
+
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[dict[str, Any]]:
+        tasks = asyncio.create_task(queues.work()), asyncio.create_task(_watch(models))
+        yield {  # Each request's `state`.
+            "access": access,
+            "corrections": corrections,
+            "files": Files(queues),
+            "metrics": metrics,
+            "models": models,
+            "queues": queues,
+        }
+        for task in tasks:
+            task.cancel()
+
+    app = Starlette(
+        routes=[
+            *libretranslate.ROUTES,
+            *tf_serving.ROUTES,
+            *([Route("/review", review_page), *review.ROUTES] if corrections else []),
+            Route("/", page),
+            Route("/health", health),
+            Route("/metrics", prometheus),
+            Mount("/static", StaticFiles(directory=_STATIC)),
+        ],
+        middleware=[Middleware(Guard, access, metrics)],
+        exception_handlers={HTTPException: refuse},
+        lifespan=lifespan,
+    )
+    # No access log: a query may hold text or a key.
+    return uvicorn.Server(
+        uvicorn.Config(app, ws="none", log_config=None, access_log=False, server_header=False)
+    )
+
+
+def listen(host: str, port: int) -> socket.socket:
+    listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or each answer's body waits 40 ms.
+    return listener
+
+
+async def _watch(models: Models) -> None:
+    while True:
+        await asyncio.sleep(POLL_SECONDS)
+        await asyncio.to_thread(models.refresh)
+
+
+async def page(_: Request) -> Response:
+    return FileResponse(_STATIC / "translate.html")
+
+
+async def review_page(_: Request) -> Response:
+    return FileResponse(_STATIC / "review.html")
+
+
+async def health(_: Request) -> Response:
+    return JSONResponse({"status": "ok"})
+
+
+async def prometheus(request: Request) -> Response:
+    request.state.access.check_key(request.headers)
+    return Response(generate_latest(request.state.metrics.registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)

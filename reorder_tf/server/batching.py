@@ -1,0 +1,152 @@
+"""Merges the texts of concurrent requests into batches."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from typing import NamedTuple, TypeVar
+
+import anyio
+
+from reorder_tf.formats.messages.search import Answer, Key, Search, search_all
+from reorder_tf.server import limits
+from reorder_tf.server.metrics import Metrics
+from reorder_tf.server.refusal import Refusal, busy
+
+Result = TypeVar("Result")
+_BATCH_TEXTS, _BATCH_BYTES = 64, 8000
+_PATIENCE, _LONGEST_WAIT = 0.25, 0.05  # As a share of the last batch's time, and in seconds.
+
+
+class Call(NamedTuple):
+    """A `search` with its options. Texts share a batch if these are equal."""
+
+    search: Search
+    beam: int | None = None
+    length_penalty: float | None = None
+    n_best: int = 1
+    memory: bool = True
+
+    def __call__(self, keys: list[Key]) -> list[Answer]:
+        answers = search_all(self.search, keys, **{name: getattr(self, name) for name in self._fields[1:]})
+        return [answers[key] for key in keys]
+
+
+@dataclass(eq=False)
+class _Job:
+    call: Call
+    texts: deque[Key]  # Those that no batch has taken.
+    done: asyncio.Future[None]
+    answers: list[Answer] = field(default_factory=list)
+
+
+class Batcher:
+    """A queue, with a thread that runs one batch at a time. Requests take turns in it."""
+
+    def __init__(self, name: str, metrics: Metrics) -> None:
+        self._jobs: deque[_Job] = deque()
+        self._waiting_bytes = 0
+        self._arrived = asyncio.Event()
+        self._thread = ThreadPoolExecutor(1, f"{name}-batches")
+        self._metrics = metrics
+        metrics.waiting_bytes.labels(name).set_function(lambda: self._waiting_bytes)
+
+    async def search(self, call: Call, texts: Sequence[Key], size: int) -> list[Answer]:
+        if not texts:
+            return []
+        if self._waiting_bytes + size > limits.MAX_WAITING_BYTES:
+            raise busy("its queue is full")
+        job = _Job(call, deque(texts), asyncio.get_running_loop().create_future())
+        self._jobs.append(job)
+        self._waiting_bytes += size
+        self._arrived.set()
+        try:
+            await job.done
+        finally:
+            self._waiting_bytes -= size
+        return job.answers
+
+    async def work(self) -> None:
+        """Runs until it is cancelled."""
+        with self._thread:
+            while True:
+                await self._until(1)
+                began = time.perf_counter()
+                finished = await self._run(self._take())
+                # Clients that were just answered often ask again at once. Without this wait, they would
+                # fall into two groups that take turns. One that is alone never waits.
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(min(_PATIENCE * (time.perf_counter() - began), _LONGEST_WAIT)):
+                        await self._until(finished + len(self._jobs))
+
+    async def _until(self, jobs: int) -> None:
+        while len(self._jobs) < min(jobs, _BATCH_TEXTS):
+            self._arrived.clear()
+            await self._arrived.wait()
+
+    def _take(self) -> list[tuple[_Job, Key]]:
+        """A text of each job in turn, from those that are like the oldest."""
+        turns = deque(job for job in self._jobs if job.call == self._jobs[0].call)
+        rows: list[tuple[_Job, Key]] = []
+        size = 0
+        while turns and len(rows) < _BATCH_TEXTS and size < _BATCH_BYTES:
+            job = turns.popleft()
+            rows.append((job, job.texts.popleft()))
+            size += size_of(rows[-1][1])
+            self._jobs.remove(job)
+            if job.texts:
+                turns.append(job)
+                self._jobs.append(job)
+        return rows
+
+    async def _run(self, rows: list[tuple[_Job, Key]]) -> int:
+        """Returns how many jobs it has finished."""
+        jobs, texts = dict.fromkeys(job for job, _ in rows), [text for _, text in rows]
+        self._metrics.batch_texts.observe(len(rows))
+        try:
+            answers = await asyncio.wrap_future(self._thread.submit(rows[0][0].call, texts))
+            for (job, _), answer in zip(rows, answers, strict=True):
+                job.answers.append(answer)
+        except Exception as error:
+            self._jobs = deque(job for job in self._jobs if job not in jobs)
+            for job in jobs:
+                if not job.done.cancelled():
+                    job.done.set_exception(error)
+            return 0
+        finished = [job for job in jobs if not job.texts and not job.done.cancelled()]
+        for job in finished:
+            job.done.set_result(None)
+        return len(finished)
+
+
+class Queues:
+    """One for short requests and one for long ones, so that no typist waits for another's file."""
+
+    def __init__(self, metrics: Metrics) -> None:
+        self._short, self._long = Batcher("short", metrics), Batcher("long", metrics)
+        self._threads = anyio.CapacityLimiter(limits.MAX_OPEN_REQUESTS)  # They wait, so pages need others.
+
+    async def search(self, call: Call, texts: Sequence[str], contexts: Sequence[str] = ()) -> list[Answer]:
+        if (size := size_of([*texts, *contexts])) > limits.MAX_TEXT_BYTES:
+            raise Refusal(413, f"This is over {limits.MAX_TEXT_BYTES:,} bytes of text. Send it in parts.")
+        batcher = self._short if size <= limits.SHORT_REQUEST_BYTES else self._long
+        return await batcher.search(call, list(zip_longest(texts, contexts, fillvalue="")), size)
+
+    async def lend(self, call: Call, work: Callable[[Search], Result]) -> Result:
+        """Runs `work` in a thread, with a blocking search that goes through the queues."""
+
+        def search(texts: Sequence[str], contexts: Sequence[str] = ()) -> list[Answer]:
+            return anyio.from_thread.run(self.search, call, texts, contexts)
+
+        return await anyio.to_thread.run_sync(work, search, limiter=self._threads)
+
+    async def work(self) -> None:
+        await asyncio.gather(self._short.work(), self._long.work())
+
+
+def size_of(texts: Iterable[str]) -> int:
+    return sum(len(text.encode(errors="surrogatepass")) for text in texts)

@@ -1,0 +1,72 @@
+"""Translates uploaded files and HTML, and holds a translated file until it is fetched."""
+
+import asyncio
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from reorder_tf.errors import InputError
+from reorder_tf.formats.filling.fill import Report, fill
+from reorder_tf.formats.messages.search import Search
+from reorder_tf.server import limits
+from reorder_tf.server.batching import Call, Queues
+from reorder_tf.server.models import Model
+from reorder_tf.server.refusal import Refusal, busy
+
+
+class Download(NamedTuple):
+    name: str
+    content: bytes
+
+
+class Files:
+    def __init__(self, queues: Queues) -> None:
+        self._queues = queues
+        self._open = 0
+        self._downloads: dict[str, Download] = {}
+
+    @contextmanager
+    def room(self) -> Iterator[None]:
+        """Is held from before an upload is read, since that fills the memory."""
+        if self._open >= limits.MAX_OPEN_FILES:
+            raise busy(f"it translates {limits.MAX_OPEN_FILES} files at once")
+        if sum(len(held.content) for held in self._downloads.values()) >= limits.MAX_DOWNLOAD_BYTES:
+            raise busy("too many translated files wait to be fetched")
+        self._open += 1
+        try:
+            yield
+        finally:
+            self._open -= 1
+
+    async def translate(self, model: Model, name: str, content: bytes) -> tuple[bytes, Report]:
+        """`name` has no folder. The file is on disk, for this user alone, only while it is translated."""
+
+        def filled(search: Search) -> tuple[bytes, Report]:
+            with TemporaryDirectory() as folder:
+                (path := Path(folder, name)).write_bytes(content)
+                try:
+                    translated, report = fill(path, search, model.languages)
+                except InputError as error:
+                    raise Refusal(400, str(error).replace(str(path), name)) from None
+            report.warnings = [(line, words.replace(str(path), name)) for line, words in report.warnings]
+            return translated, report
+
+        return await self._queues.lend(Call(model.search), filled)
+
+    def hold(self, download: Download) -> str:
+        """Returns the token that fetches it."""
+        token = secrets.token_urlsafe()
+        self._downloads[token] = download
+        asyncio.get_running_loop().call_later(limits.DOWNLOAD_SECONDS, self._downloads.pop, token, None)
+        return token
+
+    def fetch(self, token: str, keep: bool = False) -> Download:
+        if token not in self._downloads:
+            minutes = limits.DOWNLOAD_SECONDS // 60
+            raise Refusal(
+                404, f"A translated file can be fetched once, within {minutes} minutes. Send it again."
+            )
+        return self._downloads[token] if keep else self._downloads.pop(token)

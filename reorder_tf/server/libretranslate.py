@@ -1,0 +1,211 @@
+"""LibreTranslate's API. `model`, `details` and `report` are additions of ours."""
+
+import re
+from functools import partial
+from pathlib import PureWindowsPath
+from typing import Annotated, Any, Literal
+from urllib.parse import quote
+
+import anyio
+from pydantic import AfterValidator, BaseModel, Field, InstanceOf, StringConstraints, field_validator
+from starlette.datastructures import UploadFile
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from reorder_tf.formats.filling.registry import FORMATS
+from reorder_tf.formats.messages.search import Answer, search_messages
+from reorder_tf.limits import MAX_BEAM, MAX_BYTES, OK
+from reorder_tf.server import limits
+from reorder_tf.server.batching import Call, size_of
+from reorder_tf.server.bodies import read_fields
+from reorder_tf.server.files import Download
+from reorder_tf.server.languages import AUTO, misfit, name_of
+from reorder_tf.server.models import Model, Models
+from reorder_tf.server.refusal import Refusal
+
+_NOT_IN_A_WORKBOOK = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_LONGEST_NAME = 200  # In bytes.
+_LISTED = 1000
+
+
+def _storable(text: str) -> str:
+    if _NOT_IN_A_WORKBOOK.search(text):
+        raise ValueError("It holds a control character")
+    return text.replace("\r\n", "\n")
+
+
+Correction = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=limits.MAX_SUGGESTION_CHARACTERS),
+    AfterValidator(_storable),
+]
+
+
+class _Pair(BaseModel):
+    source: str = Field(max_length=60)
+    target: str = Field(max_length=60)
+    model: str = ""
+
+    def among(self, models: Models) -> Model:
+        """The one that fits best, and of equals the first by name."""
+        offered = [models.named(self.model)] if self.model else list(models.served.values())
+        asked = self.source, self.target
+        fitting = [(far, model) for model in offered if (far := misfit(asked, model.languages)) is not None]
+        if not fitting:
+            pairs = ", ".join(dict.fromkeys(" to ".join(model.languages) for model in offered))
+            raise Refusal(400, f"{self.source} to {self.target} is not supported. These are: {pairs}.")
+        if self.source == AUTO and len({model.languages[0] for _, model in fitting}) > 1:
+            raise Refusal(400, "This server does not detect languages. Name the source.")
+        return min(fitting, key=lambda found: found[0])[1]
+
+
+class _Translate(_Pair):
+    q: str | list[str]
+    format: Literal["text", "html", ""] = "text"
+    alternatives: int = Field(0, ge=0, lt=MAX_BEAM)
+    details: bool = False
+
+    @property
+    def texts(self) -> list[str]:
+        return [self.q] if isinstance(self.q, str) else self.q
+
+
+class _TranslateFile(_Pair):
+    file: InstanceOf[UploadFile]
+
+    @property
+    def name(self) -> str:
+        return PureWindowsPath(self.file.filename or "").name  # Either kind of slash parts folders.
+
+    @field_validator("file")
+    @classmethod
+    def _has_a_known_name(cls, file: UploadFile) -> UploadFile:
+        name = PureWindowsPath(file.filename or "").name
+        if not name.lower().endswith(tuple(FORMATS)):
+            raise ValueError(f"Its name must end in one of {', '.join(FORMATS)}")
+        if "\0" in name or len(name.encode()) > _LONGEST_NAME:
+            raise ValueError("Give it a shorter and plainer name")
+        return file
+
+
+class _Suggest(_Pair):
+    q: Correction
+    s: Correction
+
+
+async def languages(request: Request) -> Response:
+    # Weblate looks for the target among the codes too.
+    pairs = [model.languages for model in request.state.models.served.values()]
+    targets = {code: sorted({to for of, to in pairs if of == code}) for pair in pairs for code in pair}
+    return JSONResponse(
+        [{"code": code, "name": name_of(code), "targets": to} for code, to in targets.items()]
+    )
+
+
+async def translate(request: Request) -> Response:
+    asked = await read_fields(request, _Translate)
+    model, texts = asked.among(request.state.models), asked.texts
+    if len(texts) > limits.MAX_TEXTS or any(size_of([text]) > MAX_BYTES for text in texts):
+        raise Refusal(413, f"Send at most {limits.MAX_TEXTS:,} texts, of up to {MAX_BYTES:,} bytes each.")
+    if asked.format == "html":
+        answers = [await _html(request, model, text) for text in texts]
+    else:
+        work = partial(search_messages, texts=texts, language=model.languages[1])  # As the command does.
+        answers = await request.state.queues.lend(Call(model.search, n_best=asked.alternatives + 1), work)
+    if refused := next((answer["status"] for answer in answers if answer["status"] != OK), None):
+        raise Refusal(400, f"A text was refused: {refused}.")
+    columns: dict[str, list[Any]] = {"translatedText": [answer["translation"] for answer in answers]}
+    if asked.alternatives:
+        columns["alternatives"] = list(map(_alternatives, answers))
+    if asked.source == AUTO:  # It was the only one on offer, so nothing was detected.
+        columns["detectedLanguage"] = [{"language": model.languages[0], "confidence": 0}] * len(texts)
+    if asked.details:
+        columns["details"] = answers
+    is_one = isinstance(asked.q, str)
+    return JSONResponse({name: column[0] if is_one else column for name, column in columns.items()})
+
+
+async def _html(request: Request, model: Model, text: str) -> Answer:
+    content, _ = await request.state.files.translate(model, "q.html", text.encode())
+    return {"translation": content.decode(), "status": OK}
+
+
+def _alternatives(answer: Answer) -> list[str]:
+    return [
+        text
+        for text in dict.fromkeys(answer.get("translations", ()))
+        if text and text != answer["translation"]
+    ]
+
+
+async def translate_file(request: Request) -> Response:
+    files = request.state.files
+    with files.room():
+        asked = await read_fields(request, _TranslateFile, limits.MAX_FILE_BYTES)
+        model = asked.among(request.state.models)
+        content, report = await files.translate(model, asked.name, await asked.file.read())
+    name = PureWindowsPath(asked.name)
+    download = Download(f"{name.stem}.{model.languages[1]}{name.suffix}", content)
+    counts = {"approved": report.approved, "drafts": len(report.drafts), "left": report.left}
+    return JSONResponse(
+        {
+            "translatedFileUrl": str(request.url_for("download_file", token=files.hold(download))),
+            "report": {"name": download.name, **counts, "warnings": report.warnings[:_LISTED]},
+        }
+    )
+
+
+async def download_file(request: Request) -> Response:
+    name, content = request.state.files.fetch(request.path_params["token"], keep=request.method == "HEAD")
+    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
+    return Response(
+        content, headers={"Content-Disposition": disposition}, media_type="application/octet-stream"
+    )
+
+
+async def suggest(request: Request) -> Response:
+    if not (corrections := request.state.corrections):
+        raise Refusal(403, "This server takes no suggestions.")
+    asked = await read_fields(request, _Suggest)
+    await anyio.to_thread.run_sync(
+        corrections.suggest, asked.among(request.state.models).name, asked.q, asked.s
+    )
+    return JSONResponse({"success": True})
+
+
+async def settings(request: Request) -> Response:
+    models = [_described(model) for model in request.state.models.served.values()]
+    is_locked = bool(request.state.access.keys)
+    return JSONResponse(
+        {
+            "charLimit": MAX_BYTES // 4,
+            "frontendTimeout": 300,
+            "apiKeys": is_locked,
+            "keyRequired": is_locked,
+            "suggestions": bool(request.state.corrections),
+            "filesTranslation": True,
+            "supportedFilesFormat": list(FORMATS),
+            "language": {side: models[0][side] for side in ("source", "target")},
+            "fileLimit": limits.MAX_FILE_BYTES,
+            "models": models,
+        }
+    )
+
+
+def _described(model: Model) -> dict[str, Any]:
+    source, target = (
+        {"code": code, "name": name_of(code), "letters": letters}
+        for code, letters in zip(model.languages, model.letters, strict=True)
+    )
+    return {"name": model.name, "beam": model.beam, "source": source, "target": target}
+
+
+ROUTES = [
+    Route("/translate", translate, methods=["POST"]),
+    Route("/languages", languages, methods=["GET", "POST"]),
+    Route("/translate_file", translate_file, methods=["POST"]),
+    Route("/download_file/{token}", download_file),
+    Route("/suggest", suggest, methods=["POST"]),
+    Route("/frontend/settings", settings),
+]

@@ -1,0 +1,20 @@
+"""Prometheus metrics. No label holds what a client sent."""
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+
+
+class Metrics:
+    def __init__(self) -> None:
+        self.registry = CollectorRegistry()
+        ProcessCollector(registry=self.registry)
+        own: dict = {"namespace": "reorder_tf", "registry": self.registry}
+        self._requests = Counter("requests", "Requests answered.", ["route", "status"], **own)
+        self._seconds = Histogram("request_seconds", "Time to answer.", ["route"], **own)
+        self.batch_texts = Histogram("batch_texts", "Texts in a batch.", buckets=(1, 2, 4, 8, 16, 32), **own)
+        self.waiting_bytes = Gauge("waiting_bytes", "Text that waits to be translated.", ["queue"], **own)
+        self.version = Gauge("model_version", "The version that is served.", ["model"], **own)
+        self.failed_loads = Counter("failed_loads", "Versions that did not load.", ["model"], **own)
+
+    def answered(self, route: str, status: int, seconds: float) -> None:
+        self._requests.labels(route, status).inc()
+        self._seconds.labels(route).observe(seconds)

@@ -1,0 +1,66 @@
+// A file that is dropped or chosen comes back translated.
+
+import { call, pairOf, request } from "./api.js";
+import { $, counted, element } from "./dom.js";
+import { inPlainWords, parseWarnings } from "./warnings.js";
+
+export function acceptFiles({ supportedFilesFormat: endings, fileLimit }, currentModel) {
+  const limit = `${fileLimit / 1e6} MB`;
+  const show = (...nodes) => $("file-result").replaceChildren(...nodes);
+  let isBusy = false;
+  let address;
+
+  async function send(files) {
+    if (isBusy || !files.length) return;
+    const [file] = files;
+    try {
+      isBusy = true;
+      if (files.length > 1) throw new Error("Please send one file at a time.");
+      if (file.size >= fileLimit) throw new Error(`${file.name} is larger than ${limit}.`);
+      show(element("p", {}, "Translating ", element("bdi", {}, file.name), "… A long file takes minutes."));
+      const form = new FormData();
+      for (const [name, value] of Object.entries({ ...pairOf(currentModel()), file })) form.append(name, value);
+      const { translatedFileUrl, report } = await call("translate_file", form);
+      const content = await (await request(`download_file/${translatedFileUrl.split("/").pop()}`)).blob();
+      URL.revokeObjectURL(address);
+      address = URL.createObjectURL(content);
+      const link = { className: "button primary", href: address, download: report.name };
+      show(element("a", link, "Download ", element("bdi", {}, report.name)), ...described(report));
+    } catch (error) {
+      show(element("p", { className: "problem" }, error.message.replace(/^file: Its/, "The file's")));
+    } finally {
+      isBusy = false;
+      $("file").value = "";
+      $("drop").scrollIntoView({ block: "nearest" });
+    }
+  }
+
+  $("endings").textContent = `${endings.join("  ")}, up to ${limit}`;
+  $("file").accept = endings.join(",");
+  $("file").onchange = () => send([...$("file").files]);
+  $("choose").onclick = () => $("file").click();
+  // Anywhere on the page: a browser would leave it to show a file that misses the mark.
+  for (const kind of ["dragover", "dragleave", "drop"]) {
+    document.addEventListener(kind, (event) => {
+      if (!event.dataTransfer.types.includes("Files")) return;
+      event.preventDefault();
+      $("drop").classList.toggle("over", kind === "dragover");
+      if (kind === "drop") send([...event.dataTransfer.files]);
+    });
+  }
+}
+
+function described({ approved, drafts, left, warnings }) {
+  const counts = [
+    drafts && `${counted(drafts, "machine translation")} to review`,
+    approved && `${approved.toLocaleString("en")} from the translation memory`,
+    left && `${left.toLocaleString("en")} left untranslated`,
+  ].filter(Boolean);
+  const summary = element("p", {}, counts.length ? `${counts.join(", ")}.` : "It had nothing left to translate.");
+  const item = ([line, words]) => {
+    const plain = parseWarnings(words.replace(/\.$/, "")).flatMap((warning) => [...inPlainWords(warning), " "]);
+    return element("li", {}, line ? `Line ${line}: ` : "", ...plain);
+  };
+  const title = element("summary", {}, `${counted(warnings.length, "place")} to check`);
+  return warnings.length ? [summary, element("details", {}, title, element("ul", {}, ...warnings.map(item)))] : [summary];
+}

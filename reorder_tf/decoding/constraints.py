@@ -27,6 +27,7 @@ def nesting_of(source: tf.Tensor, copied: tf.Tensor, ordered: tf.Tensor) -> Nest
     change = tf.cast(opens, tf.int32) - tf.cast(closes, tf.int32)
     depth = tf.cumsum(change, 1)
     paired = (tf.reduce_min(depth, 1, keepdims=True) >= 0) & (depth[:, -1:] == 0)
+    ordered |= opens | closes
     opens, closes = opens & paired, closes & paired
 
     positions = tf.range(tf.shape(source)[1])

@@ -17,10 +17,10 @@ from reorder_tf.text.numbers import (
     usual_digits,
     usual_separators,
 )
-from reorder_tf.text.rules import BINDER, Rewrites, Splitter, TextRules, rewriter
+from reorder_tf.text.rules import BETWEEN_SPACES, BINDER, Rewrites, Splitter, TextRules, rewriter
 from reorder_tf.text.scripts import LETTER, UNSPACED, native_scripts
 from reorder_tf.text.sentences import sentence_rewrites
-from reorder_tf.text.spans import SPAN_MARK, span_pattern, syntax_pattern
+from reorder_tf.text.spans import SPAN_MARK, native_scripts_in, span_pattern, syntax_pattern
 from reorder_tf.text.units import unit_pattern
 
 ZWNJ = "\u200c"
@@ -81,7 +81,7 @@ def rules_for(
         syntax=syntax_pattern(pretokenized),
         cuts=sentence_rewrites(sample),
         clean=_cleaning(is_persian(language), pretokenized),
-        word="[^ ]+" if pretokenized else _word(unit_pattern(prose) if units else ""),
+        word=BETWEEN_SPACES if pretokenized else _word(unit_pattern(prose) if units else ""),
         lower=(("I", "ı"),) if dotless else (),
         upper=(("i", "İ"),) if dotless else (),
         fold=(*_FOLD, *(() if dotless else (("ı", "i"),)), *to_ascii_digits()),
@@ -93,6 +93,12 @@ def rules_for(
         if _closes_without_space(characters) and unspaced > letters / 2 and not pretokenized
         else " ",
     )
+
+
+def with_todays_spans(rules: TextRules) -> TextRules:
+    """The rules to translate by. A network reads any span as a placeholder, so it need not have seen it."""
+    protected = span_pattern(native_scripts_in(rules.protected), rules.is_pretokenized)
+    return rules.model_copy(update={"protected": protected})
 
 
 def _closes_without_space(characters: Counter[str]) -> bool:

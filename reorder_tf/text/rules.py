@@ -14,14 +14,16 @@ from reorder_tf.text.sentences import GAP, sentence_rewrites
 
 Rewrites = tuple[tuple[str, str], ...]
 BINDER = "\u00a0"  # Stands for a space inside a word, from cleaning until the text is split.
+BETWEEN_SPACES = "[^ ]+"
 # A span's mark is that of the first pattern that it matches.
 SPAN_KINDS = (
+    *((f"(?s){spans.BEGIN}{mark}.*|{mark}", mark) for mark in (spans.OPEN, spans.CLOSE, spans.BLOCK)),
     (spans.BLOCK_TAG, spans.BLOCK),
     (spans.VOID_TAG, spans.VALUE),
     (spans.CLOSE_TAG, spans.CLOSE),
     (spans.OPEN_TAG, spans.OPEN),
 )
-_mark = regex.compile(spans.SPAN_MARK)
+_mark, _prose = regex.compile(spans.SPAN_MARK), re2.compile(spans.PROSE)
 
 
 class TextRules(BaseModel):
@@ -55,6 +57,10 @@ class TextRules(BaseModel):
         return value
 
     @property
+    def is_pretokenized(self) -> bool:
+        return self.word == BETWEEN_SPACES
+
+    @property
     def span(self) -> str:
         """All that is masked."""
         return "|".join(filter(None, (self.protected, spans.RESERVED_CHARACTER)))
@@ -85,15 +91,14 @@ class Splitter:
         self.is_copied = lru_cache(1 << 17)(self._is_copied)
 
     def words(self, text: str) -> list[str]:
-        masked, found = self._masked(text)
-        words = self._word.findall(" " + self._clean(unicodedata.normalize("NFC", masked)))
-        return _filled(words, found) if found else words
+        text, found = self._masked(text)
+        return filled(self._words(text), found) if found else self._words(text)
 
     def sentences(self, text: str) -> list[str]:
         """As they stand in `text`, without the white space and the tags between them."""
-        masked, found = self._masked(text)
-        segments = rewriter(self.rules.cuts)(masked).split(spans.CUT)
-        both = zip(segments, _filled(segments, found), strict=True)
+        text, found = self._masked(text)
+        segments = rewriter(self.rules.cuts)(text).split(spans.CUT)
+        both = zip(segments, filled(segments, found), strict=True)
         return [written for segment, written in both if not regex.fullmatch(GAP, segment)]
 
     def normalized(self, words: Iterable[str]) -> list[str]:
@@ -108,14 +113,24 @@ class Splitter:
     def _normalize(self, word: str) -> str:
         return self._fold(self._lower(unicodedata.normalize("NFKC", word)).lower())
 
+    def _words(self, text: str) -> list[str]:
+        return self._word.findall(" " + self._clean(unicodedata.normalize("NFC", text)))
+
     def _masked(self, text: str) -> tuple[str, list[str]]:
-        found: list[str] = []
+        return masked(text, self._span)
 
-        def mask(span: Any) -> str:
-            found.append(span[0])
-            return mark_of(span[0])
 
-        return self._span.sub(mask, text), found
+def masked(text: str, pattern: Any) -> tuple[str, list[str]]:
+    """`text` with a mark for each match of the compiled `pattern` that is no prose, and those matches."""
+    found: list[str] = []
+
+    def mask(span: Any) -> str:
+        if _prose.fullmatch(span[0]):
+            return span[0]
+        found.append(span[0])
+        return mark_of(span[0])
+
+    return pattern.sub(mask, text), found
 
 
 @lru_cache(1 << 12)
@@ -123,9 +138,10 @@ def mark_of(span: str) -> str:
     return next((mark for pattern, mark in SPAN_KINDS if regex.fullmatch(pattern, span)), spans.VALUE)
 
 
-def _filled(masked: Iterable[str], found: Iterable[str]) -> list[str]:
+def filled(texts: Iterable[str], found: Iterable[str]) -> list[str]:
+    """Undoes `masked`: the marks of all `texts`, in their order, give way to `found`."""
     remaining = iter(found)
-    return [_mark.sub(lambda _: next(remaining), text) for text in masked]
+    return [_mark.sub(lambda _: next(remaining), text) for text in texts]
 
 
 def bare(word: str) -> str:

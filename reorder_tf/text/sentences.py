@@ -62,12 +62,12 @@ def sentence_rewrites(sample: Sequence[str] = ()) -> tuple[tuple[str, str], ...]
 
 
 def _habits(sample: Sequence[str]) -> tuple[list[str], list[str], list[str]]:
-    """Abbreviations, and words that begin and that end sentences."""
+    """Abbreviations, and words that begin and end sentences. Exports hold them, so one use is too few."""
     bare: Counter[str] = Counter()
     inner: Counter[str] = Counter()
     final: Counter[str] = Counter()
     first: Counter[str] = Counter()
-    for line in sample:
+    for line in dict.fromkeys(sample):
         words = _DOTTED.findall(line)
         first.update(word for word, _ in words[:1])
         for word, dot in words:
@@ -78,9 +78,11 @@ def _habits(sample: Sequence[str]) -> tuple[list[str], list[str], list[str]]:
         if 1 < len(word) <= _LONGEST_ABBREVIATION and count > max(1, 4 * bare[word], 4 * final[word])
     ]
     starters = [
-        word for word, count in first.most_common(_MOST_WORDS) if word.istitle() and count > bare[word] / 2
+        word
+        for word, count in first.most_common(_MOST_WORDS)
+        if word.istitle() and count > max(1, bare[word] / 2)
     ]
-    enders = [word for word, count in final.most_common(_MOST_WORDS) if count > inner[word]]
+    enders = [word for word, count in final.most_common(_MOST_WORDS) if count > max(1, inner[word])]
     return [*_ABBREVIATIONS, *abbreviations], starters, enders
 
 

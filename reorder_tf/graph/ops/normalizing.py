@@ -35,14 +35,14 @@ class Normalizer(tf.Module):
         )
 
     def _normalized(self, texts: tf.Tensor, form: str) -> tf.Tensor:
-        points, row = _code_points(texts)
+        points, row = code_points(texts)
         decomposed = self._decomposed[form].lookup(points)
         return self._compose(
-            flat.join(tf.where(decomposed == "", _characters(points), decomposed), row, tf.size(texts))
+            flat.join(tf.where(decomposed == "", characters(points), decomposed), row, tf.size(texts))
         )
 
     def _composition(self, decomposed: tf.Tensor) -> tf.Tensor:
-        points, row = _code_points(decomposed)
+        points, row = code_points(decomposed)
         classes = self._classes.lookup(points)
         cluster = tf.cumsum(tf.cast((classes == 0) | flat.starts(row), tf.int64))
         # Only marks can move, and most text has none.
@@ -57,7 +57,7 @@ class Normalizer(tf.Module):
             shapes,
             maximum_iterations=_LONGEST_CHAIN,
         )
-        return flat.join(_characters(points), row, tf.size(decomposed))
+        return flat.join(characters(points), row, tf.size(decomposed))
 
     def _one_round(self, points: tf.Tensor, row: tf.Tensor, _: tf.Tensor) -> list[tf.Tensor]:
         """Each base character takes in the first character that it can."""
@@ -76,13 +76,14 @@ class Normalizer(tf.Module):
         return [tf.gather(points, kept), tf.gather(row, kept), tf.size(changed) > 0]
 
 
-def _code_points(texts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+def code_points(texts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """The points of all `texts`, and the text that each is from."""
     splits, points = tf.raw_ops.UnicodeDecode(input=texts, input_encoding="UTF-8", Tsplits=tf.int32)
     row = tf.searchsorted(splits[1:], tf.range(tf.size(points)), side="right")
     return tf.cast(points, tf.int64), row
 
 
-def _characters(points: tf.Tensor) -> tf.Tensor:
+def characters(points: tf.Tensor) -> tf.Tensor:
     """UTF-8 for each point. TensorFlow's op would replace the noncharacters that mark spans."""
     length = 1 + tf.searchsorted(np.array([0x80, 0x800, 0x10000]), points, side="right")
     later = length[:, None] - 1 - tf.range(4)  # [points, 4] how many bytes follow each byte

@@ -1,13 +1,14 @@
-"""Runs text rules in the graph, as text/rules.py and text/cutting.py do in Python."""
+"""Runs text rules in the graph, as text/rules.py and text/parsing.py do in Python."""
 
 from collections.abc import Sequence
 
 import tensorflow as tf
 
-from reorder_tf.graph.ops import flat
+from reorder_tf.graph.ops import casing, flat
 from reorder_tf.graph.ops.normalizing import Normalizer
-from reorder_tf.text import spans
+from reorder_tf.text import markup, spans
 from reorder_tf.text.chunks import PAUSE, stride_and_reach
+from reorder_tf.text.rule_table import with_todays_spans
 from reorder_tf.text.rules import SPAN_KINDS, Rewrites, TextRules
 
 matches = tf.strings.regex_full_match
@@ -18,9 +19,25 @@ class GraphSplitter(tf.Module):
 
     def __init__(self, rules: TextRules, patterns: Sequence[str] = ()) -> None:
         super().__init__()
-        self.rules = rules
-        self.span = "|".join(f"(?:{pattern})" for pattern in (*patterns, rules.span))
+        self.rules = with_todays_spans(rules)
+        self.span = "|".join(f"(?:{pattern})" for pattern in (*patterns, self.rules.span))
+        self._own = "|".join(f"(?:{pattern})" for pattern in patterns)
         self._normalize = Normalizer()
+
+    def parsed(self, texts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        """`texts` with a mark for each span and each piece of markup, and all of those in their order."""
+        if self.rules.is_pretokenized:
+            return masked(texts, self.span)[:2]
+        # No rule may see a mark that the input holds, nor take apart what the user protects.
+        cut, is_span = around(texts, self.span if self._own else spans.RESERVED_CHARACTER)
+        if self._own:
+            is_span &= matches(cut.parts, f"{self._own}|(?s:.*){spans.RESERVED_CHARACTER}(?s:.*)")
+        places = flat.places_of(is_span)
+        found = tf.gather(cut.parts, places)
+        marks = tf.where(matches(found, spans.RESERVED_CHARACTER + "(?s:.*)"), spans.VALUE, _marks(found))
+        texts, found = _parsed(_replaced(cut, places, marks, texts), found, markup.BEFORE_SPANS)
+        texts, outer, _ = masked(texts, self.span)
+        return _parsed(texts, filled(outer, found), markup.AFTER_SPANS)
 
     def clean(self, masked: tf.Tensor) -> tf.Tensor:
         return rewrite(self._normalize(masked, "NFC"), self.rules.clean)
@@ -37,7 +54,7 @@ class GraphSplitter(tf.Module):
         return tf.gather(words, real), tf.gather(owner, real)
 
     def normalized(self, words: tf.Tensor) -> tf.Tensor:
-        lowered = tf.strings.lower(rewrite(self._normalize(words, "NFKC"), self.rules.lower), "utf-8")
+        lowered = casing.lower(rewrite(self._normalize(words, "NFKC"), self.rules.lower))
         return rewrite(lowered, self.rules.fold)
 
 
@@ -56,19 +73,49 @@ def around(texts: tf.Tensor, pattern: str) -> tuple[flat.Split, tf.Tensor]:
 def masked(texts: tf.Tensor, pattern: str) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
     """`texts` with a mark for each span, all the spans in their order, and the text that each is from."""
     cut, is_span = around(texts, pattern)
-    places = flat.places_of(is_span)
-    found, marks = tf.gather(cut.parts, places), spans.VALUE
-    for kind, mark in reversed(SPAN_KINDS):
-        marks = tf.where(matches(found, kind), mark, marks)
-    parts = tf.tensor_scatter_nd_update(cut.parts, places[:, None], marks)
-    return flat.join(parts, cut.owner, tf.size(texts)), found, tf.gather(cut.owner, places)
+    places = flat.places_of(is_span & ~matches(cut.parts, spans.PROSE))
+    found = tf.gather(cut.parts, places)
+    return _replaced(cut, places, _marks(found), texts), found, tf.gather(cut.owner, places)
 
 
 def filled(texts: tf.Tensor, found: tf.Tensor) -> tf.Tensor:
     """Undoes `masked`: the marks of all `texts`, in their order, give way to `found`."""
     cut, is_mark = around(texts, spans.SPAN_MARK)
-    parts = tf.tensor_scatter_nd_update(cut.parts, flat.places_of(is_mark)[:, None], found)
-    return flat.join(parts, cut.owner, tf.size(texts))
+    return _replaced(cut, flat.places_of(is_mark), found, texts)
+
+
+def _parsed(texts: tf.Tensor, found: tf.Tensor, rules: Sequence[markup.Rule]) -> tuple[tf.Tensor, tf.Tensor]:
+    for pattern, marks in rules:
+        groups = (
+            f"{spans.BEGIN}{mark}\\{group}{spans.END}" if mark else f"\\{group}"
+            for group, mark in enumerate(marks, 1)
+        )
+        delimited = rewrite(texts, ((pattern, "".join(groups)), (f"{spans.BEGIN}.{spans.END}", "")))
+        cut, is_span = around(delimited, spans.DELIMITED)
+        places = flat.places_of(is_span)
+        outer = tf.gather(cut.parts, places)
+        texts = _replaced(cut, places, first_mark(outer), texts)
+        found = filled(tf.strings.regex_replace(outer, spans.DELIMITER, ""), found)
+    return texts, found
+
+
+def _marks(found: tf.Tensor) -> tf.Tensor:
+    marks = spans.VALUE
+    for kind, mark in reversed(SPAN_KINDS):
+        marks = tf.where(matches(found, kind), mark, marks)
+    return marks
+
+
+def _replaced(cut: flat.Split, places: tf.Tensor, parts: tf.Tensor, texts: tf.Tensor) -> tf.Tensor:
+    """Joins the `texts` that were `cut`, with other `parts` at some `places`."""
+    return flat.join(
+        tf.tensor_scatter_nd_update(cut.parts, places[:, None], parts), cut.owner, tf.size(texts)
+    )
+
+
+def first_mark(texts: tf.Tensor) -> tf.Tensor:
+    """Or nothing, where a text has none."""
+    return tf.strings.regex_replace(texts, f"(?s)^.*?({spans.SPAN_MARK}|$).*", r"\1")
 
 
 def bare(words: tf.Tensor) -> tf.Tensor:

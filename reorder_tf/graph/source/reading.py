@@ -27,6 +27,7 @@ class Words(NamedTuple):
     normalized: tf.Tensor
     is_span: tf.Tensor
     segment: tf.Tensor
+    mark: tf.Tensor  # Which kind of span it is, or nothing.
 
 
 class Layout(NamedTuple):
@@ -52,7 +53,7 @@ class Layout(NamedTuple):
 
 def read(rows: tf.Tensor, splitter: GraphSplitter, space: str, whole: str = "") -> Layout:
     """`space` is what the target puts between sentences, and no word crosses the edge of a `whole`."""
-    masked, found, _ = text.masked(rows, splitter.span)
+    masked, found = splitter.parsed(rows)
     cut = flat.split(text.rewrite(masked, splitter.rules.cuts), spans.CUT)
     real = flat.places_of(cut.parts != "")
     masked = tf.strings.regex_replace(tf.gather(cut.parts, real), spans.JOIN, space)
@@ -73,6 +74,6 @@ def read(rows: tf.Tensor, splitter: GraphSplitter, space: str, whole: str = "") 
 
 def words_of(masked: tf.Tensor, found: tf.Tensor, splitter: GraphSplitter, whole: str = "") -> Words:
     words, segment = splitter.words(masked, whole)
-    written = text.filled(words, found)
-    is_span = matches(words, f".*{spans.SPAN_MARK}.*")
-    return Words(written, text.bare(written), splitter.normalized(written), is_span, segment)
+    written, mark = text.filled(words, found), text.first_mark(words)
+    bare = tf.where(matches(words, " .*"), text.bare(written), written)  # A span's own space stays.
+    return Words(written, bare, splitter.normalized(written), mark != "", segment, mark)

@@ -38,15 +38,24 @@ class SubwordTokenizer(tf.Module):
             )
         placeholders = " " + PLACEHOLDER
         if self._codec.source_subwords.has_tags:
-            is_tag = words.is_span & ~copied.is_term & ~matches(words.bare, spans.VOID_TAG)
-            placeholders = tf.where(is_tag & matches(words.bare, spans.OPEN_TAG), spans.OPEN, placeholders)
-            placeholders = tf.where(is_tag & matches(words.bare, spans.CLOSE_TAG), spans.CLOSE, placeholders)
+            is_tag = ((words.mark == spans.OPEN) | (words.mark == spans.CLOSE)) & ~copied.is_term
+            placeholders = tf.where(is_tag & ~_has_fixed_tags(words, is_tag), words.mark, placeholders)
         spelled = tf.where(copied.is_copied, placeholders, tf.where(copied.is_silent, "", spelled))
         pieces = self._subwords.tokenize(spelled).with_row_splits_dtype(tf.int32)
         word = pieces.value_rowids()
         kept = flat.places_of(tf.range(tf.size(word)) - tf.gather(pieces.row_splits, word) < _MOST_PIECES)
         word = tf.gather(word, kept)
         return Pieces(tf.gather(pieces.values, kept), word, tf.searchsorted(word, word_splits))
+
+
+def _has_fixed_tags(words: Words, is_tag: tf.Tensor) -> tf.Tensor:
+    """Whether a word's segment is like `<a href="%s">%s</a>`, where moving a tag would swap arguments."""
+    is_positional = words.is_span & matches(words.bare, spans.POSITIONAL)
+    segments = tf.reduce_max(tf.pad(words.segment, [[0, 1]])) + 1
+    in_tags, in_all = (
+        flat.count(own, words.segment, segments) for own in (is_positional & is_tag, is_positional)
+    )
+    return tf.gather((in_tags > 0) & (in_all > 1), words.segment)
 
 
 def batch_of(pieces: Pieces, sentences: tf.Tensor, no_word: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:

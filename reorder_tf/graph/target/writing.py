@@ -8,16 +8,19 @@ import tensorflow as tf
 
 from reorder_tf.decoding.beam_search import Hypotheses, Vocabulary
 from reorder_tf.decoding.candidates import IMPOSSIBLE
-from reorder_tf.graph.ops import flat, text
+from reorder_tf.graph.ops import casing, flat, text
 from reorder_tf.graph.ops.text import matches
 from reorder_tf.graph.source.copying import Copied
 from reorder_tf.graph.source.reading import Layout
+from reorder_tf.graph.target import spacing
 from reorder_tf.text import spans
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.known_words import CAPITALISED
 from reorder_tf.text.rules import BINDER, TextRules
 from reorder_tf.text.scripts import SPACED_ALPHANUMERIC
 from reorder_tf.text.subwords import CLOSE_TAG, COPY_GLUED, COPY_SPACED, OPEN_TAG, PAD
+
+_MARKUP_SIGN = r"[*`~|\[\]]"
 
 
 class Surroundings(NamedTuple):
@@ -30,13 +33,23 @@ class Surroundings(NamedTuple):
     touches_after: tf.Tensor
     is_number: tf.Tensor
     in_template: tf.Tensor  # Its row may be a format string, and a program may choke on one more sign.
+    in_markup: (
+        tf.Tensor
+    )  # One more sign of Markdown might be read as a mark, and its sentence has none as text.
+    mark: tf.Tensor  # Stands for it until the spaces around it are settled.
 
 
 def surroundings_of(layout: Layout, copied: Copied, target: TextRules) -> Surroundings:
     words = layout.words
     is_syntax = matches(words.bare, f"(?s).*[{spans.SIGNS}{{}}].*")
     in_template = tf.gather(layout.in_rows(layout.in_sentences(is_syntax)), layout.row)
-    is_spaced = matches(words.written, "(?s) .*")
+    has_sign = matches(words.bare, f"(?s).*{_MARKUP_SIGN}.*")
+    is_marked = matches(layout.segments.written, f"(?s)_+|.*{_MARKUP_SIGN}.*")
+    mark = spacing.marks_of(words, target.space)
+    in_markup = tf.gather(flat.count(is_marked, layout.segments.row, layout.rows) > 0, layout.row)
+    in_markup |= layout.in_sentences(matches(mark, spacing.MARK))
+    in_markup &= ~layout.in_sentences(has_sign & ~words.is_span)
+    is_spaced = words.written != words.bare
     begins, ends = (
         matches(words.bare, edge) for edge in (f"{SPACED_ALPHANUMERIC}.*", f".*{SPACED_ALPHANUMERIC}")
     )
@@ -57,14 +70,16 @@ def surroundings_of(layout: Layout, copied: Copied, target: TextRules) -> Surrou
         opening,
         is_spaced,
         ~is_spaced & flat.shifted(ends, 1, False),
-        flat.shifted(begins & ~is_spaced, -1, False),
+        flat.shifted(begins & ~is_spaced, -1, False) & ~matches(words.bare, ".*%"),
         matches(written, r"\p{Nd}.*"),
         tf.gather(in_template, layout.sentence_of_word),
+        tf.gather(in_markup, layout.sentence_of_word),
+        tf.where(copied.is_term, spans.VALUE, mark),
     )
 
 
 def in_capitals(texts: tf.Tensor, rules: TextRules) -> tf.Tensor:
-    return tf.strings.upper(text.rewrite(texts, rules.upper), "utf-8")
+    return casing.upper(text.rewrite(texts, rules.upper))
 
 
 class Writer:
@@ -105,23 +120,26 @@ class Writer:
         """
         pieces, before = found.pieces, flat.shifted(found.pieces, 1, PAD)
         own = Surroundings(*(tf.gather(part, found.positions, batch_dims=1) for part in source))
-        is_value, after_value = ((ids == COPY_SPACED) | (ids == COPY_GLUED) for ids in (pieces, before))
+        is_copy = tf.gather(self._is_copy, pieces)
+        is_value = is_copy & ((own.mark == spans.VALUE) | (own.mark == spacing.APART))
+        after_value = flat.shifted(is_value, 1, False)
         as_in_source = is_value & after_value & (found.positions == flat.shifted(found.positions, 1, 0) + 1)
         # A copied word touches a letter or a digit only where it did in the source, or it would change.
         may_touch = flat.shifted(own.touches_after, 1, False) & ~tf.gather(self._opens_with_digit, pieces)
         spaced = (
-            (pieces == COPY_SPACED)
+            ((pieces == COPY_SPACED) & (own.mark != spans.CLOSE))
             | (is_value & (after_value | (tf.gather(self._closes, before) & ~own.touches_before)))
             | (is_value & own.is_spaced & ~own.is_number & tf.gather(self._ends_clause, before))
             | (after_value & tf.gather(self._opens, pieces) & ~may_touch)
         )
         spaced = tf.where(as_in_source, own.is_spaced, spaced) | self._parts_from_sign(pieces, before, own)
-        surfaces = tf.gather(self.surfaces, pieces)
+        unmarked = tf.gather([regex.sub(f"{_MARKUP_SIGN}|_", "", own) for own in self.surfaces], pieces)
+        surfaces = tf.where(source.in_markup[:, :1, None], unmarked, tf.gather(self.surfaces, pieces))
         unsigned = tf.gather([regex.sub(f" ?[{spans.SIGNS}]", "", own) for own in self.surfaces], pieces)
         stray = tf.gather(self._is_sign, pieces) & source.in_template[:, :1, None]
-        spelled = tf.where(spaced, " ", "") + tf.where(stray, unsigned, surfaces)
+        spelled = tf.where(spaced, " ", "") + tf.where(is_copy, own.mark, tf.where(stray, unsigned, surfaces))
         copied = tf.where(before == PAD, own.opening_text, own.text)
-        return spelled, tf.where(tf.gather(self._is_copy, pieces), copied, "")
+        return spelled, tf.where(is_copy, copied, "")
 
     def _parts_from_sign(self, pieces: tf.Tensor, before: tf.Tensor, own: Surroundings) -> tf.Tensor:
         """Whether a space must keep a piece and the sign before it from reading as a placeholder."""
@@ -133,9 +151,8 @@ class Writer:
 
     def sentences(self, spelled: tf.Tensor, copied: tf.Tensor, is_shouted: tf.Tensor) -> tf.Tensor:
         """[sentences, n best]. `is_shouted` is [sentences]."""
-        # An opening tag takes the space of the word that it opens.
-        masked = text.rewrite(tf.strings.reduce_join(spelled, -1), ((f"({spans.OPEN}+) ", r" \1"),))
-        masked = text.rewrite(masked, (*self._rules.clean, (BINDER, " ")))
+        rewrites = (*spacing.REWRITES, *self._rules.clean, (BINDER, " "))
+        masked = text.rewrite(tf.strings.reduce_join(spelled, -1), rewrites)
         masked = tf.where(is_shouted[:, None], in_capitals(masked, self._rules), masked)
         whole = text.filled(tf.reshape(masked, [-1]), tf.boolean_mask(copied, copied != ""))
         return tf.reshape(whole, tf.shape(masked))

@@ -37,9 +37,9 @@ def _data(summary: Mapping[str, Any]) -> Iterator[str]:
     yield "Expect scores like these only on text like theirs."
     if memory["pairs"]:
         yield (
-            "\n**This export holds its training text**: anyone with these files can read the "
-            f"translations of {memory['pairs']:,} pairs."
-            " `--set remember=false` leaves them out."
+            f"\nThis export holds its training text, sealed: none of its {memory['pairs']:,} pairs "
+            "can be read from the files, but whoever guesses a source gets its translation. "
+            "`--set remember=false` leaves them out."
         )
     if memory["corrections"] or memory["terms"]:
         yield f"\nIt holds {memory['corrections']:,} correction(s) and {memory['terms']:,} glossary term(s)."

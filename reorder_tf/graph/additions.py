@@ -6,11 +6,20 @@ from typing import NamedTuple
 import re2
 
 TextPair = tuple[str, str]
+ApprovedPair = TextPair | tuple[str, str, str]  # The fields of a `Unit`.
+
+
+class Unit(NamedTuple):
+    """A translation unit of the memory."""
+
+    source: str
+    target: str
+    context: str = ""
 
 
 class Additions(NamedTuple):
-    trained: Sequence[TextPair] = ()  # The training pairs that are remembered.
-    corrections: Sequence[Sequence[TextPair]] = ()  # Each list wins over those before it.
+    trained: Sequence[ApprovedPair] = ()  # The training pairs that are remembered.
+    corrections: Sequence[Sequence[ApprovedPair]] = ()  # Each list wins over those before it.
     glossary: Sequence[TextPair] = ()
     protect: Sequence[str] = ()  # Patterns of further spans.
 

@@ -6,17 +6,18 @@ import keras
 import tensorflow as tf
 
 from reorder_tf.graph.additions import NO_ADDITIONS, Additions
+from reorder_tf.graph.memory.layers import layers_of
 from reorder_tf.graph.memory.lookup import GraphMemory
-from reorder_tf.graph.ops import flat
+from reorder_tf.graph.memory.recalling import recall
 from reorder_tf.graph.ops.text import GraphSplitter, matches
 from reorder_tf.graph.output import assembling, explaining, quality_estimation
-from reorder_tf.graph.output.outcome import Outcome, Recalled
+from reorder_tf.graph.output.outcome import Outcome
 from reorder_tf.graph.preorder.btg import GraphPreorderer
 from reorder_tf.graph.preorder.given_order import GivenOrder
 from reorder_tf.graph.source.copying import Copier
-from reorder_tf.graph.source.glossary import GraphGlossary
-from reorder_tf.graph.source.reading import Layout, read
-from reorder_tf.graph.source.requests import SEARCH_INPUTS, Options, status_of
+from reorder_tf.graph.source.glossary import GraphGlossary, Terms
+from reorder_tf.graph.source.reading import read
+from reorder_tf.graph.source.requests import SEARCH_INPUTS, Options, contexts_and_texts, status_of
 from reorder_tf.graph.source.subwords import SubwordTokenizer
 from reorder_tf.graph.target import evidence, writing
 from reorder_tf.graph.target.sentences import SentenceTranslator
@@ -26,7 +27,7 @@ from reorder_tf.text.codec import Codec
 
 
 class TranslationGraph:
-    """`search` takes the inputs of the signature of that name, and whether to use the memory."""
+    """`search` takes the inputs of the signature of that name, and whether to use memory and glossary."""
 
     def __init__(
         self,
@@ -37,8 +38,13 @@ class TranslationGraph:
     ) -> None:
         self._codec = codec
         self._splitter = GraphSplitter(codec.source.rules, additions.protect)
-        self._glossary = GraphGlossary(additions.glossary, self._splitter) if additions.glossary else None
-        self._memory = GraphMemory.of(additions, self._splitter, codec.target.rules, self._glossary)
+        self._glossary = None
+        if additions.glossary:
+            self._glossary = GraphGlossary(
+                additions.glossary, self._splitter, _plain_words(codec, preorderer)
+            )
+        layers, self.set_aside = layers_of(additions, self._splitter, self._glossary)
+        self._memory = GraphMemory(layers, self._splitter, codec.target.rules) if layers else None
         self._copier, self._tokenizer = Copier(codec), SubwordTokenizer(codec)
         self._preorderer = preorderer if isinstance(preorderer, GivenOrder) else GraphPreorderer(preorderer)
         self._translator = SentenceTranslator(codec, networks)
@@ -47,17 +53,16 @@ class TranslationGraph:
         # TensorFlow's C++ loader finds a Keras variable only if its value is tracked by itself.
         weights = [weight.value for network in networks for weight in network.weights]
         self.resources = [*(part for part in parts if part is not None), self.calibration, weights]
-        inputs = [*SEARCH_INPUTS, tf.TensorSpec((), tf.bool)]
+        inputs = [*SEARCH_INPUTS, *[tf.TensorSpec((), tf.bool)] * 2]
         self.search = tf.function(self._search, input_signature=inputs, autograph=False)
 
     def best(
-        self, text: tf.Tensor, beam: int, length_penalty: float, remember: bool = True
+        self, text: tf.Tensor, beam: int, length_penalty: float, network_alone: bool = False
     ) -> dict[str, tf.Tensor]:
         """`search` with the same options for all rows."""
         ones = tf.ones_like(text, tf.int32)
-        return self.search(
-            text, beam * ones, length_penalty * tf.cast(ones, tf.float32), ones, tf.constant(remember)
-        )
+        added = tf.constant(not network_alone)
+        return self.search(text, beam * ones, length_penalty * tf.cast(ones, tf.float32), ones, added, added)
 
     def _search(
         self,
@@ -66,15 +71,16 @@ class TranslationGraph:
         length_penalty: tf.Tensor,
         n_best: tf.Tensor,
         remember: tf.Tensor,
+        use_terms: tf.Tensor = True,
     ) -> dict[str, tf.Tensor]:
         status = status_of(raw, Options(beam, length_penalty, n_best))
-        raw, target = tf.where(status == OK, raw, ""), self._codec.target.rules
+        contexts, raw = contexts_and_texts(tf.where(status == OK, raw, ""))
+        target = self._codec.target.rules
         layout = read(raw, self._splitter, target.space, self._glossary.whole if self._glossary else "")
         words = layout.words
-        copied = self._copier(
-            words, self._glossary(words) if self._glossary else None, tf.size(layout.segments.row)
-        )
-        recalled = self._recall(raw, layout, remember)
+        terms = self._glossary(words, use_terms) if self._glossary else Terms.none(words)
+        copied = self._copier(words, terms, tf.size(layout.segments.row))
+        recalled = recall(self._memory, raw, contexts, layout, terms.is_acronym, remember)
 
         sentences = tf.RaggedTensor.from_row_splits(words.written, layout.word_splits, validate=False)
         positions = self._preorderer(sentences, words.normalized)
@@ -95,17 +101,9 @@ class TranslationGraph:
             **explaining.explain(outcome, positions, outputs[:, 0], target.space),
         }
 
-    def _recall(self, raw: tf.Tensor, layout: Layout, remember: tf.Tensor) -> Recalled:
-        """A whole row is looked up, and so is each of its sentences, if it has several."""
-        segments = layout.segments
-        of_row, of_segment = tf.zeros_like(raw), tf.zeros_like(segments.written)
-        if self._memory:
-            is_part = flat.count(tf.ones_like(segments.row), segments.row, layout.rows) > 1
-            has_words = flat.count(tf.ones_like(layout.segment), layout.segment, tf.size(segments.row)) > 0
-            asked = tf.concat(
-                [raw, tf.where(tf.gather(is_part, segments.row) & has_words, segments.written, "")], 0
-            )
-            answers = self._memory(tf.where(remember, asked, ""))
-            of_row, of_segment = answers[: layout.rows], answers[layout.rows :]
-        known = (tf.gather(of_row, layout.row) != "") | (tf.gather(of_segment, layout.segment) != "")
-        return Recalled(of_row, of_segment, known)
+
+def _plain_words(codec: Codec, preorderer: Preorderer | GivenOrder) -> set[str]:
+    """Those that a sentence in capitals may hold without meaning an acronym."""
+    if isinstance(preorderer, GivenOrder) or (codec.known and codec.known.all_capitals):
+        return set()
+    return preorderer.annotator.lexicon.repeated - codec.kept

@@ -24,12 +24,18 @@ class Lexicon:
         self.rows = rows
         self.row_of = {token: row for row, token in enumerate(tokens, 1)}
 
+    @property
+    def repeated(self) -> set[str]:
+        """The tokens that training showed more than once."""
+        return {token for token, row in self.row_of.items() if self.rows[row, 0] != self.rows[UNKNOWN_ROW, 0]}
+
     @classmethod
     def induce(
         cls, sentences: Sequence[Sequence[str]], classes: Mapping[str, str] | None = None
     ) -> "Lexicon":
         """Learns from normalised tokens. Words seen once are pooled, and so teach it about unknown words."""
-        counts = Counter(token for sentence in sentences for token in sentence)
+        # Sorted, or the ids of equally frequent words would give their sentences away.
+        counts = Counter(sorted(token for sentence in sentences for token in sentence))
         common = [token for token, count in counts.most_common(_MAX_WORDS) if count > 1]
         ids = {token: number for number, token in enumerate(common, 2)}
         text = np.array([0, *(id_ for own in sentences for id_ in (*(ids.get(word, 1) for word in own), 0))])

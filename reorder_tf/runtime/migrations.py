@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from reorder_tf.limits import DRAFT_CONFIDENCE
 from reorder_tf.runtime.storage import Record, Stored, as_record
 
 # What format 1 did without saying.
@@ -37,6 +38,21 @@ def signatures(stored: Mapping[str, Any]) -> dict[str, Any]:
     return {"search_without_memory": stored["search"], **stored}
 
 
+def as_draft(answer: Record) -> Record:
+    """For a caller who asks by context. An export of format 2 knows none, and calls any hit approved."""
+    if answer.get("origin", "network") == "network":
+        return answer
+    doubt = "memory draft: export the model again to tell which hits are exact"
+    return answer | {
+        "origin": "draft" if answer["origin"] == "memory" else answer["origin"],
+        "confidence": min(answer["confidence"], DRAFT_CONFIDENCE),
+        "warnings": "; ".join(filter(None, (answer["warnings"], doubt))),
+    }
+
+
 CODEC = {1: _without_lexicon}
 CHECKPOINT = {1: _with_loss_scale}
-DESCRIPTION = {1: lambda description: {"languages": ("", ""), **description}}
+DESCRIPTION = {
+    1: lambda description: {"languages": ("", ""), **description},
+    2: lambda description: {**description, "has_exact_memory": False},
+}

@@ -13,6 +13,7 @@ from reorder_tf.graph.additions import NO_ADDITIONS, Additions, TextPair
 from reorder_tf.graph.source.requests import SEARCH_INPUTS
 from reorder_tf.graph.translation import TranslationGraph
 from reorder_tf.runtime.storage import write_json
+from reorder_tf.serving.privacy import without_singletons
 from reorder_tf.serving.trained import TrainedModel
 from reorder_tf.serving.tuning import tune
 from reorder_tf.serving.versions import DESCRIPTION, FORMAT
@@ -47,7 +48,8 @@ def write_export(
     dev: Sequence[TextPair] = (),
     additions: Additions = NO_ADDITIONS,
     languages: Sequence[str] = ("", ""),
-) -> None:
+) -> int:
+    """Returns how many training pairs stay out of the memory, because they go against the glossary."""
     (first_name, first), *others = members.items()
     for name, member in others:
         if member.codec != first.codec:
@@ -56,7 +58,8 @@ def write_export(
                 "Train an ensemble's members on the same data, with the same `vocabulary`."
             )
     networks = [member.network for member in members.values()]
-    graph = TranslationGraph(first.codec, first.preorderer, networks, additions)
+    codec = without_singletons(first.codec, first.preorderer)
+    graph = TranslationGraph(codec, first.preorderer, networks, additions)
     penalty = tune(graph, dev, decoding)
     decoding = DecodeSettings(beam=decoding.beam, length_penalty=penalty)
     _save(graph, directory, decoding.beam, penalty)
@@ -66,6 +69,7 @@ def write_export(
     row = {"text": _WARM_UP_TEXT, **decoding.model_dump(), "n_best": 1}
     requests = [_prediction_log("serving_default", {"text": _WARM_UP_TEXT}), _prediction_log("search", row)]
     write_tfrecords(directory / "assets.extra" / "tf_serving_warmup_requests", requests)
+    return graph.set_aside
 
 
 def _save(graph: TranslationGraph, directory: Path, default_beam: int, default_penalty: float) -> None:

@@ -11,7 +11,7 @@ import tensorflow_text  # noqa: F401  Registers the ops that an export uses.
 from google.protobuf.message import DecodeError
 
 from reorder_tf.errors import InputError
-from reorder_tf.limits import MAX_BYTES, MAX_COUNTED_N_BEST, MAX_REQUEST_BYTES, OK
+from reorder_tf.limits import END_OF_CONTEXT, MAX_BYTES, MAX_COUNTED_N_BEST, MAX_REQUEST_BYTES, OK
 from reorder_tf.runtime import migrations
 from reorder_tf.runtime.storage import read_record, reading
 from reorder_tf.serving.versions import DESCRIPTION, FORMAT, Description, find_export
@@ -71,30 +71,54 @@ class Translator:
         length_penalty: float | None = None,
         n_best: int = 1,
         memory: bool = True,
+        contexts: Sequence[str] | None = None,
     ) -> list[dict[str, Any]]:
         """For each text, the outputs of the `search` signature. A refused text says why in `status`.
 
         `beam` and `length_penalty` default to the export's. Without `memory`, only the network answers.
+        `contexts` has each text's msgctxt or resname, or "". A hit is approved only in its own context.
         """
         if isinstance(texts, str | bytes):
             raise TypeError("Pass a list of texts, not one text.")
         for number, text in enumerate(texts):
             if not isinstance(text, str | bytes):
                 raise InputError(f"Text {number} is {text!r}, and not a string.")
+        if contexts is not None and not _is_one_for_each(contexts, texts):
+            raise InputError("`contexts` must hold one string for each text.")
         search, usual = self._signatures["search" if memory else "search_without_memory"], self._description
         options = {
             "beam": max(usual.beam, n_best) if beam is None else beam,
             "length_penalty": float(usual.length_penalty if length_penalty is None else length_penalty),
             "n_best": n_best,
         }
-        encoded = [text.encode(errors="surrogatepass") if isinstance(text, str) else text for text in texts]
+        encoded = list(map(_encoded, texts))
+        if usual.has_exact_memory:
+            encoded = list(map(_in_context, encoded, contexts or [""] * len(texts)))
         answers = []
         for rows in _requests(encoded, MAX_REQUEST_BYTES // min(max(n_best, 1), MAX_COUNTED_N_BEST)):
             inputs = {name: tf.constant([value] * len(rows)) for name, value in options.items()}
             outputs = search(text=tf.constant(rows), **inputs)
             columns = {name: _plain(values.numpy().tolist()) for name, values in sorted(outputs.items())}
             answers += [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-        return answers
+        if contexts is None or usual.has_exact_memory:
+            return answers
+        return list(map(migrations.as_draft, answers))
+
+
+def _is_one_for_each(contexts: Sequence[str], texts: Sequence[str | bytes]) -> bool:
+    is_list = not isinstance(contexts, str) and len(contexts) == len(texts)
+    return is_list and all(isinstance(context, str) for context in contexts)
+
+
+def _encoded(text: str | bytes) -> bytes:
+    return text.encode(errors="surrogatepass") if isinstance(text, str) else text
+
+
+def _in_context(text: bytes, context: str) -> bytes:
+    """No part of `text` may pass for a context, nor any part of `context` for text."""
+    if not context and END_OF_CONTEXT.encode() not in text:
+        return text
+    return _encoded(context.replace(END_OF_CONTEXT, "␄") + END_OF_CONTEXT) + text
 
 
 def _requests(texts: Sequence[bytes], most_bytes: int) -> Iterator[list[bytes]]:

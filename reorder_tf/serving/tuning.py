@@ -1,4 +1,4 @@
-"""Fits a graph's length penalty and its `confidence` to dev pairs."""
+"""Fits a graph's length penalty and its `confidence` to dev pairs, with neither memory nor glossary."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -29,7 +29,7 @@ def tune(graph: TranslationGraph, dev: Sequence[TextPair], decoding: DecodeSetti
 
     @cache
     def answers(penalty: float) -> tuple[list[str], dict[str, tf.Tensor]]:
-        found = graph.best(tf.constant(sources), decoding.beam, penalty)
+        found = graph.best(tf.constant(sources), decoding.beam, penalty, network_alone=True)
         return [text.decode() for text in found["translation"].numpy()], found
 
     def excess(step: int) -> float:
@@ -46,6 +46,6 @@ def tune(graph: TranslationGraph, dev: Sequence[TextPair], decoding: DecodeSetti
 
     translations, found = answers(penalty)
     chrf, evidence = sentence_chrf(translations, references), found["evidence"].numpy()
-    by_network = (found["origin"].numpy() == b"network") & np.any(evidence != 0, axis=1)
+    by_network = np.any(evidence != 0, axis=1)
     graph.calibration.assign(calibrated(evidence[by_network], chrf[by_network], PRIOR))
     return penalty

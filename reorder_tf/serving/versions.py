@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from reorder_tf.errors import InputError
 
-FORMAT = 2
+FORMAT = 3
 DESCRIPTION = "assets.extra/reorder_tf.json"
 _GRAPH = "saved_model.pb"
 
@@ -17,6 +17,7 @@ class Description(BaseModel):
     beam: int
     length_penalty: float
     languages: tuple[str, str]
+    has_exact_memory: bool = True  # It reads contexts, and tells approved hits from drafts.
 
 
 def versions(base: Path) -> list[Path]:

@@ -1,8 +1,11 @@
 """Subword pieces. Each word is cut on its own, so that its pieces can move together."""
 
 import io
+import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import islice
 
 import sentencepiece
 
@@ -15,6 +18,7 @@ OPEN_TAG, CLOSE_TAG, CAPITAL = 6, 7, 8
 PLACEHOLDER = "\ufffc"  # Stands for a copied word in the model's input and output.
 _SYMBOLS = ["▁" + PLACEHOLDER, PLACEHOLDER, spans.OPEN, spans.CLOSE, spans.CAPITAL]
 _SPARE_PIECES = 64
+_FEWEST_USES = 3  # A name that was seen once has two in a shared vocabulary.
 sentencepiece.set_min_log_level(2)
 
 
@@ -24,7 +28,29 @@ def fitting_size(words: int) -> int:
 
 
 def train_subwords(words: Sequence[str], size: int, method: str = "bpe") -> bytes:
-    """The vocabulary grows to hold the alphabet and shrinks to fit the text."""
+    """The vocabulary grows to hold the alphabet and shrinks to fit the text.
+
+    An export shows its pieces, so BPE learns anew without the words that have a piece to themselves.
+    """
+    model = _train(words, size, method)
+    while method == "bpe" and (rare := _rare_pieces(Subwords(model), words)):
+        exposed = {word for word in set(words) if any(piece in word for piece in rare)}
+        words = [part for word in words for part in (word if word in exposed else [word])]
+        model = _train(words, size, method)
+    return model
+
+
+def _rare_pieces(subwords: "Subwords", words: Sequence[str]) -> list[str]:
+    text = "\n".join(word for word, uses in Counter(words).items() for _ in range(min(uses, _FEWEST_USES)))
+    return [
+        piece
+        for piece in subwords.surfaces[subwords.reserved :]
+        if len(piece) > 1
+        and 0 < len(list(islice(re.finditer(re.escape(piece) + ".*", text), _FEWEST_USES))) < _FEWEST_USES
+    ]
+
+
+def _train(words: Sequence[str], size: int, method: str) -> bytes:
     model = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(
         sentence_iterator=iter(words),

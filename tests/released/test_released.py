@@ -55,8 +55,16 @@ def test_an_export_gives_the_same_answers(expected):
         assert {key: ours[key] for key in then} == {
             **then,
             **{key: pytest.approx(then[key], abs=1e-3) for key in ("score", "scores")},
+            **{key: pytest.approx(then[key], abs=1e-6) for key in then.keys() & {"confidence"}},
         }
     assert Origin.of(Path("saved_models/en-fa/1")).languages == ("en", "fa")
+
+
+@pytest.mark.parametrize("expected", ["0.2.0"], indirect=True)
+def test_an_export_that_knows_no_contexts_approves_nothing_for_one(expected):
+    (hit,) = Translator.load("saved_models/en-fa").search(expected["texts"][-1:], contexts=["menu"])
+    assert (hit["translation"], hit["origin"]) == (expected["answers"][-1]["translation"], "draft")
+    assert hit["confidence"] < 1 and "export the model again" in hit["warnings"]
 
 
 @by_one_release

@@ -1,5 +1,11 @@
 // Draws a run's test sentences, worst first.
 const PAGE = 50;
+const ORIGINS = {
+  memory: "approved in the memory",
+  draft: "a draft from the memory",
+  mixed: "from the memory and the network",
+  network: "from the network",
+};
 const FILTERS = {
   "all sentences": () => true,
   "with a warning": ({ warnings }) => warnings,
@@ -17,7 +23,7 @@ function against(text, other) {
 function entry(sentence) {
   const { source, translation, reference, chrf, confidence, warnings, origin, links } = sentence;
   const text = (name, content, kind = "") => line(name, html("td", { dir: "auto", class: kind }, content));
-  const facts = `chrF ${chrf.toFixed(0)}, expected ${(100 * confidence).toFixed(0)}, from the ${origin}`;
+  const facts = `chrF ${chrf.toFixed(0)}, expected ${(100 * confidence).toFixed(0)}, ${ORIGINS[origin]}`;
   const details = html("details", {}, html("summary", { class: "note" }, facts));
   details.addEventListener("toggle", () => details.append(attention("Attention", sentence)), { once: true });
   return html("div", { class: "review" },

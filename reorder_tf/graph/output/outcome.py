@@ -4,15 +4,10 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
+from reorder_tf.graph.memory.recalling import Recalled
 from reorder_tf.graph.source.copying import Copied
 from reorder_tf.graph.source.reading import Layout
 from reorder_tf.graph.target.sentences import Translations
-
-
-class Recalled(NamedTuple):
-    row: tf.Tensor  # [rows] the approved translation, or nothing
-    segment: tf.Tensor  # [segments] likewise
-    sentence: tf.Tensor  # [sentences] whether its segment or its row has one
 
 
 class Outcome(NamedTuple):

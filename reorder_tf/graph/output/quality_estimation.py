@@ -7,6 +7,8 @@ import tensorflow as tf
 from reorder_tf.graph.ops import flat
 from reorder_tf.graph.ops.text import matches
 from reorder_tf.graph.output.outcome import Outcome
+from reorder_tf.graph.source.requests import ICU_MESSAGE
+from reorder_tf.limits import DRAFT_CONFIDENCE
 
 _LOW_CONFIDENCE, _FAIR_CONFIDENCE = 0.6, 0.75
 _RARITY = 0.49  # Of a word that training showed three times or fewer.
@@ -26,30 +28,41 @@ def estimate(outcome: Outcome, calibration: tf.Tensor, accepted: tf.Tensor) -> d
     unknown = copied.is_unknown & ~tf.gather(recalled.sentence, sentence)
     # A sentence of unknown words alone comes back untranslated, which is right only if they are names.
     unsound = ~found.is_sound[:, 0]
-    guessed = (~wanted & layout.in_sentences(unknown)) | unsound
+    is_icu = layout.in_sentences(matches(layout.words.bare, ICU_MESSAGE)) & ~recalled.sentence
+    guessed = (~wanted & layout.in_sentences(unknown)) | unsound | is_icu
     expected_loss = share * (1 - expected) + layout.row_sums(
         tf.where(guessed, sizes * (1 - _GUESSED_CONFIDENCE), 0.0)
     )
     confidence = tf.nn.relu(1 - tf.math.divide_no_nan(expected_loss, layout.row_sums(sizes)))
+    from_memory = layout.in_rows(recalled.sentence) | (recalled.row != "")
+    is_mixed = layout.in_rows(~recalled.sentence & (wanted | guessed | layout.in_sentences(copied.is_term)))
+    is_draft = from_memory & ~recalled.is_approved
+    confidence = tf.where(is_draft, tf.minimum(confidence, DRAFT_CONFIDENCE), confidence)
 
     untranslated = (found.untranslated[:-1] > 0) & ~unknown & matches(layout.words.bare, r".*\pL.*")
     row_of_word = tf.gather(layout.row, sentence)
     unsure = tf.gather(wanted, sentence) & tf.gather(confidence < _FAIR_CONFIDENCE, row_of_word)
-    rare = unsure & (copied.rarity > _RARITY) & ~unknown & ~untranslated
-    of_words = {"unknown word": unknown, "untranslated word": untranslated, "rare word": rare}
+    of_words = {
+        "unknown word": unknown,
+        "untranslated word": untranslated,
+        "rare word": unsure & (copied.rarity > _RARITY) & ~unknown & ~untranslated,
+        "term or plain word": copied.may_be_term & ~tf.gather(recalled.sentence, sentence),
+    }
     of_rows = {
+        **recalled.warnings,
+        "memory draft: put together from approved sentences": is_draft & ~is_mixed & (recalled.row == ""),
+        "ICU message, left untranslated": layout.in_rows(is_icu),
         "repetition": layout.in_rows(found.repeats),
         "long sentence, translated in stretches": layout.in_rows(wanted & ~flat.starts(layout.segment)),
         "left as it is, to keep its placeholders": layout.in_rows(unsound),
         "low confidence": confidence < _LOW_CONFIDENCE,
     }
-    from_memory = layout.in_rows(recalled.sentence) | (recalled.row != "")
-    unapproved = layout.in_rows(~recalled.sentence & (wanted | guessed | layout.in_sentences(copied.is_term)))
+    origin = tf.where(is_mixed, "mixed", tf.where(is_draft, "draft", "memory"))
     return {
         "evidence": evidence,
         "confidence": tf.where(accepted, confidence, 0.0),
         "warnings": _listed(layout.words.bare, row_of_word, of_words, of_rows, layout.rows),
-        "origin": tf.where(from_memory, tf.where(unapproved, "mixed", "memory"), "network"),
+        "origin": tf.where(from_memory, origin, "network"),
     }
 
 

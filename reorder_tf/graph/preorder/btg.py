@@ -3,6 +3,7 @@
 import numpy as np
 import tensorflow as tf
 
+from reorder_tf.graph.memory.sealing import HashedRows
 from reorder_tf.graph.ops import text
 from reorder_tf.graph.ops.batching import fold_by_length
 from reorder_tf.graph.preorder.chart import Chart
@@ -20,7 +21,7 @@ class GraphPreorderer(tf.Module):
         super().__init__()
         annotator = preorderer.annotator
         self._features = preorderer.features
-        self._rows = text.row_table(annotator.lexicon.tokens)
+        self._rows = HashedRows(annotator.lexicon.tokens)
         self._lexicon = tf.Variable(annotator.lexicon.rows, trainable=False)
         self._weights = tf.Variable(preorderer.weights, trainable=False)
         self._tagger = GraphTagger(annotator.tagger) if annotator.tagger else None

@@ -2,6 +2,7 @@
 
 import tensorflow as tf
 
+from reorder_tf.graph.memory.sealing import HashedRows
 from reorder_tf.graph.ops import text
 from reorder_tf.preorder.tagger import JOINER, Tagger
 
@@ -10,7 +11,7 @@ class GraphTagger(tf.Module):
     def __init__(self, tagger: Tagger) -> None:
         super().__init__()
         self._tagger = tagger
-        self._rows = text.row_table(tagger.features)
+        self._rows = HashedRows(tagger.features)
         self._weights = tf.Variable(tagger.weights, trainable=False)
 
     def __call__(self, words: tf.RaggedTensor, tokens: tf.Tensor) -> tf.Tensor:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import tensorflow as tf
 
+from reorder_tf.graph.memory.sealing import HashedRows
 from reorder_tf.graph.ops import flat, numbers, text
 from reorder_tf.graph.ops.text import matches
 from reorder_tf.graph.source.glossary import Terms
@@ -22,6 +23,7 @@ class Copied(NamedTuple):
     is_copied: tf.Tensor
     is_silent: tf.Tensor  # A later word of a term, which the network does not see.
     is_term: tf.Tensor
+    may_be_term: tf.Tensor
     is_unknown: tf.Tensor  # Whether copied or not.
     is_changed: tf.Tensor  # By more than its digits.
     is_shouted: tf.Tensor  # Its sentence is all in capitals.
@@ -34,19 +36,19 @@ class Copier(tf.Module):
         super().__init__()
         self._codec, self._known = codec, codec.known
         if codec.known:
-            self._listed = text.row_table([*codec.known.kept, *codec.known.translated, *codec.known.stems])
+            self._listed = HashedRows([*codec.known.kept, *codec.known.translated, *codec.known.stems])
             uses = np.array(list(codec.known.translated.values()), np.float32)
             self._rarity = np.pad((1 + uses) ** -0.5, (1 + len(codec.known.kept), len(codec.known.stems)))
 
     def __call__(self, words: Words, terms: Terms | None, segments: tf.Tensor) -> Copied:
         source, target = self._codec.source.rules, self._codec.target.rules
         none = tf.zeros_like(words.is_span)
-        terms = terms or Terms(none, none, words.bare)
+        terms = terms or Terms.none(words)
         in_term = terms.begins | terms.goes_on
         by_rule = words.is_span | matches(words.bare, source.copied)
         # Where all is written in capitals, they mark no name, and ask for none in the translation.
         all_capitals = bool(self._known and self._known.all_capitals)
-        shouted = ~none if all_capitals else _shouted(words, by_rule, segments)
+        shouted = ~none if all_capitals else _shouted(words, by_rule | terms.is_acronym, segments)
         capitalised = matches(words.bare, known_words.CAPITALISED) & ~shouted & ~_opens_sentence(words)
         by_name, unknown, rarity = none, none, tf.zeros_like(none, tf.float32)
         if self._known:
@@ -67,6 +69,7 @@ class Copier(tf.Module):
             is_copied=terms.begins | ((by_rule | by_name) & ~in_term),
             is_silent=terms.goes_on,
             is_term=terms.begins,
+            may_be_term=terms.is_doubtful,
             is_unknown=unknown & ~by_rule & ~in_term,
             is_changed=in_term | amounts,
             is_shouted=none if all_capitals else shouted,

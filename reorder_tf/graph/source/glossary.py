@@ -1,19 +1,22 @@
 """Finds a glossary's terms among words: the longest first, and then the leftmost."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 import re2
 import tensorflow as tf
 
 from reorder_tf.errors import InputError
+from reorder_tf.graph.memory.sealing import HashedRows, Vault
 from reorder_tf.graph.ops import flat, text
-from reorder_tf.graph.ops.text import GraphSplitter
+from reorder_tf.graph.ops.text import GraphSplitter, matches
 from reorder_tf.graph.source.reading import Words, words_of
 from reorder_tf.limits import MAX_TERM_WORDS
 from reorder_tf.text.scripts import is_unspaced
 
 _ROUNDS = 50  # Each settles one link in a chain of terms that overlap.
+_CAPITAL = r"[^\P{Lu}\p{Cherokee}]"
+_ACRONYM = rf"\P{{Ll}}*{_CAPITAL}\P{{Ll}}*{_CAPITAL}\P{{Ll}}*\p{{Ll}}?"  # Such as IT, and IDs.
 
 
 class Terms(NamedTuple):
@@ -22,12 +25,21 @@ class Terms(NamedTuple):
     begins: tf.Tensor
     goes_on: tf.Tensor  # A later word of a term.
     translation: tf.Tensor  # Where a term begins.
+    is_acronym: tf.Tensor  # In a term that needs its capitals.
+    is_doubtful: tf.Tensor  # Taken for a plain word, since its whole sentence is in capitals.
+
+    @classmethod
+    def none(cls, words: Words) -> "Terms":
+        never = tf.zeros_like(words.is_span)
+        return cls(never, never, words.bare, never, never)
 
 
 class GraphGlossary(tf.Module):
-    """Of several entries for one term, the last wins."""
+    """Of several entries for one term, the last wins. A term's acronyms match only in capitals."""
 
-    def __init__(self, entries: Sequence[tuple[str, str]], splitter: GraphSplitter) -> None:
+    def __init__(
+        self, entries: Sequence[tuple[str, str]], splitter: GraphSplitter, plain_words: Container[str] = ()
+    ) -> None:
         super().__init__()
         sources = [source.strip() for source, _ in entries]
         # Learnt units may run across the edge of a term, so the text is first cut there.
@@ -35,7 +47,11 @@ class GraphGlossary(tf.Module):
         self.whole = "|".join(map(re2.escape, sorted(unspaced, key=lambda term: (-len(term), term))))
         masked, found, _ = text.masked(tf.constant(sources), splitter.span)
         words = words_of(masked, found, splitter, self.whole)
-        phrases = flat.join(words.normalized, words.segment, len(sources), " ").numpy()
+        is_acronym = matches(words.bare, _ACRONYM)
+        acronyms = {token.decode() for token in tf.boolean_mask(words.normalized, is_acronym).numpy()}
+        self._acronyms = HashedRows(list(acronyms))
+        self._homographs = HashedRows([token for token in acronyms if token in plain_words])
+        phrases = flat.join(_marked(words, is_acronym), words.segment, len(sources), " ").numpy()
         lengths = tf.math.bincount(words.segment, minlength=len(sources)).numpy()
         if lengths.max() > MAX_TERM_WORDS:
             raise InputError(
@@ -45,21 +61,24 @@ class GraphGlossary(tf.Module):
         self._longest = max(int(lengths.max()), 1)
         # An empty translation stands for the source's own words.
         terms = {
-            phrase.decode(): "" if target.strip() == source else target.strip()
+            phrase: b"" if target.strip() == source else target.strip().encode()
             for phrase, source, (_, target) in zip(phrases, sources, entries, strict=True)
             if phrase
         }
-        self._rows = text.row_table(list(terms))
-        self._translations = tf.Variable(["", *terms.values()], trainable=False)
+        self._terms = Vault(terms)
 
-    def __call__(self, words: Words) -> Terms:
-        phrase, rows = words.normalized, [self._rows.lookup(words.normalized)]
-        for later in range(1, self._longest):
-            phrase += " " + flat.shifted(words.normalized, -later, "")
-            same_sentence = flat.shifted(words.segment, -later, -1) == words.segment
-            rows.append(tf.where(same_sentence, self._rows.lookup(phrase), 0))
-        rows = tf.stack(rows, 1)
-        start, extent = tf.unstack(tf.cast(tf.where(rows > 0), tf.int32), axis=1)
+    def __call__(self, words: Words, enabled: tf.Tensor = True) -> Terms:
+        is_acronym = matches(words.bare, _ACRONYM) & (self._acronyms.lookup(words.normalized) > 0)
+        plain, marked = (
+            self._phrases(own, words.segment) for own in (words.normalized, _marked(words, is_acronym))
+        )
+        # Capitals tell nothing where the other words have them too. A longer term is evidence enough.
+        is_doubtful = (
+            (self._homographs.lookup(words.normalized) > 0) & self._terms.holds(marked[:, 0]) & is_acronym
+        ) & _among_capitals(words, is_acronym)
+        as_marked = self._terms.holds(marked) & ~(is_doubtful[:, None] & (tf.range(self._longest) == 0))
+        phrases = tf.where(as_marked, marked, plain)
+        start, extent = tf.unstack(tf.cast(tf.where(self._terms.holds(phrases) & enabled), tf.int32), axis=1)
         size = tf.size(words.normalized)
         chosen = flat.places_of(self._without_overlaps(start, extent, size))
         start, extent = tf.gather(start, chosen), tf.gather(extent, chosen)
@@ -70,9 +89,24 @@ class GraphGlossary(tf.Module):
         within = tf.cumsum(begins) > tf.cumsum(ends, exclusive=True)
         owner = tf.where(within, tf.cumsum(begins), 0)
         as_written = text.bare(flat.join(words.written, owner, tf.size(start) + 1)[1:])
-        listed = tf.gather(self._translations, tf.gather_nd(rows, tf.stack([start, extent], 1)))
+        at = tf.stack([start, extent], 1)
+        listed = self._terms(tf.gather_nd(phrases, at))
         translations = tf.concat([[""], tf.where(listed == "", as_written, listed)], 0)
-        return Terms(begins > 0, within & (begins == 0), tf.gather(translations, owner))
+        return Terms(
+            begins > 0,
+            within & (begins == 0),
+            tf.gather(translations, owner),
+            is_acronym & tf.gather(tf.concat([[False], tf.gather_nd(as_marked, at)], 0), owner),
+            is_doubtful & ~within & enabled,
+        )
+
+    def _phrases(self, tokens: tf.Tensor, segment: tf.Tensor) -> tf.Tensor:
+        """[words, extent]: the phrases that begin at each word, or nothing past its sentence's end."""
+        phrase, phrases = tokens, [tokens]
+        for later in range(1, self._longest):
+            phrase += " " + flat.shifted(tokens, -later, "")
+            phrases.append(tf.where(flat.shifted(segment, -later, -1) == segment, phrase, ""))
+        return tf.stack(phrases, 1)
 
     def _without_overlaps(self, start: tf.Tensor, extent: tf.Tensor, size: tf.Tensor) -> tf.Tensor:
         """Which of the matches, [matches], are kept. `extent` counts a match's words after the first."""
@@ -95,3 +129,17 @@ class GraphGlossary(tf.Module):
             shapes,
             maximum_iterations=_ROUNDS,
         )[1]
+
+
+def _marked(words: Words, is_acronym: tf.Tensor) -> tf.Tensor:
+    return words.normalized + tf.where(is_acronym, flat.APART, "")
+
+
+def _among_capitals(words: Words, is_acronym: tf.Tensor) -> tf.Tensor:
+    """[words]: whether its sentence has other words than acronyms, and all of them are in capitals."""
+    other, segments = ~words.is_span & ~is_acronym, tf.reduce_max(tf.pad(words.segment, [[0, 1]])) + 1
+    upper, lower = (
+        flat.count(other & matches(words.bare, case), words.segment, segments)
+        for case in (r".*\p{Lu}.*", r".*[\p{Ll}\p{Lo}].*")
+    )
+    return tf.gather((upper > 0) & (lower == 0), words.segment)

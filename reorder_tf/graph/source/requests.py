@@ -5,6 +5,7 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from reorder_tf.limits import (
+    END_OF_CONTEXT,
     MAX_BEAM,
     MAX_BYTES,
     MAX_COUNTED_N_BEST,
@@ -21,6 +22,7 @@ SEARCH_INPUTS = [
 ]
 # RE2 is strict about UTF-8 in these ranges, but not in one that reaches from U+0080 to the last character.
 _VALID = r"[\x00-\x{D7FF}\x{E000}-\x{10FFFF}]*"
+ICU_MESSAGE = r"(?s:.*\{\s*[^\s{},]+\s*,\s*(?:plural|select|selectordinal)\s*,.*)"
 
 
 class Options(NamedTuple):
@@ -29,6 +31,13 @@ class Options(NamedTuple):
     beam: tf.Tensor
     length_penalty: tf.Tensor
     n_best: tf.Tensor
+
+
+def contexts_and_texts(rows: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """All are [rows], in valid UTF-8."""
+    parts = f"(?s)^(?:([^{END_OF_CONTEXT}]*){END_OF_CONTEXT})?(.*)"
+    contexts, texts = (tf.strings.regex_replace(rows, parts, group, False) for group in (r"\1", r"\2"))
+    return contexts, texts
 
 
 def status_of(raw: tf.Tensor, options: Options) -> tf.Tensor:

@@ -30,10 +30,28 @@ ADDITIONS = Additions(
     corrections=[
         [("Close the page", "Seite zu")],
         [("Close the page", "Seite zumachen"), ("Empty cart", "Leeren")],
+        [
+            *(
+                ("Archive", "Archivieren", "button"),
+                ("Archive", "Archiv", "folder name"),
+                ("May", "Mai", "month"),
+            ),
+            ("Ship %s to %s", "An %2$s geht %1$s"),
+            ("Move %(a)s to %(b)s", "Nach %(b)s geht %(a)s"),
+            ("Showing 10 of 10 results", "Von 10 Ergebnissen werden 10 gezeigt"),
+            ("%(a)s %(b)s %(c)s", "%(a)s%(b)s%(c)s"),
+            ("%(count)s image", "%(count)s Bild"),
+            ("%(count)s days left", "Noch %(count)s Tage"),
+            ("{n, plural, other {# dogs}}", "{n, plural, other {# Hunde}}"),
+            *(("Surname: ", "Nachname : "), ("yes", "ja"), ("Number", "Nr."), ("STOP NOW", "SOFORT HALT")),
+            *(("Call us", "Ruf uns an"), ("Buy 1 hats", "Kaufe 1 Hüte")),
+        ],
+        [("Buy 1 hats", "Kaufe eine Mütze")],
     ],
     glossary=[
         *(("cart", "Warenkorb"), ("log in", "anmelden"), ("log", "Protokoll"), ("in box", "Eingang")),
         *(("log in page", "Anmeldeseite"), ("Acme Cloud", "Acme Cloud"), ("東京", "Tokio")),
+        *(("IT", "EDV"), ("US", "USA"), ("US dollars", "Dollar"), ("PAY", "Lohnbüro"), ("OPEN", "Norm")),
     ],
     protect=["#[0-9]+-[a-z]+"],
 )

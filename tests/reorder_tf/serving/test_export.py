@@ -149,19 +149,12 @@ def post_when_up(url, body):
     raise AssertionError("the server never answered")
 
 
-def test_an_export_holds_its_training_text_and_no_dev_or_test_reference(demo, translator):
+def test_an_export_recalls_its_training_pairs_and_no_dev_or_test_reference(demo, translator):
     corpus = FinishedRun(demo.workdir).corpus
     files = b"".join(path.read_bytes() for path in (demo.base / "1").rglob("*") if path.is_file())
-    sources, approved = zip(*corpus.pairs("train"), strict=True)
-    assert approved[0].encode() in files
-    assert translator.translate(sources[:200]) == list(approved[:200])
-    # A short reference can be the end of a longer training sentence.
-    trained = "\n".join(approved)
-    held = [
-        reference
-        for split in ("dev", "test")
-        for _, reference in corpus.pairs(split)
-        if reference not in trained
-    ]
+    sources, approved = zip(*corpus.pairs("train")[:200], strict=True)
+    assert translator.translate(sources) == list(approved)
+    held = [pair for split in ("dev", "test") for pair in corpus.pairs(split)]
     assert len(held) > 200
-    assert not [reference for reference in held if reference.encode() in files]
+    assert "memory" not in {answer["origin"] for answer in translator.search([source for source, _ in held])}
+    assert not [text for text in (*approved, *(target for _, target in held)) if text.encode() in files]

@@ -1,5 +1,6 @@
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import tensorflow as tf
 
@@ -8,13 +9,12 @@ from reorder_tf.serving.tuning import tune
 from reorder_tf.settings import DecodeSettings
 
 
-def best(text, beam, penalty):
+def best(text, beam, penalty, network_alone):
     """Writes ten words, and three more for each step of the penalty."""
     translation = tf.constant([" ".join("a" * round(10 + 10 * penalty))])
     return {
         "translation": translation,
-        "origin": tf.constant(["memory"]),
-        "evidence": tf.ones((1, len(Evidence._fields))),
+        "evidence": tf.zeros((1, len(Evidence._fields))),
     }
 
 
@@ -25,3 +25,16 @@ def best(text, beam, penalty):
 def test_the_length_penalty_matches_the_references_unless_it_is_given(words, given, penalty):
     graph = SimpleNamespace(best=best, calibration=tf.Variable(PRIOR))
     assert tune(graph, [("x", " ".join("a" * words))], DecodeSettings(length_penalty=given)) == penalty
+
+
+def test_confidence_is_fitted_to_the_chrf_of_what_the_network_translated():
+    """One piece of evidence tells right from wrong, against the prior. Copied rows have no evidence."""
+    wrong = 3 * np.eye(len(Evidence._fields))[0]
+    right, copied = -wrong, 0 * wrong
+    rows = [("yes", right), ("no", wrong), ("no", copied)] * 50
+    translations, evidence = map(tf.constant, map(np.array, zip(*rows, strict=True)))
+    found = {"translation": translations, "evidence": evidence}
+    graph = SimpleNamespace(best=lambda *_, network_alone: found, calibration=tf.Variable(PRIOR))
+    tune(graph, [("x", "yes")] * len(rows), DecodeSettings(length_penalty=1))
+    *weights, constant = graph.calibration.numpy()
+    assert tf.sigmoid(np.dot([right, wrong], weights) + constant).numpy() == pytest.approx([1, 0], abs=0.1)

@@ -1,0 +1,57 @@
+"""Which approved pairs enter the memory."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+import tensorflow as tf
+
+from reorder_tf.graph.additions import Additions, ApprovedPair, Unit
+from reorder_tf.graph.ops import text
+from reorder_tf.graph.ops.text import GraphSplitter
+from reorder_tf.graph.source.glossary import GraphGlossary
+from reorder_tf.graph.source.reading import words_of
+
+
+def layers_of(
+    additions: Additions, splitter: GraphSplitter, glossary: GraphGlossary | None
+) -> tuple[list[list[Unit]], int]:
+    """The layers, of which a later one wins, and how many training pairs the glossary set aside."""
+    trained, *corrections = _uncorrected([_units(own) for own in (additions.trained, *additions.corrections)])
+    true = _true_to(glossary, trained, splitter) if glossary and trained else trained
+    return [layer for layer in (true, *corrections) if layer], len(trained) - len(true)
+
+
+def _units(pairs: Iterable[ApprovedPair]) -> list[Unit]:
+    return [unit for pair in pairs if (unit := Unit(*pair)).source.strip() and unit.target.strip()]
+
+
+def _uncorrected(layers: Sequence[list[Unit]]) -> list[list[Unit]]:
+    """A translation that was corrected must not live on under another of its keys, as a template."""
+    later: dict[tuple[str, str], set[str]] = {}
+    kept: list[list[Unit]] = []
+    for layer in reversed(layers):
+        own = defaultdict(set)
+        kept.insert(0, [])
+        for unit in layer:
+            key, target = (unit.context, unit.source.strip()), unit.target.strip()
+            if key not in later or target in later[key]:
+                own[key].add(target)
+                kept[0].append(unit)
+        later = own | later
+    return kept
+
+
+def _true_to(glossary: GraphGlossary, units: Sequence[Unit], splitter: GraphSplitter) -> list[Unit]:
+    """The pairs whose translation holds every term that their source calls for."""
+    masked, found, _ = text.masked(tf.constant([unit.source for unit in units]), splitter.span)
+    words = words_of(masked, found, splitter, glossary.whole)
+    terms = glossary(words)
+    called_for = (
+        tf.boolean_mask(part, terms.begins).numpy().tolist() for part in (words.segment, terms.translation)
+    )
+    untrue = {
+        number
+        for number, term in zip(*called_for, strict=True)
+        if term.decode().casefold() not in units[number].target.casefold()
+    }
+    return [unit for number, unit in enumerate(units) if number not in untrue]

@@ -1,0 +1,101 @@
+"""What an export's files give away, and what its additions change."""
+
+from types import SimpleNamespace
+
+import keras
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from pipelines.corpus.example import sentence_pairs
+from reorder_tf.data.codec_learning import learn_codec
+from reorder_tf.data.records import TrainingPair
+from reorder_tf.graph.additions import Additions
+from reorder_tf.models.translation import build_for
+from reorder_tf.preorder.training import fit, train_annotator
+from reorder_tf.serving import export
+from reorder_tf.serving.trained import TrainedModel
+from reorder_tf.serving.tuning import tune
+from reorder_tf.settings import DecodeSettings, ModelSettings, PreorderSettings
+from reorder_tf.text.known_words import learn_known_words
+from reorder_tf.text.rule_table import rules_for
+from reorder_tf.text.rules import Splitter
+
+PLANTED = (
+    "Quillfeather owes zorblax to Vexmoor and glimbe.",
+    "Schnurpfel schuldet Vexmoor zorblax, wubbelig.",
+)
+RARE = ["Quillfeather", "zorblax", "Vexmoor", "glimbe", "Schnurpfel", "schuldet", "wubbelig"]
+CORPUS = [
+    *((source, source[::-1]) for source, _ in sentence_pairs(30)),
+    PLANTED,
+    ("A lamp.", "Eine Leuchte."),
+]
+DEV = [(f"We sold {count} hats to the lamp.", "x y z") for count in range(4)]
+CORRECTIONS = [("Trombulent doctor", "Flarnige Ärztin", "snickety"), *DEV]
+GLOSSARY = [("lamp", "Funzelwerk"), ("Grommetizer", "Ösenpresse")]
+
+
+@pytest.fixture(scope="module")
+def exported(tmp_path_factory):
+    """With room for each word to be one piece, and with word classes and a tagger from the same text."""
+    keras.utils.set_random_seed(0)
+    sides = list(zip(*CORPUS, strict=True))
+    rules = rules_for("en", sample=sides[0]), rules_for("de", sample=sides[1])
+    sources, targets = (list(map(Splitter(own).words, side)) for own, side in zip(rules, sides, strict=True))
+    pairs = [TrainingPair(0, *words, [(0, 0)], ()) for words in zip(sources, targets, strict=True)]
+    known = learn_known_words(zip(sources, targets, strict=True), Splitter(rules[0]))
+    codec = learn_codec(rules, pairs, known, 2000)
+    treebank = [[(word, "X") for word in words] for words in sources]
+    annotator = train_annotator(rules[0], sources, dict.fromkeys(RARE, "1"), treebank)
+    network = build_for(codec, ModelSettings(embedding=8, encoder_units=4, attention_units=4))
+    model = TrainedModel(codec, fit(annotator, [], PreorderSettings()), network)
+    found = SimpleNamespace(path=tmp_path_factory.mktemp("export"))
+
+    def noted(graph, *others):
+        found.graph = graph
+        return tune(graph, *others)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(export, "tune", noted)
+        additions = Additions(CORPUS, [CORRECTIONS], GLOSSARY)
+        found.set_aside = export.write_export({"one": model}, found.path, DecodeSettings(), DEV, additions)
+    return found
+
+
+def test_no_file_holds_a_sentence_or_a_word_seen_once(exported):
+    files = b"".join(path.read_bytes() for path in exported.path.rglob("*") if path.is_file()).lower()
+    assert b"serving_default" in files
+    secrets = [
+        *RARE,
+        *(text for pair in (*CORPUS, *CORRECTIONS, *GLOSSARY[1:]) for text in pair),
+        "Funzelwerk",
+    ]
+    forms = {text: (text.encode().lower(), text.casefold().encode()) for text in secrets}
+    assert [text for text in secrets if any(form in files for form in forms[text])] == []
+
+
+def test_the_sealed_sentence_comes_back_for_its_source(exported):
+    answers = exported.graph.best(tf.constant(PLANTED[:1]), 1, 1.0)
+    assert (answers["translation"][0].numpy().decode(), answers["origin"][0]) == (PLANTED[1], b"memory")
+
+
+def test_the_files_cannot_confirm_a_guess_of_a_word_seen_once(exported):
+    answers = exported.graph.best(tf.constant(["glimbe", "zorblax", "doctor"]), 1, 1.0)
+    assert [b"unknown word" in own for own in answers["warnings"].numpy()] == [True, True, False]
+
+
+def test_it_says_how_many_pairs_the_glossary_set_aside(exported):
+    assert exported.set_aside == sum("lamp" in source.replace(".", " ").split() for source, _ in CORPUS)
+
+
+def test_dev_pairs_in_the_memory_and_terms_play_no_part_in_tuning(exported):
+    answers = []
+
+    def best(*arguments, **options):
+        answers.append(exported.graph.best(*arguments, **options))
+        return answers[-1]
+
+    tune(SimpleNamespace(best=best, calibration=exported.graph.calibration), DEV, DecodeSettings())
+    assert set(np.ravel([own["origin"] for own in answers])) == {b"network"}
+    assert not any(b"Funzelwerk" in text for own in answers for text in own["translation"].numpy())

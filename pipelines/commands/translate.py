@@ -98,8 +98,10 @@ def _fill_file(given: Namespace, opener: Opener) -> None:
     languages = _languages(translator, given)
 
     def search(texts: list[str], contexts: list[str] | None = None) -> Iterable[Answer]:
+        contexts = contexts or [""] * len(texts)
+
         def batch(rows: slice) -> list[Answer]:
-            return translator.search(texts[rows], beam=given.beam)
+            return translator.search(texts[rows], beam=given.beam, contexts=contexts[rows])
 
         starts = range(0, len(texts), given.batch_size)
         answers = (answer for start in starts for answer in batch(slice(start, start + given.batch_size)))

@@ -9,7 +9,7 @@ from reorder_tf.graph.additions import Unit
 from reorder_tf.graph.memory import matching, templates
 from reorder_tf.graph.memory.adapting import Adapter
 from reorder_tf.graph.memory.entries import Entry, entries_of
-from reorder_tf.graph.memory.sealing import Vault
+from reorder_tf.graph.ops.sealing import Vault
 from reorder_tf.graph.ops.text import GraphSplitter
 from reorder_tf.text.rules import TextRules
 

@@ -3,9 +3,9 @@
 import numpy as np
 import tensorflow as tf
 
-from reorder_tf.graph.memory.sealing import HashedRows
 from reorder_tf.graph.ops import text
 from reorder_tf.graph.ops.batching import fold_by_length
+from reorder_tf.graph.ops.sealing import HashedRows
 from reorder_tf.graph.preorder.chart import Chart
 from reorder_tf.graph.preorder.scores import NodeScorer
 from reorder_tf.graph.preorder.tagger import GraphTagger

@@ -2,8 +2,8 @@
 
 import tensorflow as tf
 
-from reorder_tf.graph.memory.sealing import HashedRows
 from reorder_tf.graph.ops import text
+from reorder_tf.graph.ops.sealing import HashedRows
 from reorder_tf.preorder.tagger import JOINER, Tagger
 
 

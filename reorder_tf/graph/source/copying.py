@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import tensorflow as tf
 
-from reorder_tf.graph.memory.sealing import HashedRows
 from reorder_tf.graph.ops import flat, numbers, text
+from reorder_tf.graph.ops.sealing import HashedRows
 from reorder_tf.graph.ops.text import matches
 from reorder_tf.graph.source.glossary import Terms
 from reorder_tf.graph.source.reading import Words

@@ -7,8 +7,8 @@ import re2
 import tensorflow as tf
 
 from reorder_tf.errors import InputError
-from reorder_tf.graph.memory.sealing import HashedRows, Vault
 from reorder_tf.graph.ops import flat, text
+from reorder_tf.graph.ops.sealing import HashedRows, Vault
 from reorder_tf.graph.ops.text import GraphSplitter, matches
 from reorder_tf.graph.source.reading import Words, words_of
 from reorder_tf.limits import MAX_TERM_WORDS

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from reorder_tf.graph.memory.sealing import HashedRows, SaltedHash, Vault
+from reorder_tf.graph.ops.sealing import HashedRows, SaltedHash, Vault
 
 
 def test_the_hash_is_siphash_2_4():

@@ -6,6 +6,7 @@ from typing import get_args
 
 from reorder_tf.align import align, error_rate
 from reorder_tf.align.links import parse_links
+from reorder_tf.encoder.origin import find_encoder
 from reorder_tf.formats.lines import read_lines
 from reorder_tf.settings import AlignMethod
 from reorder_tf.text.rules import split_on_spaces
@@ -22,11 +23,18 @@ def kftt(directory: Path, split: str) -> Rows:
     return list(zip(*files, strict=True))
 
 
-def report(name: str, test: Rows, others: Rows, method: str) -> None:
+def report(name: str, test: Rows, others: Rows, method: str, encoder: str | None) -> None:
     sources, targets = ([split_on_spaces(row[side]) for row in test + others] for side in (0, 1))
     sure, possible = zip(*(parse_links(links, name) for *_, links in test), strict=True)
-    rate = error_rate(align(sources, targets, method=method)[: len(test)], sure, possible)
-    print(f"{name:6} {method:10} {rate:.1%}", flush=True)
+    similarities = None
+    if encoder:
+        from reorder_tf.graph.encoder.corpus import similarities_by, survey
+
+        use, problem = survey(find_encoder(encoder), list(zip(sources, targets, strict=True)))
+        similarities = None if problem else similarities_by(use)
+    links = align(sources, targets, method=method, similarities=similarities)
+    helped = f" with the pretrained {encoder}" if similarities else ""
+    print(f"{name:6} {method:10} {error_rate(links[: len(test)], sure, possible):.1%}{helped}", flush=True)
 
 
 def main() -> None:
@@ -34,11 +42,11 @@ def main() -> None:
     parser.add_argument("xlwa", type=Path, help="one language's directory of XL-WA")
     parser.add_argument("kftt", type=Path, help="the directory of KFTT's gold alignments")
     parser.add_argument("--method", choices=get_args(AlignMethod), default="eflomal")
+    parser.add_argument("--encoder", help="as for `reorder-tf align`")
     given = parser.parse_args()
-    report(
-        "XL-WA", xlwa(given.xlwa, "test"), xlwa(given.xlwa, "dev") + xlwa(given.xlwa, "train"), given.method
-    )
-    report("KFTT", kftt(given.kftt, "test"), kftt(given.kftt, "dev"), given.method)
+    how = given.method, given.encoder
+    report("XL-WA", xlwa(given.xlwa, "test"), xlwa(given.xlwa, "dev") + xlwa(given.xlwa, "train"), *how)
+    report("KFTT", kftt(given.kftt, "test"), kftt(given.kftt, "dev"), *how)
 
 
 if __name__ == "__main__":

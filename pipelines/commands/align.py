@@ -1,6 +1,7 @@
 """Link the words of a parallel text. Prints one line of source-target links, from 0, for each pair."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from pathlib import Path
 from typing import get_args
 
@@ -8,9 +9,11 @@ from pipelines.commands.common import add_encoding, print_lines
 from reorder_tf.align.aligner import MAX_WORDS, align
 from reorder_tf.align.links import LinkFile, error_rate, format_links, parse_links
 from reorder_tf.align.symmetrize import GROW_DIAG_FINAL_AND, SYMMETRIZATIONS
+from reorder_tf.encoder.origin import find_encoder
 from reorder_tf.errors import InputError
 from reorder_tf.formats.lines import read_lines, zip_lines
 from reorder_tf.runtime.progress import say, warn
+from reorder_tf.runtime.tensorflow_start import start_tensorflow
 from reorder_tf.settings import AlignMethod, AlignSettings
 from reorder_tf.text.languages import language_of_file
 from reorder_tf.text.rule_table import splitter_for
@@ -35,6 +38,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--symmetrize", choices=SYMMETRIZATIONS, default=GROW_DIAG_FINAL_AND, help="Default: %(default)s."
+    )
+    parser.add_argument(
+        "--encoder",
+        metavar="NAME",
+        help="A pretrained encoder for better links: labse, minilm, a name on the Hugging Face Hub, or a "
+        "folder. It is downloaded once.",
     )
     parser.add_argument(
         "--gold",
@@ -64,11 +73,26 @@ def main(given: Namespace) -> None:
             f"{len(long):,} pair(s) have over {MAX_WORDS} words and get no links; "
             f"the first is on line {long[0]:,}."
         )
-    links = align(sources, targets, method=given.method, symmetrize=given.symmetrize)
+    similarities = None if given.encoder is None else _similarities(given.encoder, sources, targets)
+    links = align(
+        sources, targets, method=given.method, symmetrize=given.symmetrize, similarities=similarities
+    )
     print_lines(map(format_links, links))
     if gold:
         rate = error_rate(links[: len(gold)], *zip(*gold, strict=True))
-        say(f"Alignment error rate on {len(gold):,} pairs: {rate:.1%}")
+        helped = ", with the pretrained encoder" if similarities else ""
+        say(f"Alignment error rate on {len(gold):,} pairs{helped}: {rate:.1%}")
+
+
+def _similarities(encoder: str, sources: list[list[str]], targets: list[list[str]]) -> Callable | None:
+    origin = find_encoder(encoder)
+    start_tensorflow()
+    from reorder_tf.graph.encoder.corpus import similarities_by, survey
+
+    use, problem = survey(origin, list(zip(sources, targets, strict=True)))
+    if problem:
+        warn(f"{problem} The links are the aligner's alone.")
+    return None if problem else similarities_by(use)
 
 
 def _read_gold(file: LinkFile, lengths: list[tuple[int, int]]) -> list[tuple]:

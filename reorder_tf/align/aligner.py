@@ -1,6 +1,6 @@
 """Word aligners from Thot, trained in both directions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ from joblib import Parallel, cpu_count, delayed
 from thot import alignment
 
 from reorder_tf.align.links import Links
+from reorder_tf.align.similarity import guided
 from reorder_tf.align.symmetrize import GROW_DIAG_FINAL_AND, symmetrized
 from reorder_tf.runtime.progress import progress
 from reorder_tf.runtime.sampling import spread_sample
@@ -51,8 +52,10 @@ class Aligner:
         views = progress(_views(usable), "Aligner", "models")
         return cls(method, {view: _train(method, *_sides(usable, *view)) for view in views})
 
-    def directions(self, pairs: Sequence[tuple[Words, Words]]) -> list[np.ndarray]:
-        """For each pair, a boolean [direction, source word, target word]."""
+    def directions(
+        self, pairs: Sequence[tuple[Words, Words]], similarities: Sequence[np.ndarray] | None = None
+    ) -> list[np.ndarray]:
+        """For each pair, a boolean [direction, source word, target word]. `similarities` are an encoder's."""
         linked = [np.full((2, *map(len, pair)), _fits(pair) and bool(self._models)) for pair in pairs]
         usable = [number for number, pair in enumerate(pairs) if _fits(pair)]
         for (prefix, direction), model in self._models.items():
@@ -61,6 +64,9 @@ class Aligner:
             )
             for number, (_, matrix) in zip(usable, found, strict=True):
                 linked[number][direction] &= matrix.to_numpy().T if direction else matrix.to_numpy()
+        if similarities is not None:
+            for number in usable:
+                linked[number] = guided(linked[number], similarities[number])
         return linked
 
     @classmethod
@@ -97,6 +103,7 @@ def align(
     *,
     method: str = "eflomal",
     symmetrize: str = GROW_DIAG_FINAL_AND,
+    similarities: Callable[[Sequence[tuple[Words, Words]]], Sequence[np.ndarray]] | None = None,
 ) -> list[Links]:
     """Links the words of tokenised sentence pairs, learning from those pairs alone.
 
@@ -105,6 +112,8 @@ def align(
         targets: Each target sentence's words, in the same sequence.
         method: `eflomal`, `ibm4`, `hmm` or `fast_align`.
         symmetrize: How the two directions are joined, such as `intersection` or `grow-diag-final-and`.
+        similarities: Further knowledge. For each of some pairs, it gives the cosines of its words' vectors
+            in a multilingual encoder, [source word, target word].
 
     Returns:
         For each pair, its links as (source word, target word), counted from 0.
@@ -112,10 +121,11 @@ def align(
     settings = AlignSettings.model_validate({"method": method})
     pairs = list(zip(sources, targets, strict=True))
     aligner = Aligner.train(spread_sample(pairs, len(pairs), settings.sample), method)
+    batches = [pairs[start : start + _BATCH] for start in range(0, len(pairs), _BATCH)]
     return [
         symmetrized(forward, reverse, symmetrize)
-        for start in progress(range(0, len(pairs), _BATCH), "Aligning", "batches")
-        for forward, reverse in aligner.directions(pairs[start : start + _BATCH])
+        for batch in progress(batches, "Aligning", "batches")
+        for forward, reverse in aligner.directions(batch, similarities(batch) if similarities else None)
     ]
 
 

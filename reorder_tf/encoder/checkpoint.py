@@ -1,0 +1,145 @@
+"""Reads a sentence-transformers BERT from JSON and safetensors, which hold no code."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from reorder_tf.errors import InputError
+from reorder_tf.runtime.storage import read_json
+from reorder_tf.text.scripts import any_script
+
+WEIGHTS = "model.safetensors"
+LICENCE_FILES = ("README.md", "LICENSE", "LICENSE.txt", "LICENSE.md", "NOTICE")
+_TABLE = "embeddings.word_embeddings.weight"
+_MODULES = regex.compile("Transformer Pooling( Dense)?( Normalize)?")
+_POOLINGS = {
+    "pooling_mode_cls_token": "cls",
+    "pooling_mode_mean_tokens": "mean",
+    "cls": "cls",
+    "mean": "mean",
+}
+_ROWS_AT_ONCE = 8192
+
+
+class Quantized(NamedTuple):
+    """A matrix in int8, with a scale for each row."""
+
+    values: np.ndarray  # [rows, columns]
+    scales: np.ndarray  # [rows]
+
+    @classmethod
+    def of(cls, matrix: np.ndarray) -> "Quantized":
+        scales = np.maximum(np.abs(matrix).max(1, initial=0), 1e-12).astype(np.float32) / 127
+        return cls(np.rint(matrix / scales[:, None]).astype(np.int8), scales)
+
+
+class Checkpoint:
+    """`locate` gives a file's path by its name. The weights are asked for last, once all else is in order."""
+
+    def __init__(self, locate: Callable[[str], Path], name: str) -> None:
+        self.name, self._locate = name, locate
+        self.files: list[Path] = []
+        with self._reading():
+            self._read_config()
+            self._read_modules()
+            self._read_tokenizer()
+            self._weights = self._file(WEIGHTS)
+        self.folder = self.files[0].parent
+        self.tensor(f"encoder.layer.{self.layers - 1}.output.dense.bias")
+
+    @property
+    def middle(self) -> int:
+        """The layer whose word vectors are most alike across languages."""
+        return (self.layers + 1) // 2
+
+    def tensor(self, name: str) -> np.ndarray:
+        """In float32. `linear.weight` and `linear.bias` are the dense layer after the pooling."""
+        from safetensors import safe_open
+
+        path = self.dense if name.startswith("linear.") else self._weights
+        with self._reading(), safe_open(str(path), "np") as file:
+            return file.get_tensor(name).astype(np.float32, copy=False)
+
+    def rows_in(self, scripts: Sequence[str]) -> np.ndarray:
+        """The tokens that have no letter of another script. Without `scripts`, all."""
+        own = any_script([*scripts, "Common", "Inherited"])
+        is_foreign = regex.compile(rf"[^\P{{L}}{own}]" if scripts else "(?!)").search
+        special = self.start, self.end, self.unknown
+        return np.flatnonzero([row in special or not is_foreign(own) for row, own in enumerate(self.tokens)])
+
+    def table(self, rows: np.ndarray) -> Quantized:
+        """The embeddings of these ascending `rows`. The whole table is never in memory."""
+        from safetensors import safe_open
+
+        parts = []
+        for some in np.split(rows, np.flatnonzero(np.diff(rows // _ROWS_AT_ONCE)) + 1):
+            with self._reading(), safe_open(str(self._weights), "np") as file:
+                block = file.get_slice(_TABLE)[int(some[0]) : int(some[-1]) + 1]
+            parts.append(Quantized.of(block[some - some[0]]))
+        return Quantized(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def _read_config(self) -> None:
+        config = read_json(self._file("config.json"))
+        usual = {"model_type": "bert", "hidden_act": "gelu", "position_embedding_type": "absolute"}
+        for key, value in usual.items():
+            self._require(config.get(key, value) == value, f"its {key} is {config.get(key)}, not {value}")
+        self.layers, self.heads = config["num_hidden_layers"], config["num_attention_heads"]
+        self.width, self.epsilon = config["hidden_size"], config["layer_norm_eps"]
+
+    def _read_modules(self) -> None:
+        modules = read_json(self._file("modules.json"))
+        kinds = " ".join(module["type"].rpartition(".")[2] for module in modules)
+        self._require(_MODULES.fullmatch(kinds), f"its modules are {kinds}")
+        config = read_json(self._file(f"{modules[1]['path']}/config.json"))
+        modes = [key for key, value in config.items() if key.startswith("pooling_mode_") and value]
+        mode = config.get("pooling_mode") or " and ".join(modes)
+        self._require(mode in _POOLINGS, f"its pooling is {mode}")
+        self.pooling, self.dense = _POOLINGS[mode], None
+        if "Dense" in kinds:
+            activation = read_json(self._file(f"{modules[2]['path']}/config.json"))["activation_function"]
+            self._require(activation.endswith(".Tanh"), f"its last layer ends in {activation}")
+            self.dense = self._file(f"{modules[2]['path']}/{WEIGHTS}")
+
+    def _read_tokenizer(self) -> None:
+        stored = read_json(self._file("tokenizer.json"))
+        model, self.sentencepiece = stored["model"], None
+        self._require(model["type"] in ("WordPiece", "Unigram"), f"its tokenizer is {model['type']}")
+        if model["type"] == "WordPiece":
+            folds = stored["normalizer"]["lowercase"] or stored["normalizer"]["strip_accents"]
+            self._require(not folds, "it drops case or accents")
+            self.tokens = [""] * (max(model["vocab"].values()) + 1)
+            for token, row in model["vocab"].items():
+                self.tokens[row] = token
+            special = "[CLS]", "[SEP]", "[UNK]"
+        else:
+            self.tokens = [token for token, _ in model["vocab"]]
+            self.sentencepiece = self._file("sentencepiece.bpe.model")
+            special = "<s>", "</s>", "<unk>"
+        self.start, self.end, self.unknown = map(self.tokens.index, special)
+
+    def _file(self, name: str) -> Path:
+        self.files.append(self._locate(name))
+        self._require(self.files[-1].is_file(), f"it has no {name}")
+        return self.files[-1]
+
+    def _require(self, holds: object, otherwise: str) -> None:
+        if not holds:
+            raise InputError(
+                f"The encoder {self.name} cannot be used: {otherwise}. Give a cased, multilingual BERT that "
+                "sentence-transformers saved in safetensors, such as labse."
+            )
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        from safetensors import SafetensorError
+
+        try:
+            yield
+        except InputError:
+            raise
+        except (ValueError, LookupError, TypeError, SafetensorError) as error:
+            self._require(False, f"a file of it is damaged, or of another kind ({error})")

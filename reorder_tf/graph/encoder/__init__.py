@@ -1,0 +1,1 @@
+"""The frozen pretrained encoder, and the steps of a translation that use it."""

@@ -1,15 +1,21 @@
 """Writes the TFRecords that the network trains on."""
 
 from collections.abc import Sequence
-from itertools import starmap
 from pathlib import Path
-from typing import Any
 
 import apache_beam as beam
 
 from reorder_tf.data.augmentation import augmented
-from reorder_tf.data.records import TrainingPair, features_of, marked_as_synthetic, serialize
-from reorder_tf.data.shards import Sentences, read_sentences, read_shard
+from reorder_tf.data.hinting import Hinter
+from reorder_tf.data.records import (
+    AUGMENTED_FORM,
+    HINTED_FORM,
+    TrainingPair,
+    features_of,
+    marked_as_synthetic,
+    serialize,
+)
+from reorder_tf.data.shards import read_sentences, read_shard
 from reorder_tf.data.tfrecords import write_tfrecords
 from reorder_tf.runtime.storage import atomic
 from reorder_tf.text.codec import Codec
@@ -37,17 +43,24 @@ def _write(
     output: Path,
     is_synthetic: bool,
 ) -> str:
-    loaded = Codec.load(codec)
+    loaded, rows = Codec.load(codec), read_sentences(corpus, name)
+    pairs = [
+        TrainingPair(row.number, row.source, row.target, linked["bg"], ordered)
+        for row, linked, *ordered in zip(
+            rows, *(read_shard(part, name) for part in (links, *orders)), strict=True
+        )
+    ]
+    hinter = Hinter(pairs, loaded, loaded.inflections) if loaded.inflections and not is_synthetic else None
 
-    def record(row: Sentences, linked: dict[str, Any], *ordered: list[int]) -> bytes:
-        pair = TrainingPair(row.number, row.source, row.target, linked["bg"], ordered)
+    def record(pair: TrainingPair, weight: float) -> bytes:
         if is_synthetic:
-            return serialize(marked_as_synthetic(features_of(pair, loaded)), row.weight)
-        return serialize(features_of(pair, loaded), row.weight, augmented(pair, loaded))
+            return serialize(marked_as_synthetic(features_of(pair, loaded)), weight)
+        forms = {
+            AUGMENTED_FORM: augmented(pair, loaded),
+            HINTED_FORM: hinter.hinted(pair) if hinter else None,
+        }
+        return serialize(features_of(pair, loaded), weight, forms)
 
-    rows = zip(
-        read_sentences(corpus, name), *(read_shard(part, name) for part in (links, *orders)), strict=True
-    )
     with atomic(output / f"{name}.tfrecord") as partial:
-        write_tfrecords(partial, starmap(record, rows))
+        write_tfrecords(partial, map(record, pairs, (row.weight for row in rows)))
     return name

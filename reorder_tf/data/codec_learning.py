@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from reorder_tf.data.records import TrainingPair, features_of
 from reorder_tf.text.codec import Codec, has_mixed_case
+from reorder_tf.text.inflection import learn_inflections
 from reorder_tf.text.known_words import KnownWords
 from reorder_tf.text.piece_table import learn_piece_table
-from reorder_tf.text.rules import TextRules
+from reorder_tf.text.rules import TextRules, bare
 
 
 def learn_codec(
@@ -21,6 +22,11 @@ def learn_codec(
     codec.marks_capitals, codec.known = has_mixed_case(sources), known
     codec.table = learn_piece_table(
         [features_of(pair, codec) for pair in pairs], codec.source_subwords, codec.target_subwords
+    )
+    codec.inflections = learn_inflections(
+        (codec.source.normalize(pair.source[i]), bare(pair.target[j]).lower())
+        for pair in pairs
+        for i, j in pair.links
     )
     return codec
 

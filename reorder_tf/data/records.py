@@ -1,6 +1,7 @@
 """A training pair as the network sees it: pieces, their orders and their links."""
 
-from collections.abc import Mapping, Sequence
+from bisect import bisect
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
@@ -9,13 +10,16 @@ import regex
 from reorder_tf.data.tfrecords import example
 from reorder_tf.text import spans
 from reorder_tf.text.codec import Codec
+from reorder_tf.text.hints import HINTED, OPTIONAL, REQUIRED
+from reorder_tf.text.inflection import SHORTEST_STEM
 from reorder_tf.text.rules import bare
 from reorder_tf.text.subwords import CLOSE_TAG, COPY_GLUED, COPY_SPACED, END, OPEN_TAG, START
 
 WordLinks = Sequence[Sequence[int]]
 Features = dict[str, list[int]]
 Pieces = list[tuple[int, ...]]  # One tuple for each word.
-AUGMENTED = "practice_"  # Begins the names of the features of a pair's augmented form.
+# These begin the names of the features of a pair's other forms.
+AUGMENTED_FORM, HINTED_FORM = "practice_", "hinted_"
 SYNTHETIC = "synthetic-"  # Begins the names of the files of made-up pairs.
 _LONGEST_SPAN = 6
 _NOT_VALUE = regex.compile("[.,:/٫٬'\u00a0]")
@@ -31,7 +35,16 @@ class TrainingPair(NamedTuple):
     orders: Sequence[Sequence[int]]
 
 
-def features_of(pair: TrainingPair, codec: Codec, copied: Mapping[int, range] | None = None) -> Features:
+class Hint(NamedTuple):
+    source: range  # The words that it is for.
+    target: range  # The words that it becomes: none, if it misleads.
+    text: str
+    is_required: bool
+
+
+def features_of(
+    pair: TrainingPair, codec: Codec, copied: Mapping[int, range] | None = None, hints: Sequence[Hint] = ()
+) -> Features:
     """Both sides close with END, which is read last in every order. `orders` are laid end to end.
 
     `copied` are the source words that become placeholders, and the target words that each stands for.
@@ -48,15 +61,27 @@ def features_of(pair: TrainingPair, codec: Codec, copied: Mapping[int, range] | 
     aligned = {at for own in copied.values() for at in own}
     for at in aligned - {own[0] for own in copied.values()}:
         target[at] = ()
-    source_places, target_places = _places(source), _places(target)
+    hinted = _with_hints(source, hints, codec)
+    source_places, target_places = _places(hinted), _places(target)
     links = [(i, j) for i, j in pair.links if i not in copied and j not in aligned]
     piece_links = [
         link
         for i, j in chain(links, ((at, own[0]) for at, own in copied.items()))
-        for link in _piece_links(source[i], target[j], source_places[i], target_places[j], codec.is_shared)
+        for link in _piece_links(
+            source[i], target[j], source_places[i][: len(source[i])], target_places[j], codec.is_shared
+        )
     ]
+    for hint in hints:
+        written = [
+            (to, piece) for j in hint.target for to, piece in enumerate(target[j], target_places[j].start)
+        ]
+        taken = dict(_hint_links(hint.text, source_places[hint.source[-1]].stop, written, codec))
+        piece_links = [
+            *((at, to) for at, to in piece_links if to not in taken),
+            *zip(taken.values(), taken, strict=True),
+        ]
     return {
-        "source": list(chain(*source)),
+        "source": list(chain(*hinted)),
         "target": list(chain(*target)),
         "orders": [
             piece for order in pair.orders for word in (*order, len(order)) for piece in source_places[word]
@@ -79,9 +104,12 @@ def marked_as_synthetic(features: Features) -> Features:
     }
 
 
-def serialize(features: Features, weight: float, augmented: Features | None = None) -> bytes:
-    second = {AUGMENTED + name: values for name, values in (augmented or {}).items()}
-    return example(features | second, {"weight": weight})
+def serialize(features: Features, weight: float, forms: Mapping[str, Features | None] | None = None) -> bytes:
+    """The pair's other `forms` are given by the beginning of their names."""
+    others = {
+        form + name: values for form, own in (forms or {}).items() for name, values in (own or {}).items()
+    }
+    return example(features | others, {"weight": weight})
 
 
 def placeholder(word: str, codec: Codec) -> int:
@@ -125,6 +153,37 @@ def _target_pieces(pair: TrainingPair, codec: Codec, placeholders: Mapping[int, 
             piece = COPY_GLUED
         pieces.append(codec.target_subwords.encode(word) if piece is None else (piece,))
     return pieces
+
+
+def _with_hints(source: Pieces, hints: Sequence[Hint], codec: Codec) -> Pieces:
+    """A hint's pieces belong to its last source word, and so move with it."""
+    hinted = list(source)
+    for hint in hints:
+        for at in hint.source:
+            hinted[at] = tuple(HINTED + piece for piece in source[at])
+        factor = REQUIRED if hint.is_required else OPTIONAL
+        hinted[hint.source[-1]] += tuple(
+            factor + piece for piece in codec.target_subwords.encode(" " + hint.text)
+        )
+    return hinted
+
+
+def _hint_links(
+    text: str, stop: int, written: Sequence[tuple[int, int]], codec: Codec
+) -> Iterator[tuple[int, int]]:
+    """For each `written` place and piece that spells part of a hint, that place and the part's.
+
+    The hint's pieces end at `stop`.
+    """
+    surfaces = codec.target_subwords.surfaces
+    ends = list(accumulate(len(surfaces[piece]) for piece in codec.target_subwords.encode(" " + text)))
+    whole = "".join(surfaces[piece] for _, piece in written).lower()
+    # How far into the hint, with its space, the next piece begins.
+    offset = 1 - max(whole.find(text.lower()[:SHORTEST_STEM]), 0)
+    for to, piece in written:
+        if -len(surfaces[piece]) < offset < ends[-1]:
+            yield to, stop - len(ends) + bisect(ends, offset)
+        offset += len(surfaces[piece])
 
 
 def _places(words: Pieces) -> list[range]:

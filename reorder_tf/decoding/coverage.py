@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
+from reorder_tf.layers.hints import unhinted
 from reorder_tf.text.piece_table import PieceTable
 from reorder_tf.text.subwords import PAD
 
@@ -21,6 +22,7 @@ def omissions(
     """`source` and the summed `attention` are [hypotheses, source], and `pieces` is [hypotheses, time]."""
     if table is None:
         return Omissions(tf.zeros_like(attention), tf.zeros_like(attention))
+    source = unhinted(source)
     candidates = tf.gather(table.pieces, source)
     written = tf.sort(pieces)
     flat = tf.reshape(candidates, (-1, tf.shape(source)[1] * candidates.shape[-1]))

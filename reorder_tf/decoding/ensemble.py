@@ -10,7 +10,7 @@ from reorder_tf.layers import LexicalBias, TiedEmbedding
 from reorder_tf.layers.attention import Places
 from reorder_tf.layers.decoder import Context, Decoder
 from reorder_tf.models.inputs import SourceInputs
-from reorder_tf.models.translation import BIAS, DECODER, EMBEDDED, ENCODER, TARGET_EMBEDDING
+from reorder_tf.models.translation import BIAS, DECODER, EMBEDDED, ENCODER, TARGET_EMBEDDING, embedded_source
 from reorder_tf.text.subwords import PAD
 
 
@@ -19,9 +19,10 @@ class _Member(NamedTuple):
     embedding: TiedEmbedding
     decoder: Decoder
     bias: LexicalBias | None
+    layers: dict[str, keras.layers.Layer]
 
     def start(self, inputs: SourceInputs) -> tuple[Context, tf.Tensor]:
-        named = {**inputs.by_name(), EMBEDDED: self.embedding(inputs.source)}
+        named = {**inputs.by_name(), EMBEDDED: embedded_source(self.layers, inputs.source)}
         context, state = self.decoder.start(*self.encoder([named[own.name] for own in self.encoder.inputs]))
         # A few rows times a transposed matrix are slow, so the output layer is transposed once.
         return (*context, tf.transpose(self.embedding.table)), state
@@ -33,7 +34,7 @@ class Ensemble:
     def __init__(self, networks: Sequence[keras.Model]) -> None:
         layers = [{layer.name: layer for layer in network.layers} for network in networks]
         self._members = [
-            _Member(own[ENCODER], own[TARGET_EMBEDDING], own[DECODER], own.get(BIAS)) for own in layers
+            _Member(own[ENCODER], own[TARGET_EMBEDDING], own[DECODER], own.get(BIAS), own) for own in layers
         ]
 
     def start(self, inputs: SourceInputs) -> tuple[list[Context], list[tf.Tensor]]:

@@ -6,7 +6,9 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from reorder_tf.layers.hints import unhinted
 from reorder_tf.layers.projection import Projection
+from reorder_tf.text.hints import FACTOR, REQUIRED
 from reorder_tf.text.piece_table import CANDIDATES, PieceTable
 from reorder_tf.text.subwords import PAD
 
@@ -19,11 +21,12 @@ class LexicalBias(keras.layers.Layer):
     """Raises the logits of the attended source pieces' candidates (after Arthur et al. 2016).
 
     One gate, from the decoder's output, weighs the table's candidates, and one the copies.
+    The last `hint_pieces` of its `vocabulary` rows are for the pieces of hints.
     """
 
-    def __init__(self, vocabulary: int, **kwargs: Any) -> None:
+    def __init__(self, vocabulary: int, hint_pieces: int = 0, **kwargs: Any) -> None:
         super().__init__(**{**kwargs, "dtype": "float32"})
-        self.vocabulary = vocabulary
+        self.vocabulary, self.hint_pieces = vocabulary, hint_pieces
         # Floats hold the ids exactly, and survive the averaging of weights.
         self.pieces = self.add_weight((vocabulary, _SLOTS), "zeros", trainable=False, name="pieces")
         self.strengths = self.add_weight((vocabulary, _SLOTS), "zeros", trainable=False, name="strengths")
@@ -58,6 +61,10 @@ class LexicalBias(keras.layers.Layer):
     def _raised(
         self, logits: tf.Tensor, row: tf.Tensor, source: tf.Tensor, attention: tf.Tensor, gates: tf.Tensor
     ) -> tf.Tensor:
+        if self.hint_pieces:
+            # A word's usual translations get no help against its hint.
+            hinted = self.vocabulary - self.hint_pieces + source % FACTOR
+            source = tf.where(source < REQUIRED, unhinted(source), hinted)
         gains = attention[..., None] * gates * tf.gather(self.strengths.value, source)
         places = row[..., None] * logits.shape[-1] + tf.cast(tf.gather(self.pieces.value, source), tf.int32)
         flat = tf.tensor_scatter_nd_add(
@@ -69,4 +76,4 @@ class LexicalBias(keras.layers.Layer):
         return keras.KerasTensor(logits.shape, "float32")
 
     def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), "vocabulary": self.vocabulary}
+        return {**super().get_config(), "vocabulary": self.vocabulary, "hint_pieces": self.hint_pieces}

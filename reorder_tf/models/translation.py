@@ -1,18 +1,23 @@
 """The translation model."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import keras
+import numpy as np
 
-from reorder_tf.layers import LexicalBias, PaperDecoder, Reading, StackedDecoder, TiedEmbedding
+from reorder_tf.layers import HintEmbedding, LexicalBias, PaperDecoder, Reading, StackedDecoder, TiedEmbedding
 from reorder_tf.layers.dropout import ByteDropout
 from reorder_tf.layers.projection import Projection
 from reorder_tf.models.inputs import SourceInputs, ids_input
 from reorder_tf.settings import ModelSettings
 from reorder_tf.text.codec import Codec
+from reorder_tf.text.hints import FACTOR, REQUIRED
+from reorder_tf.text.piece_table import PieceTable, hint_table
 from reorder_tf.text.subwords import PAD
 
 ENCODER, TARGET_EMBEDDING, DECODER, BIAS = "encoder", "target_embedding", "decoder", "lexical_bias"
+SOURCE_EMBEDDING, HINTS = "source_embedding", "hints"
 EMBEDDED = "embedded"  # An input of an encoder that shares the target's embedding.
 
 
@@ -26,14 +31,38 @@ def build_model(source_vocabulary: int, target_vocabulary: int, **settings: Any)
 
 
 def build_for(codec: Codec, settings: ModelSettings) -> keras.Model:
-    """The network that reads and writes `codec`'s pieces. It can copy if both sides share them."""
+    """The network that reads and writes `codec`'s pieces. It can copy if both sides share them.
+
+    It takes hints if the codec has inflections, unless its decoder is the paper's.
+    """
     sizes = len(codec.source_subwords), len(codec.target_subwords)
-    # Between two alphabets there is nothing to copy, and the table alone makes translations worse.
-    if codec.table is None or not codec.is_shared or settings.decoder == "paper":
+    if codec.table is None or not (codec.is_shared or codec.inflections) or settings.decoder == "paper":
         return _network(*sizes, settings)
-    bias = LexicalBias(sizes[0], name=BIAS)
-    bias.fill(codec.table)
-    return _network(*sizes, settings, bias)
+    # Between two alphabets there is nothing to copy, and the table alone makes translations worse.
+    table = codec.table if codec.is_shared else PieceTable(*map(np.zeros_like, codec.table))
+    if codec.inflections:
+        table = PieceTable(*map(np.concatenate, zip(table, hint_table(codec.target_subwords), strict=True)))
+    bias = LexicalBias(len(table.pieces), sizes[1] if codec.inflections else 0, name=BIAS)
+    bias.fill(table)
+    return _network(*sizes, settings, bias, codec.is_shared)
+
+
+def takes_hints(network: keras.Model) -> bool:
+    """Whether its `source` may hold the factors of text/hints.py."""
+    return any(layer.name == HINTS for layer in network.layers)
+
+
+def embedded_source(layers: Mapping[str, keras.layers.Layer], source: Any) -> Any:
+    """What an encoder is given that has no embedding of its own. `layers` are the network's, by name."""
+    target = layers[TARGET_EMBEDDING]
+    if HINTS not in layers:
+        return target(source)
+    pieces = keras.ops.mod(source, FACTOR)
+    if SOURCE_EMBEDDING not in layers:
+        return layers[HINTS](source, shared := target(pieces), shared)
+    is_hint = keras.ops.greater_equal(source, REQUIRED)
+    as_source = layers[SOURCE_EMBEDDING](keras.ops.where(is_hint, PAD, pieces))
+    return layers[HINTS](source, as_source, target(keras.ops.where(is_hint, pieces, PAD)))
 
 
 def _network(
@@ -41,16 +70,23 @@ def _network(
     target_vocabulary: int,
     settings: ModelSettings,
     bias: LexicalBias | None = None,
+    is_shared: bool = False,
 ) -> keras.Model:
     inputs, previous = SourceInputs.symbolic(), ids_input("previous")
     source, named = inputs.source, inputs.by_name()
     width, dropout = settings.embedding, settings.dropout
     embedding = TiedEmbedding(target_vocabulary, width, settings.word_dropout, name=TARGET_EMBEDDING)
+    layers: dict[str, Any] = {TARGET_EMBEDDING: embedding}
+    if not is_shared:
+        layers[SOURCE_EMBEDDING] = TiedEmbedding(
+            source_vocabulary, width, settings.word_dropout, name=SOURCE_EMBEDDING
+        )
+    if bias and bias.hint_pieces:
+        layers[HINTS] = HintEmbedding(width, name=HINTS)
     if bias:
-        memory, present = _encoder(None, settings)([*named.values(), embedding(source)])
+        memory, present = _encoder(None, settings)([*named.values(), embedded_source(layers, source)])
     else:
-        own = TiedEmbedding(source_vocabulary, width, settings.word_dropout, name="source_embedding")
-        memory, present = _encoder(own, settings)([*named.values()])
+        memory, present = _encoder(layers[SOURCE_EMBEDDING], settings)([*named.values()])
     if settings.decoder == "paper":
         decoder = PaperDecoder(width, settings.decoder_units, settings.attention_units, dropout, name=DECODER)
     else:

@@ -50,7 +50,7 @@ def as_draft(answer: Record) -> Record:
     }
 
 
-CODEC = {1: _without_lexicon}
+CODEC = {1: _without_lexicon, 2: lambda codec: {"inflections": None, **codec}}
 CHECKPOINT = {1: _with_loss_scale}
 DESCRIPTION = {
     1: lambda description: {"languages": ("", ""), **description},

@@ -12,12 +12,13 @@ from pydantic import BaseModel
 
 from reorder_tf.runtime import migrations
 from reorder_tf.runtime.storage import read_record, reading, write_json
+from reorder_tf.text.inflection import Inflections
 from reorder_tf.text.known_words import CAPITALISED, KnownWords
 from reorder_tf.text.piece_table import PieceTable
 from reorder_tf.text.rules import Splitter, TextRules, bare
 from reorder_tf.text.subwords import CAPITAL, Subwords, for_normalized, train_subwords
 
-FORMAT = 2
+FORMAT = 3
 _SHARED_LETTERS, _SHARED_GROWTH = 0.5, 1.6
 _MIXED_CASE = (0.05, 0.97)
 _capitalised = regex.compile(CAPITALISED).fullmatch
@@ -29,12 +30,14 @@ class _Stored(BaseModel):
     marks_capitals: bool
     known: KnownWords | None
     table: tuple[list[list[int]], list[list[float]], list[list[int]], list[float]] | None
+    inflections: Inflections | None
 
 
 class Codec:
     """A language pair's text rules and vocabularies.
 
     The source is read as normalised tokens, without case or spelling variants. The target keeps its look.
+    A network is taught to take hints only if its codec has `inflections`.
     """
 
     def __init__(
@@ -46,10 +49,12 @@ class Codec:
         marks_capitals: bool = False,
         known: KnownWords | None = None,
         table: PieceTable | None = None,
+        inflections: Inflections | None = None,
     ) -> None:
         self.source, self.target = Splitter(source_rules), Splitter(target_rules)
         self.source_subwords, self.target_subwords = Subwords(source_model), Subwords(target_model)
         self.marks_capitals, self.known, self.table = marks_capitals, known, table
+        self.inflections = inflections
 
     @classmethod
     def train(
@@ -93,6 +98,7 @@ class Codec:
             "marks_capitals": self.marks_capitals,
             "known": self.known and self.known.model_dump(),
             "table": self.table and [part.tolist() for part in self.table],
+            "inflections": self.inflections and self.inflections.model_dump(),
         }
         write_json(directory / "text.json", stored)
         (directory / "source.spm").write_bytes(self.source_subwords.model)
@@ -107,9 +113,8 @@ class Codec:
             source, target = ((directory / f"{side}.spm").read_bytes() for side in ("source", "target"))
             kinds = np.int32, np.float32, np.int32, np.float32
             table = PieceTable(*map(np.array, stored.table, kinds)) if stored.table else None
-            return cls(
-                stored.source, stored.target, source, target, stored.marks_capitals, stored.known, table
-            )
+            learnt = stored.marks_capitals, stored.known, table, stored.inflections
+            return cls(stored.source, stored.target, source, target, *learnt)
 
 
 def has_mixed_case(sentences: Sequence[Sequence[str]]) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 from reorder_tf.text.subwords import PAD, Subwords
 
 CANDIDATES = 6
+_OTHER_FORM_SHARE = 0.1
 
 
 class PieceTable(NamedTuple):
@@ -37,6 +38,24 @@ def learn_piece_table(
             pieces[piece, rank], shares[piece, rank] = candidate, min(count / (uses[piece] + 1), 1)
     met = np.bincount(list(_translated_pieces(pairs, pieces)), minlength=len(source))
     return PieceTable(pieces, shares, _copies(source, target), (met / (uses + 2)).astype(np.float32))
+
+
+def hint_table(target: Subwords) -> PieceTable:
+    """What a piece of a hint may become: itself, in either case, or a piece that goes on from it."""
+    ids = {surface: piece for piece, surface in enumerate(target.surfaces) if piece >= target.reserved}
+    longer = defaultdict(list)
+    for surface, piece in ids.items():
+        for size in range(2, len(surface)):
+            longer[surface[:size]].append(piece)
+    pieces, copies = (np.full((len(target), slots), PAD, np.int32) for slots in (CANDIDATES, 2))
+    for surface, piece in ids.items():
+        other_case = surface.lower() if surface.lower() != surface else surface.title()
+        copies[piece] = piece, ids.get(other_case, PAD) if other_case != surface else PAD
+        others = [ids[surface[1:].lower()]] if surface[0] == " " and surface[1:].lower() in ids else []
+        others = [*others, *longer[surface]][:CANDIDATES]  # The first is its form inside a compound.
+        pieces[piece, : len(others)] = others
+    shares = np.where(pieces == PAD, 0, _OTHER_FORM_SHARE).astype(np.float32)
+    return PieceTable(pieces, shares, copies, np.zeros(len(target), np.float32))
 
 
 def _translated_pieces(pairs: Iterable[Mapping[str, list[int]]], candidates: np.ndarray) -> Iterable[int]:

@@ -7,26 +7,32 @@ from typing import NamedTuple
 import numpy as np
 import tensorflow as tf
 
-from reorder_tf.data.records import AUGMENTED, SYNTHETIC
+from reorder_tf.data.records import AUGMENTED_FORM, HINTED_FORM, SYNTHETIC
 from reorder_tf.errors import InputError
 from reorder_tf.models.inputs import SourceInputs
 from reorder_tf.text.subwords import START
 
 _POOL = 30_000  # Pairs that are sorted together. Memory depends on this, not on the corpus.
 _OPEN_FILES = 16
-_AUGMENTED_SHARE = 0.12  # Of the pairs that have an augmented form, these come in it.
+_AUGMENTED_SHARE, _HINTED_SHARE = 0.12, 0.18  # Of the pairs that have such a form, these come in it.
+_FORMS = ("", AUGMENTED_FORM, HINTED_FORM)
 _LISTS = ("source", "target", "orders", "link_sources", "link_targets")
 _FEATURES = {
     **{
         form + name: tf.io.RaggedFeature(tf.int64, row_splits_dtype=tf.int32)
-        for form in ("", AUGMENTED)
+        for form in _FORMS
         for name in _LISTS
     },
     "weight": tf.io.FixedLenFeature((), tf.float32),
 }
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 _SHARE_INPUTS = [tf.TensorSpec([], dtype) for dtype in (tf.string, tf.float64, tf.float64)]
-_POOL_INPUTS = [tf.TensorSpec([None], tf.string), tf.TensorSpec([], tf.float64), tf.TensorSpec([2], tf.int64)]
+_POOL_INPUTS = [
+    tf.TensorSpec([None], tf.string),
+    tf.TensorSpec([], tf.float64),
+    tf.TensorSpec([2], tf.int64),
+    tf.TensorSpec([], tf.bool),
+]
 Pool = dict[str, tf.RaggedTensor]  # Each feature, [pairs, ...].
 
 
@@ -39,14 +45,19 @@ class Batch(NamedTuple):
 
 
 def read_records(
-    directory: str | PathLike[str], batch_tokens: int = 1024, seed: int = 0, *, synthetic_share: float = 1.0
+    directory: str | PathLike[str],
+    batch_tokens: int = 1024,
+    seed: int = 0,
+    *,
+    synthetic_share: float = 1.0,
+    hints: bool = False,
 ) -> tf.data.Dataset:
     """One pass over the records in `directory`, for `Model.fit`, in batches of about `batch_tokens` pieces.
 
     A batch is (inputs, labels, sentence weights [batch, 1]). The inputs are `build_model`'s. The labels
     are `logits`, the target ids [batch, time], and `attention`, the links [batch, time, source].
     A `seed` fixes the batches. Of the pairs made from monolingual text, a pass takes `synthetic_share`,
-    and that of the next seed goes on with others.
+    and that of the next seed goes on with others. `hints` are only for a network that takes them.
     """
     files = sorted(map(str, Path(directory).glob("[!.]*.tfrecord")))
     if not files:
@@ -59,7 +70,7 @@ def read_records(
         .batch(_POOL)
     )
     batches = pools.enumerate().flat_map(
-        lambda number, pool: _batches(pool, float(batch_tokens), tf.stack([seed, number]))
+        lambda number, pool: _batches(pool, float(batch_tokens), tf.stack([seed, number]), hints)
     )
     options = tf.data.Options()
     options.autotune.enabled = False  # Its thread sleeps for up to a minute, and an epoch's end waits for it.
@@ -79,21 +90,26 @@ def _share_of(file: tf.Tensor, share: tf.Tensor, start: tf.Tensor) -> tf.data.Da
 
 # Traced once, and not for each epoch.
 @tf.function(input_signature=_POOL_INPUTS, autograph=False)
-def _batches(serialized: tf.Tensor, batch_tokens: tf.Tensor, seed: tf.Tensor) -> tf.data.Dataset:
+def _batches(
+    serialized: tf.Tensor, batch_tokens: tf.Tensor, seed: tf.Tensor, hints: tf.Tensor
+) -> tf.data.Dataset:
     seeds = tf.random.split(seed, 4)
-    pool = _in_drawn_forms(tf.io.parse_example(serialized, _FEATURES), seeds[3])
+    pool = _in_drawn_forms(tf.io.parse_example(serialized, _FEATURES), seeds[3], hints)
     batches = _by_length(pool, batch_tokens, seeds[0])
     draws = tf.random.stateless_uniform(tf.shape(serialized), seeds[1], 0, tf.int32.max, tf.int32)
     turns = tf.argsort(tf.random.stateless_uniform([batches.nrows()], seeds[2]))
     return tf.data.Dataset.from_tensor_slices(turns).map(lambda turn: _batch(pool, batches[turn], draws))
 
 
-def _in_drawn_forms(both: Pool, seed: tf.Tensor) -> Pool:
-    pairs = tf.size(both["weight"])
-    drawn = tf.random.stateless_uniform([pairs], seed) < _AUGMENTED_SHARE
-    rows = tf.range(pairs) + tf.where(drawn & (both[AUGMENTED + "source"].row_lengths() > 0), pairs, 0)
-    lists = {name: tf.gather(tf.concat([both[name], both[AUGMENTED + name]], 0), rows) for name in _LISTS}
-    return {**lists, "weight": both["weight"]}
+def _in_drawn_forms(forms: Pool, seed: tf.Tensor, hints: tf.Tensor) -> Pool:
+    pairs = tf.size(forms["weight"])
+    drawn = tf.random.stateless_uniform([pairs], seed)
+    augmented, hinted = (forms[form + "source"].row_lengths() > 0 for form in _FORMS[1:])
+    form = tf.where(augmented & (drawn < _AUGMENTED_SHARE), 1, 0)
+    form = tf.where(hints & hinted & (drawn > 1 - _HINTED_SHARE), 2, form)
+    rows = tf.range(pairs) + form * pairs
+    lists = {name: tf.gather(tf.concat([forms[form + name] for form in _FORMS], 0), rows) for name in _LISTS}
+    return {**lists, "weight": forms["weight"]}
 
 
 def _by_length(pool: Pool, batch_tokens: tf.Tensor, seed: tf.Tensor) -> tf.RaggedTensor:

@@ -12,6 +12,7 @@ import tensorflow as tf
 from tqdm import tqdm
 
 from reorder_tf.errors import InputError
+from reorder_tf.models.translation import takes_hints
 from reorder_tf.runtime.deadline import Deadline
 from reorder_tf.runtime.progress import progress, say
 from reorder_tf.settings import TrainSettings
@@ -80,7 +81,11 @@ class Trainer:
         position, data = self.position, self._data
         seed = self._seed * 100_003 + position.epoch
         batches = read_records(
-            data.records, self.plan.batch_tokens, seed, synthetic_share=data.synthetic_share
+            data.records,
+            self.plan.batch_tokens,
+            seed,
+            synthetic_share=data.synthetic_share,
+            hints=takes_hints(self._stepper.average),
         )
         began = time.monotonic()
         seen: list[tuple[float, float, int]] = []

@@ -11,6 +11,8 @@ from reorder_tf.models.inputs import SourceInputs
 from reorder_tf.models.translation import BIAS, build_for
 from reorder_tf.settings import ModelSettings
 from reorder_tf.text.codec import Codec
+from reorder_tf.text.hints import HINTED, OPTIONAL, REQUIRED
+from reorder_tf.text.inflection import Inflections
 from reorder_tf.text.piece_table import learn_piece_table
 from reorder_tf.text.rule_table import rules_for
 from reorder_tf.training.losses import alignment_losses, piece_losses
@@ -46,36 +48,43 @@ def test_only_reordering_variants_read_the_order(variant, reads):
     assert np.allclose(logits(model, ALONE), logits(model, {**ALONE, "order": [[0, 1, 2, 3]]})) != reads
 
 
-def copying_model():
-    """Both sides share an alphabet. The table translates piece 9 as piece 11."""
+def copying_model(target=" bca", inflections=None):
+    """By default both sides share an alphabet. The table translates piece 9 as piece 11."""
     rules = rules_for("en")
-    codec = Codec.train((rules, rules), [" abc", " cab"], [" bca"], 20)
+    codec = Codec.train((rules, rules), [" abc", " cab"], [target], 20)
+    codec.inflections = inflections
     pair = {"source": [9], "target": [11], "link_sources": [0], "link_targets": [0]}
     codec.table = learn_piece_table([pair], codec.source_subwords, codec.target_subwords)
     return build_for(codec, ModelSettings(**SMALL))
 
 
-def model_of(kind):
-    return (
-        copying_model() if kind == "copying" else build_model(20, 20, decoder=kind, join="by_step", **SMALL)
-    )
+def model_and_inputs(kind):
+    if kind in ("stacked", "paper"):
+        return build_model(20, 20, decoder=kind, join="by_step", **SMALL), ALONE
+    if kind == "copying":
+        return copying_model(), ALONE
+    model = copying_model(" где" if "two alphabets" in kind else " bca", Inflections())
+    return model, {**ALONE, "source": [[HINTED + 9, REQUIRED + 10, 9, 3]]}
 
 
-@pytest.mark.parametrize("kind", ["stacked", "paper", "copying"])
+KINDS = ["stacked", "paper", "copying", "hinted", "hinted, in two alphabets"]
+
+
+@pytest.mark.parametrize("kind", KINDS)
 def test_a_saved_model_answers_alike(kind, tmp_path):
-    model = model_of(kind)
+    model, inputs = model_and_inputs(kind)
     model.save(tmp_path / "m.keras")
     np.testing.assert_array_equal(
-        logits(keras.saving.load_model(tmp_path / "m.keras"), ALONE), logits(model, ALONE)
+        logits(keras.saving.load_model(tmp_path / "m.keras"), inputs), logits(model, inputs)
     )
 
 
-@pytest.mark.parametrize("kind", ["stacked", "paper", "copying"])
+@pytest.mark.parametrize("kind", KINDS)
 def test_stepping_equals_teacher_forcing(kind):
-    model, source = model_of(kind), tf.constant(ALONE["source"])
-    ensemble = Ensemble([model])
+    model, inputs = model_and_inputs(kind)
+    ensemble, source = Ensemble([model]), tf.constant(inputs["source"])
     contexts, states = ensemble.start(SourceInputs(source, tf.constant(ALONE["order"])))
-    for piece, forced in zip(ALONE["previous"][0], tf.nn.log_softmax(logits(model, ALONE))[0], strict=True):
+    for piece, forced in zip(ALONE["previous"][0], tf.nn.log_softmax(logits(model, inputs))[0], strict=True):
         stepped, _, states = ensemble.step(tf.constant([piece]), states, contexts, tf.constant([0]), source)
         np.testing.assert_allclose(stepped[0], forced, atol=1e-5)
 
@@ -85,6 +94,15 @@ def test_an_attended_piece_raises_its_copy_and_its_translation():
     size, attention = bias.vocabulary, tf.constant([[[1.0, 0.0]]])
     raised = bias(tf.zeros((1, 1, size)), tf.zeros((1, 1, 8)), attention, tf.constant([[9, 10]]))
     assert np.flatnonzero(raised).tolist() == [9, 11]
+
+
+@pytest.mark.parametrize("factor", [REQUIRED, OPTIONAL])
+def test_a_hint_raises_its_own_piece_most_and_its_word_raises_nothing(factor):
+    bias = copying_model(inflections=Inflections()).get_layer(BIAS)
+    source, attention = tf.constant([[HINTED + 9, factor + 10]]), tf.eye(2)[None]
+    on_word, on_hint = bias(tf.zeros((1, 2, bias.hint_pieces)), tf.zeros((1, 2, 8)), attention, source)[0]
+    assert not np.any(on_word)
+    assert np.argmax(on_hint) == 10
 
 
 def test_our_normalisation_and_its_gradient_equal_those_of_keras():

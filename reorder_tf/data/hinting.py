@@ -1,0 +1,112 @@
+"""A hinted form of each pair, to teach the network to inflect a given word (Bergmanis and Pinnis 2021)."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from reorder_tf.data.records import Features, Hint, TrainingPair, copied_words, features_of
+from reorder_tf.text.codec import Codec
+from reorder_tf.text.inflection import SHORTEST_STEM, Inflections
+from reorder_tf.text.rules import bare
+
+_HINTS = (1, 1, 1, 2, 2, 3, 4)  # In a pair.
+_LONGEST_PHRASE, _PHRASE_SHARE = 3, 0.1
+_OPTIONAL_SHARE, _MISLEADING_SHARE = 0.3, 0.3  # Of all hints, and of the optional ones.
+# A network that knows its corpus by heart has no need of a hint, unless the word is another this time.
+_SWAPPED_SHARE = 0.35
+_AS_WRITTEN_SHARE, _STEM_SHARE = 0.25, 0.1
+_FAMILY = 4  # Source words that begin with the same letters, so many of them, share their translations.
+
+
+class Hinter:
+    """Learns from `pairs` which forms a target word has, and which words could stand in its place."""
+
+    def __init__(self, pairs: Iterable[TrainingPair], codec: Codec, inflections: Inflections) -> None:
+        self._codec, self._stem = codec, inflections.stem
+        self._translations: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for pair in pairs:
+            for source, target in _aligned_phrases(pair, 1):
+                if len(source) == len(target) == 1:
+                    family = self._family(pair.source[source[0]])
+                    self._translations[family][bare(pair.target[target[0]])] += 1
+        self._words = sorted({(word, family) for family, own in self._translations.items() for word in own})
+        self._alike = defaultdict(list)
+        for word, family in self._words:
+            self._alike[_look(word)].append((word, family))
+
+    def hinted(self, pair: TrainingPair) -> Features | None:
+        """None if the links give nothing to hint."""
+        draw = random.Random(-1 - pair.number)
+        copied = copied_words(pair, self._codec)
+        taken = set(copied), {at for aligned in copied.values() for at in aligned}
+        phrases = list(_aligned_phrases(pair, _LONGEST_PHRASE if draw.random() < _PHRASE_SHARE else 1))
+        # Terms are seldom short words.
+        phrases.sort(key=lambda phrase: draw.random() * len(pair.target[phrase[1][-1]]), reverse=True)
+        target, wanted = list(pair.target), draw.choice(_HINTS)
+        hints: list[Hint] = []
+        for phrase in phrases:
+            if len(hints) < wanted and self._words and all(map(set.isdisjoint, taken, phrase)):
+                hints.append(self._hint(pair.source, target, *phrase, draw))
+                for own, places in zip(taken, phrase, strict=True):
+                    own.update(places)
+        return features_of(pair._replace(target=target), self._codec, copied, hints) if hints else None
+
+    def _hint(
+        self, source: Sequence[str], target: list[str], inside: range, aligned: range, draw: random.Random
+    ) -> Hint:
+        """May swap a word of `target`."""
+        required, last = draw.random() >= _OPTIONAL_SHARE, aligned[-1]
+        if not required and draw.random() < _MISLEADING_SHARE:
+            return Hint(inside, range(0), draw.choice(self._words)[0], required)
+        word, at = bare(target[last]), draw.choice(inside)
+        family = self._family(source[at])
+        if len(inside) > 1 and len(aligned) == 1 and (forms := self._forms(word, family)):
+            return Hint(range(at, at + 1), aligned, forms[0], required)  # One part of a compound.
+        if draw.random() < _SWAPPED_SHARE and self._alike[_look(word)]:
+            other, family = draw.choice(self._alike[_look(word)])
+            target[last], word = target[last].removesuffix(word) + other, other
+        chance, forms = draw.random(), self._forms(word, family)
+        if chance < _STEM_SHARE:
+            word = self._stem(word)
+        elif chance > _STEM_SHARE + _AS_WRITTEN_SHARE and forms:
+            word = forms[0] if draw.random() < 0.5 else draw.choice(forms)
+        before = "".join(target[aligned.start : last + 1]).removesuffix(bare(target[last]))
+        return Hint(inside, aligned, bare(before + word), required)
+
+    def _forms(self, word: str, family: str) -> list[str]:
+        """The other translations of `family` whose stem `word` holds, the shortest first."""
+        forms = (
+            form
+            for form in self._translations.get(family, ())
+            if form != word and len(form) >= SHORTEST_STEM and self._stem(form).lower() in word.lower()
+        )
+        return sorted(forms, key=len)
+
+    def _family(self, word: str) -> str:
+        return self._codec.source.normalize(word)[:_FAMILY]
+
+
+def _aligned_phrases(pair: TrainingPair, longest: int) -> Iterator[tuple[range, range]]:
+    """Runs of words that are linked to each other alone. Each grows from up to `longest` source words."""
+    found = {}
+    for start in range(len(pair.source)):
+        for stop in range(start + 1, start + longest + 1):
+            aligned = _span([j for i, j in pair.links if start <= i < stop])
+            inside = _span([i for i, j in pair.links if j in aligned])
+            words = [*(pair.source[at] for at in inside), *(pair.target[at] for at in aligned)]
+            if (
+                0 < max(len(inside), len(aligned)) <= _LONGEST_PHRASE
+                and all(j in aligned for i, j in pair.links if i in inside)
+                and all(bare(word)[:1].isalpha() for word in words)
+            ):
+                found[inside] = aligned
+    return iter(found.items())
+
+
+def _span(places: Sequence[int]) -> range:
+    return range(min(places, default=0), max(places, default=-1) + 1)
+
+
+def _look(word: str) -> tuple[bool, str, bool]:
+    """Words that look alike mostly fit the same place."""
+    return word[:1].isupper(), word[-2:], len(word) > _FAMILY

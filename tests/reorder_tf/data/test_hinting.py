@@ -1,0 +1,54 @@
+import pytest
+
+from reorder_tf.data.hinting import Hinter
+from reorder_tf.data.records import Hint, TrainingPair, features_of
+from reorder_tf.text.codec import Codec
+from reorder_tf.text.hints import FACTOR, HINTED, OPTIONAL, REQUIRED
+from reorder_tf.text.inflection import Inflections
+from reorder_tf.text.rule_table import rules_for
+from reorder_tf.text.subwords import END
+
+CORPUS = [("open books", "книги открой"), ("open book", "книга открой"), ("open maps", "карты открой")]
+
+
+@pytest.fixture(scope="module")
+def codec():
+    rules = rules_for("en", sample=["Latin"]), rules_for("ru", sample=["да"])
+    sides = ([" " + word for text in side for word in text.split()] * 9 for side in zip(*CORPUS, strict=True))
+    return Codec.train(rules, *sides, 100)
+
+
+def pair_of(codec, source, target, number=0):
+    words = codec.source.words(source), codec.target.words(target)
+    return TrainingPair(number, *words, [(0, 1), (1, 0)], [[1, 0]])
+
+
+def spelled(codec, pieces):
+    return "".join(codec.target_subwords.surfaces[piece % FACTOR] for piece in pieces)
+
+
+def test_a_hint_follows_its_word_moves_with_it_and_takes_over_its_link(codec):
+    hint = Hint(range(1, 2), range(1), "книга", is_required=True)
+    features = features_of(pair_of(codec, *CORPUS[0]), codec, hints=[hint])
+    (verb,), (noun,) = codec.source_pieces(" open"), codec.source_pieces(" books")
+    (given,) = codec.target_subwords.encode(" книга")
+    assert features["source"] == [verb, HINTED + noun, REQUIRED + given, END]
+    assert features["orders"] == [1, 2, 0, 3]
+    assert sorted(zip(features["link_sources"], features["link_targets"], strict=True)) == [(0, 1), (2, 0)]
+
+
+def test_required_hints_always_fit_in_some_form_and_optional_ones_may_mislead(codec):
+    pairs = [pair_of(codec, *CORPUS[number % 3], number) for number in range(150)]
+    hinter = Hinter(pairs, codec, Inflections(target_endings=("а", "и", "ы")))
+    outcomes = {REQUIRED: set(), OPTIONAL: set()}
+    for form in map(hinter.hinted, pairs):
+        target = spelled(codec, form["target"])
+        for factor, seen in outcomes.items():
+            for hint in spelled(
+                codec, [own for own in form["source"] if own - own % FACTOR == factor]
+            ).split():
+                seen.add(
+                    "as given" if hint in target else "inflected" if hint[:4] in target else "passed over"
+                )
+    assert outcomes[REQUIRED] == {"as given", "inflected"}
+    assert outcomes[OPTIONAL] == {"as given", "inflected", "passed over"}

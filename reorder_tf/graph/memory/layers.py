@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 import tensorflow as tf
 
 from reorder_tf.graph.additions import Additions, ApprovedPair, Unit
-from reorder_tf.graph.ops import text
 from reorder_tf.graph.ops.text import GraphSplitter
 from reorder_tf.graph.source.glossary import GraphGlossary
 from reorder_tf.graph.source.reading import words_of
@@ -43,7 +42,7 @@ def _uncorrected(layers: Sequence[list[Unit]]) -> list[list[Unit]]:
 
 def _true_to(glossary: GraphGlossary, units: Sequence[Unit], splitter: GraphSplitter) -> list[Unit]:
     """The pairs whose translation holds every term that their source calls for."""
-    masked, found, _ = text.masked(tf.constant([unit.source for unit in units]), splitter.span)
+    masked, found = splitter.parsed(tf.constant([unit.source for unit in units]))
     words = words_of(masked, found, splitter, glossary.whole)
     terms = glossary(words)
     called_for = (

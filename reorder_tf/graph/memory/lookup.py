@@ -46,13 +46,9 @@ class GraphMemory(tf.Module):
         # Nothing tells which capitals of a sentence in capitals would have to stay.
         is_shouted = (entry.casing == matching.CAPITALS) & (query.casing != matching.CAPITALS)
         found = (entry.translation != "") & ~is_swapped & ~(other_case & (is_shouted | has_acronym))
-        draft = templates.filled(entry.translation, query, self._splitter.rules, self._target)
-        draft = self._adapter(draft, query, entry.casing, entry.closing, entry.other_initial)
-        before, after = (
-            tf.strings.regex_replace(texts, f"(?s)^({matching.EDGE}).*?({matching.EDGE})$", edge)
-            for edge in (r"\1", r"\2")
-        )
-        translation = tf.where(level <= matching.ANY_CONTEXT, entry.translation, before + draft + after)
+        is_adapted = found & (level > matching.ANY_CONTEXT)
+        drafts = tf.cond(tf.reduce_any(is_adapted), lambda: self._drafts(texts, query, entry), lambda: texts)
+        translation = tf.where(is_adapted, drafts, entry.translation)
 
         doubts = {
             "approved for another context": level == matching.ANY_CONTEXT,
@@ -67,3 +63,12 @@ class GraphMemory(tf.Module):
         )
         is_approved = found & (level == matching.EXACT) & (entry.has_rivals == "")
         return Hits(tf.where(found, translation, ""), is_approved, warnings)
+
+    def _drafts(self, texts: tf.Tensor, query: matching.Query, entry: Entry) -> tf.Tensor:
+        drafts = templates.filled(entry.translation, query, self._splitter.rules, self._target)
+        drafts = self._adapter(drafts, query, entry.casing, entry.closing, entry.other_initial)
+        before, after = (
+            tf.strings.regex_replace(texts, f"(?s)^({matching.EDGE}).*?({matching.EDGE})$", edge)
+            for edge in (r"\1", r"\2")
+        )
+        return before + drafts + after

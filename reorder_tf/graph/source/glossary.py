@@ -45,8 +45,7 @@ class GraphGlossary(tf.Module):
         # Learnt units may run across the edge of a term, so the text is first cut there.
         unspaced = {source for source in sources if is_unspaced(source)}
         self.whole = "|".join(map(re2.escape, sorted(unspaced, key=lambda term: (-len(term), term))))
-        masked, found, _ = text.masked(tf.constant(sources), splitter.span)
-        words = words_of(masked, found, splitter, self.whole)
+        words = words_of(*splitter.parsed(tf.constant(sources)), splitter, self.whole)
         is_acronym = matches(words.bare, _ACRONYM)
         acronyms = {token.decode() for token in tf.boolean_mask(words.normalized, is_acronym).numpy()}
         self._acronyms = HashedRows(list(acronyms))

@@ -14,7 +14,7 @@ from reorder_tf.preorder.scoring import hash_words, node_scores
 from reorder_tf.preorder.top_down import BEAM, search_top_down
 from reorder_tf.runtime.storage import read_arrays, write_arrays
 
-FORMAT = 2
+FORMAT = 3
 FILE_NAME = "btg.npz"
 
 

@@ -53,13 +53,15 @@ def learn_known_words(pairs: Iterable[tuple[Sequence[str], Sequence[str]]], spli
     copies: Counter[str] = Counter()
     inner: Counter[bool] = Counter()
     shouted: Counter[bool] = Counter()
-    spelled = regex.compile(SPELLED).fullmatch
+    spelled, unsigned = regex.compile(SPELLED).fullmatch, rewriter(splitter.rules.unsigned)
     for source, target in pairs:
-        words = [word for word in map(bare, source) if spelled(word) and not splitter.is_copied(word)]
+        words = [
+            word for word in map(bare, source) if spelled(unsigned(word)) and not splitter.is_copied(word)
+        ]
         written = set(map(bare, target))
         uses.update(map(splitter.normalize, words))
         copies.update(splitter.normalize(word) for word in words if word in written)
-        inner.update(word[0].isupper() for word in words[1:])
+        inner.update(unsigned(word)[0].isupper() for word in words[1:])
         shouted.update(word.isupper() for word in words)
     # The network learns a frequent word by itself, along with its gender and its compounds.
     kept = {token for token, count in copies.items() if count == uses[token] <= _RARE and len(token) > 1}

@@ -4,9 +4,10 @@ No model learns from these rules, so every export has today's. Each is one pass 
 that it finds takes in the marks that it covers. graph/ops/text.py runs them in the graph.
 """
 
+from functools import cache
 from typing import NamedTuple
 
-from reorder_tf.text.spans import ALPHANUMERIC, BLOCK, CLOSE, OPEN, VALUE
+from reorder_tf.text.spans import ALPHANUMERIC, BLOCK, CLOSE, CUT, OPEN, VALUE
 
 _TEXT = ""
 _Form = tuple[tuple[str, str], ...]  # Patterns that follow one another, and the mark that each gets.
@@ -113,14 +114,27 @@ _RUNS = _rule(
 
 # A rule that is given twice finds a pair inside a pair.
 BEFORE_SPANS = (_LINKS, _LINKS, _TITLES)
-AFTER_SPANS = (
+_AFTER_SPANS = (
     _BBCODE_AND_REFERENCES,
     _BLOCKS,
     _BRACKETS,
     *(_EMPHASIS, _BIDI_AND_DELETIONS) * 2,
     _RUNS,
 )
+_AS_WRITTEN = {"|": r"\|", "*": r"\*", "~": "~", "_": "_"}  # In the patterns above.
 
 # These classify a span that has been found.
 TAG = r"(?s)<.*>|\[/?[A-Za-z].*\]"  # Any other paired mark must hug its words.
 STANDS_APART = r"(?s)[`*~|].*|.*[`*~|]_*|_+|\[.*\]_"  # It is not read as markup if it touches a word.
+
+
+@cache
+def after_spans(letters: str) -> tuple[Rule, ...]:
+    """A sign that is among a language's `letters` marks nothing."""
+
+    def without_letters(pattern: str) -> str:
+        for sign in _AS_WRITTEN.keys() & set(letters):
+            pattern = pattern.replace(_AS_WRITTEN[sign], CUT)  # Which no text holds yet.
+        return pattern
+
+    return tuple(Rule(without_letters(pattern), marks) for pattern, marks in _AFTER_SPANS)

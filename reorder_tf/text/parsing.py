@@ -40,7 +40,7 @@ class MarkupSplitter(Splitter):
             reserved.sub(lambda _: spans.VALUE, text), reserved.findall(text), markup.BEFORE_SPANS
         )
         text, outer = masked(text, self._span)
-        return _parsed(text, filled(outer, found), markup.AFTER_SPANS)
+        return _parsed(text, filled(outer, found), markup.after_spans(self.rules.letters))
 
 
 def spans_in(text: str) -> list[str]:

@@ -8,6 +8,7 @@ import re2
 import regex
 
 from reorder_tf.text.languages import base_code, is_persian
+from reorder_tf.text.letters import checked_letters, learn_letters
 from reorder_tf.text.numbers import (
     ARABIC_DIGITS,
     BIND_NUMBERS,
@@ -17,7 +18,7 @@ from reorder_tf.text.numbers import (
     usual_digits,
     usual_separators,
 )
-from reorder_tf.text.rules import BETWEEN_SPACES, BINDER, Rewrites, Splitter, TextRules, rewriter
+from reorder_tf.text.rules import BETWEEN_SPACES, BINDER, Rewrites, Splitter, TextRules, any_of, rewriter
 from reorder_tf.text.scripts import LETTER, UNSPACED, native_scripts
 from reorder_tf.text.sentences import sentence_rewrites
 from reorder_tf.text.spans import SPAN_MARK, native_scripts_in, span_pattern, syntax_pattern
@@ -29,9 +30,10 @@ AS_ONE_WORD: Rewrites = (("^ ", ""), (BINDER, ZWNJ), (r"[ \t\r\n]", "␣"))
 
 # Apostrophes, Catalan's middle dot, and Hebrew's and Armenian's marks are letters inside a word.
 _INNER = "['’‘`·‧״՚՛՜՞]"
-_SPELLED = (
-    rf"(?:[oOgG]‘|{LETTER})(?:[oOgG]‘|\p{{Hebrew}}\"\p{{Hebrew}}|{LETTER}"
-    rf"|[\p{{M}}\p{{Nd}}׳{ZWNJ}{BINDER}" + "\u200d]" + rf"|{_INNER}{LETTER})*"
+_FIRST = f"(?:[oOgG]‘|{LETTER})"
+_LATER = (
+    rf"[oOgG]‘|\p{{Hebrew}}\"\p{{Hebrew}}|{LETTER}"
+    rf"|[\p{{M}}\p{{Nd}}׳{ZWNJ}{BINDER}" + "\u200d]" + rf"|{_INNER}{LETTER}"
 )
 _LONE_SYNTAX, _OVERLONG = "[%{}<>$]", ".{64,}"
 
@@ -62,26 +64,34 @@ _DOTLESS_LANGUAGES = {"tr", "az", "crh", "gag"}
 
 
 def rules_for(
-    language: str = "", pretokenized: bool = False, sample: Sequence[str] = (), units: bool = True
+    language: str = "",
+    pretokenized: bool = False,
+    sample: Sequence[str] = (),
+    learns_words: bool = True,
+    letters: str | None = None,
 ) -> TextRules:
     """The rules for one side of a corpus. A `sample` of it tells its scripts, numbers and abbreviations.
 
-    It also gives the `units` of a script without spaces. Without them, each character is a word.
+    If it `learns_words`, it also tells the units of a script without spaces, which are otherwise its
+    characters, and the signs that are `letters`, unless those are given.
     """
     without_spans = re2.compile(span_pattern(())).sub
     prose = [without_spans(" ", line) for line in sample]
     characters = Counter("".join(prose))
-    letters = sum(count for character, count in characters.items() if character.isalpha())
+    if letters is None:
+        letters = learn_letters(prose) if learns_words and not pretokenized else ""
+    alphabetic = sum(count for character, count in characters.items() if character.isalpha())
     unspaced = sum(characters[letter] for letter in regex.findall(f"[{UNSPACED}]", "".join(characters)))
-    dotless = base_code(language) in _DOTLESS_LANGUAGES or characters["ı"] > letters / 100
+    dotless = base_code(language) in _DOTLESS_LANGUAGES or characters["ı"] > alphabetic / 100
     digits = usual_digits(characters, language)
     decimal, group = usual_separators(prose, language, digits)
     return TextRules(
-        protected=span_pattern(native_scripts(characters), pretokenized),
+        protected=span_pattern(native_scripts(characters), pretokenized, letters),
         syntax=syntax_pattern(pretokenized),
         cuts=sentence_rewrites(sample),
         clean=_cleaning(is_persian(language), pretokenized),
-        word=BETWEEN_SPACES if pretokenized else _word(unit_pattern(prose) if units else ""),
+        word=BETWEEN_SPACES if pretokenized else _word(unit_pattern(prose) if learns_words else "", letters),
+        letters=letters,
         lower=(("I", "ı"),) if dotless else (),
         upper=(("i", "İ"),) if dotless else (),
         fold=(*_FOLD, *(() if dotless else (("ı", "i"),)), *to_ascii_digits()),
@@ -90,14 +100,14 @@ def rules_for(
         decimal=decimal,
         group=group,
         space=""
-        if _closes_without_space(characters) and unspaced > letters / 2 and not pretokenized
+        if _closes_without_space(characters) and unspaced > alphabetic / 2 and not pretokenized
         else " ",
     )
 
 
 def with_todays_spans(rules: TextRules) -> TextRules:
     """The rules to translate by. A network reads any span as a placeholder, so it need not have seen it."""
-    protected = span_pattern(native_scripts_in(rules.protected), rules.is_pretokenized)
+    protected = span_pattern(native_scripts_in(rules.protected), rules.is_pretokenized, rules.letters)
     return rules.model_copy(update={"protected": protected})
 
 
@@ -106,9 +116,14 @@ def _closes_without_space(characters: Counter[str]) -> bool:
     return characters["。"] > 0
 
 
-def _word(units: str) -> str:
+def _word(units: str, letters: str) -> str:
     learnt = rf"(?:{units})\p{{M}}*|" if units else ""
-    return rf"{SPAN_MARK}|{NUMBER}|{_SPELLED}|{learnt}[^ ]\p{{M}}*"
+    if letters:  # A word may begin with a digit then, so it is tried before a number.
+        sign = any_of(letters)
+        spaced = rf"(?:{sign}\p{{M}}*){{0,3}}{_FIRST}(?:{_LATER}|{_INNER}?{sign})*|{NUMBER}"
+    else:
+        spaced = f"{NUMBER}|{_FIRST}(?:{_LATER})*"
+    return rf"{SPAN_MARK}|{spaced}|{learnt}[^ ]\p{{M}}*"
 
 
 def _cleaning(persian: bool, pretokenized: bool) -> Rewrites:
@@ -122,13 +137,16 @@ def _cleaning(persian: bool, pretokenized: bool) -> Rewrites:
 
 
 @cache
-def splitter_for(language: str = "", pretokenized: bool = False) -> Splitter:
-    return Splitter(rules_for(language, pretokenized))
+def splitter_for(language: str = "", pretokenized: bool = False, letters: str = "") -> Splitter:
+    return Splitter(rules_for(language, pretokenized, letters=checked_letters(letters)))
 
 
-def tokenize(text: str, lang: str = "") -> list[str]:
-    """The words of raw `text` in the language `lang`, as links and orders index them."""
-    return [_as_one_word(word) for word in splitter_for(lang).words(text)]
+def tokenize(text: str, lang: str = "", letters: str = "") -> list[str]:
+    """The words of raw `text` in the language `lang`, as links and orders index them.
+
+    `letters` are signs that the language writes as letters, such as `+` or `'`.
+    """
+    return [_as_one_word(word) for word in splitter_for(lang, letters=letters).words(text)]
 
 
 _as_one_word = rewriter(AS_ONE_WORD)

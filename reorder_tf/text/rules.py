@@ -36,6 +36,7 @@ class TextRules(BaseModel):
     cuts: Rewrites = Field(default_factory=sentence_rewrites)  # Part the sentences of a row.
     clean: Rewrites  # Gentle: what comes out is fit to be shown to a reader.
     word: str
+    letters: str = ""  # Signs that are part of a word, where they touch one.
     lower: Rewrites  # Where the language's case is not Unicode's default.
     upper: Rewrites
     fold: Rewrites  # Turns a word into its normalised token, which all its spellings share.
@@ -61,9 +62,19 @@ class TextRules(BaseModel):
         return self.word == BETWEEN_SPACES
 
     @property
+    def unsigned(self) -> Rewrites:
+        """Takes the `letters` out of a word, to see its case, and whether it is a code such as `mp3`."""
+        return ((any_of(self.letters), ""),) if self.letters else ()
+
+    @property
     def span(self) -> str:
         """All that is masked."""
         return "|".join(filter(None, (self.protected, spans.RESERVED_CHARACTER)))
+
+
+def any_of(signs: str) -> str:
+    """A class that RE2 and `regex` read alike."""
+    return "[" + regex.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", signs) + "]"
 
 
 def rewriter(rewrites: Rewrites) -> Callable[[str], str]:

@@ -36,7 +36,7 @@ POSITIONAL = (
 # These keep their order. So do tags and paired marks, unless the search finds that they pair up.
 ORDERED = rf"{POSITIONAL}|[{{}}]|(?s:.*[<>].*|\].*|.*\[)|[*_~`\p{{Cf}}]+|:[a-z:]+`|\[(?:/.*|.*=.*|[bius])\]"
 # Matched along with the spans, but left as text: `50%off` holds no %o, and `café:crème` no :cr.
-PROSE = r"\b[0-9]+%(?:[A-Za-z]{4,}|ige?|(?i:of|[a-gi-km-z][a-z][a-z]))|[À-ÖØ-öø-ɏΆ-ԯ][:!]"
+PROSE = "\\b[0-9]+%(?:[A-Za-z]{4,}|ige?|(?i:of|[a-gi-km-z][a-z][a-z]))|[À-ÖØ-öø-\u036fΆ-ԯḀ-ỿ][:!]"
 
 # Literal ranges keep RE2's program small. They hold the alphabets that are written with spaces.
 ALPHANUMERIC = "A-Za-z0-9À-ÖØ-öø-ɏ\u0300-\u036fΆ-ԯא-תء-يٮ-ۓ۰-۹\u0900-\u0963\u0966-\u0dffḀ-ỿ"
@@ -51,12 +51,7 @@ _WORD = "[A-Za-z_][A-Za-z0-9_]*"
 _BETWEEN_PERCENTS = (
     r"%(?:[A-Z][A-Z0-9_]+%|[a-ceg-rtv-z][A-Za-z0-9_]{2,}%|(?:id|[A-Za-z_][A-Za-z0-9_.-]+[A-Za-z0-9])%\B)"
 )
-# Those of Drupal, Xcode and Laravel. They have no closing sign, so prose may look like them.
-_NAMED = (
-    r"%[a-z][a-z0-9_]*[a-z][a-z0-9]",
-    rf"\B(?::{_WORD})+(?::\B)?",
-    rf"\B(?:@{_WORD}|![a-z][A-Za-z0-9_]*)(?:[.-][a-z][a-z0-9_]+)*",
-)
+_PATH = "(?:[.-][a-z][a-z0-9_]+)*"
 
 
 def syntax_pattern(pretokenized: bool = False) -> str:
@@ -86,8 +81,15 @@ def syntax_pattern(pretokenized: bool = False) -> str:
     )
 
 
-def span_pattern(native_scripts: Sequence[str], pretokenized: bool = False) -> str:
-    """All spans. A run of letters that are in none of the `native_scripts` is one."""
+def span_pattern(native_scripts: Sequence[str], pretokenized: bool = False, letters: str = "") -> str:
+    """All spans. A run of letters that are in none of the `native_scripts` is one.
+
+    A sign among the `letters` does not by itself make a word a placeholder or an identifier.
+    """
+
+    def unless_letter(sign: str, *forms: str) -> Sequence[str]:
+        return () if sign in letters else forms
+
     any_ = f"[{ALPHANUMERIC}]"
     in_url = (
         '[^\\x00- <>"()\\[\\]«»“”،\u00a0\u3000-\u303f\uff01-\uff20`\u202a-\u202e\u2066-\u2069\ufdd0-\ufdef]'
@@ -102,15 +104,19 @@ def span_pattern(native_scripts: Sequence[str], pretokenized: bool = False) -> s
         # Code, with the name of a role before it or the mark of a reference after it.
         rf"(?:(?::[a-z][a-z0-9+-]*)+:|\B)(?:``[^`{stop}](?:`?[^`{stop}])*``|`[^`\s](?:[^`{stop}]*[^`\s])?`)"
         r"(?:__?\b|\B)",
-        "`[^` \n]+`",
+        *unless_letter("`", "`[^` \n]+`"),
         r"@[A-Z][A-Z0-9_]+@",
-        *_NAMED,
+        # Those of Drupal, Xcode and Laravel. They have no closing sign, so prose may look like them.
+        r"%[a-z][a-z0-9_]*[a-z][a-z0-9]",
+        rf"\B(?::{_WORD})+(?::\B)?",
+        *unless_letter("@", rf"\B@{_WORD}{_PATH}"),
+        *unless_letter("!", rf"\B![a-z][A-Za-z0-9_]*{_PATH}"),
         syntax_pattern(pretokenized),
         r"\\[nrt]",
         r"[A-Za-z]:\\[A-Za-z0-9_\\.-]*[A-Za-z0-9_\\]",
         # File names, dotted and underscored identifiers, and calls.
         rf"[A-Za-z0-9_./-]*[{ALPHANUMERIC}_]{{2,}}(?:\.[a-z_][A-Za-z0-9_]+|\.[A-Z]{{3}})+(?:\(\))?",
-        rf"(?:{any_}+(?:(?:_+|::){any_}+)+|__[a-z][a-z0-9_]*__|__[A-Z_]+__)(?:\(\))?",
+        *unless_letter("_", rf"(?:{any_}+(?:(?:_+|::){any_}+)+|__[a-z][a-z0-9_]*__|__[A-Z_]+__)(?:\(\))?"),
         r"[A-Za-z][A-Za-z0-9]+\(\)",
         "--[a-z][a-z0-9-]*[a-z0-9]",
         _EMOJI,

@@ -37,7 +37,7 @@ class GraphSplitter(tf.Module):
         marks = tf.where(matches(found, spans.RESERVED_CHARACTER + "(?s:.*)"), spans.VALUE, _marks(found))
         texts, found = _parsed(_replaced(cut, places, marks, texts), found, markup.BEFORE_SPANS)
         texts, outer, _ = masked(texts, self.span)
-        return _parsed(texts, filled(outer, found), markup.AFTER_SPANS)
+        return _parsed(texts, filled(outer, found), markup.after_spans(self.rules.letters))
 
     def clean(self, masked: tf.Tensor) -> tf.Tensor:
         return rewrite(self._normalize(masked, "NFC"), self.rules.clean)

@@ -49,11 +49,12 @@ class Copier(tf.Module):
         # Where all is written in capitals, they mark no name, and ask for none in the translation.
         all_capitals = bool(self._known and self._known.all_capitals)
         shouted = ~none if all_capitals else _shouted(words, by_rule | terms.is_acronym, segments)
-        capitalised = matches(words.bare, known_words.CAPITALISED) & ~shouted & ~_opens_sentence(words)
+        letters = text.rewrite(words.bare, source.unsigned)
+        capitalised = matches(letters, known_words.CAPITALISED) & ~shouted & ~_opens_sentence(words)
         by_name, unknown, rarity = none, none, tf.zeros_like(none, tf.float32)
         if self._known:
             row = self._listed.lookup(words.normalized)
-            by_name, unknown = self._names(words, row, capitalised, shouted)
+            by_name, unknown = self._names(words, letters, row, capitalised, shouted)
             rarity = tf.where(unknown, 1.0, tf.gather(self._rarity, row))
 
         is_number = matches(words.bare, NUMBER) & ~words.is_span
@@ -78,13 +79,13 @@ class Copier(tf.Module):
         )
 
     def _names(
-        self, words: Words, row: tf.Tensor, capitalised: tf.Tensor, shouted: tf.Tensor
+        self, words: Words, letters: tf.Tensor, row: tf.Tensor, capitalised: tf.Tensor, shouted: tf.Tensor
     ) -> tuple[tf.Tensor, tf.Tensor]:
         """The words to leave as they are, and the words that training never showed."""
         assert self._known
         kept_rows = len(self._known.kept)
-        unknown = (row == 0) & matches(words.bare, known_words.SPELLED)
-        odd = matches(words.bare, known_words.INNER_CAPITAL) & ~shouted
+        unknown = (row == 0) & matches(letters, known_words.SPELLED)
+        odd = matches(letters, known_words.INNER_CAPITAL) & ~shouted
         if self._known.capitals_are_names:
             odd |= capitalised
         if self._known.copies_unrelated:

@@ -16,11 +16,12 @@ from reorder_tf.graph.target import spacing
 from reorder_tf.text import spans
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.known_words import CAPITALISED
-from reorder_tf.text.rules import BINDER, TextRules
+from reorder_tf.text.rules import BINDER, TextRules, any_of
 from reorder_tf.text.scripts import SPACED_ALPHANUMERIC
 from reorder_tf.text.subwords import CLOSE_TAG, COPY_GLUED, COPY_SPACED, OPEN_TAG, PAD
 
-_MARKUP_SIGN = r"[*`~|\[\]]"
+_MARKUP_SIGNS = "*`~|[]"
+_MARKUP_SIGN = any_of(_MARKUP_SIGNS)
 
 
 class Surroundings(NamedTuple):
@@ -33,9 +34,7 @@ class Surroundings(NamedTuple):
     touches_after: tf.Tensor
     is_number: tf.Tensor
     in_template: tf.Tensor  # Its row may be a format string, and a program may choke on one more sign.
-    in_markup: (
-        tf.Tensor
-    )  # One more sign of Markdown might be read as a mark, and its sentence has none as text.
+    in_markup: tf.Tensor  # One more `*` might be read as a mark, and its sentence has none as text.
     mark: tf.Tensor  # Stands for it until the spaces around it are settled.
 
 
@@ -98,6 +97,8 @@ class Writer:
         self._is_copy = np.array(
             [piece in marks and piece < subwords.reserved for piece in range(len(subwords))]
         )
+        stray_marks = dict.fromkeys(map(ord, set(_MARKUP_SIGNS + "_") - set(self._rules.letters)))
+        self._unmarked = [surface.translate(stray_marks) for surface in self.surfaces]
         self._opens = self._where(f"^{SPACED_ALPHANUMERIC}")
         self._opens_with_digit = self._where(r"^\p{N}")
         self._closes = self._where(f"{SPACED_ALPHANUMERIC}$")
@@ -133,7 +134,7 @@ class Writer:
             | (after_value & tf.gather(self._opens, pieces) & ~may_touch)
         )
         spaced = tf.where(as_in_source, own.is_spaced, spaced) | self._parts_from_sign(pieces, before, own)
-        unmarked = tf.gather([regex.sub(f"{_MARKUP_SIGN}|_", "", own) for own in self.surfaces], pieces)
+        unmarked = tf.gather(self._unmarked, pieces)
         surfaces = tf.where(source.in_markup[:, :1, None], unmarked, tf.gather(self.surfaces, pieces))
         unsigned = tf.gather([regex.sub(f" ?[{spans.SIGNS}]", "", own) for own in self.surfaces], pieces)
         stray = tf.gather(self._is_sign, pieces) & source.in_template[:, :1, None]

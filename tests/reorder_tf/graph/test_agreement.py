@@ -26,28 +26,15 @@ AWKWARD = [
 ]
 MARKUP = [
     *"a 1*_`[]|€:x\n\u2068\u2069\u200e\ufdd1\ufdd9\ufdda",
-    *(
-        "**",
-        "*a*",
-        "[a b]",
-        "](u)",
-        "`a <u>`_",
-        ":ref:`",
-        "[b]",
-        "[/b]",
-        "%s",
-        "%name%",
-        "50%off",
-        "- ",
-        ". A",
-    ),
+    *("**", "*a*", "[a b]", "](u)", "`a <u>`_", ":ref:`", "[b]", "[/b]"),
+    *("%s", "%name%", "50%off", "- ", ". A"),
 ]
 SAMPLES = {"ja": ["猫です。カメラです。", "猫がいます。"] * 200, "en": ["A cat."]}
 
 
 @cache
-def executors(language, pretokenized):
-    rules = rules_for(language, pretokenized, SAMPLES.get(language, ()))
+def executors(language, pretokenized, letters):
+    rules = rules_for(language, pretokenized, SAMPLES.get(language, ()), letters=letters)
     in_graph = text.GraphSplitter(rules)
 
     @tf.function(input_signature=[tf.TensorSpec((1,), tf.string)], autograph=False)
@@ -65,11 +52,12 @@ def executors(language, pretokenized):
 
 
 @pytest.mark.parametrize(
-    ("language", "pretokenized"), [("en", False), ("fa", False), ("fa", True), ("ja", False)]
+    ("language", "pretokenized", "letters"),
+    [("en", False, ""), ("fa", False, ""), ("fa", True, ""), ("ja", False, ""), ("", False, "!'*-1:_|’")],
 )
 @given(st.one_of(st.lists(st.sampled_from(parts), max_size=12) for parts in (AWKWARD, MARKUP)).map("".join))
-def test_words_keys_and_sentences_agree(language, pretokenized, line):
-    splitter, read = executors(language, pretokenized)
+def test_words_keys_and_sentences_agree(language, pretokenized, letters, line):
+    splitter, read = executors(language, pretokenized, letters)
     words, tokens, given_to_network, sentences = (
         [part.decode() for part in parts.numpy()] for parts in read(tf.constant([line]))
     )

@@ -29,3 +29,18 @@ def test_capitals_mean_nothing_in_a_corpus_that_is_written_in_them(corpus, text,
     found = Copier(codec)(layout.words, None, tf.size(layout.segments.row))
     assert set(found.is_shouted.numpy()) == {shouted}
     assert [word.decode() for word in found.text[found.is_copied].numpy()] == copied
+
+
+@pytest.mark.parametrize(
+    ("letters", "copied", "unknown"),
+    [("", ["ni3ka2", "ni3"], ["ni3ka2", "ni3"]), ("+23", [], ["ni3ka2", "+ni3"])],
+)
+def test_a_word_with_a_tone_digit_is_no_code(letters, copied, unknown):
+    rules = rules_for(letters=letters), rules_for()
+    source, target = Splitter(rules[0]).words("ka ta"), [" ein", " satz"]
+    codec = Codec.train(rules, source, target, 40)
+    codec.known = learn_known_words([(source, target)], codec.source)
+    layout = read(tf.constant(["ka ni3ka2 +ni3"]), GraphSplitter(rules[0]), " ")
+    found = Copier(codec)(layout.words, None, tf.size(layout.segments.row))
+    assert [word.decode() for word in found.text[found.is_copied].numpy()] == copied
+    assert [word.decode() for word in found.text[found.is_unknown].numpy()] == unknown

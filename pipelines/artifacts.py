@@ -13,6 +13,7 @@ from pydantic import BaseModel
 
 from reorder_tf.data.shards import Sentences, read_shards
 from reorder_tf.errors import InputError
+from reorder_tf.graph.additions import Unit
 from reorder_tf.runtime.sampling import spread_sample
 from reorder_tf.runtime.storage import atomic, read_failure, read_json, remove, write_json
 from reorder_tf.text.rules import TextRules
@@ -121,16 +122,23 @@ class Corpus(Artifact):
     def pairs(self, split: str) -> list[tuple[str, str]]:
         """The raw pairs of "dev", "test" or "train". Those of extra files are left out.
 
-        A fine-tuning also has "inherited", its parent's pairs, and "earlier", their part of its dev set.
+        A fine-tuning also has "earlier", its parent's part of its dev set.
         """
         if split == "train":
             return [(source, target) for origin, source, target in self.raw_rows() if not origin]
         path = self.path / f"{split}.json"
         return list(map(tuple, read_json(path))) if path.exists() else []
 
-    def remembered(self) -> list[tuple[str, str]]:
-        """The pairs for an export's memory."""
-        return [*self.pairs("inherited"), *self.pairs("train")]
+    def units(self, name: str = "units") -> list[Unit]:
+        """The given pairs with their contexts, if any has one; or the "inherited" ones of a fine-tuning."""
+        path = self.path / f"{name}.json"
+        return [Unit(*row) for row in read_json(path)] if path.exists() else []
+
+    def remembered(self) -> list[Unit]:
+        """What goes into an export's memory."""
+        trained = set(self.pairs("train"))
+        own = [unit for unit in self.units() if unit[:2] in trained]
+        return [*self.units("inherited"), *(own or (Unit(*pair) for pair in self.pairs("train")))]
 
     def held_out(self, split: str) -> tuple[list[str], list[str]]:
         pairs = self.pairs(split)

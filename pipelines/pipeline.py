@@ -11,7 +11,7 @@ from pipelines.components.monolingual import SelectMonolingual
 from pipelines.components.preorder import Preorder
 from pipelines.components.push import Push
 from pipelines.components.records import MakeRecords
-from pipelines.components.retest import Retest
+from pipelines.components.refresh import Refresh
 from pipelines.components.subset import Subset
 from pipelines.components.synthesize import BackTranslate, WordByWord
 from pipelines.components.text import Annotate
@@ -75,22 +75,23 @@ def publish(
     is_forced: bool,
 ) -> None:
     """From export to push."""
-    make, known = runner.run, corpus.part("train", "raw", "inherited.json", "dev.json")
-    export = make(
-        ExportModels(
-            tuple(models), config.decode, known, config.remember, approved, config.protect, config.languages
-        )
-    )
+    make, known = runner.run, corpus.part("train", "raw", "units.json", "inherited.json", "dev.json")
+    export = make(ExportModels(tuple(models), config.decode, known, approved, config.languages))
     evaluation = make(Evaluate(export, corpus, config.bleu_tokenizer))
-    origin, card = Origin.new(export, models, config), model_card(summary_of(config, runner.made))
-    make(Push(export, evaluation, corpus, config.bleu_tokenizer, origin, card, is_forced, config.base_path))
+    origin, card = Origin.new(export, models, config, approved), model_card(summary_of(config, runner.made))
+    push = Push(export, evaluation, corpus, config.bleu_tokenizer, origin, card, is_forced, config.base_path)
+    if make(push).facts["pushed"]:
+        index = ModelIndex(runner.context.workdir)
+        index.note_push(origin.networks, index.record_of(config, corpus, models))
 
 
 def _corpus(plan: Plan, runner: Runner) -> Corpus:
     if plan.corpus:
-        test = plan.text.own_splits["test"]
-        is_other = test and test != plan.corpus.pairs("test")
-        return runner.run(Retest(plan.corpus, test)) if is_other else runner.reuse(plan.corpus, "corpus")
+        kept = plan.corpus.pairs("test"), plan.corpus.units()
+        given = plan.text.own_splits["test"] or kept[0], plan.text.units
+        return (
+            runner.reuse(plan.corpus, "corpus") if given == kept else runner.run(Refresh(plan.corpus, *given))
+        )
     corpus = runner.run(CleanCorpus(plan.text, plan.rules, plan.parent, bool(plan.config.links)))
     most = plan.config.train_pairs
     return runner.run(Subset(corpus, most)) if most and most < corpus.size else corpus
@@ -113,6 +114,6 @@ def _trainings(plan: Plan, runner: Runner, corpus: Corpus, records: Records) -> 
             corpus,
             records,
             config.bleu_tokenizer,
-            plan.parent_model,
+            plan.start,
             deadline,
         )

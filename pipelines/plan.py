@@ -20,6 +20,7 @@ from pipelines.store.model_index import ModelIndex, Training
 from pipelines.store.recipe import EPOCHS, Recipe, given_settings, recipe_of
 from reorder_tf.errors import InputError
 from reorder_tf.evaluation.scores import check_tokenizer
+from reorder_tf.runtime.progress import say
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.rules import TextRules
 
@@ -40,7 +41,8 @@ class Plan:
     config: Config
     text: GivenText
     approved: Approved
-    parent: Parent | None
+    start: Model | None  # The one that --init-from names.
+    parent: Parent | None  # None if that gives only its weights.
     networks: Sequence[Network]
     recipe: Recipe  # For the stages that the networks share.
     holds_out_test: bool
@@ -87,15 +89,31 @@ def check_base_path(base: Path) -> None:
 
 
 def _new(config: Config) -> Plan:
-    approved = Approved.in_force(config)
     text = GivenText(example.write_corpus(config.home / EXAMPLE) if config.is_example else config.data)
     earlier = FinishedRun(config.init_from) if config.init_from else None
     migrations.adopt(config, text, earlier.models[0] if earlier else None)
     parent = parent_of(earlier, config.home, text) if earlier else None
-    recipes = [recipe_of(config, member, text, parent.model if parent else None) for member in config.members]
+    start = parent.model if parent else None
+    if transfers := bool(parent and parent.is_foreign):
+        say(f"{config.init_from} is of another language pair, so it gives only its weights.")
+        parent = None
+    approved = Approved.stored(config.home)
+    if config.init_from and not config.init_from.samefile(config.home):
+        approved = approved.under(Approved.stored(config.init_from), not transfers)
+    recipes = [recipe_of(config, member, text, start, transfers) for member in config.members]
     networks = list(map(Network, recipes, trainings_of(ModelIndex(config.home), recipes, text)))
     rules = _rules_of(parent.model) if parent else None
-    return Plan(config, text, approved, parent, networks, recipes[0], text.needs_test, rules)
+    return Plan(
+        config,
+        text,
+        approved.amended(config, config.data.encoding),
+        start,
+        parent,
+        networks,
+        recipes[0],
+        text.needs_test,
+        rules,
+    )
 
 
 def _continued(plan: Plan, begun: Training, index: ModelIndex) -> Plan:

@@ -6,18 +6,19 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from pipelines.artifacts import Corpus, Export, Model
+from pipelines.artifacts import Export
 from pipelines.config.run import Config
 from pipelines.corpus.reverse import reverse_config
 from pipelines.pipeline import learn, publish
 from pipelines.plan import Plan, check_base_path, plan_run
+from pipelines.publishing.served import is_in_force, run_behind
 from pipelines.reports.review import write_review
 from pipelines.reports.summary import Summary, summary_of
 from pipelines.runner import Context, Runner, Stopped
 from pipelines.store.approved import Approved
 from pipelines.store.finished_run import FinishedRun
 from pipelines.store.layout import REVERSE, STAGES, SUMMARY
-from pipelines.store.model_index import Current, ModelIndex
+from pipelines.store.model_index import ModelIndex
 from pipelines.store.workdir import claimed
 from reorder_tf.runtime.progress import say
 from reorder_tf.runtime.storage import write_json
@@ -30,12 +31,12 @@ def run(config: Config, until: str, beam_options: Sequence[str] = (), is_forced:
     runner = Runner(Context(config.home.absolute(), beam_options), last)
     with claimed(config.home):
         plan = advance(config, runner, is_forced)
-        summary = {**plan.facts, **_reported(config, runner)}
+        summary = {**plan.facts, **_reported(config, runner), **_served_anew(config, plan.approved, runner)}
         write_json(config.home / SUMMARY, summary)
     return summary
 
 
-def export(config: Config, others: Sequence[Path], is_forced: bool) -> Summary:
+def export(config: Config, others: Sequence[Path], is_forced: bool, encoding: str) -> Summary:
     """What `reorder-tf export` does with the models of `config`'s work directory, and those of `others`."""
     check_base_path(config.base_path)
     runner = Runner(Context(config.home.absolute()))
@@ -43,22 +44,24 @@ def export(config: Config, others: Sequence[Path], is_forced: bool) -> Summary:
         runs = [FinishedRun(workdir) for workdir in (config.home, *others)]
         corpus, models = runs[0].corpus, [model for run in runs for model in run.models]
         runner.made |= {"corpus": [corpus], "train": models}
-        approved = Approved.in_force(config)
+        approved = Approved.stored(config.home).amended(config, encoding)
         approved.keep_in(config.home)
+        ModelIndex(config.home).keep_settings(config)
         publish(config, approved, corpus, models, runner, is_forced)
-        return _reported(config, runner)
+        return _reported(config, runner) | _served_anew(config, approved, runner)
 
 
 def advance(config: Config, runner: Runner, is_forced: bool = False, is_trial: bool = False) -> Plan:
     """Runs as far as `runner` goes, in a claimed work directory. A trial's models do not become current."""
-    plan = plan_run(config, runner.until)
+    plan, index = plan_run(config, runner.until), ModelIndex(config.home)
+    if not is_trial:
+        plan.approved.keep_in(config.home)
     needs_reverse = "back_translated" in plan.syntheses and runner.reaches("records")
     reverse = _reverse_export(plan, runner.context) if needs_reverse else None
     with suppress(Stopped):
         corpus, models = learn(plan, runner, reverse)
         if not is_trial:
-            _make_current(config, corpus, models)
-            plan.approved.keep_in(config.home)
+            index.make_current(index.record_of(config, corpus, models))
         publish(config, plan.approved, corpus, models, runner, is_forced)
     return plan
 
@@ -76,10 +79,18 @@ def _reverse_export(plan: Plan, context: Context) -> Export:
     return runner.made["export"][0]
 
 
-def _make_current(config: Config, corpus: Corpus, models: Sequence[Model]) -> None:
-    index = ModelIndex(config.home)
-    paths = [index.relative(model.path) for model in models]
-    index.make_current(Current(config=config.stored, models=paths, corpus=index.keep(corpus)))
+def _served_anew(config: Config, approved: Approved, runner: Runner) -> Summary:
+    """If the model was refused, what is in force goes out with the networks being served."""
+    served = runner.made["push"][-1].facts.get("served") if "push" in runner.made else None
+    if not served or is_in_force(Path(served), approved):
+        return {}
+    if not (earlier := run_behind(Path(served), config)):
+        return {"amendment": {"pushed": False, "served": served}}
+    say("The networks being served get what is in force.")
+    own = earlier.config.model_copy(update={"workdir": config.home, "export_dir": config.base_path})
+    runner = Runner(runner.context, made={"corpus": [earlier.corpus], "train": earlier.models})
+    publish(own, approved, earlier.corpus, earlier.models, runner, is_forced=True)
+    return {"amendment": runner.made["push"][-1].facts}
 
 
 def _reported(config: Config, runner: Runner) -> Summary:

@@ -62,7 +62,8 @@ def _export(self, into, context):
     (into / "assets.extra").mkdir()
     # No two real exports have the same bytes either.
     (into / "saved_model.pb").write_text(json.dumps([len(self.models[0].facts["history"]), uuid4().hex]))
-    return {"memory": {"pairs": len(self.corpus.remembered()), "corrections": 0, "terms": 0}}
+    pairs = len(self.corpus.remembered()) * self.approved.remember
+    return {"memory": {"pairs": pairs, "corrections": 0, "terms": 0}}
 
 
 @cache

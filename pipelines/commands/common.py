@@ -24,7 +24,7 @@ CORPUS_KEYS = tuple(
     )
 )
 SPLIT_KEYS = tuple(f"data.{split}_{side}" for split in ("dev", "test") for side in ("source", "target"))
-APPROVED_KEYS = ("memory", "glossary")
+APPROVED_KEYS = ("memory", "glossary", "forget")
 _METAVARS = {
     "lang": "CODE",
     "encoding": "NAME",
@@ -37,11 +37,16 @@ _METAVARS = {
 
 
 def add_config_flags(parser: ArgumentParser, keys: Sequence[str]) -> None:
-    """A flag for each of these settings, with the setting's own description."""
-    fields = dict(dotted_fields(Config))
+    """The flags that `config_of` reads."""
     parser.add_argument(
         "--config", type=Path, metavar="FILE.yaml", help="Settings; see docs/settings.md. Flags win over it."
     )
+    add_setting_flags(parser, keys, "Any setting, such as train.epochs=20.")
+
+
+def add_setting_flags(parser: ArgumentParser, keys: Sequence[str], others: str) -> None:
+    """A flag for each of these settings, with the setting's own description, and --set for `others`."""
+    fields = dict(dotted_fields(Config))
     for key in keys:
         name = key.removeprefix("data.").replace("_", "-")
         how: dict[str, Any] = (
@@ -54,19 +59,17 @@ def add_config_flags(parser: ArgumentParser, keys: Sequence[str]) -> None:
         elif key in APPROVED_KEYS:
             how |= {"action": "append"}
         parser.add_argument(f"--{name}", dest=key, help=fields[key].description, **how)
-    parser.add_argument(
-        "--set",
-        action="append",
-        default=[],
-        metavar="KEY=VALUE",
-        help="Any setting, such as train.epochs=20.",
-    )
+    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help=others)
     parser.set_defaults(config_keys=keys)
 
 
+def flags_of(given: Namespace) -> dict[str, object]:
+    """The settings that were given as flags, by dotted key."""
+    return {key: value for key in given.config_keys if (value := getattr(given, key)) is not None}
+
+
 def config_of(given: Namespace) -> Config:
-    flags = {key: value for key in given.config_keys if (value := getattr(given, key)) is not None}
-    return read_config(given.config, flags, given.set)
+    return read_config(given.config, flags_of(given), given.set)
 
 
 def add_encoding(parser: ArgumentParser) -> None:

@@ -17,8 +17,10 @@ from pipelines.commands.common import (
     config_of,
     print_lines,
 )
+from pipelines.config.run import RULINGS, Config
 from pipelines.reports.verdict import comparisons, spans_line, verdict
 from pipelines.store.layout import STAGES, SUMMARY
+from reorder_tf.errors import InputError
 from reorder_tf.formats.lines import read_lines
 
 KEYS = (
@@ -67,6 +69,7 @@ def main(given: Namespace) -> None:
     if pairs["dropped"] and dropped.exists():
         print_lines([f"Dropped lines: {dropped}"])
     print_lines([*outcome(summary), f"Summary: {config.home / SUMMARY}"])
+    check_published(config, summary)
 
 
 def outcome(summary: Mapping[str, Any]) -> Iterator[str]:
@@ -78,11 +81,25 @@ def outcome(summary: Mapping[str, Any]) -> Iterator[str]:
         )
         yield from filter(None, (spans_line(summary), verdict(summary)))
         yield f"Review the test sentences, worst first: {summary['review']}"
+    if count := summary.get("memory", {}).get("set_aside"):
+        yield f"The glossary set aside {count:,} approved pair(s), whose translation lacks its term."
     if export := summary.get("export"):
         yield (
             f"Pushed: {export['path']}"
             if export["pushed"]
             else f"Not pushed, because {export['reason']}: {export['path']}"
+        )
+    if summary.get("amendment", {}).get("pushed"):
+        yield f"Pushed the served model again, with the changes in force: {summary['amendment']['path']}"
+
+
+def check_published(config: Config, summary: Mapping[str, Any]) -> None:
+    """A command fails if what it was asked to put in force reached no server."""
+    served = summary.get("amendment", {}).get("served")
+    if served and any(getattr(config, key) not in (None, ()) for key in RULINGS):
+        raise InputError(
+            f"Your changes are kept in {config.home}, but are not published: its model was refused, and "
+            f"{served} came from another work directory. Export that one with them, or use --force-push."
         )
 
 

@@ -36,7 +36,7 @@ class CleanCorpus(Component[Corpus]):
 
     def build(self, into: Path, context: Context) -> Facts:
         raw, cleaned = into / "read", into / "cleaned"
-        inheritance = Inheritance(self.parent.corpus, self.text.rows()) if self.parent else None
+        inheritance = Inheritance(self.parent.corpus, self.text) if self.parent else None
         replayed = inheritance.replayed() if inheritance and not self.has_links else []
         read = write_shards(raw, progress(chain(self.text.rows(), replayed), "Reading", "pairs")) - len(
             replayed
@@ -60,6 +60,7 @@ class CleanCorpus(Component[Corpus]):
                 ledger.save(context.workdir / LEDGER)
             train = write_shards(into / "train", sorter.training_pairs(_rows(raw, cleaned)))
         write_shards(into / "raw", _as_given(raw, into / "train"))
+        write_json(into / "units.json", self.text.units)
         if inheritance:
             inheritance.pass_on(into, sorter.splits)
         for split, pairs in sorter.splits.items():

@@ -39,7 +39,8 @@ class Evaluate(Component[Evaluation]):
         facts: Facts = {"scores": {}, "network_scores": {}, "answers": False}
         for split in filter(self.corpus.pairs, SPLIT_NAMES):
             sources, references = self.corpus.held_out(split)
-            answers = _answers(translator, sources, split)
+            # Choices are made by the dev text, so no correction may answer for the network there.
+            answers = _answers(translator, sources, split, memory=split == "test")
             served, alone = (
                 [answer["translation"] for answer in answers],
                 _alone(translator, sources, answers),
@@ -66,7 +67,8 @@ class Evaluate(Component[Evaluation]):
         from reorder_tf.evaluation.scores import score
         from reorder_tf.evaluation.spans import spans_kept
 
-        baselines = {"copy": sources, "nearest": nearest_translations(sources, self.corpus.remembered())}
+        known = [(unit.source, unit.target) for unit in self.corpus.remembered()]
+        baselines = {"copy": sources, "nearest": nearest_translations(sources, known)}
         return {
             "baselines": {
                 name: score(own, references, self.tokenize, _BASELINE_METRICS)
@@ -76,9 +78,10 @@ class Evaluate(Component[Evaluation]):
         }
 
 
-def _answers(translator: "Translator", sources: Sequence[str], split: str) -> list[Answer]:
+def _answers(translator: "Translator", sources: Sequence[str], split: str, memory: bool) -> list[Answer]:
     starts = progress(range(0, len(sources), _REQUEST), f"Translating {split}", "batches")
-    return [answer for start in starts for answer in translator.search(sources[start : start + _REQUEST])]
+    requests = (sources[start : start + _REQUEST] for start in starts)
+    return [answer for request in requests for answer in translator.search(request, memory=memory)]
 
 
 def _alone(translator: "Translator", sources: Sequence[str], answers: Sequence[Answer]) -> list[str]:

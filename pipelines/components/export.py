@@ -18,9 +18,7 @@ class ExportModels(Component[Export]):
     models: tuple[Model, ...]
     settings: DecodeSettings
     corpus: Corpus  # Its training pairs are remembered, and its dev pairs calibrate `confidence`.
-    remember: bool
     approved: Approved
-    protect: tuple[str, ...]
     languages: tuple[str, str]
 
     def build(self, into: Path, context: Context) -> Facts:
@@ -32,10 +30,9 @@ class ExportModels(Component[Export]):
             f"{model.path} (member {number})": TrainedModel.load(model.path)
             for number, model in enumerate(self.models, 1)
         }
-        trained = self.corpus.remembered() if self.remember else []
-        additions = Additions(trained, self.approved.corrections, self.approved.glossary, self.protect)
-        write_export(members, into, self.settings, self.corpus.pairs("dev"), additions, self.languages)
-        corrections = sum(map(len, additions.corrections))
-        return {
-            "memory": {"pairs": len(trained), "corrections": corrections, "terms": len(additions.glossary)}
-        }
+        approved, dev = self.approved, self.corpus.pairs("dev")
+        trained = self.corpus.remembered() if approved.remember else []
+        additions = Additions(trained, approved.corrections, approved.glossary, approved.protect)
+        set_aside = write_export(members, into, self.settings, dev, additions, self.languages)
+        counts = {"corrections": sum(map(len, approved.corrections)), "terms": len(approved.glossary)}
+        return {"memory": {"pairs": len(trained), **counts, "set_aside": set_aside}}

@@ -30,7 +30,7 @@ class Push(Component[Publication]):
             if base.served and base.serves(self.origin):
                 return _not_pushed(base.served, f"it is already version {base.served.name}")
             if reason := objection(candidate, None if self.is_forced else base.served):
-                return _not_pushed(self.export.path, reason)
+                return {**_not_pushed(self.export.path, reason), "served": base.served and str(base.served)}
             return {"path": str(base.add(self.export, self.origin, self.card)), "pushed": True}
 
 

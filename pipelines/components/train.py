@@ -72,7 +72,7 @@ class Train(Component[Model]):
             codec,
             self.corpus.size,
             self.records.facts["target_pieces"],
-            bool(self.earlier),
+            bool(self.earlier) and not self.training.recipe.transfers,
             self.records.facts.get("synthetic_pairs", 0),
         )
         dev = DevScores(codec, preorderer, sources, references, self.tokenize)
@@ -93,11 +93,16 @@ class Train(Component[Model]):
         }
 
     def _network(self) -> "keras.Model":
+        from reorder_tf.models.transfer import transfer
         from reorder_tf.models.translation import build_for
         from reorder_tf.serving.trained import TrainedModel
 
-        network = build_for(Codec.load(self.records.path), self.model)
-        if self.earlier:
+        codec = Codec.load(self.records.path)
+        network = build_for(codec, self.model)
+        if self.earlier and self.training.recipe.transfers:
+            parent = TrainedModel.load(self.earlier.path)
+            transfer(parent.network, parent.codec, network, codec)
+        elif self.earlier:
             weights = TrainedModel.load(self.earlier.path).network.get_weights()
             if [part.shape for part in weights] != [part.shape for part in network.get_weights()]:
                 raise InputError(

@@ -1,6 +1,6 @@
 """Makes a config. Later layers win: defaults, the preset, the file, flags, --set."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from functools import reduce
 from pathlib import Path
@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 
 from pipelines.config.data import Extra
-from pipelines.config.run import PRESETS, Config, Member
+from pipelines.config.run import PRESETS, RULINGS, Config, Member, Role, role_of
 from reorder_tf.errors import InputError
 from reorder_tf.formats.lines import read_lines
 
@@ -27,13 +27,28 @@ def read_config(file: Path | None, flags: Mapping[str, object], assignments: Ite
     is_example = isinstance(data, dict) and not (data.get("source") or data.get("pairs"))
     preset = given.get("preset", "tiny" if is_example else "default")
     defaults = PRESETS.get(preset, {}) if isinstance(preset, str) else {}
-    try:
-        config = Config.model_validate(_merged({"preset": preset, **defaults}, given))
-    except ValidationError as error:
-        raise InputError(_explained(error.errors()[0])) from error
+    config = _validated(_merged({"preset": preset, **defaults}, given))
     own = dict(_dotted(given))
     config.from_preset.update((key, value) for key, value in _dotted(defaults) if key not in own)
     return config
+
+
+def for_export(finished: Config, flags: Mapping[str, object], assignments: Sequence[str]) -> Config:
+    """A finished run's config, with other settings of those that no weight depends on."""
+    changes = list(map(_assignment, assignments))
+    for key, _ in changes:
+        if (name := key.partition(".")[0]) in Config.model_fields and role_of(name) != Role.SERVING:
+            raise InputError(f"{key} shapes the model. Set it with `reorder-tf run`.")
+    # The work directory keeps those in force, and their files may have gone.
+    stored = {key: value for key, value in finished.stored.items() if key not in RULINGS}
+    return _validated(reduce(_merged, (_nested(*entry) for entry in (*flags.items(), *changes)), stored))
+
+
+def _validated(settings: Mapping[str, Any]) -> Config:
+    try:
+        return Config.model_validate(settings)
+    except ValidationError as error:
+        raise InputError(_explained(error.errors()[0])) from error
 
 
 def dotted_fields(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, FieldInfo]]:

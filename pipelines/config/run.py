@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
 from pipelines.config.data import Data
+from pipelines.config.paths import refuse_addresses
 from reorder_tf.graph.additions import check_pattern
 from reorder_tf.settings import (
     AlignSettings,
@@ -21,8 +22,10 @@ from reorder_tf.settings import (
 from reorder_tf.text.languages import AUTO
 
 EXAMPLE_LANGUAGES = "en", "fa"
+RULINGS = ("memory", "glossary", "forget", "remember", "protect")  # These change what stays in force.
 
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
+Pattern = Annotated[str, AfterValidator(check_pattern)]
 Synthesis = Literal["back_translated", "reordered", "word_by_word"]
 Paths = Annotated[
     tuple[Path, ...], BeforeValidator(lambda given: [given] if isinstance(given, str | PathLike) else given)
@@ -105,16 +108,20 @@ class Config(Settings):
     memory: Annotated[Paths | None, Role.SERVING] = Field(
         None,
         description="Approved pairs that win over all others, in any form that `--pairs` takes. "
-        "They stay in force until others are given; `[]` removes them.",
+        "They are added to those in force; `[]` removes them all.",
     )
     glossary: Annotated[Paths | None, Role.SERVING] = Field(
         None, description="Terms and their translations, likewise. Equal sides mean: do not translate."
     )
-    remember: Annotated[bool, Role.SERVING] = Field(
-        True, description="Whether the export's memory holds the training pairs."
+    forget: Annotated[Paths, Role.SERVING] = Field(
+        (), description="Pairs whose sources are taken out of the corrections and terms in force."
     )
-    protect: Annotated[tuple[Annotated[str, AfterValidator(check_pattern)], ...], Role.SERVING] = Field(
-        (), description="RE2 patterns of further text that must reach the output unchanged."
+    remember: Annotated[bool | None, Role.SERVING] = Field(
+        None,
+        description="Whether the export's memory holds the training pairs: true, until set. It stays set.",
+    )
+    protect: Annotated[tuple[Pattern, ...] | None, Role.SERVING] = Field(
+        None, description="RE2 patterns of further text that must reach the output unchanged. They stay set."
     )
     seed: Annotated[Seed, Role.IDENTITY] = Field(
         1, description="Fixes the initial weights, the batches and dropout."
@@ -151,6 +158,7 @@ class Config(Settings):
             raise ValueError("--links covers the main corpus alone, so it cannot go with data.extra")
         if self.is_example and (self.data != Data() or self.links):
             raise ValueError("name the training text with --source and --target, or --pairs")
+        refuse_addresses(self)
         return self
 
     @property
@@ -192,6 +200,11 @@ class Config(Settings):
     @property
     def bleu_tokenizer(self) -> str:
         return self.tokenize or ("none" if self.data.pretokenized else AUTO)
+
+
+def role_of(name: str) -> Role | None:
+    """None for a setting that shapes the model."""
+    return next((mark for mark in Config.model_fields[name].metadata if isinstance(mark, Role)), None)
 
 
 def usual_epochs(preset: str) -> int | None:

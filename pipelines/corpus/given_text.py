@@ -6,15 +6,15 @@ import json
 from collections.abc import Iterator
 from contextlib import redirect_stderr
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
-
-from pydantic import BaseModel
 
 from pipelines.artifacts import digest_of
 from pipelines.config.data import Data, Files
+from pipelines.config.paths import paths_in
 from pipelines.corpus.files import read_pairs
 from reorder_tf.errors import InputError
+from reorder_tf.formats.pairs import Pair
+from reorder_tf.graph.additions import Unit
 from reorder_tf.runtime.progress import progress
 
 SPLITS = ("dev", "test")
@@ -28,9 +28,15 @@ class Raw(NamedTuple):
     target: str
 
 
+class _Survey(NamedTuple):
+    pairs: str  # Their digest.
+    places: str  # That of their lines and contexts.
+    has_contexts: bool
+
+
 class GivenText:
     def __init__(self, data: Data) -> None:
-        for path in _paths(data):
+        for path in paths_in(data):
             if not path.exists():
                 raise InputError(f"{path} does not exist.")
             if not (path.is_file() or path.is_dir()):  # A pipe can be read only once.
@@ -40,7 +46,8 @@ class GivenText:
 
     def rows(self) -> Iterator[Raw]:
         """Without the readers' notices, which were shown when the digest was taken."""
-        rows, unheard = self._rows(), io.StringIO()
+        rows = (Raw(origin, pair.line, pair.source, pair.target) for origin, pair in self._pairs())
+        unheard = io.StringIO()
         while True:
             with redirect_stderr(unheard):
                 row = next(rows, None)
@@ -48,15 +55,24 @@ class GivenText:
                 return
             yield row
 
-    def _rows(self) -> Iterator[Raw]:
+    def _pairs(self) -> Iterator[tuple[int, Pair]]:
         for origin, files in enumerate((self.data, *self.data.extra)):
-            for pair in read_pairs(files, self.languages):
-                yield Raw(origin, pair.line, pair.source, pair.target)
+            yield from ((origin, pair) for pair in read_pairs(files, self.languages))
 
     @cached_property
     def own_splits(self) -> dict[str, list[tuple[str, str]]]:
         """A split without files is empty."""
         return {split: list(self._own_split(split)) for split in SPLITS}
+
+    @cached_property
+    def units(self) -> list[Unit]:
+        """The main corpus with its contexts, which only the memory needs. Empty if no pair has one."""
+        if not self._survey.has_contexts:
+            return []
+        with redirect_stderr(io.StringIO()):
+            return [
+                Unit(pair.source, pair.target, pair.context) for pair in read_pairs(self.data, self.languages)
+            ]
 
     @property
     def needs_test(self) -> bool:
@@ -66,31 +82,23 @@ class GivenText:
     @cached_property
     def learnt_from(self) -> str:
         """A digest of all that a model depends on. The test set is no part of that."""
-        return digest_of([self._digests[0], self.own_splits["dev"], self.languages, self.data.pretokenized])
+        return digest_of([self._survey.pairs, self.own_splits["dev"], self.languages, self.data.pretokenized])
 
     @property
     def digest(self) -> str:
-        return digest_of([self.learnt_from, self._digests[1], self.own_splits["test"]])
+        return digest_of([self.learnt_from, self._survey.places, self.own_splits["test"]])
 
     @cached_property
-    def _digests(self) -> tuple[str, str]:
-        """Of the pairs, and of the lines that they stand on."""
-        pairs, lines = hashlib.sha256(), hashlib.sha256()
-        for row in progress(self._rows(), "Reading", "pairs"):
-            pairs.update(json.dumps([row.origin, self.weights[row.origin], row.source, row.target]).encode())
-            lines.update(json.dumps(row.line).encode() + b"\n")
-        return pairs.hexdigest(), lines.hexdigest()
+    def _survey(self) -> _Survey:
+        pairs, places, has_contexts = hashlib.sha256(), hashlib.sha256(), False
+        for origin, pair in progress(self._pairs(), "Reading", "pairs"):
+            pairs.update(json.dumps([origin, self.weights[origin], pair.source, pair.target]).encode())
+            places.update(json.dumps([pair.line, pair.context]).encode())
+            has_contexts |= bool(pair.context)
+        return _Survey(pairs.hexdigest(), places.hexdigest(), has_contexts)
 
     def _own_split(self, split: str) -> Iterator[tuple[str, str]]:
         source, target = (getattr(self.data, f"{split}_{side}") for side in ("source", "target"))
         if source:
             files = Files(source=source, target=target, encoding=self.data.encoding)
             yield from ((pair.source, pair.target) for pair in read_pairs(files, self.languages))
-
-
-def _paths(value: object) -> Iterator[Path]:
-    if isinstance(value, Path):
-        yield value
-    elif isinstance(value, BaseModel | tuple | list):
-        for part in value:
-            yield from _paths(part)

@@ -1,17 +1,23 @@
 """What a fine-tuning takes over from its parent's corpus."""
 
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from pipelines.artifacts import Corpus, Model, digest_of
-from pipelines.corpus.given_text import REPLAYED, Raw
+from pipelines.corpus.given_text import REPLAYED, GivenText, Raw
 from pipelines.corpus.ledger import Ledger, mark_of
-from reorder_tf.graph.additions import TextPair
+from reorder_tf.graph.additions import TextPair, Unit
 from reorder_tf.runtime.sampling import spread_sample
 from reorder_tf.runtime.storage import write_json
+from reorder_tf.text.familiarity import is_familiar
+from reorder_tf.text.languages import differ
 
 _REPLAYED_PER_PAIR, _LEAST_REPLAYED = 4, 10_000
+_SAMPLE = 2000
+
+Row = TypeVar("Row", TextPair, Unit)
 
 
 class Parent(NamedTuple):
@@ -20,6 +26,7 @@ class Parent(NamedTuple):
     model: Model
     corpus: Corpus
     ledger: Ledger
+    is_foreign: bool  # Of another language pair.
 
     @property
     def name(self) -> str:
@@ -31,27 +38,43 @@ class Parent(NamedTuple):
         return digest_of([self.corpus.digest, self.name])
 
 
+def is_foreign(corpus: Corpus, languages: tuple[str, str], text: GivenText) -> bool:
+    """Whether a corpus is of another language pair than `text`. Where a code is missing, the words tell."""
+    if any(map(differ, languages, text.languages)):
+        return True
+    unnamed = [side for side in (0, 1) if not (languages[side] and text.languages[side])]
+    new = [(row.source, row.target) for row in islice(text.rows(), _SAMPLE)]
+    texts = new, corpus.pairs("train"), corpus.pairs("dev")
+    return not all(is_familiar(*([pair[side] for pair in own] for own in texts)) for side in unnamed)
+
+
 class Inheritance:
     """A parent's pair gives way to a new one with its source, which corrects or repeats it."""
 
-    def __init__(self, parent: Corpus, new: Iterable[Raw]) -> None:
+    def __init__(self, parent: Corpus, text: GivenText) -> None:
         self._parent = parent
-        self._new = {mark_of(row.source) for row in new if not row.origin}
-        self._pairs = _without(parent.remembered(), self._new)
+        self._new = {mark_of(row.source) for row in text.rows() if not row.origin}
+        keys = {(mark_of(unit.source), unit.context) for unit in text.units} or {
+            (own, "") for own in self._new
+        }
+        self._units = [
+            unit for unit in parent.remembered() if (mark_of(unit.source), unit.context) not in keys
+        ]
 
     def replayed(self) -> list[Raw]:
         """The pairs that are trained on again, so that the network does not forget them."""
         most = max(_REPLAYED_PER_PAIR * len(self._new), _LEAST_REPLAYED)
-        return [Raw(REPLAYED, 0, *pair) for pair in spread_sample(self._pairs, len(self._pairs), most)]
+        units = _without(self._units, self._new)
+        return [Raw(REPLAYED, 0, unit.source, unit.target) for unit in spread_sample(units, len(units), most)]
 
     def pass_on(self, into: Path, splits: dict[str, list[TextPair]]) -> None:
         """Adds the parent's dev pairs to `splits`, and writes them and its training pairs down."""
         held = {mark_of(source) for pairs in splits.values() for source, _ in pairs}
         earlier = _without(self._parent.pairs("dev"), self._new | held)
         write_json(into / "earlier.json", earlier)
-        write_json(into / "inherited.json", _without(self._pairs, held))
+        write_json(into / "inherited.json", _without(self._units, held))
         splits["dev"] += earlier
 
 
-def _without(pairs: Iterable[TextPair], marks: set[int]) -> list[TextPair]:
+def _without(pairs: Iterable[Row], marks: set[int]) -> list[Row]:
     return [pair for pair in pairs if mark_of(pair[0]) not in marks]

@@ -33,6 +33,7 @@ def reverse_config(config: Config, corpus: Corpus, home: Path) -> Config:
         "ensemble": (),
         "memory": (),
         "glossary": (),
+        "forget": (),
         "time_limit": config.time_limit and _TIME_SHARE * config.time_limit,
     }
     return config.model_copy(update={**dict.fromkeys(_OF_ONE_DIRECTION), **own})

@@ -9,7 +9,7 @@ from reorder_tf.errors import InputError
 from reorder_tf.evaluation.scores import bleu
 from reorder_tf.runtime.progress import say
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
-from reorder_tf.text.languages import fit
+from reorder_tf.text.languages import differ
 
 # Below these, chance decides which of two models has the higher BLEU.
 LEAST_DEV_PAIRS, LEAST_BLEU = 100, 5.0
@@ -43,7 +43,7 @@ def _doubt(candidate: Candidate, served: Path) -> str | None:
     version, own, other = f"version {served.name}", candidate.origin, Origin.of(served)
     if own.networks == other.networks:
         return None
-    if any(a and b and fit(a, b) is None for a, b in zip(own.languages, other.languages, strict=True)):
+    if any(map(differ, own.languages, other.languages)):
         return (
             f"{version} translates another language pair, {'-'.join(tag or '?' for tag in other.languages)}"
         )

@@ -1,73 +1,120 @@
-"""The user's corrections and glossary. A work directory keeps them in force until it is given others."""
+"""What a user has ruled about a work directory's exports. It stays in force until it is taken back."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from pathlib import Path
 from typing import Self
 
 from pydantic import BaseModel
 
-from pipelines.config.data import Files
+from pipelines.artifacts import digest_of
 from pipelines.config.run import Config
-from pipelines.corpus.files import read_pairs
-from pipelines.store.layout import TRAINED
+from pipelines.corpus.corrections import read_corrections, read_glossary
+from pipelines.store import migrations
+from pipelines.store.layout import APPROVED
 from pipelines.store.records import read_record, write_record
 from reorder_tf.errors import InputError
-from reorder_tf.formats.pairs import why_unusable
-from reorder_tf.graph.additions import TextPair
-from reorder_tf.limits import MAX_TERM_WORDS
+from reorder_tf.graph.additions import TextPair, Unit
 from reorder_tf.runtime.progress import say, warn
-from reorder_tf.text import tokenize
-from reorder_tf.text.scripts import is_unspaced
+from reorder_tf.text.languages import differ
 
-_RECORD = f"{TRAINED}/approved.json"
+FORMAT = 2
 
 
 class Approved(BaseModel, frozen=True):
-    corrections: list[list[TextPair]] = []  # One list for each --memory.
+    """Corrections, terms, and what an export may hold."""
+
+    languages: tuple[str, str] = ("", "")
+    corrections: list[list[Unit]] = []  # One list for each --memory. A later one wins.
     glossary: list[TextPair] = []
+    remember: bool = True
+    protect: tuple[str, ...] = ()
+    inherited: str = ""  # The digest of the parent's, so that what was since taken back stays so.
 
     @classmethod
-    def in_force(cls, config: Config) -> Self:
-        """What `config` names, or else what the work directory had, or else what its parent has."""
-        workdir, languages = config.home, config.languages
-        stored = [
-            home / _RECORD for home in (workdir, config.init_from) if home and (home / _RECORD).exists()
-        ]
-        approved = read_record(stored[0], cls) if stored else cls()
-        if config.memory is not None:
-            corrections = [_read(path, languages) for path in config.memory]
-            approved = approved.model_copy(update={"corrections": corrections})
-        elif approved.corrections:
-            say(f"Keeping {sum(map(len, approved.corrections)):,} correction(s) of an earlier --memory.")
-        if config.glossary is not None:
-            glossary = [term for path in config.glossary for term in _read(path, languages, terms=True)]
-            approved = approved.model_copy(update={"glossary": glossary})
-        elif approved.glossary:
-            say(f"Keeping {len(approved.glossary):,} term(s) of an earlier --glossary.")
-        return approved
+    def stored(cls, workdir: Path) -> Self:
+        """What is in force in `workdir`."""
+        path = workdir / APPROVED
+        return read_record(path, cls, FORMAT, migrations.approved(workdir)) if path.exists() else cls()
 
     def keep_in(self, workdir: Path) -> None:
-        write_record(workdir / _RECORD, self)
+        """Puts it in force there."""
+        write_record(workdir / APPROVED, self, FORMAT)
+
+    @property
+    def digest(self) -> str:
+        """Of all that shows in an export."""
+        return digest_of([self.corrections, self.glossary, self.remember, self.protect])
+
+    def under(self, parent: "Approved", shares_languages: bool) -> Self:
+        """With what a fine-tuning takes from its parent. Its own entries win."""
+        if parent.digest == self.inherited:
+            return self
+        merged = self
+        if shares_languages:
+            merged = self._with(corrections=parent.corrections, glossary=parent.glossary)
+            merged = merged._adding(self.corrections, self.glossary)
+        return merged._with(
+            remember=self.remember and parent.remember,
+            protect=tuple(dict.fromkeys((*parent.protect, *self.protect))),
+            inherited=parent.digest,
+        )
+
+    def amended(self, config: Config, encoding: str) -> Self:
+        """With what `config` takes back, and then with what it adds."""
+        languages = config.languages
+        kept = self._with(
+            corrections=[] if config.memory == () else self.corrections,
+            glossary=[] if config.glossary == () else self.glossary,
+        )
+        for path in config.forget:
+            kept = kept._forgetting(read_corrections(path, languages, encoding), path)
+        kept._check_languages(config)
+        kept._announce()
+        settings = {key: own for key in ("remember", "protect") if (own := getattr(config, key)) is not None}
+        return kept._adding(
+            [read_corrections(path, languages, encoding) for path in config.memory or ()],
+            [term for path in config.glossary or () for term in read_glossary(path, languages, encoding)],
+        )._with(languages=languages, **settings)
+
+    def _adding(self, layers: Sequence[list[Unit]], terms: Sequence[TextPair]) -> Self:
+        """A new entry replaces those with its source and context."""
+        corrections = self.corrections
+        for layer in layers:
+            corrections = [*_without(corrections, set(map(_key, layer))), layer]
+        sources = {source for source, _ in terms}
+        glossary = [*(term for term in self.glossary if term[0] not in sources), *terms]
+        return self._with(corrections=corrections, glossary=glossary)
+
+    def _forgetting(self, units: Sequence[Unit], path: Path) -> Self:
+        sources = {unit.source.strip() for unit in units}
+        kept = self._with(
+            corrections=_without(self.corrections, set(map(_key, units))),
+            glossary=[term for term in self.glossary if term[0].strip() not in sources],
+        )
+        if kept == self:
+            warn(f"No source in {path} is among the corrections or terms in force.")
+        return kept
+
+    def _check_languages(self, config: Config) -> None:
+        if (self.corrections or self.glossary) and any(map(differ, self.languages, config.languages)):
+            raise InputError(
+                f"{config.home} keeps corrections or terms for {'-'.join(self.languages)}. Choose another "
+                "--workdir, or remove them with --set 'memory=[]' --set 'glossary=[]'."
+            )
+
+    def _announce(self) -> None:
+        if self.corrections:
+            say(f"Keeping {sum(map(len, self.corrections)):,} correction(s) of an earlier --memory.")
+        if self.glossary:
+            say(f"Keeping {len(self.glossary):,} term(s) of an earlier --glossary.")
+
+    def _with(self, **changes: object) -> Self:
+        return self.model_copy(update=changes)
 
 
-def _read(path: Path, languages: tuple[str, str], terms: bool = False) -> list[TextPair]:
-    pairs, skipped = [], []
-    for pair in read_pairs(Files(pairs=path), languages):
-        if pair.source.strip() and pair.target.strip():
-            pairs.append((pair.source, pair.target))
-            if terms and not is_unspaced(pair.source) and len(tokenize(pair.source)) > MAX_TERM_WORDS:
-                raise InputError(
-                    f"{path}, line {pair.line}: a term has at most {MAX_TERM_WORDS} words. "
-                    "Give whole sentences with --memory."
-                )
-        elif pair.source.strip() or pair.target.strip():
-            skipped.append(f"line {pair.line} ({why_unusable(pair.source) or 'one side is blank'})")
-    if not pairs:
-        raise InputError(f"{path} holds no pair with text on both sides.")
-    if skipped:
-        warn(f"{path}: skipped {_some(skipped)}.")
-    return pairs
+def _key(unit: Unit) -> tuple[str, str]:
+    return unit.source.strip(), unit.context
 
 
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if names[3:] else "")
+def _without(layers: Sequence[list[Unit]], keys: Container[tuple[str, str]]) -> list[list[Unit]]:
+    return list(filter(None, ([unit for unit in layer if _key(unit) not in keys] for layer in layers)))

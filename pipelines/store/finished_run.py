@@ -7,7 +7,7 @@ from pipelines.config.run import Config
 from pipelines.corpus.ledger import Ledger
 from pipelines.store import migrations
 from pipelines.store.layout import LEDGER
-from pipelines.store.model_index import ModelIndex
+from pipelines.store.model_index import Current, ModelIndex
 from reorder_tf.errors import InputError
 from reorder_tf.runtime.storage import reading
 
@@ -15,11 +15,12 @@ from reorder_tf.runtime.storage import reading
 class FinishedRun:
     """The last run in a work directory that got as far as a model. It needs no cache and no user's file."""
 
-    def __init__(self, workdir: Path) -> None:
+    def __init__(self, workdir: Path, record: Current | None = None) -> None:
+        """With a `record`, it is that earlier run."""
         if not workdir.exists():
             raise InputError(f"{workdir} does not exist.")
         self.index = ModelIndex(migrations.readable(workdir))
-        if not (current := self.index.current):
+        if not (current := record or self.index.current):
             raise InputError(f"{workdir} holds no finished model. Repeat its `reorder-tf run`.")
         self._current = current
 

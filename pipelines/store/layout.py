@@ -9,7 +9,7 @@ STAGES = ("corpus", "text", "align", "preorder", "records", "train", "export", "
 SUMMARY, ARTIFACTS, CHECKPOINTS = "summary.json", "artifacts", "checkpoints"
 TENSORBOARD, EXAMPLE, REPORTS = "tensorboard", "example", "reports"
 TRAINED, LEDGER, REVERSE = "trained", "splits.npz", "reverse"
-REVIEW = f"{REPORTS}/review.html"
+REVIEW, APPROVED = f"{REPORTS}/review.html", f"{TRAINED}/approved.json"
 CARD, ORIGIN = "assets.extra/model_card.md", "assets.extra/origin.json"
 LOCK, _MARKER = ".reorder-tf.lock", "reorder-tf.json"
 

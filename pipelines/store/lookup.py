@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pipelines.artifacts import Corpus, Model
 from pipelines.corpus.given_text import GivenText
-from pipelines.corpus.inheritance import Parent
+from pipelines.corpus.inheritance import Parent, is_foreign
 from pipelines.store.finished_run import FinishedRun
 from pipelines.store.model_index import ModelIndex, Training
 from pipelines.store.recipe import Recipe
@@ -28,19 +28,20 @@ def parent_of(run: FinishedRun, workdir: Path, text: GivenText) -> Parent:
     """What `run` offers to a fine-tuning of `text` in `workdir`."""
     index, model = run.index, run.models[0]
     trainings = {own.digest: training for training in index.trainings() for own in index.models(training)}
-    if index.workdir.samefile(workdir):
-        model = _before(text, model, trainings, index) or model
-    training = trainings.get(model.digest)
-    return Parent(model, index.open(training.corpus, Corpus) if training else run.corpus, run.ledger)
+    repeated = _repeated(text, model, trainings, index) if index.workdir.samefile(workdir) else None
+    model = repeated[1] if repeated else model
+    corpus = index.open(trainings[model.digest].corpus, Corpus) if model.digest in trainings else run.corpus
+    transfers = repeated[0].transfers if repeated else is_foreign(corpus, run.config.languages, text)
+    return Parent(model, corpus, run.ledger, transfers)
 
 
-def _before(
+def _repeated(
     text: GivenText, newest: Model, trainings: dict[str, Training], index: ModelIndex
-) -> Model | None:
+) -> tuple[Recipe, Model] | None:
     """A fine-tuning that is repeated in its parent's directory starts from that parent, not from itself."""
     models, training = {model.digest: model for model in index.every_model()}, trainings.get(newest.digest)
     while training and (parent := models.pop(training.recipe.parent or "", None)):
         if training.recipe.text == text.learnt_from:
-            return parent
+            return training.recipe, parent
         training = trainings.get(parent.digest)
     return None

@@ -5,19 +5,21 @@
     trained/NAME/epochs-N/       a finished model
     trained/corpus-DIGEST/       the text of one or more trainings
     trained/current.json         the models of the last run that trained or found any
+    trained/pushed-DIGEST.json   likewise, those of each run that pushed
     checkpoints/NAME.npz
 
 Each training has its own record, so damage to one file hides no other model.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
+from os.path import relpath
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
 from pipelines.artifacts import Artifact, Corpus, Facts, Model, digest_of, seal
-from pipelines.config.run import usual_epochs
+from pipelines.config.run import Config, usual_epochs
 from pipelines.store.layout import CHECKPOINTS, TRAINED
 from pipelines.store.recipe import Recipe
 from pipelines.store.records import read_record, write_record
@@ -31,7 +33,7 @@ from reorder_tf.runtime.storage import (
 )
 from reorder_tf.text.codec import Codec
 
-_RECORD, _START, _CURRENT = "training.json", "start", "current.json"
+_RECORD, _START, _CURRENT, _PUSHED = "training.json", "start", "current.json", "pushed-{:.12}.json"
 
 
 class Training(BaseModel, frozen=True):
@@ -139,14 +141,32 @@ class ModelIndex:
         return self.relative(corpus.copied(self._home / f"corpus-{corpus.digest[:12]}").path)
 
     def relative(self, path: Path) -> str:
-        return path.relative_to(self.workdir).as_posix()
+        return Path(relpath(path, self.workdir)).as_posix()
 
     @property
     def current(self) -> Current | None:
-        return read_record(self._home / _CURRENT, Current) if (self._home / _CURRENT).exists() else None
+        return _run_in(self._home / _CURRENT)
 
     def make_current(self, current: Current) -> None:
         write_record(self._home / _CURRENT, current)
+
+    def keep_settings(self, config: Config) -> None:
+        """Later exports start from the settings of this one, but go where the run's went."""
+        if current := self.current:
+            own = {key: value for key, value in config.stored.items() if key not in ("workdir", "export_dir")}
+            self.make_current(current.model_copy(update={"config": current.config | own}))
+
+    def record_of(self, config: Config, corpus: Corpus, models: Iterable[Model]) -> Current:
+        """What lasts of a run."""
+        paths = [self.relative(model.path) for model in models]
+        return Current(config=config.stored, models=paths, corpus=self.keep(corpus))
+
+    def pushed(self, networks: str) -> Current | None:
+        """The run that pushed a version with these `Origin.networks`."""
+        return _run_in(self._home / _PUSHED.format(networks))
+
+    def note_push(self, networks: str, run: Current) -> None:
+        write_record(self._home / _PUSHED.format(networks), run)
 
     def open(self, path: str, kind: type[Any]) -> Any:
         """A model or a corpus that a record names."""
@@ -156,6 +176,10 @@ class ModelIndex:
 
     def _start(self, training: Training) -> Model | None:
         return Model.sealed(self._home / training.name / _START)
+
+
+def _run_in(path: Path) -> Current | None:
+    return read_record(path, Current) if path.exists() else None
 
 
 def _sealed(paths: Iterable[Path]) -> list[Model]:

@@ -19,14 +19,16 @@ class Recipe(BaseModel, frozen=True):
     preset: str
     seed: int
     parent: str | None  # The digest of the model that is fine-tuned.
+    transfers: bool = False  # Whether that model is of another language pair, and gives only its weights.
     given: dict[str, Any]  # What the user set, by dotted key. A file counts by its content.
     resolved: dict[str, Any]  # Those, and the defaults of the day for all others.
 
     def is_met_by(self, stored: "Recipe") -> bool:
         """A setting counts if either side set it. One that both left alone may have had another default."""
-        return all(
-            getattr(self, name) == getattr(stored, name) for name in ("text", "preset", "seed", "parent")
-        ) and all(self.resolved.get(key) == stored.resolved.get(key) for key in self.given | stored.given)
+        settings = {"given", "resolved"}
+        return self.model_dump(exclude=settings) == stored.model_dump(exclude=settings) and all(
+            self.resolved.get(key) == stored.resolved.get(key) for key in self.given | stored.given
+        )
 
     def section(self, name: str) -> dict[str, Any]:
         return section_of(self.resolved, name)
@@ -40,20 +42,23 @@ class Recipe(BaseModel, frozen=True):
         return PreorderSettings(**self.section("preorder"))
 
 
-def recipe_of(config: Config, member: Member, text: GivenText, parent: Model | None) -> Recipe:
+def recipe_of(
+    config: Config, member: Member, text: GivenText, parent: Model | None, transfers: bool = False
+) -> Recipe:
     own = {"variant": member.variant} if member.variant else {}
     inherited = parent.facts["model"] if parent else {}
     model = ModelSettings(**{**inherited, **config.model.model_dump(exclude_unset=True), **own})
     resolved = {key: value for key, value, _ in _settings(config.model_copy(update={"model": model}))}
     del resolved[EPOCHS]
     given = {*given_settings(config), *(f"model.{name}" for name in own)}
-    if parent and _RATE not in given:
+    if parent and not transfers and _RATE not in given:
         resolved[_RATE] /= _GENTLER
     return Recipe(
         text=text.learnt_from,
         preset=config.preset,
         seed=config.seed if member.seed is None else member.seed,
         parent=parent.digest if parent else None,
+        transfers=transfers,
         given={key: value for key, value in resolved.items() if key in given},
         resolved=resolved,
     )

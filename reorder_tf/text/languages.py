@@ -74,6 +74,11 @@ def fit(wanted: str, label: str) -> int | None:
     return OTHER_REGION if asked.territory and found.territory not in (None, asked.territory) else NEAR
 
 
+def differ(one: str, other: str) -> bool:
+    """Whether both are named, and are not one language in one script."""
+    return bool(one and other) and fit(one, other) is None
+
+
 def choose(
     wanted: Sequence[str], labels: Sequence[str], worst: Sequence[int] = (OTHER_REGION, OTHER_REGION)
 ) -> list[int | None]:

@@ -9,6 +9,7 @@ from pipelines.components.export import ExportModels
 from pipelines.corpus.example import sentence_pairs
 from pipelines.reports.verdict import verdict
 from pipelines.store.finished_run import FinishedRun
+from reorder_tf.text.codec import Codec
 from tests import fakes
 
 PAIRS = list(dict(sentence_pairs(260)).items())
@@ -24,6 +25,10 @@ QUICK = [
 
 def as_table(pairs):
     return ["en\tfa", *("\t".join(pair) for pair in pairs)]
+
+
+def remembered(corpus):
+    return {unit[:2] for unit in corpus.remembered()}
 
 
 @pytest.fixture
@@ -53,7 +58,7 @@ def test_corrections_and_terms_are_always_published_and_stay_in_force(run, cli, 
     fixes, terms = write("fixes.tsv", ["Hi.\tسلام."]), write("terms.tsv", ["hat\tکلاه"])
     # The dev set is too small for another network to be pushed.
     assert cli("export", "work/en-fa", "--memory", fixes, "--glossary", terms).lines[-1].endswith("en-fa/2")
-    assert exported[-1].approved.corrections == [[("Hi.", "سلام.")]]
+    assert exported[-1].approved.corrections == [[("Hi.", "سلام.", "")]]
     assert "already version 2" in run("--memory", fixes, "--glossary", terms).out
     fixes.unlink()
     kept = run()
@@ -61,7 +66,112 @@ def test_corrections_and_terms_are_always_published_and_stay_in_force(run, cli, 
     assert "Keeping 1 correction(s)" in kept.err
     assert run("--set", "memory=[]").lines[-2].endswith("en-fa/3")
     assert (exported[-1].approved.corrections, exported[-1].approved.glossary) == ([], [("hat", "کلاه")])
-    assert "holds its training text" in Path("saved_models/en-fa/3/assets.extra/model_card.md").read_text()
+
+
+def test_corrections_and_terms_add_up_until_they_are_taken_back(run, cli, write, exported):
+    def in_force(*flags):
+        assert cli("export", "work/en-fa", *flags).code == 0
+        approved = exported[-1].approved
+        return {unit.source: unit.target for own in approved.corrections for unit in own}, dict(
+            approved.glossary
+        )
+
+    run("--memory", write("a.tsv", ["Hi.\tیک", "Bye.\tدو"]), "--glossary", write("t.tsv", ["hat\tکلاه"]))
+    later = "--memory", write("a.tsv", ["Hi.\tسه", "Yes.\tچهار"]), "--glossary", write("t.tsv", ["bag\tکیف"])
+    assert in_force(*later) == ({"Hi.": "سه", "Bye.": "دو", "Yes.": "چهار"}, {"hat": "کلاه", "bag": "کیف"})
+    wrong = write("wrong.tsv", ["Hi.\tسه", "hat\tکلاه"])
+    assert in_force("--forget", wrong) == ({"Bye.": "دو", "Yes.": "چهار"}, {"bag": "کیف"})
+    assert in_force("--set", "glossary=[]") == ({"Bye.": "دو", "Yes.": "چهار"}, {})
+
+
+def test_a_run_that_stops_early_loses_no_correction(run, write, exported):
+    run("--memory", write("a.tsv", ["Hi.\tیک"]), "--set", "remember=false", "--until", "corpus")
+    run()
+    assert exported[-1].approved.corrections == [[("Hi.", "یک", "")]]
+    assert not exported[-1].approved.remember
+
+
+def test_remember_and_protect_stay_in_force_and_pass_to_a_fine_tuning(run, cli, exported):
+    run("--set", "remember=false", "--set", "protect=['SKU-[0-9]+']")
+    tune = ["--init-from", "work/en-fa", "--workdir", "tuned"]
+    for flags in ["--set", "decode.beam=2"], tune:
+        assert "export" in run(*flags).built
+        assert (exported[-1].approved.remember, exported[-1].approved.protect) == (False, ("SKU-[0-9]+",))
+    assert cli("export", "tuned", "--set", "remember=true").code == 0
+    assert "export" in run(*tune, "--set", "decode.beam=2").built
+    assert exported[-1].approved.remember
+
+
+def test_export_changes_only_what_needs_no_training_and_keeps_it(run, cli, write, exported):
+    run()
+    assert "seed shapes the model" in cli("export", "work/en-fa", "--set", "seed=2").err
+    cli("export", "work/en-fa", "--set", "decode.beam=2", "--export-dir", "trial")
+    terms = write("t.tsv", "size\tGröße\n".encode("cp1252"))
+    assert "--encoding" in cli("export", "work/en-fa", "--glossary", terms).err
+    cli("export", "work/en-fa", "--glossary", terms, "--encoding", "cp1252", "--force-push")
+    assert (exported[-1].approved.glossary, exported[-1].settings.beam) == ([("size", "Größe")], 2)
+    assert not Path("trial/2").exists()
+
+
+@pytest.mark.parametrize("home", [[], ["--init-from", "work/en-fa", "--workdir", "tuned"]])
+def test_after_a_refusal_corrections_go_out_with_the_served_network(run, cli, write, exported, home):
+    run()
+    served, refused = exported[-1].models, ["--set", "seed=2", *home]
+    assert run(*refused).lines[-2].startswith("Not pushed, because a dev set")
+    ran = cli("export", home[-1] if home else "work/en-fa", "--memory", write("a.tsv", ["Hi.\tیک"]))
+    assert (
+        ran.lines[-1]
+        == f"Pushed the served model again, with the changes in force: {Path.cwd()}/saved_models/en-fa/2"
+    )
+    assert (exported[-1].models, exported[-1].approved.corrections) == (served, [[("Hi.", "یک", "")]])
+    assert "Pushed" not in run(*refused).out
+    assert "en-fa/3" in run(*refused, "--glossary", write("t.tsv", ["hat\tکلاه"])).out
+    assert exported[-1].models[0].digest == served[0].digest
+
+
+def test_corrections_that_cannot_be_published_fail_the_command_and_are_kept(run, cli, write, exported):
+    run()
+    ran = run("--workdir", "other", "--memory", write("a.tsv", ["Hi.\tیک"]))
+    assert (ran.code, "came from another work directory" in ran.err) == (2, True)
+    assert cli("export", "other", "--force-push").lines[-1].endswith("en-fa/2")
+    assert exported[-1].approved.corrections == [[("Hi.", "یک", "")]]
+
+
+def test_corrections_never_reach_another_language(run, write):
+    run("--memory", write("a.tsv", ["Hi.\tیک"]), "--until", "corpus")
+    ran = run("--workdir", "work/en-fa", "--target-lang", "ar", "--columns", "1,2")
+    assert (ran.code, "keeps corrections or terms for en-fa" in ran.err) == (2, True)
+
+
+def test_contexts_reach_the_memory_and_a_change_of_them_trains_nothing(cli, write, exported):
+    def run(context):
+        entries = [f'msgctxt "{context}"\nmsgid "{s}"\nmsgstr "{t}"\n' for s, t in PAIRS[:60]]
+        flags = ["--pairs", write("fa.po", entries), "--source-lang", "en", "--target-lang", "fa", *QUICK]
+        return cli("run", *flags).built, {unit.context for unit in exported[-1].corpus.remembered()}
+
+    assert run("menu")[1] == {"menu"}
+    assert run("title") == (["corpus", "export", "evaluate"], {"title"})
+    assert len(exported[-1].corpus.remembered()) == exported[-1].corpus.size < 60
+
+
+@pytest.mark.parametrize("languages", [["--source-lang", "en", "--target-lang", "nl"], []])
+def test_a_parent_of_another_language_pair_gives_only_its_weights(run, cli, write, exported, languages):
+    run("--memory", write("a.tsv", ["Hi.\tیک"]), "--set", "remember=false")
+    pairs = [(source, source.lower()[::-1]) for source, _ in PAIRS[200:]]
+    flags = ["--pairs", write("new.tsv", ["\t".join(pair) for pair in pairs]), *languages, *QUICK]
+    flags += ["--workdir", "work/new", "--init-from", "work/en-fa"]
+    assert "gives only its weights" in cli("run", *flags).err
+    child = FinishedRun(Path("work/new"))
+    assert {unit[:2] for unit in child.corpus.remembered()} | set(child.corpus.pairs("dev")) <= set(pairs)
+    assert (exported[-1].approved.corrections, exported[-1].approved.remember) == ([], False)
+    assert all(map(str.isascii, Codec.load(child.models[0].path).target_subwords.surfaces[9:]))
+    assert cli("run", *flags).built == []
+
+
+def test_a_parent_without_language_codes_is_known_by_its_words(run, cli, write):
+    run()
+    new = write("new.tsv", ["\t".join(pair) for pair in PAIRS[200:]])
+    assert "Earlier dev" in cli("run", "--pairs", new, "--init-from", "work/en-fa", *QUICK).out
 
 
 @pytest.mark.parametrize(
@@ -71,6 +181,8 @@ def test_corrections_and_terms_are_always_published_and_stay_in_force(run, cli, 
         (["--glossary", "long.tsv"], "long.tsv, line 2: a term has at most 12 words"),
         (["--set", "protect=['(?<=a)b']"], "not a pattern that RE2 reads"),
         (["--set", "protect=['a*']"], "matches empty text"),
+        (["--workdir", "gs://bucket/w"], "gs:// names a remote place"),
+        (["--set", "data.extra=[{pairs: 's3://bucket/a.tsv'}]"], "s3:// names a remote place"),
     ],
 )
 def test_a_fault_in_them_shows_before_any_stage(run, write, flags, message):
@@ -85,7 +197,7 @@ def test_only_the_main_corpus_is_remembered(run, write, exported):
     extra = write("extra.tsv", as_table(PAIRS[150:160]))
     assert run("--set", f"data.extra=[{{pairs: {extra}}}]").code == 0
     corpus = exported[-1].corpus
-    assert set(corpus.remembered()) == set(PAIRS[:150]) - {*corpus.pairs("dev"), *corpus.pairs("test")}
+    assert remembered(corpus) == set(PAIRS[:150]) - {*corpus.pairs("dev"), *corpus.pairs("test")}
 
 
 def test_a_fine_tuning_replays_remembers_and_is_judged_on_its_parents_text(run, cli, write):
@@ -107,10 +219,10 @@ def test_a_fine_tuning_replays_remembers_and_is_judged_on_its_parents_text(run, 
     ran = cli("run", "--pairs", new, "--init-from", "work/en-fa", *flags)
     tuned = FinishedRun(Path("tuned")).corpus
     assert tuned.facts["pairs"]["replayed"] == len(unchanged)
-    assert {*unchanged, (source, "درست شد.")} <= set(tuned.remembered())
-    assert len(dict(tuned.remembered())) == len(tuned.remembered())
+    assert {*unchanged, (source, "درست شد.")} <= remembered(tuned)
+    assert len(dict(remembered(tuned))) == len(tuned.remembered())
     assert set(parent.pairs("dev")) == set(tuned.pairs("earlier")) <= set(tuned.pairs("dev"))
-    assert not {*parent.pairs("dev"), *parent.pairs("test")} & set(tuned.remembered())
+    assert not {*parent.pairs("dev"), *parent.pairs("test")} & remembered(tuned)
     assert "Earlier dev: BLEU" in ran.out
     assert "vocabulary shrinks" not in ran.err
     assert (

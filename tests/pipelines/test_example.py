@@ -3,7 +3,9 @@
 import runpy
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
+import keras
 import numpy as np
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -80,17 +82,24 @@ def test_fine_tuning_starts_from_the_earlier_model(demo, trained, cli, corpus_fl
     np.testing.assert_equal(tuned.network.get_weights(), trained.network.get_weights())
 
 
-def test_the_keras_example_runs(demo, translator, tmp_path, monkeypatch, capsys):
-    """tests/released fits and exports with the same calls, and takes the time that they need."""
-    used = []
+def test_the_keras_example_exports_the_network_that_it_fitted(demo, tmp_path, monkeypatch, capsys, eagerly):
+    """tests/released exports for real, and takes the time that this needs."""
+    exported, starts, fit = {}, [], keras.Model.fit
+
+    def briefly(model, data, **how):
+        starts.extend(model.get_weights())
+        fit(model, data.take(2), **how)
+
+    def translate(texts):
+        return [f"{len(exported)} member(s) translate {text}" for text in texts]
+
     fakes.without_dev_check(monkeypatch)
-    monkeypatch.setattr("keras.Model.fit", lambda model, data, **_: used.append(model(next(iter(data))[0])))
-    monkeypatch.setattr("reorder_tf.serving.export.export_model", lambda members, _: used.append(members))
-    monkeypatch.setattr("reorder_tf.Translator.load", lambda _: translator)
+    monkeypatch.setattr(keras.Model, "fit", briefly)
+    monkeypatch.setattr("reorder_tf.serving.export.export_model", lambda members, _: exported.update(members))
+    monkeypatch.setattr("reorder_tf.Translator.load", lambda _: SimpleNamespace(translate=translate))
     script = runpy.run_path(str(Path(__file__).parents[2] / "examples/train_with_keras.py"))
     script["main"](shutil.copytree(demo.workdir, tmp_path / "copy"), tmp_path / "out", 1)
-    outputs, members = used
-    assert set(outputs) >= {"logits", "attention"}
-    assert members["mine"].network.count_params() > 0
-    source, translation = capsys.readouterr().out.splitlines()
-    assert translator.translate([source]) == [translation]
+    moved = [np.abs(a - b).max() for a, b in zip(starts, exported["mine"].network.get_weights(), strict=True)]
+    assert 0.004 < max(moved) < 0.009  # Two steps of Adam, at the example's rate.
+    source = FinishedRun(demo.workdir).corpus.pairs("dev")[0][0]
+    assert capsys.readouterr().out.splitlines()[-2:] == [source, f"1 member(s) translate {source}"]

@@ -1,4 +1,4 @@
-"""A trained model's corpus, with another test set."""
+"""A trained model's corpus, with what training never read brought up to date: the test set and contexts."""
 
 import shutil
 from dataclasses import dataclass
@@ -8,20 +8,23 @@ from pipelines.artifacts import MANIFEST, Corpus, Facts
 from pipelines.corpus.splitting import FLATTERED, fingerprints, overlap_of, overlap_warnings
 from pipelines.runner import Component, Context
 from reorder_tf.data.cleaning import fingerprint
+from reorder_tf.graph.additions import TextPair, Unit
 from reorder_tf.runtime.storage import write_json
 from reorder_tf.text.rules import Splitter
 
 
 @dataclass(frozen=True)
-class Retest(Component[Corpus]):
+class Refresh(Component[Corpus]):
     stage, output = "corpus", Corpus
 
     corpus: Corpus
-    test: list[tuple[str, str]]
+    test: list[TextPair]
+    units: list[Unit]
 
     def build(self, into: Path, context: Context) -> Facts:
         shutil.copytree(self.corpus.path, into, ignore=shutil.ignore_patterns(MANIFEST), dirs_exist_ok=True)
         write_json(into / "test.json", self.test)
+        write_json(into / "units.json", self.units)
         splitter, facts = Splitter(self.corpus.rules[0]), self.corpus.facts
         splits = {"dev": fingerprints(self.corpus.pairs("dev"), splitter)}
         splits["test"] = fingerprints(self.test, splitter)

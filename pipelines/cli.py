@@ -21,6 +21,7 @@ from pipelines.commands import (
     tokenize,
     translate,
 )
+from pipelines.config.paths import refuse_addresses
 from reorder_tf.errors import InputError
 
 _COMMANDS = (
@@ -64,6 +65,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # Beam warns of cloud clients that we do not use, and logs a traceback for each error that it also raises.
     logging.basicConfig(level=logging.CRITICAL)
     try:
+        refuse_addresses(list(vars(given).values()))
         given.main(given)
         sys.stdout.flush()
     except InputError as error:

@@ -121,3 +121,17 @@ def test_translate_keeps_edge_tabs_and_gives_one_line_for_each(cli, monkeypatch)
         "pipelines.commands.translate._load", lambda _: SimpleNamespace(search=search, languages=("", ""))
     )
     assert cli("translate", "--model", "m", "--n-best", "2", stdin="a\nb\n").lines == ["\tx\t", "y z\tw"]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["translate", "--model", "gs://bucket/m"],
+        ["translate", "--model", "m", "--output", "s3://bucket/out.txt"],
+        ["export", "work", "--export-dir", "gs://bucket/m"],
+        ["run", "--workdir", "gs://bucket/w"],
+    ],
+)
+def test_an_address_is_no_local_folder(cli, words):
+    ran = cli(*words)
+    assert (ran.code, "names a remote place" in ran.err, list(Path().glob("*:"))) == (2, True, [])

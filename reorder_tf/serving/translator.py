@@ -1,6 +1,7 @@
 """Translating from Python."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,6 +12,7 @@ import tensorflow_text  # noqa: F401  Registers the ops that an export uses.
 from google.protobuf.message import DecodeError
 
 from reorder_tf.errors import InputError
+from reorder_tf.formats.messages.search import is_message, search_messages
 from reorder_tf.limits import END_OF_CONTEXT, MAX_BYTES, MAX_COUNTED_N_BEST, MAX_REQUEST_BYTES, OK
 from reorder_tf.runtime import migrations
 from reorder_tf.runtime.storage import read_record, reading
@@ -75,6 +77,7 @@ class Translator:
     ) -> list[dict[str, Any]]:
         """For each text, the outputs of the `search` signature. A refused text says why in `status`.
 
+        The branches of an ICU message or of Symfony's choices are translated one by one, and put together.
         `beam` and `length_penalty` default to the export's. Without `memory`, only the network answers.
         `contexts` has each text's msgctxt or resname, or "". A hit is approved only in its own context.
         """
@@ -85,6 +88,26 @@ class Translator:
                 raise InputError(f"Text {number} is {text!r}, and not a string.")
         if contexts is not None and not _is_one_for_each(contexts, texts):
             raise InputError("`contexts` must hold one string for each text.")
+        search = partial(self._search, beam=beam, length_penalty=length_penalty, n_best=n_best, memory=memory)
+        messages = {row: text for row, text in enumerate(texts) if isinstance(text, str) and is_message(text)}
+        answers = search(
+            ["" if row in messages else text for row, text in enumerate(texts)], contexts=contexts
+        )
+        own = contexts and [contexts[row] for row in messages]
+        assembled = search_messages(search, list(messages.values()), self.languages[1], contexts=own)
+        for row, answer in zip(messages, assembled, strict=True):
+            answers[row] = dict(answer)
+        return answers
+
+    def _search(
+        self,
+        texts: Sequence[str | bytes],
+        beam: int | None,
+        length_penalty: float | None,
+        n_best: int,
+        memory: bool,
+        contexts: Sequence[str] | None = None,
+    ) -> list[dict[str, Any]]:
         search, usual = self._signatures["search" if memory else "search_without_memory"], self._description
         options = {
             "beam": max(usual.beam, n_best) if beam is None else beam,

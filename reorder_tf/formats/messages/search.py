@@ -48,6 +48,11 @@ def search_messages(
     return [_answer(key, sentences[key[0]], rewrite, answers) for key in keys]
 
 
+def is_message(text: str) -> bool:
+    """Whether it may have branches."""
+    return is_icu(text) or "|" in text
+
+
 def search_all(search: Search, keys: Iterable[Key], **options: Any) -> dict[Key, Answer]:
     """Asks once for each."""
     keys = list(dict.fromkeys(keys))
@@ -102,6 +107,9 @@ def _answer(
     translation = (
         rewrite(text, lambda one: with_edges_of(one, parts[one]["translation"])) if status == OK else ""
     )
+    is_unchanged = all(part["translation"].strip() == one.strip() for one, part in parts.items())
+    if status == OK and is_unchanged and translation.count("|") == text.count("|"):
+        translation = text  # Then its layout need not change either.
     origins = {part.get("origin", "network") for part in parts.values()}
     doubts = dict.fromkeys(filter(None, (part.get("warnings") for part in parts.values())))
     score = min((part.get("score", 0.0) for part in parts.values()), default=0.0)

@@ -19,12 +19,14 @@ from uuid import uuid4
 from pipelines.commands.common import add_encoding, positive, print_lines
 from reorder_tf.data.shards import read_shards, write_shards
 from reorder_tf.errors import InputError
-from reorder_tf.formats.filling.fill import fill
+from reorder_tf.formats.filling.fill import fill, open_document
 from reorder_tf.formats.filling.languages import target_language
 from reorder_tf.formats.filling.plain import check_ending, plain_lines
 from reorder_tf.formats.filling.registry import Opener, format_of
-from reorder_tf.formats.lines import decode_lines, read_lines
+from reorder_tf.formats.lines import decode_lines, ending_of, read_lines
 from reorder_tf.formats.messages.search import Answer, search_messages
+from reorder_tf.formats.resources.drafts import drafts_path, drafts_table
+from reorder_tf.formats.resources.files import RESOURCES
 from reorder_tf.limits import MAX_BEAM, OK
 from reorder_tf.runtime.progress import progress, say, warn
 from reorder_tf.runtime.storage import PARTIAL_PREFIX, atomic
@@ -62,9 +64,15 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--input",
         type=Path,
         metavar="FILE",
-        help="A .po, .pot, .xlf or .xliff catalogue to fill, or a text file for the Beam job.",
+        help="A catalogue, an app's resource file or a document, or a text file for the Beam job.",
     )
     parser.add_argument("--output", type=Path, metavar="FILE", help="The new file that it writes.")
+    parser.add_argument(
+        "--existing",
+        type=Path,
+        metavar="FILE",
+        help="An earlier translation of an app's resource file. The output is that, with what it lacks.",
+    )
     parser.add_argument(
         "--target-lang",
         metavar="CODE",
@@ -80,9 +88,14 @@ def main(given: Namespace) -> None:
     if bool(given.input) != bool(given.output) or (given.beam_options and not given.input):
         raise InputError("A catalogue or the Beam job needs both --input and --output.")
     if given.output and given.output.exists():
-        raise InputError(f"{given.output} exists. Name a new file.")
+        advice = ", and give this one with --existing" * (ending_of(given.output) in RESOURCES)
+        raise InputError(f"{given.output} exists. Name a new file{advice}.")
+    if given.output and drafts_path(given.output).exists():
+        raise InputError(f"{drafts_path(given.output)} exists. Remove it, or name a new file.")
     if given.input and (opener := format_of(given.input)):
         _fill_file(given, opener)
+    elif given.existing:
+        raise InputError("--existing needs an app's resource file as --input.")
     else:
         _translate_lines(given)
 
@@ -93,7 +106,7 @@ def _fill_file(given: Namespace, opener: Opener) -> None:
     if format_of(given.output) not in (None, opener) or given.output.suffix.lower() in (".mo", ".gz"):
         raise InputError(f"The output is in the format of {given.input}, so it cannot be {given.output}.")
     export = find_export(given.model)
-    opener(given.input, given.encoding)  # Damage shows before a model is loaded.
+    open_document(given.input, given.encoding, given.existing)  # Damage shows before a model is loaded.
     translator = _load(export)
     languages = _languages(translator, given)
 
@@ -107,15 +120,20 @@ def _fill_file(given: Namespace, opener: Opener) -> None:
         answers = (answer for start in starts for answer in batch(slice(start, start + given.batch_size)))
         return progress(answers, "Translating", "entries", len(texts))
 
-    content, report = fill(given.input, search, languages, given.encoding)
+    content, report = fill(given.input, search, languages, given.encoding, given.existing)
     with _new_file(given.output) as partial:
         partial.write_bytes(content)
+        if report.beside:  # First, so that no draft is ever without its row.
+            with _new_file(drafts_path(given.output)) as table:
+                table.write_bytes(drafts_table(report.beside))
     for line, words in report.warnings:
         warn(f"{given.input}, line {line}: {words}" if line else words)
     say(
         f"{given.output}: {report.approved:,} filled from the memory, {len(report.drafts):,} filled and "
         f"marked for review, {report.left:,} left untranslated."
     )
+    if report.beside:
+        say(f"The format has no mark for review, so {drafts_path(given.output)} lists the drafts.")
 
 
 def _load(export: Path) -> Any:

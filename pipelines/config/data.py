@@ -1,6 +1,7 @@
 """The part of a config that names the text."""
 
 import re
+from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,6 +10,7 @@ import regex
 from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from reorder_tf.formats.folders import files_in
+from reorder_tf.formats.resources.files import are_resources, language_of_resource
 from reorder_tf.settings import Settings
 from reorder_tf.text.languages import language_of_file, tag_of
 
@@ -109,15 +111,20 @@ class Data(Files):
     @property
     def languages(self) -> tuple[str, str]:
         """Canonical BCP 47 tags. Empty where unknown."""
-        return (
-            tag_of(self.source_lang or language_of_file(self.source)),
-            tag_of(self.target_lang or language_of_file(self.target)),
-        )
+        source, target = self._named(language_of_file)
+        return tag_of(source), tag_of(target)
 
     @property
     def written_languages(self) -> tuple[str, str]:
         """As the user wrote them, to name the default directories. Empty where unknown."""
-        return self.source_lang or _short_ending(self.source), self.target_lang or _short_ending(self.target)
+        return self._named(_short_ending)
+
+    def _named(self, by_ending: Callable[[Path | None], str]) -> tuple[str, str]:
+        if self.source and self.target and are_resources(self.source, self.target):
+            source, target = map(language_of_resource, (self.source, self.target))
+        else:
+            source, target = map(by_ending, (self.source, self.target))
+        return self.source_lang or source, self.target_lang or target
 
 
 def _short_ending(path: Path | None) -> str:

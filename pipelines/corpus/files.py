@@ -19,7 +19,7 @@ def read_pairs(files: Files, languages: tuple[str, str]) -> Iterator[Pair]:
     """Says on stderr what it takes. A line that gives no pair comes with a blank side."""
     request = Request(files.encoding, files.columns or (), languages)
     if files.source and files.target:
-        pairs = read_two_files(files.source, files.target, files.encoding)
+        pairs = read_two_files(files.source, files.target, files.encoding, languages[1])
     elif isinstance(files.pairs, tuple):
         pairs = read_files(files.pairs, request)
     elif files.pairs and files.pairs.is_dir():

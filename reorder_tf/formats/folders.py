@@ -3,16 +3,14 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from reorder_tf.formats.catalogues.entries import Entry, approved_pairs, direction, is_turned
+from reorder_tf.formats.catalogues.entries import Entry, approved_pairs, direction, nearest_directions
+from reorder_tf.formats.lines import ending_of
 from reorder_tf.formats.pairs import OtherLanguages, Pair, Request, listed
-from reorder_tf.formats.readers import CATALOGUES, READERS, ending_of, read_one_file
+from reorder_tf.formats.readers import CATALOGUES, READERS, read_one_file
 from reorder_tf.runtime.progress import progress, say
-from reorder_tf.text.languages import EXACT, fit, tag_of
 
 # A folder's .txt and .json files are seldom pairs, and templates have no translations.
 FOLDER_ENDINGS = {*CATALOGUES, *READERS} - {".json", ".pot"}
-
-Direction = tuple[str, str]
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -35,7 +33,7 @@ def read_files(paths: Sequence[Path], request: Request) -> Iterator[Pair]:
         path: {entry.languages for entry in _entries(path, request)}
         for path in progress(catalogues, "Checking languages", "files")
     }
-    nearest = _nearest(set().union(*declared.values()), request)
+    nearest = nearest_directions(set().union(*declared.values()), request)
     others: dict[Path, list[str]] = {}
     for path in paths:
         if declared.get(path) and not declared[path] & nearest:
@@ -62,14 +60,3 @@ def read_files(paths: Sequence[Path], request: Request) -> Iterator[Pair]:
 
 def _entries(path: Path, request: Request) -> Iterator[Entry]:
     return CATALOGUES[ending_of(path)](path, request.encoding)
-
-
-def _nearest(declared: set[Direction], request: Request) -> set[Direction]:
-    """Those that fit best, so that `pt` takes no `pt_BR` where it has its own. Silent ones always count."""
-    turned = {own: way for own in declared if (way := is_turned(own, request)) is not None}
-    silent = {own for own in turned if not own[1]}
-    wanted = {own: request.labels[0 if way else 1] for own, way in turned.items() if own[1]}
-    if len({tag_of(own[1]) for own, language in wanted.items() if not language}) > 1:
-        raise OtherLanguages("This set of files", sorted(map(direction, wanted)), request.labels)
-    fits = {own: fit(language, own[1]) or EXACT for own, language in wanted.items()}
-    return silent | {own for own, quality in fits.items() if quality == min(fits.values())}

@@ -21,6 +21,11 @@ _GZIP_ALLOWANCE = 1 << 20
 codecs.register_error("reorder_tf.nul", lambda error: ("\0", error.end))
 
 
+def ending_of(path: Path) -> str:
+    """In lower case, and without `.gz`."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
 def check_expansion(name: object, packed: int, unpacked: int) -> None:
     """Refuses a file that expands beyond any real text."""
     if unpacked > _GZIP_ALLOWANCE + MAX_GZIP_RATIO * packed:

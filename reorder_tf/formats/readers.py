@@ -8,8 +8,11 @@ from reorder_tf.formats.catalogues.entries import Entry, approved_pairs
 from reorder_tf.formats.catalogues.mo import mo_entries
 from reorder_tf.formats.catalogues.po import po_entries
 from reorder_tf.formats.catalogues.xliff import xliff_entries
-from reorder_tf.formats.lines import zip_lines
+from reorder_tf.formats.lines import ending_of, zip_lines
 from reorder_tf.formats.pairs import Pair, Request, without_blank_end
+from reorder_tf.formats.resources.files import RESOURCES, are_resources
+from reorder_tf.formats.resources.matching import matched_entries
+from reorder_tf.formats.resources.string_catalog import catalog_entries
 from reorder_tf.formats.tables.delimited import read_column, read_csv, read_tsv
 from reorder_tf.formats.tables.json_records import read_json, read_json_lines
 from reorder_tf.formats.tables.workbook import read_workbook
@@ -21,6 +24,7 @@ CATALOGUES: dict[str, Callable[[Path, str], Iterator[Entry]]] = {
     **dict.fromkeys(PO_ENDINGS, po_entries),
     **dict.fromkeys((".mo", ".gmo"), mo_entries),
     **dict.fromkeys(XLIFF_ENDINGS, xliff_entries),
+    ".xcstrings": catalog_entries,
 }
 READERS: dict[str, Callable[[Path, Request], Iterator[Pair]]] = {
     ".tsv": read_tsv,
@@ -33,19 +37,18 @@ READERS: dict[str, Callable[[Path, Request], Iterator[Pair]]] = {
 _NOT_READ = {
     "Save it as XLSX or CSV": ".xls .xlsb .ods .numbers .parquet .arrow .feather .db .sqlite",
     "Unpack it, and name the files or their folder": ".zip .tar .tgz .7z .rar .bz2 .xz .zst .sdlppx .xlz",
-    "Export it as TMX, XLIFF or PO": ".sdltm .sdltb .tbx .ttx .xml .resx .resw .ts .ftl .arb .ini .toml "
-    ".strings .stringsdict .xcstrings .properties .yaml .yml",
+    "Export it as TMX, XLIFF or PO": ".sdltm .sdltb .tbx .ttx .resx .resw .ts .ftl .ini .toml "
+    ".stringsdict .properties .yaml .yml",
     "Put its sentences and their translations in a table": ".doc .docx .odt .rtf .pdf .html .htm .srt .vtt",
 }
 
 
-def ending_of(path: Path) -> str:
-    """In lower case, and without `.gz`."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
-def read_two_files(source: Path, target: Path, encoding: str = "utf-8") -> Iterator[Pair]:
-    """The files must match line for line."""
+def read_two_files(source: Path, target: Path, encoding: str = "utf-8", language: str = "") -> Iterator[Pair]:
+    """Resource files are matched by key, with the target `language`'s plurals; others line for line."""
+    if are_resources(source, target):
+        return approved_pairs(target, matched_entries(source, target, encoding, language), Request())
+    if {ending_of(source), ending_of(target)} <= CATALOGUES.keys():
+        raise InputError(f"{target} is a catalogue, and holds both sides. Give it with --pairs.")
     rows = zip_lines((source, read_column(source, encoding)), (target, read_column(target, encoding)))
     return without_blank_end(Pair(number, *row) for number, row in enumerate(rows, 1))
 
@@ -62,6 +65,10 @@ def read_one_file(
     for advice, endings in _NOT_READ.items():
         if ending in endings.split():
             raise InputError(f"{path}: {ending} is a format that reorder-tf does not read. {advice}.")
+    if ending in RESOURCES and ending not in READERS:
+        raise InputError(
+            f"{path} is in one language. Give it and its translation with --source and --target."
+        )
     if ending in CATALOGUES:
         return approved_pairs(path, CATALOGUES[ending](path, encoding), request)
     return READERS.get(ending, read_tsv)(path, request)

@@ -13,14 +13,14 @@ Element = Any
 XML = "{http://www.w3.org/XML/1998/namespace}"
 
 
-def read_elements(path: Path, root_name: str) -> Iterator[Element]:
+def read_elements(path: Path, root_name: str, format_name: str = "") -> Iterator[Element]:
     """Yields each element once it is complete, and so the root last."""
     with open_bytes(path) as stream:
         events = etree.iterparse(
             stream, ("start", "end"), resolve_entities=False, no_network=True, strip_cdata=False
         )
         try:
-            _check_root(path, next(events)[1], root_name)
+            _check_root(path, next(events)[1], root_name, format_name or root_name.upper())
             yield from (element for event, element in events if event == "end")
         except etree.XMLSyntaxError as error:
             cause = next(iter(events.error_log.filter_from_errors()), None)
@@ -30,6 +30,14 @@ def read_elements(path: Path, root_name: str) -> Iterator[Element]:
                 f"{path}, line {max(cause.line if cause else error.lineno, 1)}: not well-formed XML "
                 f"({(cause.message if cause else error.msg).strip()}). Mend it, or export the file again."
             ) from error
+
+
+def serialized(root: Element) -> bytes:
+    """The whole file, in UTF-8."""
+    parts = *reversed(list(root.itersiblings(preceding=True))), root, *root.itersiblings()
+    lines = ['<?xml version="1.0" encoding="UTF-8"?>', root.getroottree().docinfo.doctype]
+    lines += [etree.tostring(part, encoding="unicode") for part in parts]
+    return "".join(f"{line}\n" for line in lines if line).encode()
 
 
 def name_of(element: Element) -> str:
@@ -52,11 +60,11 @@ def _has_entities(path: Path) -> InputError:
     return InputError(f"{path} declares XML entities, which we do not expand. Remove them.")
 
 
-def _check_root(path: Path, root: Element, expected: str) -> None:
+def _check_root(path: Path, root: Element, expected: str, format_name: str) -> None:
     declarations = root.getroottree().docinfo.internalDTD
     if declarations is not None and declarations.entities():
         raise _has_entities(path)
     if name_of(root).lower() != expected:
         raise InputError(
-            f"{path}, line {root.sourceline}: not {expected.upper()}, since it begins with <{name_of(root)}>."
+            f"{path}, line {root.sourceline}: not {format_name}, since it begins with <{name_of(root)}>."
         )

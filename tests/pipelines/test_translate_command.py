@@ -1,5 +1,6 @@
 """`translate`, with a stand-in for the model."""
 
+import json
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -93,3 +94,14 @@ def test_a_file_that_appears_meanwhile_stays_and_so_does_the_translation(transla
     (kept,) = tmp_path.glob("b-*.po")
     assert (ran.code, kept.name in ran.err) == (2, True)
     assert (Path("b.po").read_text(), "*A" in kept.read_text()) == ("Mine", True)
+
+
+def test_a_resource_files_drafts_are_listed_beside_it_and_are_no_corpus(translate, cli, write):
+    source = write("app_en.arb", '{"a": "Open it", "b": "Shut it"}')
+    existing = write("old_de.arb", '{"a": "Öffne es"}')
+    assert "--existing" in translate("--input", source, "--output", existing).err
+    ran = translate("--input", source, "--existing", existing, "--output", "app_de.arb")
+    assert "app_de.arb.drafts.csv lists the drafts" in ran.err
+    assert json.loads(Path("app_de.arb").read_text()) == {"a": "Öffne es", "b": "*Shut it"}
+    assert Path("app_de.arb.drafts.csv").read_text().splitlines()[1:] == ["b,Shut it,*Shut it,draft"]
+    assert cli("corpus", "--source", source, "--target", "app_de.arb").lines == ["Open it\tÖffne es"]

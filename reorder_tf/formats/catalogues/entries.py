@@ -1,4 +1,4 @@
-"""What PO, MO and XLIFF files have in common: entries in one direction, some of them approved."""
+"""What catalogues have in common: entries in one direction, some of them approved."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,17 +11,19 @@ from reorder_tf.formats.lines import check_length
 from reorder_tf.formats.pairs import OtherLanguages, Pair, Request
 from reorder_tf.formats.states.wording import UNREVIEWED
 from reorder_tf.runtime.progress import say, warn
-from reorder_tf.text.languages import choose, fit
+from reorder_tf.text.languages import EXACT, choose, fit, tag_of
 
 # gettext does not record the language of its msgids, which is English by custom.
 _USUAL_SOURCE = "en"
+
+Direction = tuple[str, str]
 
 
 class Entry(NamedTuple):
     """`languages` are those that the file declares, and may be empty."""
 
     line: int
-    languages: tuple[str, str]
+    languages: Direction
     source: str
     target: str
     needs_review: bool = False
@@ -36,6 +38,8 @@ def approved_pairs(path: Path, entries: Iterable[Entry], request: Request) -> It
     is_ambiguous = not all(request.labels) and len({own[1] for own in declared if turned[own] is False}) > 1
     if is_ambiguous or (declared and all(way is None for way in turned.values())):
         raise OtherLanguages(path, map(direction, declared), request.labels)
+    nearest = nearest_directions(set(declared), request)
+    turned = {own: way if own in nearest else None for own, way in turned.items()}
     counts: Counter[str] = Counter()
     for line, languages, source, target, needs_review, context in entries:
         if turned[languages] is None:
@@ -48,7 +52,9 @@ def approved_pairs(path: Path, entries: Iterable[Entry], request: Request) -> It
             check_length(f"{path}, line {line}", source, target)
             yield Pair(line, *((target, source) if turned[languages] else (source, target)), context)
     ways = "".join(
-        f" ({direction(own)}{', turned round' * way})" for own, way in turned.items() if way is not None
+        f" ({direction(own)}{', turned round' * way})"
+        for own, way in turned.items()
+        if way or (way is False and any(own))
     )
     skipped = "".join(f"; skipped {count:,} {reason}" for reason, count in counts.items())
     say(f"{path}: took {len(entries) - counts.total():,} pair(s){ways}{skipped}.")
@@ -73,6 +79,17 @@ def is_turned(declared: Sequence[str], request: Request) -> bool | None:
         for own, asked in zip(declared, wanted, strict=True)
     )
     return False if all(agree) else None
+
+
+def nearest_directions(declared: set[Direction], request: Request) -> set[Direction]:
+    """Those that fit best, so that `pt` takes no `pt_BR` where it has its own. Silent ones always count."""
+    turned = {own: way for own in declared if (way := is_turned(own, request)) is not None}
+    silent = {own for own in turned if not own[1]}
+    wanted = {own: request.labels[0 if way else 1] for own, way in turned.items() if own[1]}
+    if len({tag_of(own[1]) for own, language in wanted.items() if not language}) > 1:
+        raise OtherLanguages("This set of files", sorted(map(direction, wanted)), request.labels)
+    fits = {own: fit(language, own[1]) or EXACT for own, language in wanted.items()}
+    return silent | {own for own, quality in fits.items() if quality == min(fits.values())}
 
 
 def direction(languages: Sequence[str]) -> str:

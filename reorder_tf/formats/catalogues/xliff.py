@@ -12,7 +12,7 @@ from reorder_tf.formats.catalogues.entries import Entry
 from reorder_tf.formats.catalogues.inline import CodedText
 from reorder_tf.formats.catalogues.keys import is_stub
 from reorder_tf.formats.states.xliff import State, Xliff1, Xliff2, is_locked, tool_state
-from reorder_tf.formats.xml_files import XML, Element, child, children, name_of, read_elements
+from reorder_tf.formats.xml_files import XML, Element, child, children, name_of, read_elements, serialized
 
 # Where gettext's tools and Angular put a context.
 _CONTEXTS = (
@@ -160,8 +160,7 @@ class XliffFile:
 
     def saved(self) -> bytes:
         """The file with its edits, in UTF-8."""
-        body = etree.tostring(self._root.getroottree(), encoding="unicode")
-        return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n'.encode()
+        return serialized(self._root)
 
     def _segments_1(self, unit: Element) -> list[Segment]:
         whole = Segment(unit, self._source_of(unit))

@@ -6,10 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from reorder_tf.errors import InputError
-from reorder_tf.formats.filling.document import Gap
+from reorder_tf.formats.filling.document import Document, Gap
 from reorder_tf.formats.filling.registry import FORMATS, format_of
+from reorder_tf.formats.filling.resources import ResourceDocument
 from reorder_tf.formats.messages.search import Answer, Search, search_all, search_messages, with_edges_of
 from reorder_tf.formats.placeholders import same_placeholders
+from reorder_tf.formats.resources.drafts import Draft
+from reorder_tf.formats.resources.files import RESOURCES
 from reorder_tf.limits import OK
 
 _CONTROL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f]")
@@ -23,15 +26,30 @@ class Report:
     left: int = 0
     drafts: list[tuple[int, str]] = field(default_factory=list)
     warnings: list[tuple[int, str]] = field(default_factory=list)
+    beside: list[Draft] = field(default_factory=list)  # To be listed beside an app's resource file.
+
+
+def open_document(path: Path, encoding: str = "utf-8", existing: Path | None = None) -> Document:
+    """`existing` is an earlier translation of an app's resource file, which is to be completed."""
+    if not (opener := format_of(path)):
+        raise InputError(f"{path} cannot be filled: its ending is none of {', '.join(FORMATS)}.")
+    document = opener(path, encoding)
+    if existing:
+        if not (isinstance(document, ResourceDocument) and format_of(existing) is opener):
+            raise InputError(f"--existing and --input must both end in one of {', '.join(RESOURCES)}.")
+        document.add_to(existing)
+    return document
 
 
 def fill(
-    path: Path, search: Search, languages: Sequence[str], encoding: str = "utf-8"
+    path: Path,
+    search: Search,
+    languages: Sequence[str],
+    encoding: str = "utf-8",
+    existing: Path | None = None,
 ) -> tuple[bytes, Report]:
     """The filled file, and a report. It writes and prints nothing."""
-    if not (opener := format_of(path)):
-        raise InputError(f"{path} cannot be filled: its ending is none of {', '.join(FORMATS)}.")
-    document, report = opener(path, encoding), Report()
+    document, report = open_document(path, encoding, existing), Report()
     gaps = list(document.gaps(languages, lambda words: report.warnings.append((0, words))))
     for gap, answers in zip(gaps, _answers(gaps, search, languages[1]), strict=True):
         try:
@@ -39,6 +57,8 @@ def fill(
         except ValueError as error:
             report.warnings.append((gap.line, f"left untranslated, because {error}."))
             report.left += 1
+    if isinstance(document, ResourceDocument):
+        report.beside = document.drafts
     return document.saved(), report
 
 

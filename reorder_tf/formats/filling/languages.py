@@ -15,13 +15,18 @@ def target_language(own: str, asked: str | None) -> str:
     return tag_of(asked or own)
 
 
+def check_source(path: Path, declared: str, source: str, warn: Warn) -> None:
+    """Warns of a file that is not written in the model's `source` language."""
+    if known_tag(source) and known_tag(declared) and fit(source, declared) is None:
+        warn(f"{path} is written in {declared}, but the model translates from {source}.")
+
+
 def new_language(
     path: Path, declared: Sequence[str], languages: Sequence[str], warn: Warn, is_translated: bool = False
 ) -> str:
     """The language to write into the file, or nothing if its own stands, as it does if it `is_translated`."""
     (source, target), own = languages, declared[1]
-    if known_tag(source) and known_tag(declared[0]) and fit(source, declared[0]) is None:
-        warn(f"{path} is written in {declared[0]}, but the model translates from {source}.")
+    check_source(path, declared[0], source, warn)
     if not target:
         return ""
     if (quality := fit(target, own)) is None:

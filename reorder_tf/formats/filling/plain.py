@@ -6,12 +6,12 @@ from pathlib import Path
 
 from reorder_tf.errors import InputError
 from reorder_tf.formats.filling.registry import FORMATS
-from reorder_tf.formats.readers import ending_of
+from reorder_tf.formats.lines import ending_of
 
 # A corpus may be called news.pl or news.ts, so Perl and Qt's files are not among them.
 _ENDINGS = (
-    ".json .jsonl .ndjson .json5 .arb .yaml .yml .toml .ini .conf .properties .ftl .rc",
-    ".xml .resx .resw .plist .strings .stringsdict .xcstrings .tmx .tbx .ttx .mo .gmo .qm",
+    ".jsonl .ndjson .json5 .yaml .yml .toml .ini .conf .properties .ftl .rc",
+    ".resx .resw .plist .stringsdict .tmx .tbx .ttx .mo .gmo .qm",
     ".html .htm .xhtml .svg .md .markdown .mdx .rst .adoc .tex .ipynb .js .jsx .tsx .vue .php .py",
     ".csv .tsv .xls .xlsx .xlsm .ods .doc .docx .odt .rtf .pdf .ppt .pptx .odp .epub .idml .zip",
     ".srt .vtt .ass .ssa .sbv .ttml",

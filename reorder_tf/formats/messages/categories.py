@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from reorder_tf.text.languages import base_code, tag_of
 
-_NAMES = ("zero", "one", "two", "few", "many", "other")
+CATEGORIES = ("zero", "one", "two", "few", "many", "other")
 _SAMPLES = (*range(201), 1_000, 1_000_000, Decimal("0.5"), Decimal("1.5"), Decimal("2.1"))
 
 
@@ -30,6 +30,6 @@ def categories_of(language: str, is_ordinal: bool = False) -> tuple[Category, ..
     rule = locale.ordinal_form if is_ordinal else locale.plural_form
     return tuple(
         Category(name, tuple(count for count in _SAMPLES if rule(count) == name))
-        for name in _NAMES
+        for name in CATEGORIES
         if name in rule.tags or name == "other"
     )

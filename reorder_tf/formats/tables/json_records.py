@@ -63,7 +63,10 @@ def _records(path: Path, line: int, text: str, is_whole: bool = False) -> Iterat
         array, is_first = _array_in(value) if is_document else None, False
         # A resource file may well have the keys `English` and `German` among others.
         if is_document and not array and sum(not is_note(key) for key in _fields(value)) > 2:
-            raise InputError(f"{path} maps keys to values, and holds no array of pairs. {_ADVICE}.")
+            raise InputError(
+                f"{path} maps keys to values, and holds no array of pairs. {_ADVICE}, "
+                "or give an app's two resource files with --source and --target."
+            )
         yield from enumerate(array, 1) if array else [(line, value)]
 
 

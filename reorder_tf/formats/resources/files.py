@@ -1,0 +1,39 @@
+"""Opens a resource file of one language, and tells which language that is."""
+
+import re
+from pathlib import Path
+
+from reorder_tf.formats.lines import ending_of
+from reorder_tf.formats.resources.android import AndroidResource
+from reorder_tf.formats.resources.apple_strings import AppleStrings
+from reorder_tf.formats.resources.json_file import JsonResource
+from reorder_tf.formats.resources.texts import Resource
+from reorder_tf.text.languages import is_widely_known, known_tag
+
+RESOURCES: dict[str, type[Resource]] = {
+    **dict.fromkeys((".json", ".arb"), JsonResource),
+    ".xml": AndroidResource,
+    ".strings": AppleStrings,
+}
+# In a file's own name, three letters are more often a word, such as `app`.
+_SUBTAGS = r"(?:[-_][A-Z][a-z]{3})?(?:[-_](?:[A-Za-z]{2}|\d{3}))?"
+_IN_NAME = re.compile(rf"(?:^|[._-])([a-z]{{2}}{_SUBTAGS})$")
+_IN_FOLDER = re.compile(rf"values-([a-z]{{2,3}}{_SUBTAGS})(?:-.*)?|(.+)\.lproj|([a-z]{{2}}{_SUBTAGS})")
+
+
+def are_resources(*paths: Path) -> bool:
+    """One ending alone does not tell: beside train.eng, train.arb is Arabic."""
+    return all(ending_of(path) in RESOURCES for path in paths)
+
+
+def open_resource(path: Path, encoding: str) -> Resource:
+    """Its ending is one of `RESOURCES`."""
+    return RESOURCES[ending_of(path)](path, encoding)
+
+
+def language_of_resource(path: Path) -> str:
+    """As in values-pt-rBR/strings.xml, de.lproj/Main.strings, de/menu.json and app_de.arb, or nothing."""
+    folder = re.sub(r"(?<=-)(?:r(?=[A-Z]{2})|b\+)", "", path.absolute().parent.name).replace("+", "-")
+    places = _IN_FOLDER.fullmatch(folder), _IN_NAME.search(Path(path.name.removesuffix(".gz")).stem)
+    tags = (known_tag(found[found.lastindex or 0]) for found in places if found)
+    return next((tag for tag in tags if tag and is_widely_known(tag)), "")

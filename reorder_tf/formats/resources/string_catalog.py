@@ -1,0 +1,108 @@
+"""Xcode's string catalogs (.xcstrings), which hold all of an app's languages and a state for each text."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from reorder_tf.errors import InputError
+from reorder_tf.formats.catalogues.entries import Entry
+from reorder_tf.formats.messages.categories import CATEGORIES
+from reorder_tf.formats.resources.json_tree import JsonTree, Node
+from reorder_tf.formats.resources.texts import Key, Steps, Text, origins
+
+_UNIT = "stringUnit"
+
+
+class StringCatalog:
+    """A key's steps are the entry's name, and the way from its localization to a unit or a plural."""
+
+    def __init__(self, path: Path, encoding: str) -> None:
+        self.path, self._tree = path, JsonTree(path, encoding)
+        self.source_language, strings = (
+            self._tree.root.text_at("sourceLanguage"),
+            self._tree.root.at("strings"),
+        )
+        if not (self.source_language and strings and strings.written == "{"):
+            raise InputError(f"{path} is no string catalog: it lacks `sourceLanguage` or `strings`.")
+        self._entries = {
+            name: entry
+            for name, entry in strings.members.items()
+            if not ((wanted := entry.at("shouldTranslate")) and wanted.value is False)
+            and entry.text_at("extractionState") != "stale"
+        }
+        self.sources: dict[Key, Text] = {}
+        for name, entry in self._entries.items():
+            own = self._texts(name, self.source_language)
+            is_own_text = not (own or entry.at("localizations", self.source_language, "stringSet"))
+            self.sources |= {Key((name,)): Text(entry.line, name)} if is_own_text else own
+
+    @property
+    def languages(self) -> list[str]:
+        """Those that it is translated into, as it writes them."""
+        found = (entry.at("localizations") for entry in self._entries.values())
+        names = dict.fromkeys(language for node in found if node for language in node.members)
+        return [str(language) for language in names if language != self.source_language]
+
+    def translations(self, language: str) -> dict[Key, Text]:
+        """Xcode copies the source into a unit that it calls new, and here that is blank."""
+        texts = {key: text for name in self._entries for key, text in self._texts(name, language).items()}
+        return {
+            key: text._replace(text="") if self._is_copy(key, text, language) else text
+            for key, text in texts.items()
+        }
+
+    def state(self, key: Key, language: str) -> str:
+        return self._tree.root.text_at(*_steps_of(key, language), "state")
+
+    def put(self, key: Key, language: str, text: str, state: str) -> None:
+        """Raises ValueError if the entry is not laid out as Xcode does it."""
+        tree, steps = self._tree, _steps_of(key, language)
+        if not tree.root.at(*steps[:4]):
+            # A copy of the source's has its substitutions' numbers and types, in their places.
+            own = tree.root.at(*steps[:3], self.source_language)
+            others = tree.root.at(*steps[:3])
+            later = [name for name in (others.members if others else ()) if str(name) > language]
+            tree.add(steps[:4], own.value if own else {}, later)
+            for way, node in (tree.root.at(*steps[:4]) or Node(0, "", "", "", "")).strings():
+                if way[-2:] == (_UNIT, "state"):
+                    tree.set_text(node, "new")
+        if key.form and not tree.root.at(*steps[:-1]):
+            tree.add(steps[:-1], {}, [form for form in CATEGORIES if form > key.form])
+        tree.add(steps, {"state": state, "value": text})
+
+    def saved(self) -> bytes:
+        return self._tree.saved()
+
+    def _is_copy(self, key: Key, text: Text, language: str) -> bool:
+        source = self.sources.get(key) or self.sources.get(key._replace(form="other"))
+        return self.state(key, language) == "new" and source is not None and text.text == source.text
+
+    def _texts(self, name: str, language: str) -> dict[Key, Text]:
+        localization = self._entries[name].at("localizations", language)
+        return {
+            _key_of((name, *way[:-2])): Text(node.line, node.text or "")
+            for way, node in (localization.strings() if localization else ())
+            if way[-2:] == (_UNIT, "value")
+        }
+
+
+def catalog_entries(path: Path, encoding: str) -> Iterator[Entry]:
+    """Those of every language."""
+    catalog = StringCatalog(path, encoding)
+    for language in catalog.languages:
+        targets = catalog.translations(language)
+        for key, origin in origins(catalog.sources, language, targets).items():
+            if key in targets:
+                source, (line, target) = catalog.sources[origin].text, targets[key]
+                needs_review = catalog.state(key, language) != "translated"
+                languages = catalog.source_language, language
+                yield Entry(line, languages, source, target, needs_review, key.context(source))
+
+
+def _key_of(steps: Steps) -> Key:
+    is_form = steps[-3:-1] == ("variations", "plural") and steps[-1] in CATEGORIES
+    return Key((*steps[:-1], ""), str(steps[-1])) if is_form else Key(steps)
+
+
+def _steps_of(key: Key, language: str) -> Steps:
+    name, *way = (*key.steps[:-1], key.form) if key.form else key.steps
+    return "strings", name, "localizations", language, *way, _UNIT

@@ -1,0 +1,102 @@
+"""What all resource files offer, and which text of a source each translation is made from."""
+
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple, Protocol, Self
+
+from reorder_tf.formats.messages.categories import CATEGORIES, categories_of
+from reorder_tf.formats.placeholders import same_placeholders
+
+Steps = tuple[str | int, ...]  # Names, and places in arrays.
+
+
+class Key(NamedTuple):
+    """`form` is a plural category, or empty. A plural's forms share their `steps`."""
+
+    steps: Steps
+    form: str = ""
+
+    def __str__(self) -> str:
+        return ".".join(map(str, self.steps)) + self.form
+
+    @property
+    def later_forms(self) -> list["Key"]:
+        """Those that follow it in CLDR's order."""
+        return [self._replace(form=form) for form in CATEGORIES[CATEGORIES.index(self.form) + 1 :]]
+
+    def context(self, source: str) -> str:
+        """The memory's. A key that is its own source says nothing more."""
+        return "" if str(self) == source else str(self)
+
+
+class Text(NamedTuple):
+    line: int
+    text: str
+
+
+Texts = Mapping[Key, Text]
+
+
+class Resource(Protocol):
+    """A file in one language. Bad input raises InputError."""
+
+    language: str  # Empty if its content does not tell.
+
+    def __init__(self, path: Path, encoding: str) -> None: ...
+
+    @property
+    def texts(self) -> Texts:
+        """All that it was read with and that is meant to be translated, in order."""
+
+    def put(self, key: Key, text: str, source: Self, origin: Key) -> None:
+        """Sets or adds a text, after the pattern of the source's `origin`. Raises ValueError to refuse."""
+
+    def saved(self, language: str) -> bytes:
+        """In UTF-8. A `language` replaces the one that it states."""
+
+
+def origins(sources: Texts, language: str, targets: Collection[Key] = ()) -> dict[Key, Key]:
+    """Each key of a translation, with the key to translate for it. Plurals gain the language's forms.
+
+    A plural that the `targets` have begun keeps their forms, and takes none that only the source needs.
+    """
+    begun, found = {key.steps for key in targets if key.form}, {}
+    for key in sources:
+        other = key._replace(form="other")
+        if not (key.form and _is_plural(other, sources)):
+            found[key] = key
+        elif key == other:
+            found |= _forms(other, sources, language, targets if key.steps in begun else sources)
+    return found
+
+
+def unlike_arrays(sources: Texts, targets: Texts) -> set[Key]:
+    """The keys in arrays that have two lengths, whose items therefore cannot be matched."""
+    lengths = [dict(place for key in texts for place in _places(key)) for texts in (sources, targets)]
+    unlike = {array for array, last in lengths[0].items() if lengths[1].get(array, last) != last}
+    return {key for key in sources if any(array in unlike for array, _ in _places(key))}
+
+
+def _is_plural(other: Key, sources: Texts) -> bool:
+    """A key such as `type_other` is none if it stands alone, and its text has no count."""
+    if other not in sources:
+        return False
+    forms = sum(other._replace(form=form) in sources for form in CATEGORIES)
+    return forms > 1 or not same_placeholders(sources[other].text, "")
+
+
+def _forms(other: Key, sources: Texts, language: str, kept: Collection[Key]) -> Iterator[tuple[Key, Key]]:
+    is_ordinal = str(other.steps[-1]).endswith("_ordinal_")  # As i18next names them.
+    counts = {category.name: category.counts for category in categories_of(language, is_ordinal)}
+    for key in (other._replace(form=form) for form in CATEGORIES):
+        if key.form in counts or key in kept:
+            # `One file` will not do for a form that also serves 0 or 21.
+            is_wide = key.form != "other" and len(counts.get(key.form, ())) > 1
+            fits = key in sources and (
+                not is_wide or same_placeholders(sources[key].text, sources[other].text)
+            )
+            yield key, key if fits else other
+
+
+def _places(key: Key) -> Iterator[tuple[Steps, int]]:
+    return ((key.steps[:depth], step) for depth, step in enumerate(key.steps) if isinstance(step, int))

@@ -92,8 +92,9 @@ def _corpus(plan: Plan, runner: Runner) -> Corpus:
         return (
             runner.reuse(plan.corpus, "corpus") if given == kept else runner.run(Refresh(plan.corpus, *given))
         )
-    corpus = runner.run(CleanCorpus(plan.text, plan.rules, plan.parent, bool(plan.config.links)))
-    most = plan.config.train_pairs
+    config = plan.config
+    corpus = runner.run(CleanCorpus(plan.text, plan.rules, plan.parent, bool(config.links), config.letters))
+    most = config.train_pairs
     return runner.run(Subset(corpus, most)) if most and most < corpus.size else corpus
 
 

@@ -33,6 +33,7 @@ _METAVARS = {
     "dir": "DIR",
     "from": "DIR",
     "limit": "MINUTES",
+    "letters": "SIGNS",
 }
 
 

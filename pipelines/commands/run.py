@@ -26,6 +26,7 @@ from reorder_tf.formats.lines import read_lines
 KEYS = (
     *CORPUS_KEYS,
     *SPLIT_KEYS,
+    "letters",
     "links",
     "classes",
     "treebank",
@@ -66,6 +67,7 @@ def main(given: Namespace) -> None:
         print_lines(_samples(Corpus(paths["corpus"][-1], ""), Evaluation(paths["evaluate"][0], "")))
     pairs, dropped = summary["pairs"], paths["corpus"][0] / "dropped.tsv"
     print_lines([f"Pairs: {pairs['read']:,} read, {pairs['kept']:,} kept, {pairs['train']:,} for training"])
+    print_lines(f"Letters of the {side}: {' '.join(own)}" for side, own in summary.get("letters", {}).items())
     if pairs["dropped"] and dropped.exists():
         print_lines([f"Dropped lines: {dropped}"])
     print_lines([*outcome(summary), f"Summary: {config.home / SUMMARY}"])

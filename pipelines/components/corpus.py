@@ -1,6 +1,6 @@
 """The corpus stage: clean pairs with stable numbers, the splits, and each dropped line with its reason."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -19,10 +19,12 @@ from reorder_tf.formats.pairs import Pair
 from reorder_tf.runtime.progress import progress
 from reorder_tf.runtime.sampling import spread_sample
 from reorder_tf.runtime.storage import remove, write_json
+from reorder_tf.text.letters import letters_by_side
 from reorder_tf.text.rule_table import rules_for
 from reorder_tf.text.rules import Splitter, TextRules
 
 _RULES_SAMPLE, _TINY = 20_000, 1000
+_SIDES = ("source", "target")
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class CleanCorpus(Component[Corpus]):
     rules: tuple[TextRules, TextRules] | None = None  # Those of a model that is continued or fine-tuned.
     parent: Parent | None = None
     has_links: bool = False  # The user's own count characters as words, and cover no replayed pair.
+    letters: str | None = None  # None if they are to be learnt.
 
     def build(self, into: Path, context: Context) -> Facts:
         raw, cleaned = into / "read", into / "cleaned"
@@ -71,6 +74,9 @@ class CleanCorpus(Component[Corpus]):
                 f"Only {train} pairs are left to train on. "
                 "The vocabulary shrinks to fit, and translations will be poor."
             )
+        letters = {side: own.letters for side, own in zip(_SIDES, rules, strict=True) if own.letters}
+        if self.letters is not None and set(self.letters) != set().union(*letters.values()):
+            warnings.append("--letters has no effect: a model that is fine-tuned keeps its parent's.")
         remove(raw)
         remove(cleaned)
         lost = sorter.reasons.total()
@@ -79,6 +85,7 @@ class CleanCorpus(Component[Corpus]):
         sizes = {split: len(pairs) for split, pairs in sorter.splits.items()}
         return {
             **({"parent": self.parent.name} if self.parent else {}),
+            **({"letters": letters} if letters else {}),
             "pairs": {**counts, **sizes},
             "dropped": sorter.reasons,
             "overlap": sorter.overlap,
@@ -86,11 +93,17 @@ class CleanCorpus(Component[Corpus]):
         }
 
     def _fitting_rules(self, sample: list[Raw]) -> tuple[TextRules, TextRules]:
-        (source, target), pretokenized = self.text.languages, self.text.data.pretokenized
-        return (
-            rules_for(source, pretokenized, [row.source for row in sample], not self.has_links),
-            rules_for(target, pretokenized, [row.target for row in sample], not self.has_links),
+        sides = [row.source for row in sample], [row.target for row in sample]
+        letters: Sequence[str | None] = (
+            letters_by_side(self.letters, sides)
+            if self.letters and not self.has_links
+            else [self.letters] * 2
         )
+        source, target = (
+            rules_for(language, self.text.data.pretokenized, side, not self.has_links, own)
+            for language, side, own in zip(self.text.languages, sides, letters, strict=True)
+        )
+        return source, target
 
     def _suspicions(self, raw: Path) -> list[str]:
         shards = (

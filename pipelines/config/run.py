@@ -20,6 +20,7 @@ from reorder_tf.settings import (
     Variant,
 )
 from reorder_tf.text.languages import AUTO
+from reorder_tf.text.letters import checked_letters
 
 EXAMPLE_LANGUAGES = "en", "fa"
 RULINGS = ("memory", "glossary", "forget", "remember", "protect")  # These change what stays in force.
@@ -137,6 +138,9 @@ class Config(Settings):
         ge=16,
         le=64_000,
         description="Subword pieces on each side. By default it grows with the corpus.",
+    )
+    letters: Annotated[str, AfterValidator(checked_letters)] | None = Field(
+        None, description="Signs that a language writes as letters, such as `+'`. By default they are learnt."
     )
     tokenize: str | None = Field(
         None, description="sacreBLEU's tokeniser. By default it suits the target text."

@@ -39,7 +39,7 @@ def main(workdir: Path, output: Path, epochs: int, config: str | None = None) ->
         shuffle=False,  # The reader has shuffled them.
         callbacks=[
             DevScores(codec, preorderer, sources, references),
-            keras.callbacks.EarlyStopping("bleu", mode="max", patience=3, restore_best_weights=True),
+            keras.callbacks.EarlyStopping("chrf", mode="max", patience=3, restore_best_weights=True),
         ],
     )
 

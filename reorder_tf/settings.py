@@ -89,7 +89,7 @@ class TrainSettings(Settings):
     patience: int | None = Field(
         None,
         ge=1,
-        description="In place of the planned schedule, halve the rate when dev BLEU stalls, and stop after "
+        description="In place of the planned schedule, halve the rate when dev chrF stalls, and stop after "
         "this many stalls in a row, or halvings.",
     )
     batch_tokens: int | None = Field(

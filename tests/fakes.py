@@ -30,12 +30,12 @@ def without_dev_check(patch):
 
     scores = count(1)
 
-    def bleu(self):
+    def quick_scores(self):
         self.translations = list(self.references)
-        return next(scores)
+        return dict.fromkeys(("bleu", "chrf"), next(scores))
 
     patch.setattr("reorder_tf.training.callbacks.DevScores.set_model", lambda *_: None)
-    patch.setattr("reorder_tf.training.callbacks.DevScores.bleu", bleu)
+    patch.setattr("reorder_tf.training.callbacks.DevScores.quick_scores", quick_scores)
 
 
 def without_steps(patch):

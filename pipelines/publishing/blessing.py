@@ -6,14 +6,15 @@ from typing import NamedTuple
 from pipelines.artifacts import SPLIT_NAMES, Corpus, Evaluation
 from pipelines.store.origin import Origin
 from reorder_tf.errors import InputError
-from reorder_tf.evaluation.scores import bleu
+from reorder_tf.evaluation.scores import score
 from reorder_tf.runtime.progress import say
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
 from reorder_tf.text.languages import differ
 
-# Below these, chance decides which of two models has the higher BLEU.
-LEAST_DEV_PAIRS, LEAST_BLEU = 100, 5.0
-MOST_FORGOTTEN = 0.5  # The BLEU that a fine-tuning may lose on its parent's dev text.
+# Below these, chance decides which of two models has the higher chrF.
+LEAST_DEV_PAIRS, LEAST_CHRF = 100, 10.0
+LEAST_BLEU = 5.0  # Of a model for the same languages. Any text in the same script gets some chrF.
+MOST_FORGOTTEN = 0.5  # The chrF that a fine-tuning may lose on its parent's dev text.
 
 
 class Candidate(NamedTuple):
@@ -24,8 +25,8 @@ class Candidate(NamedTuple):
     corpus: Corpus
     tokenize: str
 
-    def bleu(self, split: str) -> float:
-        return self.evaluation.facts["network_scores"][split]["bleu"]
+    def chrf(self, split: str) -> float:
+        return self.evaluation.facts["network_scores"][split]["chrf"]
 
 
 def objection(candidate: Candidate, served: Path | None) -> str | None:
@@ -49,23 +50,22 @@ def _doubt(candidate: Candidate, served: Path) -> str | None:
         )
     if (pairs := len(candidate.corpus.pairs("dev"))) < LEAST_DEV_PAIRS:
         return f"a dev set of {pairs} pair(s) is too small to tell it from {version}"
-    if (ours := candidate.bleu("dev")) < LEAST_BLEU:
-        return f"its dev BLEU of {ours:.2f} is too low to tell it from {version}"
+    if (ours := candidate.chrf("dev")) < LEAST_CHRF:
+        return f"its dev chrF of {ours:.2f} is too low to tell it from {version}"
     rival = _scores_of(served, candidate)
-    for split, theirs in rival.items():
-        if (ours := candidate.bleu(split)) < theirs - (MOST_FORGOTTEN if "earlier" in rival else 0):
+    for split, scores in rival.items():
+        ours, theirs = candidate.chrf(split), scores["chrf"]
+        if ours < theirs - (MOST_FORGOTTEN if "earlier" in rival else 0):
             return (
-                f"its {SPLIT_NAMES[split].lower()} BLEU of {ours:.2f} is below the {theirs:.2f} of {version}"
+                f"its {SPLIT_NAMES[split].lower()} chrF of {ours:.2f} is below the {theirs:.2f} of {version}"
             )
-    if rival["dev"] < LEAST_BLEU and not all((*own.languages, *other.languages)):
-        return (
-            f"{version} scores only {rival['dev']:.2f} on this dev set, and may be for another language pair"
-        )
+    if (bleu := rival["dev"]["bleu"]) < LEAST_BLEU and not all((*own.languages, *other.languages)):
+        return f"{version} scores only {bleu:.2f} BLEU on this dev set, and may be for another language pair"
     return None
 
 
-def _scores_of(served: Path, candidate: Candidate) -> dict[str, float]:
-    """Its network's BLEU on the candidate's dev text, and on a parent's part of that."""
+def _scores_of(served: Path, candidate: Candidate) -> dict[str, dict[str, float]]:
+    """Its network's BLEU and chrF on the candidate's dev text, and on a parent's part of that."""
     start_tensorflow()
     from reorder_tf.serving.translator import Translator
 
@@ -74,5 +74,5 @@ def _scores_of(served: Path, candidate: Candidate) -> dict[str, float]:
     for split in filter(candidate.corpus.pairs, ("earlier", "dev")):
         sources, references = candidate.corpus.held_out(split)
         translations = [answer["translation"] for answer in translator.search(sources, memory=False)]
-        scores[split] = bleu(translations, references, candidate.tokenize)
+        scores[split] = score(translations, references, candidate.tokenize, ("bleu", "chrf"))
     return scores

@@ -33,6 +33,14 @@ def _with_loss_scale(checkpoint: Stored) -> Stored:
     return header, {**arrays, f"state{len(arrays) - header['best']}": np.array((2**15, 0), np.float32)}
 
 
+def _chosen_by_chrf(checkpoint: Stored) -> Stored:
+    """Format 2 chose by BLEU, so the next epoch sets the mark, unless the score was perfect."""
+    header, arrays = checkpoint
+    position = dict(header["position"])
+    position["best_chrf"] = 100.0 if position.pop("best_bleu") > 99.99 else -1.0
+    return {**header, "position": position}, arrays
+
+
 def signatures(stored: Mapping[str, Any]) -> dict[str, Any]:
     """An export of format 1 has no memory, and so no signature without it."""
     return {"search_without_memory": stored["search"], **stored}
@@ -51,7 +59,7 @@ def as_draft(answer: Record) -> Record:
 
 
 CODEC = {1: _without_lexicon, 2: lambda codec: {"inflections": None, **codec}}
-CHECKPOINT = {1: _with_loss_scale}
+CHECKPOINT = {1: _with_loss_scale, 2: _chosen_by_chrf}
 DESCRIPTION = {
     1: lambda description: {"languages": ("", ""), **description},
     2: lambda description: {**description, "has_exact_memory": False},

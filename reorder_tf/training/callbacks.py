@@ -6,10 +6,12 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from reorder_tf.evaluation.scores import bleu, score
+from reorder_tf.evaluation.scores import score
 from reorder_tf.graph.translation import TranslationGraph
 from reorder_tf.preorder import Preorderer
 from reorder_tf.text.codec import Codec
+
+_QUICK = ("bleu", "chrf")
 
 
 class DevScores(keras.callbacks.Callback):
@@ -41,9 +43,10 @@ class DevScores(keras.callbacks.Callback):
         if logs is not None:
             logs.update({name: scores[name] for name in ("bleu", "ter", "chrf")})
 
-    def bleu(self) -> float:
-        """BLEU alone, which takes far less time than TER."""
-        return bleu(self._translate(), self.references, self._tokenize)
+    def quick_scores(self) -> dict[str, float]:
+        """`bleu` and `chrf`, which take far less time than TER."""
+        scores = score(self._translate(), self.references, self._tokenize, _QUICK)
+        return {name: scores[name] for name in _QUICK}
 
     def _translate(self) -> list[str]:
         answers = self._graph.best(tf.constant(list(self.sources)), beam=1, length_penalty=0.0)

@@ -12,7 +12,7 @@ from reorder_tf.runtime.progress import warn
 from reorder_tf.runtime.storage import DamageError, read_arrays, write_arrays
 from reorder_tf.training.schedule import Position
 
-FORMAT = 2
+FORMAT = 3
 
 
 def save_checkpoint(

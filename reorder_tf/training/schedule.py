@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from reorder_tf.settings import TrainSettings
 from reorder_tf.training.step import Rates
 
-_PERFECT_BLEU = 99.99
+_PERFECT_CHRF = 99.99
 _DECAYING = 0.7  # The share of a planned run over which the rate falls to nothing.
-_NOISE = 0.9
+_NOISE = 0.95
 _PACE_EPOCHS = 5
 
 
@@ -19,7 +19,7 @@ class Position:
     batch: int = 0  # Within the epoch.
     step: int = 0
     seconds: float = 0.0
-    best_bleu: float = -1.0
+    best_chrf: float = -1.0
     stalls: int = 0  # Epochs since the best.
     halvings: int = 0
     history: list[dict[str, float]] = field(default_factory=list)
@@ -59,15 +59,15 @@ class Position:
         """Returns whether this epoch's model is the one to keep."""
         self.epoch, self.batch = self.epoch + 1, 0
         self.history.append({"epoch": self.epoch, "step": self.step, "seconds": self.seconds, **figures})
-        if figures["bleu"] > self.best_bleu:
-            self.best_bleu, self.stalls = figures["bleu"], 0
+        if figures["chrf"] > self.best_chrf:
+            self.best_chrf, self.stalls = figures["chrf"], 0
         elif settings.patience and self.step > 2 * settings.warmup_steps:
             self.stalls += 1
             self.halvings += self.stalls % 2 == 0
-        # On a dev set of the usual size, the noise in BLEU exceeds what the last epochs gain.
-        return figures["bleu"] >= self.best_bleu * (1 if settings.patience else _NOISE)
+        # On a dev set of the usual size, the noise in chrF exceeds what the last epochs gain.
+        return figures["chrf"] >= self.best_chrf * (1 if settings.patience else _NOISE)
 
     def finished(self, settings: TrainSettings, epochs: int) -> bool:
         stalled = settings.patience is not None and max(self.stalls, self.halvings) >= settings.patience
         out_of_time = not self.batch and self.time_spent(self.seconds) >= 1
-        return self.epoch >= epochs or stalled or out_of_time or self.best_bleu > _PERFECT_BLEU
+        return self.epoch >= epochs or stalled or out_of_time or self.best_chrf > _PERFECT_CHRF

@@ -125,7 +125,7 @@ class Trainer:
 
     def _check_dev(self) -> dict[str, float]:
         dev, step = self._dev, self.position.step
-        scores = {"bleu": mean_over_workers(self._strategy, dev.bleu())}
+        scores = {name: mean_over_workers(self._strategy, own) for name, own in dev.quick_scores().items()}
         self._board.scalars("dev", scores, step)
         self._board.samples(zip(dev.sources, dev.translations, dev.references, strict=True), step)
         inputs, labels, _ = self._example
@@ -176,7 +176,8 @@ class Trainer:
         ahead = f"{'at most' if settings.patience else 'about'} {left} left"
         planned = f"at most {self.plan.epochs}" if position.limit else self.plan.epochs
         say(
-            f"Epoch {position.epoch} of {planned}: dev BLEU {figures['bleu']:.1f} "
-            f"(best {position.best_bleu:.1f}), {figures['tokens_per_second']:,.0f} tokens/s, "
+            f"Epoch {position.epoch} of {planned}: dev BLEU {figures['bleu']:.1f}, "
+            f"chrF {figures['chrf']:.1f} (best {position.best_chrf:.1f}), "
+            f"{figures['tokens_per_second']:,.0f} tokens/s, "
             + ("done" if position.finished(settings, self.plan.epochs) else ahead)
         )

@@ -1,5 +1,6 @@
 """When an export replaces the version being served."""
 
+import json
 import shutil
 import signal
 import subprocess
@@ -51,8 +52,23 @@ def test_a_better_model_becomes_version_2_and_a_worse_one_is_not_pushed(run):
     assert run(3).startswith("Pushed")
     assert run(6) == f"Pushed: {Path('base/2').absolute()}"
     assert "already version 2" in run(6)
-    assert run(4).startswith("Not pushed, because its dev BLEU")
+    assert run(4).startswith("Not pushed, because its dev chrF")
     assert served() == ["1", "2"]
+
+
+def test_chrf_decides_where_bleu_disagrees(run, monkeypatch):
+    def search(self, texts, search=fakes._Translator.search, **_):
+        space = " " if self._epochs == 2 else ""  # The better model joins its words.
+        return [own | {"translation": own["translation"].replace(" ", space)} for own in search(self, texts)]
+
+    def dev_bleu():
+        return json.loads(Path("work/en-fa/summary.json").read_bytes())["scores"]["dev"]["bleu"]
+
+    monkeypatch.setattr(fakes._Translator, "search", search)
+    run(2)
+    served_bleu = dev_bleu()
+    assert run(100).startswith("Pushed")
+    assert dev_bleu() < served_bleu
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ PATIENT = TrainSettings(learning_rate=1, warmup_steps=10, patience=4)
 
 def after(scores, settings):
     position = Position(step=100)
-    return position, [position.close_epoch({"bleu": score}, settings) for score in scores]
+    return position, [position.close_epoch({"chrf": score}, settings) for score in scores]
 
 
 def test_the_planned_rate_rises_holds_and_falls_to_nothing():
@@ -48,7 +48,7 @@ def test_a_time_limit_ends_the_run_and_the_forecast():
     position.allow(5, 200)
     assert position.time_spent(110) == 0.5
     for position.seconds in (70, 100, 130):
-        position.close_epoch({"bleu": 1}, PLANNED)
+        position.close_epoch({"chrf": 1}, PLANNED)
     assert (position.seconds_left(5), position.seconds_left(50)) == (60, 80)
     assert not position.finished(PLANNED, 50)
     position.seconds = 210
@@ -68,3 +68,9 @@ def test_the_allowance_leaves_time_for_the_export_and_the_other_members(monkeypa
     monkeypatch.setattr("time.monotonic", lambda: 160)
     assert Deadline(10, 100, 2, 60_000).allowance(10) == (600 - 60 - 40) / 2
     assert Deadline(1, 0).allowance(10) == 6
+
+
+def test_chrf_chooses_the_epoch_whatever_bleu_says():
+    position = Position(step=100)
+    epochs = [{"bleu": 1, "chrf": 30}, {"bleu": 8, "chrf": 20}, {"bleu": 0, "chrf": 31}]
+    assert [position.close_epoch(figures, PATIENT) for figures in epochs] == [True, False, True]

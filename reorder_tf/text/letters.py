@@ -17,8 +17,9 @@ _NEVER = SYNTAX_CHARACTERS + "[]\\.,"
 _LEAST_WORDS, _LEAST_SHARE, _LEAST_USES = 10, 0.01, 0.25
 
 _LOWER = r"[\p{Ll}\p{M}]"
-_QUOTATION = regex.compile(r"(?<![\pL\pM])['‘](\pL.*?)['’](?![\pL\pM])")
-# Where punctuation does not stand. An apostrophe inside a word is a letter in any language.
+_QUOTATION = regex.compile(r"(?<![\pL\pM])['‘](\pL.{0,300}?)['’](?![\pL\pM])")
+_INNER_APOSTROPHE = regex.compile(rf"(?<=[\pL\pM])[{_APOSTROPHES}](?=\pL)")  # A letter in any language.
+# Where punctuation does not stand.
 _AS_LETTER = regex.compile(
     rf"(?<={_LOWER}\pN?)\pN"
     rf"|(?<=[\pL\pM][+:]?)[{_APOSTROPHES}](?!\pL)|(?<![\pL\pM\pN])[{_APOSTROPHES}](?=\pL)"
@@ -38,7 +39,7 @@ def checked_letters(signs: str) -> str:
 
 def learn_letters(sample: Sequence[str]) -> str:
     """The signs that `sample`, which has no spans, uses as letters."""
-    uses = Counter("".join(sample))
+    uses = Counter(_INNER_APOSTROPHE.sub("", " ".join(sample)))
     as_letter, in_words, words = _evidence(sample)
     found = [
         sign

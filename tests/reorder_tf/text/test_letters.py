@@ -30,6 +30,7 @@ def made_up(vowels="aeiou", shape="{}"):
         (made_up(["a¹", "a²"]), "²¹"),
         (made_up(shape="{}'"), "'’"),
         (made_up(shape="’{}"), "'’"),
+        (made_up(shape="{0}'{0}'{0}'{0}'{0}'"), "'’"),
         (made_up(["a", "+", "a:"], "{}'"), "'+:’"),
     ],
 )

@@ -18,6 +18,7 @@ from reorder_tf.serving.trained import TrainedModel
 from reorder_tf.serving.tuning import tune
 from reorder_tf.serving.versions import DESCRIPTION, FORMAT
 from reorder_tf.settings import DecodeSettings
+from reorder_tf.text.alphabet import unusual_letters
 
 _WARM_UP_TEXT = "a b 1. c"
 _DEFAULT_OUTPUTS = ("translation", "score", "status", "origin", "confidence", "warnings")
@@ -63,9 +64,8 @@ def write_export(
     penalty = tune(graph, dev, decoding)
     decoding = DecodeSettings(beam=decoding.beam, length_penalty=penalty)
     _save(graph, directory, decoding.beam, penalty)
-    write_json(
-        directory / DESCRIPTION, {"format": FORMAT, **decoding.model_dump(), "languages": list(languages)}
-    )
+    described = {"languages": list(languages), "letters": unusual_letters(codec)}
+    write_json(directory / DESCRIPTION, {"format": FORMAT, **decoding.model_dump(), **described})
     row = {"text": _WARM_UP_TEXT, **decoding.model_dump(), "n_best": 1}
     requests = [_prediction_log("serving_default", {"text": _WARM_UP_TEXT}), _prediction_log("search", row)]
     write_tfrecords(directory / "assets.extra" / "tf_serving_warmup_requests", requests)

@@ -17,6 +17,7 @@ class Description(BaseModel):
     beam: int
     length_penalty: float
     languages: tuple[str, str]
+    letters: tuple[str, str] = "", ""  # Of each side, beyond ASCII.
     has_exact_memory: bool = True  # It reads contexts, and tells approved hits from drafts.
 
 

@@ -19,6 +19,7 @@ def test_the_server_the_translator_and_the_command_agree(
 ):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     texts = [source for source, _ in demo.test_pairs[:20]] + ["", "We sold <b>%d</b> zebras. Grüße!"]
+    texts.append("{n, plural, one {We sold the lamp.} other {We sold the lamps.}}")
     serve = [*command, "serve", "--model", demo.base.parent, "--port", "0"]
     with subprocess.Popen(serve, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as process:
         try:
@@ -35,6 +36,7 @@ def test_the_server_the_translator_and_the_command_agree(
     assert one_by_one == [row["translation"] for row in rows["predictions"]] == translator.translate(texts)
     assert one_by_one == cli("translate", "--model", demo.base, stdin="\n".join(texts)).lines
     assert (model["source"]["name"], model["target"]["name"]) == ("English", "Persian")
+    assert not model["source"]["letters"] and set("کتاب") < set(model["target"]["letters"])
     (lamp,) = translator.translate(["We sold the old lamp."])
     assert len(manual) >= 3 and all(lamp in json.dumps(answer, ensure_ascii=False) for answer in manual)
 

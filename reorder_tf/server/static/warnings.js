@@ -6,6 +6,17 @@ const PLAIN = new Map([
   ["unknown word", "The model has never seen"],
   ["untranslated word", "The translation may leave out"],
   ["rare word", "The model has seldom seen"],
+  ["term or plain word", "In a sentence of capitals, this may be the glossary's term or an ordinary word:"],
+  ["memory draft: approved for another context", "This wording was approved for another place in a program, where it may mean something else."],
+  ["memory draft: spacing or spelling differs", "The approved sentence is spaced or spelt a little differently."],
+  ["memory draft: case or closing punctuation differs", "The approved sentence has other capitals or ends differently, so its translation was adapted."],
+  ["memory draft: numbers, placeholders or tags differ", "The approved sentence has other numbers, placeholders or tags. Check the words around yours."],
+  ["memory draft: several translations are approved", "Several translations of this were approved. Check that this one fits."],
+  ["memory draft: put together from approved sentences", "Each sentence was approved alone, but nobody has seen them together."],
+  ["memory draft: export the model again to tell which hits are exact", "This model is too old to tell whether the approved sentence is exactly yours."],
+  ["like an approved sentence, whose numbers or placeholders do not fit", "A similar sentence was approved, but its numbers or placeholders do not fit yours."],
+  ["ICU message, left untranslated", "A message with plural forms or choices was left untranslated. Send it alone."],
+  ["not a valid ICU message, so its branches are left as they are", "This looks like a message with plural forms or choices, but it is malformed. They were left untranslated."],
   ["repetition", "The translation repeats itself, and the original does not."],
   ["low confidence", "Have a speaker check it before you use it."],
   ["long sentence, translated in stretches", "This sentence is long, so it was translated in parts. Shorter ones do better."],
@@ -16,7 +27,7 @@ const OMISSIONS = ["untranslated word"];
 
 export function parseWarnings(text = "") {
   return text.split("; ").filter(Boolean).map((whole) => {
-    const [, kind, listed] = whole.match(/^(.*?)(?:: (.*))?$/s);
+    const [, kind, listed] = PLAIN.has(whole) ? [whole, whole] : whole.match(/^(.*?)(?:: (.*))?$/s);
     return { whole, kind, words: listed?.split(", ") ?? [], isOmission: OMISSIONS.includes(kind) };
   });
 }
@@ -30,6 +41,7 @@ export function inPlainWords({ whole, kind, words }) {
 
 export function verdict({ origin, confidence }) {
   if (origin === "memory") return "This comes from the translation memory";
+  if (origin === "draft") return "A machine adapted this from the translation memory";
   if (confidence === undefined) return "The model does not say how sure it is";
   return `The model is ${confidence < 0.6 ? "unsure" : confidence < 0.75 ? "only partly sure" : "fairly sure"} of this`;
 }

@@ -82,7 +82,7 @@ def main(given: Namespace) -> None:
     try:
         listener = listen(given.host, given.port)
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "unknown name"
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "unknown name"
         raise InputError(
             f"Cannot listen on {given.host}, port {given.port} ({cause}). Give another --host or --port."
         ) from error

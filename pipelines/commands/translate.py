@@ -102,7 +102,7 @@ def main(given: Namespace) -> None:
 
 def _fill_file(given: Namespace, opener: Opener) -> None:
     if given.json or given.n_best > 1 or given.beam_options:
-        raise InputError("A catalogue takes one translation an entry: leave out --json, --n-best and --.")
+        raise InputError("This file takes one translation for each text: leave out --json, --n-best and --.")
     if format_of(given.output) not in (None, opener) or given.output.suffix.lower() in (".mo", ".gz"):
         raise InputError(f"The output is in the format of {given.input}, so it cannot be {given.output}.")
     export = find_export(given.model)

@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 
 import anyio
 
-from reorder_tf.formats.messages.search import Answer, Key, Search, search_all
+from reorder_tf.formats.messages.search import Answer, Key, Search, is_message
 from reorder_tf.server import limits
 from reorder_tf.server.metrics import Metrics
 from reorder_tf.server.refusal import Refusal, busy
@@ -30,10 +30,12 @@ class Call(NamedTuple):
     length_penalty: float | None = None
     n_best: int = 1
     memory: bool = True
+    in_context: bool = False  # As a file's texts are, even where the context is empty.
 
-    def __call__(self, keys: list[Key]) -> list[Answer]:
-        answers = search_all(self.search, keys, **{name: getattr(self, name) for name in self._fields[1:]})
-        return [answers[key] for key in keys]
+    def answer(self, keys: list[Key]) -> list[Answer]:
+        texts, contexts = map(list, zip(*keys, strict=True))
+        options = {name: getattr(self, name) for name in ("beam", "length_penalty", "n_best", "memory")}
+        return list(self.search(texts, **options, contexts=contexts if self.in_context else None))
 
 
 @dataclass(eq=False)
@@ -108,7 +110,7 @@ class Batcher:
         jobs, texts = dict.fromkeys(job for job, _ in rows), [text for _, text in rows]
         self._metrics.batch_texts.observe(len(rows))
         try:
-            answers = await asyncio.wrap_future(self._thread.submit(rows[0][0].call, texts))
+            answers = await asyncio.wrap_future(self._thread.submit(rows[0][0].call.answer, texts))
             for (job, _), answer in zip(rows, answers, strict=True):
                 job.answers.append(answer)
         except Exception as error:
@@ -133,7 +135,10 @@ class Queues:
     async def search(self, call: Call, texts: Sequence[str], contexts: Sequence[str] = ()) -> list[Answer]:
         if (size := size_of([*texts, *contexts])) > limits.MAX_TEXT_BYTES:
             raise Refusal(413, f"This is over {limits.MAX_TEXT_BYTES:,} bytes of text. Send it in parts.")
-        batcher = self._short if size <= limits.SHORT_REQUEST_BYTES else self._long
+        is_short = size <= limits.SHORT_REQUEST_BYTES and not any(
+            map(is_message, texts)
+        )  # It may branch much.
+        batcher = self._short if is_short else self._long
         return await batcher.search(call, list(zip_longest(texts, contexts, fillvalue="")), size)
 
     async def lend(self, call: Call, work: Callable[[Search], Result]) -> Result:

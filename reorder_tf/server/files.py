@@ -2,17 +2,20 @@
 
 import asyncio
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from reorder_tf.errors import InputError
-from reorder_tf.formats.filling.fill import Report, fill
+from reorder_tf.formats.documents.html.page import Html
+from reorder_tf.formats.documents.pieces import Damage
+from reorder_tf.formats.filling.fill import Report, fill, fill_gaps
+from reorder_tf.formats.filling.prose import ProseDocument
 from reorder_tf.formats.messages.search import Search
 from reorder_tf.server import limits
-from reorder_tf.server.batching import Call, Queues
+from reorder_tf.server.batching import Call, Queues, size_of
 from reorder_tf.server.models import Model
 from reorder_tf.server.refusal import Refusal, busy
 
@@ -54,7 +57,22 @@ class Files:
             report.warnings = [(line, words.replace(str(path), name)) for line, words in report.warnings]
             return translated, report
 
-        return await self._queues.lend(Call(model.search), filled)
+        return await self._queues.lend(Call(model.search, in_context=True), filled)
+
+    async def translate_html(self, model: Model, texts: Sequence[str]) -> list[str]:
+        """Pages or fragments. Much of it counts as an upload, since it fills the memory as one does."""
+
+        def filled(search: Search) -> list[str]:
+            try:
+                pages = [ProseDocument(Html(text)) for text in texts]
+            except Damage as damage:
+                raise Refusal(400, f"The HTML cannot be read: {damage}.") from None
+            gaps = [gap for page in pages for gap in page.gaps(model.languages)]
+            fill_gaps(gaps, search, model.languages[1], Report())
+            return [page.saved().decode() for page in pages]
+
+        with self.room() if size_of(texts) > limits.SHORT_HTML_BYTES else nullcontext():
+            return await self._queues.lend(Call(model.search), filled)
 
     def hold(self, download: Download) -> str:
         """Returns the token that fetches it."""

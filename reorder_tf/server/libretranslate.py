@@ -1,8 +1,7 @@
 """LibreTranslate's API. `model`, `details` and `report` are additions of ours."""
 
 import re
-from functools import partial
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
@@ -14,7 +13,8 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from reorder_tf.formats.filling.registry import FORMATS
-from reorder_tf.formats.messages.search import Answer, search_messages
+from reorder_tf.formats.messages.search import Answer
+from reorder_tf.formats.resources.drafts import drafts_path, drafts_table
 from reorder_tf.limits import MAX_BEAM, MAX_BYTES, OK
 from reorder_tf.server import limits
 from reorder_tf.server.batching import Call, size_of
@@ -109,10 +109,10 @@ async def translate(request: Request) -> Response:
     if len(texts) > limits.MAX_TEXTS or any(size_of([text]) > MAX_BYTES for text in texts):
         raise Refusal(413, f"Send at most {limits.MAX_TEXTS:,} texts, of up to {MAX_BYTES:,} bytes each.")
     if asked.format == "html":
-        answers = [await _html(request, model, text) for text in texts]
+        pages = await request.state.files.translate_html(model, texts)
+        answers = [{"translation": page, "status": OK} for page in pages]
     else:
-        work = partial(search_messages, texts=texts, language=model.languages[1])  # As the command does.
-        answers = await request.state.queues.lend(Call(model.search, n_best=asked.alternatives + 1), work)
+        answers = await request.state.queues.search(Call(model.search, n_best=asked.alternatives + 1), texts)
     if refused := next((answer["status"] for answer in answers if answer["status"] != OK), None):
         raise Refusal(400, f"A text was refused: {refused}.")
     columns: dict[str, list[Any]] = {"translatedText": [answer["translation"] for answer in answers]}
@@ -124,11 +124,6 @@ async def translate(request: Request) -> Response:
         columns["details"] = answers
     is_one = isinstance(asked.q, str)
     return JSONResponse({name: column[0] if is_one else column for name, column in columns.items()})
-
-
-async def _html(request: Request, model: Model, text: str) -> Answer:
-    content, _ = await request.state.files.translate(model, "q.html", text.encode())
-    return {"translation": content.decode(), "status": OK}
 
 
 def _alternatives(answer: Answer) -> list[str]:
@@ -146,14 +141,18 @@ async def translate_file(request: Request) -> Response:
         model = asked.among(request.state.models)
         content, report = await files.translate(model, asked.name, await asked.file.read())
     name = PureWindowsPath(asked.name)
-    download = Download(f"{name.stem}.{model.languages[1]}{name.suffix}", content)
-    counts = {"approved": report.approved, "drafts": len(report.drafts), "left": report.left}
-    return JSONResponse(
-        {
-            "translatedFileUrl": str(request.url_for("download_file", token=files.hold(download))),
-            "report": {"name": download.name, **counts, "warnings": report.warnings[:_LISTED]},
+
+    def held(name: str, content: bytes) -> dict[str, str]:
+        return {
+            "name": name,
+            "url": str(request.url_for("download_file", token=files.hold(Download(name, content)))),
         }
-    )
+
+    file = held(f"{name.stem}.{model.languages[1]}{name.suffix}", content)
+    table = held(drafts_path(Path(file["name"])).name, drafts_table(report.beside)) if report.beside else None
+    counts = {"approved": report.approved, "drafts": len(report.drafts), "left": report.left}
+    details = {"name": file["name"], **counts, "warnings": report.warnings[:_LISTED], "draftsFile": table}
+    return JSONResponse({"translatedFileUrl": file["url"], "report": details})
 
 
 async def download_file(request: Request) -> Response:

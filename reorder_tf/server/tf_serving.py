@@ -75,7 +75,7 @@ async def predict(request: Request) -> Response:
     found: dict[int, Answer] = {}
     for call, texts in alike.items():
         found.update(zip(texts, await request.state.queues.search(call, list(texts.values())), strict=True))
-    names = [name for name in found[0] if name in _DEFAULT_OUTPUTS or not asked.is_default]
+    names = [name for name in found[0] if (name in _DEFAULT_OUTPUTS if asked.is_default else name != "parts")]
     columns = {name: _filled(name, [found[place][name] for place in range(len(rows))]) for name in names}
     if asked.inputs:
         return JSONResponse({"outputs": columns})

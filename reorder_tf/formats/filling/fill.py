@@ -7,6 +7,7 @@ from pathlib import Path
 
 from reorder_tf.errors import InputError
 from reorder_tf.formats.filling.document import Document, Gap
+from reorder_tf.formats.filling.prose import ProseDocument
 from reorder_tf.formats.filling.registry import FORMATS, format_of
 from reorder_tf.formats.filling.resources import ResourceDocument
 from reorder_tf.formats.messages.search import Answer, Search, search_all, search_messages, with_edges_of
@@ -26,7 +27,9 @@ class Report:
     left: int = 0
     drafts: list[tuple[int, str]] = field(default_factory=list)
     warnings: list[tuple[int, str]] = field(default_factory=list)
-    beside: list[Draft] = field(default_factory=list)  # To be listed beside an app's resource file.
+    beside: list[Draft] = field(
+        default_factory=list
+    )  # Drafts to list beside a file that has no mark for them.
 
 
 def open_document(path: Path, encoding: str = "utf-8", existing: Path | None = None) -> Document:
@@ -51,15 +54,20 @@ def fill(
     """The filled file, and a report. It writes and prints nothing."""
     document, report = open_document(path, encoding, existing), Report()
     gaps = list(document.gaps(languages, lambda words: report.warnings.append((0, words))))
-    for gap, answers in zip(gaps, _answers(gaps, search, languages[1]), strict=True):
+    fill_gaps(gaps, search, languages[1], report)
+    if isinstance(document, ResourceDocument | ProseDocument):
+        report.beside = document.drafts
+    return document.saved(), report
+
+
+def fill_gaps(gaps: Sequence[Gap], search: Search, language: str, report: Report) -> None:
+    """They may be of several documents. `language` is the target."""
+    for gap, answers in zip(gaps, _answers(gaps, search, language), strict=True):
         try:
             _fill(gap, answers, report)
         except ValueError as error:
             report.warnings.append((gap.line, f"left untranslated, because {error}."))
             report.left += 1
-    if isinstance(document, ResourceDocument):
-        report.beside = document.drafts
-    return document.saved(), report
 
 
 def _answers(gaps: Sequence[Gap], search: Search, language: str) -> list[list[Answer]]:

@@ -12,9 +12,9 @@ from reorder_tf.formats.lines import ending_of
 _ENDINGS = (
     ".jsonl .ndjson .json5 .yaml .yml .toml .ini .conf .properties .ftl .rc",
     ".resx .resw .plist .stringsdict .tmx .tbx .ttx .mo .gmo .qm",
-    ".html .htm .xhtml .svg .md .markdown .mdx .rst .adoc .tex .ipynb .js .jsx .tsx .vue .php .py",
-    ".csv .tsv .xls .xlsx .xlsm .ods .doc .docx .odt .rtf .pdf .ppt .pptx .odp .epub .idml .zip",
-    ".srt .vtt .ass .ssa .sbv .ttml",
+    ".svg .mdx .rst .adoc .tex .ipynb .js .jsx .tsx .vue .php .py",
+    ".csv .tsv .xls .xlsx .xlsm .ods .doc .odt .rtf .pdf .ppt .pptx .odp .epub .idml .zip",
+    ".ass .ssa .sbv .ttml",
 )
 _FIRST_LINE = {
     "JSON": r'[\[{]\s*$|(?:\[\s*)?\{\s*"[^"]*"\s*:|\[\s*"[^"]*"\s*[,\]]',

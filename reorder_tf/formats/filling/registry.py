@@ -4,8 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from reorder_tf.formats.documents.registry import KINDS
 from reorder_tf.formats.filling.document import Document
 from reorder_tf.formats.filling.po import PoDocument
+from reorder_tf.formats.filling.prose import ProseDocument
 from reorder_tf.formats.filling.resources import ResourceDocument, StringCatalogDocument
 from reorder_tf.formats.filling.xliff import XliffDocument
 from reorder_tf.formats.lines import ending_of
@@ -20,6 +22,8 @@ FORMATS: dict[str, Opener] = {
     **{ending: partial(ResourceDocument, kind) for ending, kind in RESOURCES.items()},
     ".xcstrings": StringCatalogDocument,
 }
+for endings in KINDS:  # An opener for each kind, since that tells the formats apart.
+    FORMATS |= dict.fromkeys(endings, partial(ProseDocument.read))
 
 
 def format_of(path: Path) -> Opener | None:

@@ -8,7 +8,14 @@ export function acceptFiles({ supportedFilesFormat: endings, fileLimit }, curren
   const limit = `${fileLimit / 1e6} MB`;
   const show = (...nodes) => $("file-result").replaceChildren(...nodes);
   let isBusy = false;
-  let address;
+  const addresses = [];
+
+  /** The server gives a file once, so the page holds it. */
+  async function link(url, download, className, ...words) {
+    const href = URL.createObjectURL(await (await request(`download_file/${url.split("/").pop()}`)).blob());
+    addresses.push(href);
+    return element("a", { className, href, download }, ...words);
+  }
 
   async function send(files) {
     if (isBusy || !files.length) return;
@@ -21,11 +28,10 @@ export function acceptFiles({ supportedFilesFormat: endings, fileLimit }, curren
       const form = new FormData();
       for (const [name, value] of Object.entries({ ...pairOf(currentModel()), file })) form.append(name, value);
       const { translatedFileUrl, report } = await call("translate_file", form);
-      const content = await (await request(`download_file/${translatedFileUrl.split("/").pop()}`)).blob();
-      URL.revokeObjectURL(address);
-      address = URL.createObjectURL(content);
-      const link = { className: "button primary", href: address, download: report.name };
-      show(element("a", link, "Download ", element("bdi", {}, report.name)), ...described(report));
+      for (const address of addresses.splice(0)) URL.revokeObjectURL(address);
+      const result = await link(translatedFileUrl, report.name, "button primary", "Download ", element("bdi", {}, report.name));
+      const table = report.draftsFile && (await link(report.draftsFile.url, report.draftsFile.name, "", "Both texts side by side, for a reviewer"));
+      show(result, ...described(report), table ?? "");
     } catch (error) {
       show(element("p", { className: "problem" }, error.message.replace(/^file: Its/, "The file's")));
     } finally {
@@ -50,7 +56,7 @@ export function acceptFiles({ supportedFilesFormat: endings, fileLimit }, curren
   }
 }
 
-function described({ approved, drafts, left, warnings }) {
+function described({ name, approved, drafts, left, warnings }) {
   const counts = [
     drafts && `${counted(drafts, "machine translation")} to review`,
     approved && `${approved.toLocaleString("en")} from the translation memory`,
@@ -59,7 +65,7 @@ function described({ approved, drafts, left, warnings }) {
   const summary = element("p", {}, counts.length ? `${counts.join(", ")}.` : "It had nothing left to translate.");
   const item = ([line, words]) => {
     const plain = parseWarnings(words.replace(/\.$/, "")).flatMap((warning) => [...inPlainWords(warning), " "]);
-    return element("li", {}, line ? `Line ${line}: ` : "", ...plain);
+    return element("li", {}, line ? `${name.endsWith(".docx") ? "Paragraph" : "Line"} ${line}: ` : "", ...plain);
   };
   const title = element("summary", {}, `${counted(warnings.length, "place")} to check`);
   return warnings.length ? [summary, element("details", {}, title, element("ul", {}, ...warnings.map(item)))] : [summary];

@@ -57,11 +57,22 @@ def test_alternatives_and_details_take_the_shape_of_q(server):
     assert [row["origin"] for row in answer["details"]] == ["network", "memory"]
 
 
-def test_an_icu_message_has_its_branches_translated(server):
-    message = "{n, plural, one {a file} other {some files}}"
-    assert server.translate(message).json() == {
-        "translatedText": "{n, plural, one {file a v1} other {files some v1}}"
-    }
+def test_html_keeps_its_form_and_a_list_shares_a_batch(server, stand_in):
+    pages = ["<i translate=no>a b</i><h1>e f", "g &amp; h"]
+    assert server.translate(pages, format="html").json()["translatedText"] == [
+        "<i translate=no>a b</i><h1>f e v1",
+        "h &amp; g v1",
+    ]
+    assert stand_in.batches[-1] == ["e f", "g & h"]
+    assert "ends inside a tag" in server.translate("a <b", format="html").json()["error"]
+
+
+def test_a_document_comes_with_a_table_of_its_drafts(server):
+    answer = upload(server, "a.md", "# a b\n\nSave\n").json()
+    assert requests.get(answer["translatedFileUrl"]).text == "# b a v1\n\nSave v1\n"
+    table = answer["report"]["draftsFile"]
+    assert table["name"] == "a.de.md.drafts.csv"
+    assert requests.get(table["url"]).text.splitlines()[1:] == [",a b,b a v1,draft"]
 
 
 def test_a_catalogues_contexts_reach_the_model(server):

@@ -1,0 +1,63 @@
+import pytest
+
+from reorder_tf.errors import InputError
+
+
+def test_a_sentence_is_whole_and_its_markup_moves_with_it(translated):
+    link, code = "<a href='u?a&b'>{} <b>{}</b></a>", "<code>ls &lt;x></code>"
+    page = f"<P class=a>Open {link.format('the', 'file')}\r\n   with {code} &amp; go.<!-- c -->"
+    source = 'Open <g id="1">the <g id="2">file</g></g> with <x id="3"/> & go.'
+    target = 'Mit <x id="3"/> & los <g id="1">die <g id="2">Datei</g></g> öffnen.'
+    assert translated("a.html", page, {source: target}) == (
+        f"<P class=a>Mit {code} &amp; los\r\n   {link.format('die', 'Datei')} öffnen.<!-- c -->"
+    )
+
+
+@pytest.mark.parametrize(
+    ("page", "texts"),
+    [
+        ("<script>if (a<b) x = '<p>no</p>'</script><style>p{}</style><pre>no</pre>yes", ["yes"]),
+        ("<div translate=no><p title=no>no <b translate=yes>yes</b></div>also", ["yes", "also"]),
+        ("<ul><li translate=no>no<li>yes</ul><p class='a notranslate'>no<p>also", ["yes", "also"]),
+        ("Use <span translate=NO>Acme <b>Cloud</b></span> now", ['Use <x id="1"/> now']),
+        ("<html lang=en-GB><p lang=en>yes<p lang=fr>non", ["yes"]),
+        ("<a href=/>Home</a> | <a href=b><i class=icon></i> Our shop</a>", ["Home", "Our shop"]),
+        ("One line<br>goes on.<br>But<br>Not this", ["One line goes on.", "But", "Not this"]),
+        (
+            "<title>A &lt; B</title><meta name=description content='Text'><meta name=x content=no>",
+            ["A < B", "Text"],
+        ),
+        ("<input type=submit value=Go><input type=submit name=n value=no placeholder=Yes>", ["Go", "Yes"]),
+        ("{% if a > b %}Hi {{ user|e }}!{% endif %}", ['Hi <x id="1"/>!']),
+        (
+            "Done.<sup><a href=#n>1</a></sup> Next <svg><path/><text>no</text></svg> one",
+            ['Done.<x id="1"/> Next <x id="2"/> one'],
+        ),
+        ("<textarea>no</textarea><p>42 %</p>", []),
+    ],
+)
+def test_what_is_translated(asked, page, texts):
+    assert asked("a.html", page) == texts
+
+
+def test_attributes_are_translated_and_quoted(translated):
+    network = {"Cat": 'Die "Katze"', "It's": "C'est", 'A <x id="1"/> b': 'B <x id="1"/> a'}
+    assert translated("a.html", "A <img alt=Cat src=Cat title='It&#39;s'> b", network) == (
+        "B <img alt=\"Die &quot;Katze&quot;\" src=Cat title='C&#x27;est'> a"
+    )
+
+
+def test_a_page_names_its_new_language_direction_and_encoding(translated):
+    page = '<html dir=ltr lang=en><head><meta charset="iso-8859-1"></head>Café <q lang=fr>oui</q>'.encode(
+        "latin-1"
+    )
+    assert translated("a.html", page, {'Café <x id="1"/>': 'کافه <x id="1"/>'}, "fa") == (
+        '<html  lang="fa" dir="rtl"><head><meta charset="utf-8"></head>کافه <q lang=fr>oui</q>'
+    )
+    assert translated("b.html", "<head></head>a", {"a": "ä"}) == '<head><meta charset="utf-8"/></head>ä'
+
+
+@pytest.mark.parametrize("end", ['<a href="x', "<!-- note", "<script>a = 1"])
+def test_a_page_that_was_cut_off_is_refused(asked, end):
+    with pytest.raises(InputError, match=r"a\.html, line 2: it ends inside a tag"):
+        asked("a.html", f"<p>Text\n<br>{end}")

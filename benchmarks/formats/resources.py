@@ -1,27 +1,19 @@
-"""Fills apps' resource files, and has independent readers compare each output with its input.
+"""Independent readers of apps' resource files: `aapt2` for Android's, and openstep-plist for .strings."""
 
-Without --model, the translator changes nothing, and every value must come back as it was. With one, the keys
-and the structure must. It needs `aapt2` for Android's files, and the package openstep-plist for .strings.
-"""
-
-import argparse
 import json
 import re
 import subprocess
 import tempfile
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from reorder_tf import InputError
 from reorder_tf.formats.filling.fill import fill
 from reorder_tf.formats.lines import read_text
-from reorder_tf.formats.messages.search import Answer, Search
+from reorder_tf.formats.messages.search import Search
 
 Values = dict[str, Any]  # By key, in the file's order.
-
-_LANGUAGES = "", "xx"  # A private code, which has no plural forms to add.
 
 
 def read_json(path: Path) -> Values:
@@ -61,11 +53,9 @@ READERS = {
 }
 
 
-def unchanged(texts: Sequence[str], **_: Any) -> list[Answer]:
-    return [{"status": "ok", "translation": text} for text in texts]
-
-
-def measure(path: Path, search: Search, languages: Sequence[str], output: Path) -> Counter[str]:
+def measure(
+    path: Path, search: Search, languages: Sequence[str], output: Path, is_identity: bool
+) -> Counter[str]:
     try:
         before = READERS[path.suffix](path)
     except subprocess.CalledProcessError:
@@ -75,44 +65,12 @@ def measure(path: Path, search: Search, languages: Sequence[str], output: Path) 
     after = READERS[path.suffix](output)
     before.pop("/@@locale", None)
     # A model changes the texts, but in a string catalog only those that are missing or new.
-    may_differ = {key for key, value in before.items() if isinstance(value, str) and search is not unchanged}
+    may_differ = {key for key, value in before.items() if isinstance(value, str) and not is_identity}
     if path.suffix == ".xcstrings":
         fresh = {key.rpartition("/")[0] for key, value in before.items() if value in ("new", "")}
         may_differ = {key for key in may_differ if key.rpartition("/")[0] in fresh}
     is_alike = [key for key in after if key in before] == list(before) and all(
         after[key] == value for key, value in before.items() if key not in may_differ
     )
-    if not is_alike:
-        print(f"{path} has changed")
     counts = {"approved": report.approved, "drafts": len(report.drafts), "left": report.left}
     return Counter({"files": 1, "alike": is_alike, "same bytes": content == path.read_bytes(), **counts})
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="+", type=Path)
-    parser.add_argument("--model", type=Path)
-    parser.add_argument("--outputs", type=Path, help="A folder in which to keep the filled files.")
-    given = parser.parse_args()
-    search: Search = unchanged
-    languages = _LANGUAGES
-    if given.model:
-        from reorder_tf import Translator
-
-        translator = Translator.load(given.model)
-        search, languages = translator.search, translator.languages
-    totals: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    with tempfile.TemporaryDirectory() as scratch:
-        for number, path in enumerate(given.files):
-            try:
-                output = Path(given.outputs or scratch, f"{number}-{path.name}")
-                totals[path.suffix].update(measure(path, search, languages, output))
-            except InputError as error:
-                print(error)
-                totals[path.suffix]["refused"] += 1
-    for ending, counts in totals.items():
-        print(f"{ending}: {', '.join(f'{count:,} {name}' for name, count in counts.items())}")
-
-
-if __name__ == "__main__":
-    main()

@@ -7,9 +7,12 @@ import apache_beam as beam
 
 from reorder_tf.data.augmentation import augmented
 from reorder_tf.data.hinting import Hinter
+from reorder_tf.data.minimal_pairs import negated
+from reorder_tf.data.negation import Negation
 from reorder_tf.data.records import (
     AUGMENTED_FORM,
     HINTED_FORM,
+    NEGATED_FORM,
     TrainingPair,
     features_of,
     marked_as_synthetic,
@@ -30,8 +33,9 @@ def WriteRecords(
     codec: Path,
     output: Path,
     is_synthetic: bool = False,
+    negation: Negation | None = None,
 ) -> beam.PCollection:
-    return shards | beam.Map(_write, corpus, links, orders, codec, output, is_synthetic)
+    return shards | beam.Map(_write, corpus, links, orders, codec, output, is_synthetic, negation)
 
 
 def _write(
@@ -42,6 +46,7 @@ def _write(
     codec: Path,
     output: Path,
     is_synthetic: bool,
+    negation: Negation | None,
 ) -> str:
     loaded, rows = Codec.load(codec), read_sentences(corpus, name)
     pairs = [
@@ -55,9 +60,11 @@ def _write(
     def record(pair: TrainingPair, weight: float) -> bytes:
         if is_synthetic:
             return serialize(marked_as_synthetic(features_of(pair, loaded)), weight)
+        opposite = negated(pair, negation) if negation and pair.links else None
         forms = {
             AUGMENTED_FORM: augmented(pair, loaded),
             HINTED_FORM: hinter.hinted(pair) if hinter else None,
+            NEGATED_FORM: features_of(opposite, loaded) if opposite else None,
         }
         return serialize(features_of(pair, loaded), weight, forms)
 

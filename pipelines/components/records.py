@@ -7,7 +7,8 @@ from statistics import mean
 from pipelines.artifacts import Alignment, Corpus, Facts, Ordering, Records, Synthetic, Vocabulary
 from pipelines.corpus.sample import Sample
 from pipelines.runner import Component, Context
-from reorder_tf.data.records import SYNTHETIC, features_of
+from reorder_tf.data.negation import find_negation
+from reorder_tf.data.records import SYNTHETIC, TrainingPair, features_of
 from reorder_tf.runtime.sampling import spread_sample
 from reorder_tf.text.codec import Codec
 
@@ -33,7 +34,9 @@ class MakeRecords(Component[Records]):
         codec.save(into)
         train, output = self.corpus.train, into / "tfrecords"
         orders = [self.ordering.orders(kind) for kind in self.orders]
-        job = WriteRecords(train, self.alignment.links, orders, into, output)
+        sample = Sample.of(self.corpus, self.alignment, self.synthetic)
+        negation = find_negation([(pair.source, pair.target) for pair in sample.real])
+        job = WriteRecords(train, self.alignment.links, orders, into, output, negation=negation)
         run_job("Writing records", job, train, output, context.beam_options)
         for number, made in enumerate(self.synthetic):
             apart = into / "synthetic"
@@ -41,10 +44,9 @@ class MakeRecords(Component[Records]):
             run_job("Writing synthetic records", job, made.train, apart, context.beam_options)
             for path in list(apart.iterdir()):
                 path.rename(output / f"{SYNTHETIC}{number}-{path.name}")
-        return self._sizes(codec)
+        return self._sizes(codec, sample.pairs)
 
-    def _sizes(self, codec: Codec) -> Facts:
-        sample = Sample.of(self.corpus, self.alignment, self.synthetic).pairs
+    def _sizes(self, codec: Codec, sample: list[TrainingPair]) -> Facts:
         counted = spread_sample(sample, len(sample), _COUNTED)
         pieces = mean(len(features_of(pair, codec)["target"]) for pair in counted)
         synthetic = sum(own.size for own in self.synthetic)

@@ -19,7 +19,7 @@ WordLinks = Sequence[Sequence[int]]
 Features = dict[str, list[int]]
 Pieces = list[tuple[int, ...]]  # One tuple for each word.
 # These begin the names of the features of a pair's other forms.
-AUGMENTED_FORM, HINTED_FORM = "practice_", "hinted_"
+AUGMENTED_FORM, HINTED_FORM, NEGATED_FORM = "practice_", "hinted_", "negated_"
 SYNTHETIC = "synthetic-"  # Begins the names of the files of made-up pairs.
 _LONGEST_SPAN = 6
 _NOT_VALUE = regex.compile("[.,:/٫٬'\u00a0]")

@@ -7,15 +7,16 @@ from typing import NamedTuple
 import numpy as np
 import tensorflow as tf
 
-from reorder_tf.data.records import AUGMENTED_FORM, HINTED_FORM, SYNTHETIC
+from reorder_tf.data.records import AUGMENTED_FORM, HINTED_FORM, NEGATED_FORM, SYNTHETIC
 from reorder_tf.errors import InputError
 from reorder_tf.models.inputs import SourceInputs
 from reorder_tf.text.subwords import START
 
 _POOL = 30_000  # Pairs that are sorted together. Memory depends on this, not on the corpus.
 _OPEN_FILES = 16
-_AUGMENTED_SHARE, _HINTED_SHARE = 0.12, 0.18  # Of the pairs that have such a form, these come in it.
-_FORMS = ("", AUGMENTED_FORM, HINTED_FORM)
+# Of the pairs that have such a form, these come in it.
+_SHARES = {AUGMENTED_FORM: 0.12, HINTED_FORM: 0.18, NEGATED_FORM: 0.3}
+_FORMS = ("", *_SHARES)
 _LISTS = ("source", "target", "orders", "link_sources", "link_targets")
 _FEATURES = {
     **{
@@ -103,11 +104,11 @@ def _batches(
 
 def _in_drawn_forms(forms: Pool, seed: tf.Tensor, hints: tf.Tensor) -> Pool:
     pairs = tf.size(forms["weight"])
-    drawn = tf.random.stateless_uniform([pairs], seed)
-    augmented, hinted = (forms[form + "source"].row_lengths() > 0 for form in _FORMS[1:])
-    form = tf.where(augmented & (drawn < _AUGMENTED_SHARE), 1, 0)
-    form = tf.where(hints & hinted & (drawn > 1 - _HINTED_SHARE), 2, form)
-    rows = tf.range(pairs) + form * pairs
+    drawn, rows = tf.random.stateless_uniform([pairs], seed), tf.range(pairs)
+    for number, (form, share) in enumerate(_SHARES.items(), 1):
+        exists = (forms[form + "source"].row_lengths() > 0) & (hints | (form != HINTED_FORM))
+        rows += tf.where(exists & (drawn >= 0) & (drawn < share), number * pairs, 0)
+        drawn -= share
     lists = {name: tf.gather(tf.concat([forms[form + name] for form in _FORMS], 0), rows) for name in _LISTS}
     return {**lists, "weight": forms["weight"]}
 

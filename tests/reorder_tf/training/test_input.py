@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from reorder_tf.data.records import AUGMENTED_FORM, HINTED_FORM, serialize
+from reorder_tf.data.records import AUGMENTED_FORM, HINTED_FORM, NEGATED_FORM, serialize
 from reorder_tf.data.tfrecords import write_tfrecords
 from reorder_tf.training import read_records
 
@@ -31,8 +31,10 @@ def test_each_pair_comes_once_and_draws_one_of_its_orders(tmp_path):
     assert max(len(inputs["source"]) for inputs in batches) == 8
 
 
-@pytest.mark.parametrize("form", [AUGMENTED_FORM, HINTED_FORM])
-def test_each_pass_draws_anew_which_pairs_come_in_another_form(tmp_path, form):
+@pytest.mark.parametrize(
+    ("form", "least", "most"), [(AUGMENTED_FORM, 10, 40), (HINTED_FORM, 20, 55), (NEGATED_FORM, 40, 80)]
+)
+def test_each_pass_draws_anew_which_pairs_come_in_another_form(tmp_path, form, least, most):
     rest = {"orders": [0, 1], "link_sources": [], "link_targets": []}
     forms = ([{"source": [n, 3], "target": [piece, 3], **rest} for piece in (9, 4)] for n in range(9, 209))
     write_tfrecords(tmp_path / "0.tfrecord", [serialize(plain, 1, {form: other}) for plain, other in forms])
@@ -40,10 +42,10 @@ def test_each_pass_draws_anew_which_pairs_come_in_another_form(tmp_path, form):
     for seed in (0, 1):
         ((inputs, labels, _),) = read_records(tmp_path, 1000, seed, hints=True).as_numpy_iterator()
         drawn.append(set(inputs["source"][labels["logits"][:, 0] == 4, 0]))
-    assert all(10 < len(own) < {AUGMENTED_FORM: 40, HINTED_FORM: 55}[form] for own in drawn)
+    assert all(least < len(own) < most for own in drawn)
     assert drawn[0] != drawn[1]
     ((_, labels, _),) = read_records(tmp_path, 1000).as_numpy_iterator()
-    assert (4 in labels["logits"]) == (form == AUGMENTED_FORM), "A hint must be asked for."
+    assert (4 in labels["logits"]) == (form != HINTED_FORM), "A hint must be asked for."
 
 
 def test_passes_take_every_real_pair_and_share_out_the_synthetic_ones(tmp_path):

@@ -35,4 +35,7 @@ class ExportModels(Component[Export]):
         additions = Additions(trained, approved.corrections, approved.glossary, approved.protect)
         set_aside = write_export(members, into, self.settings, dev, additions, self.languages)
         counts = {"corrections": sum(map(len, approved.corrections)), "terms": len(approved.glossary)}
-        return {"memory": {"pairs": len(trained), **counts, "set_aside": set_aside}}
+        facts: Facts = {"memory": {"pairs": len(trained), **counts, "set_aside": set_aside}}
+        if use := next(iter(members.values())).codec.encoder:
+            facts["encoder"] = {"name": use.origin.label, "revision": use.origin.revision, "parts": use.parts}
+        return facts

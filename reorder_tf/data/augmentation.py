@@ -52,12 +52,11 @@ def _with_tags(pair: TrainingPair, draw: random.Random) -> TrainingPair | None:
     if any(j in aligned and i not in inside for i, j in pair.links) or any("<" in word for word in words):
         return None
     name = f"t{len(pair.source)}"  # Differs from that of an earlier round.
-    return TrainingPair(
-        pair.number,
-        _wrapped(pair.source, inside, name),
-        _wrapped(pair.target, aligned, name),
-        [(_shifted(i, inside), _shifted(j, aligned)) for i, j in pair.links],
-        [_order_with_tags(order, inside) for order in pair.orders],
+    return pair._replace(
+        source=_wrapped(pair.source, inside, name),
+        target=_wrapped(pair.target, aligned, name),
+        links=[(_shifted(i, inside), _shifted(j, aligned)) for i, j in pair.links],
+        orders=[_order_with_tags(order, inside) for order in pair.orders],
     )
 
 

@@ -23,12 +23,15 @@ def count_tfrecords(path: Path) -> int:
     return count
 
 
-def example(integers: Mapping[str, Sequence[int]], floats: Mapping[str, float]) -> bytes:
+def example(
+    integers: Mapping[str, Sequence[int]], floats: Mapping[str, float], strings: Mapping[str, bytes] = {}
+) -> bytes:
     """A serialised `tf.train.Example`. The integers must not be negative."""
     features = {
         name: _field(3, _field(1, b"".join(map(_varint, values)))) for name, values in integers.items()
     }
     features |= {name: _field(2, _field(1, struct.pack("<f", value))) for name, value in floats.items()}
+    features |= {name: _field(1, _field(1, value)) for name, value in strings.items()}
     entries = (_field(1, _field(1, name.encode()) + _field(2, value)) for name, value in features.items())
     return _field(1, b"".join(entries))
 

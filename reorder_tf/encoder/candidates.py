@@ -13,7 +13,7 @@ import regex
 from reorder_tf.encoder.checkpoint import Checkpoint
 from reorder_tf.text.rules import bare
 
-MOST = 20_000
+MOST = 15_000
 _LEAST_SENTENCES = 2  # A word of one sentence alone may be private, and must leave no trace.
 _LEAST_LIKENESS = 0.4  # Below it, most are of other languages.
 _SAMPLE = 20_000

@@ -6,6 +6,7 @@ import keras
 import tensorflow as tf
 
 from reorder_tf.graph.additions import NO_ADDITIONS, Additions
+from reorder_tf.graph.encoder.pretrained import Pretrained
 from reorder_tf.graph.memory.layers import layers_of
 from reorder_tf.graph.memory.lookup import GraphMemory
 from reorder_tf.graph.memory.recalling import recall
@@ -35,6 +36,7 @@ class TranslationGraph:
         preorderer: Preorderer | GivenOrder,
         networks: Sequence[keras.Model],
         additions: Additions = NO_ADDITIONS,
+        is_dev_check: bool = False,
     ) -> None:
         self._codec = codec
         self._splitter = GraphSplitter(codec.source.rules, additions.protect)
@@ -47,12 +49,18 @@ class TranslationGraph:
         self._memory = GraphMemory(layers, self._splitter, codec.target.rules) if layers else None
         self._copier, self._tokenizer = Copier(codec), SubwordTokenizer(codec)
         self._preorderer = preorderer if isinstance(preorderer, GivenOrder) else GraphPreorderer(preorderer)
+        self._pretrained = Pretrained(codec.encoder, is_dev_check)
         self._translator = SentenceTranslator(codec, networks)
         self.calibration = tf.Variable(evidence.PRIOR, trainable=False)
         parts = self._splitter, self._glossary, self._memory, self._copier, self._tokenizer, self._preorderer
         # TensorFlow's C++ loader finds a Keras variable only if its value is tracked by itself.
         weights = [weight.value for network in networks for weight in network.weights]
-        self.resources = [*(part for part in parts if part is not None), self.calibration, weights]
+        self.resources = [
+            *(part for part in parts if part is not None),
+            self._pretrained,
+            self.calibration,
+            weights,
+        ]
         inputs = [*SEARCH_INPUTS, *[tf.TensorSpec((), tf.bool)] * 2]
         self.search = tf.function(self._search, input_signature=inputs, autograph=False)
 
@@ -90,7 +98,10 @@ class TranslationGraph:
         options = Options(*(tf.gather(part, layout.row) for part in (beam, length_penalty, n_best)))
         surroundings = writing.surroundings_of(layout, copied, target)
         most = tf.reduce_max(tf.concat([[1], tf.where(status == OK, n_best, 1)], 0))
-        found = self._translator(words, copied, surroundings, positions, pieces, wanted, options, most)
+        vectors = self._pretrained.vectors(layout, copied, wanted)
+        found = self._translator(
+            words, copied, surroundings, positions, vectors, pieces, wanted, options, most
+        )
 
         outcome = Outcome(layout, copied, recalled, wanted, found)
         outputs = assembling.segment_texts(outcome, surroundings, target.space)

@@ -9,6 +9,7 @@ from reorder_tf.layers.lexical_bias import LexicalBias
 from reorder_tf.layers.paper_decoder import PaperDecoder
 from reorder_tf.layers.reading import Reading
 from reorder_tf.layers.stacked_decoder import StackedDecoder
+from reorder_tf.layers.word_vectors import WordVectors
 
 __all__ = [
     "AdditiveAttention",
@@ -20,4 +21,5 @@ __all__ = [
     "Reading",
     "StackedDecoder",
     "TiedEmbedding",
+    "WordVectors",
 ]

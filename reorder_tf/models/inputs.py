@@ -11,10 +11,12 @@ class SourceInputs(NamedTuple):
 
     source: tf.Tensor  # [batch, source] piece ids, closed by END
     order: tf.Tensor  # [batch, source] their positions, in the target's order
+    vectors: tf.Tensor | None = None  # [batch, source, width] a pretrained encoder's, of each piece's word
 
     @classmethod
-    def symbolic(cls) -> "SourceInputs":
-        return cls(ids_input("source"), ids_input("order"))
+    def symbolic(cls, vector_width: int = 0) -> "SourceInputs":
+        vectors = keras.Input((None, vector_width), dtype="int8", name="vectors") if vector_width else None
+        return cls(ids_input("source"), ids_input("order"), vectors)
 
     def by_name(self) -> dict[str, tf.Tensor]:
         return {name: values for name, values in self._asdict().items() if values is not None}

@@ -9,6 +9,7 @@ import numpy as np
 from reorder_tf.layers import HintEmbedding, LexicalBias, PaperDecoder, Reading, StackedDecoder, TiedEmbedding
 from reorder_tf.layers.dropout import ByteDropout
 from reorder_tf.layers.projection import Projection
+from reorder_tf.layers.word_vectors import WordVectors
 from reorder_tf.models.inputs import SourceInputs, ids_input
 from reorder_tf.settings import ModelSettings
 from reorder_tf.text.codec import Codec
@@ -37,14 +38,14 @@ def build_for(codec: Codec, settings: ModelSettings) -> keras.Model:
     """
     sizes = len(codec.source_subwords), len(codec.target_subwords)
     if codec.table is None or not (codec.is_shared or codec.inflections) or settings.decoder == "paper":
-        return _network(*sizes, settings)
+        return _network(*sizes, settings, vector_width=codec.vector_width)
     # Between two alphabets there is nothing to copy, and the table alone makes translations worse.
     table = codec.table if codec.is_shared else PieceTable(*map(np.zeros_like, codec.table))
     if codec.inflections:
         table = PieceTable(*map(np.concatenate, zip(table, hint_table(codec.target_subwords), strict=True)))
     bias = LexicalBias(len(table.pieces), sizes[1] if codec.inflections else 0, name=BIAS)
     bias.fill(table)
-    return _network(*sizes, settings, bias, codec.is_shared)
+    return _network(*sizes, settings, bias, codec.is_shared, codec.vector_width)
 
 
 def takes_hints(network: keras.Model) -> bool:
@@ -71,8 +72,9 @@ def _network(
     settings: ModelSettings,
     bias: LexicalBias | None = None,
     is_shared: bool = False,
+    vector_width: int = 0,
 ) -> keras.Model:
-    inputs, previous = SourceInputs.symbolic(), ids_input("previous")
+    inputs, previous = SourceInputs.symbolic(vector_width), ids_input("previous")
     source, named = inputs.source, inputs.by_name()
     width, dropout = settings.embedding, settings.dropout
     embedding = TiedEmbedding(target_vocabulary, width, settings.word_dropout, name=TARGET_EMBEDDING)
@@ -84,9 +86,10 @@ def _network(
     if bias and bias.hint_pieces:
         layers[HINTS] = HintEmbedding(width, name=HINTS)
     if bias:
-        memory, present = _encoder(None, settings)([*named.values(), embedded_source(layers, source)])
+        encoder = _encoder(None, settings, vector_width)
+        memory, present = encoder([*named.values(), embedded_source(layers, source)])
     else:
-        memory, present = _encoder(layers[SOURCE_EMBEDDING], settings)([*named.values()])
+        memory, present = _encoder(layers[SOURCE_EMBEDDING], settings, vector_width)([*named.values()])
     if settings.decoder == "paper":
         decoder = PaperDecoder(width, settings.decoder_units, settings.attention_units, dropout, name=DECODER)
     else:
@@ -100,12 +103,14 @@ def _network(
     )
 
 
-def _encoder(embedding: TiedEmbedding | None, settings: ModelSettings) -> keras.Model:
+def _encoder(embedding: TiedEmbedding | None, settings: ModelSettings, vector_width: int) -> keras.Model:
     """Without an `embedding` it is given the embedded source: Keras cannot load a layer of two models."""
-    inputs = SourceInputs.symbolic()
+    inputs = SourceInputs.symbolic(vector_width)
     present = keras.ops.not_equal(inputs.source, PAD)
     given = [] if embedding else [keras.Input((None, settings.embedding), name=EMBEDDED)]
     embedded = embedding(inputs.source) if embedding else given[0]
+    if vector_width:
+        embedded += WordVectors(vector_width, settings.embedding)(inputs.vectors)
     embedded = ByteDropout(settings.dropout)(embedded)
 
     def read(name: str, reordered: bool, **how: bool) -> keras.KerasTensor:

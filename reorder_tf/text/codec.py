@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from reorder_tf.runtime import migrations
 from reorder_tf.runtime.storage import read_record, reading, write_json
+from reorder_tf.text.encoder_use import EncoderUse
 from reorder_tf.text.inflection import Inflections
 from reorder_tf.text.known_words import CAPITALISED, KnownWords
 from reorder_tf.text.piece_table import PieceTable
@@ -31,13 +32,14 @@ class _Stored(BaseModel):
     known: KnownWords | None
     table: tuple[list[list[int]], list[list[float]], list[list[int]], list[float]] | None
     inflections: Inflections | None
+    encoder: EncoderUse | None = None
 
 
 class Codec:
     """A language pair's text rules and vocabularies.
 
     The source is read as normalised tokens, without case or spelling variants. The target keeps its look.
-    A network is taught to take hints only if its codec has `inflections`.
+    A network is taught to take hints only if its codec has `inflections`. `encoder` is a pretrained one.
     """
 
     def __init__(
@@ -50,11 +52,12 @@ class Codec:
         known: KnownWords | None = None,
         table: PieceTable | None = None,
         inflections: Inflections | None = None,
+        encoder: EncoderUse | None = None,
     ) -> None:
         self.source, self.target = Splitter(source_rules), Splitter(target_rules)
         self.source_subwords, self.target_subwords = Subwords(source_model), Subwords(target_model)
         self.marks_capitals, self.known, self.table = marks_capitals, known, table
-        self.inflections = inflections
+        self.inflections, self.encoder = inflections, encoder
 
     @classmethod
     def train(
@@ -78,6 +81,11 @@ class Codec:
         """Whether a piece has the same id on both sides."""
         return self.source_subwords.surfaces == self.target_subwords.surfaces
 
+    @property
+    def vector_width(self) -> int:
+        """Of the pretrained word vectors that the network reads, or else 0."""
+        return len(self.encoder.spread.mean) if self.encoder and self.encoder.spread else 0
+
     def source_pieces(self, word: str) -> tuple[int, ...]:
         """The ids of a word that is to be translated."""
         marked = self.marks_capitals and _capitalised(bare(word))
@@ -88,7 +96,7 @@ class Codec:
 
     def _parts(self) -> tuple:
         subwords = self.source_subwords.model, self.target_subwords.model
-        return self.source.rules, self.target.rules, *subwords, self.marks_capitals
+        return self.source.rules, self.target.rules, *subwords, self.marks_capitals, self.encoder
 
     def save(self, directory: Path) -> None:
         stored = {
@@ -99,6 +107,7 @@ class Codec:
             "known": self.known and self.known.model_dump(),
             "table": self.table and [part.tolist() for part in self.table],
             "inflections": self.inflections and self.inflections.model_dump(),
+            "encoder": self.encoder and self.encoder.model_dump(),
         }
         write_json(directory / "text.json", stored)
         (directory / "source.spm").write_bytes(self.source_subwords.model)
@@ -113,7 +122,7 @@ class Codec:
             source, target = ((directory / f"{side}.spm").read_bytes() for side in ("source", "target"))
             kinds = np.int32, np.float32, np.int32, np.float32
             table = PieceTable(*map(np.array, stored.table, kinds)) if stored.table else None
-            learnt = stored.marks_capitals, stored.known, table, stored.inflections
+            learnt = stored.marks_capitals, stored.known, table, stored.inflections, stored.encoder
             return cls(stored.source, stored.target, source, target, *learnt)
 
 

@@ -47,10 +47,5 @@ class EncoderUse(BaseModel):
     common_words: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())  # Of the source, and of the target.
 
     @property
-    def width(self) -> int:
-        """Of the vectors that the network reads, or else 0."""
-        return len(self.spread.mean) if self.spread else 0
-
-    @property
     def parts(self) -> list[str]:
         return ["reading"] * bool(self.spread) + ["words", "check", "links"] * self.is_bilingual

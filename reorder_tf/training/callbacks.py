@@ -36,7 +36,7 @@ class DevScores(keras.callbacks.Callback):
 
     def set_model(self, model: keras.Model) -> None:
         super().set_model(model)
-        self._graph = TranslationGraph(self._codec, self._preorderer, [model])
+        self._graph = TranslationGraph(self._codec, self._preorderer, [model], is_dev_check=True)
 
     def on_epoch_end(self, epoch: int, logs: dict[str, Any] | None = None) -> None:
         scores = score(self._translate(), self.references, self._tokenize)

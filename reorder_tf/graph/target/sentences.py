@@ -59,6 +59,7 @@ class SentenceTranslator:
         copied: Copied,
         around: writing.Surroundings,
         positions: tf.Tensor,
+        vectors: tf.Tensor | None,
         pieces: Pieces,
         wanted: tf.Tensor,
         options: Options,
@@ -70,6 +71,7 @@ class SentenceTranslator:
         flags = copied.is_copied, is_ordered, copied.is_unknown, copied.is_shouted
         facts = _Facts(positions, *flags, copied.rarity, around)
         facts = tf.nest.map_structure(lambda part: tf.concat([part, tf.zeros([1], part.dtype)], 0), facts)
+        vectors = None if vectors is None else tf.pad(vectors, [[0, 1], [0, 0]])
         chosen = flat.places_of(wanted)
 
         def add(done: Translations, rows: tf.Tensor) -> Translations:
@@ -78,7 +80,8 @@ class SentenceTranslator:
             own = tf.nest.map_structure(lambda part: tf.gather(part, word), facts)
             order = tf.argsort(tf.where(word == no_word, no_word, own.position), stable=True)
             asked = (tf.gather(part, sentences) for part in options)
-            request = Request(SourceInputs(source, order), own.is_copied, own.is_ordered, *asked)
+            inputs = SourceInputs(source, order, None if vectors is None else tf.gather(vectors, word))
+            request = Request(inputs, own.is_copied, own.is_ordered, *asked)
             search = BeamSearch(self._ensemble, self._writer.vocabulary, self._codec.table, request)
             found = search.run(n_best)
             return _stored(done, self._written(found, source, word, own, no_word), sentences, word)

@@ -1,0 +1,27 @@
+"""What a pretrained encoder adds to a translation."""
+
+import tensorflow as tf
+
+from reorder_tf.graph.encoder.frozen import encoder_for
+from reorder_tf.graph.encoder.reading import Reader, RememberingReader
+from reorder_tf.graph.source.copying import Copied
+from reorder_tf.graph.source.reading import Layout
+from reorder_tf.text.encoder_use import EncoderUse
+
+
+class Pretrained(tf.Module):
+    """Without a `use` it adds nothing. A dev check judges the network, and gets only what that reads."""
+
+    def __init__(self, use: EncoderUse | None, is_dev_check: bool = False) -> None:
+        super().__init__()
+        self._reader = None
+        if use and use.spread:
+            self._reader = (RememberingReader if is_dev_check else Reader)(encoder_for(use), use.spread)
+
+    def vectors(self, layout: Layout, copied: Copied, wanted: tf.Tensor) -> tf.Tensor | None:
+        """[words, width], for the `wanted` sentences."""
+        if not self._reader:
+            return None
+        words, sentence = layout.words, layout.sentence_of_word
+        written = tf.where(copied.is_shouted & ~words.is_span, words.normalized, words.written)
+        return self._reader(tf.where(tf.gather(wanted, sentence), written, ""), sentence)

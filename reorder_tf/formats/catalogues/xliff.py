@@ -1,5 +1,6 @@
 """XLIFF 1.2 and 2, kept as a tree so that an edit touches nothing else."""
 
+import re
 from collections import deque
 from collections.abc import Iterator
 from copy import deepcopy
@@ -20,6 +21,9 @@ _CONTEXTS = (
     "{*}note[@from='meaning']",
     "{*}notes/{*}note[@category='meaning']",
 )
+_QT_CLASS = "x-trolltech-linguist-context"
+# In a unit's id: Xcode's two ways, and that of gettext's tools and Qt.
+_PLURAL_FORM = re.compile(r"(?:plural\.|/)(?:zero|one|two|few|many|other)\b(?=:dict|\.|$)|\[\d\]$")
 
 
 class Segment:
@@ -43,9 +47,15 @@ class Segment:
 
     @property
     def context(self) -> str:
-        """Empty if there is none. Symfony's name for a unit without a key is its source."""
+        """Empty if there is none. Symfony's name for a unit without a key is its source.
+
+        A plural's forms may share their source, so each is a context of its own.
+        """
+        groups = (one for one in self._unit.iterancestors() if one.get("restype") == _QT_CLASS)
         names = self._unit.get("resname"), self._unit.get("name"), *map(self._unit.findtext, _CONTEXTS)
-        return next((name for name in names if name and name != self.source.text), "")
+        own = next((name for name in names if name and name != self.source.text), "")
+        forms = _PLURAL_FORM.findall(self._unit.get("id", ""))
+        return " ".join(filter(None, [*(group.get("resname") for group in groups), own, *forms]))
 
     @property
     def needs_review(self) -> bool:
@@ -155,7 +165,7 @@ class XliffFile:
             own = inner.get("translate", translate)
             if not name_of(inner).endswith("unit"):
                 yield from self.segments(inner, own)
-            elif own != "no" and inner.get("restype") != "x-gettext-domain-header":
+            elif own != "no" and _is_current(inner):
                 yield from self._segments_2(inner) if self.is_version_2 else self._segments_1(inner)
 
     def saved(self) -> bytes:
@@ -199,6 +209,12 @@ def xliff_entries(path: Path, encoding: str) -> Iterator[Entry]:
         for one in file.segments(part):
             sides = one.source.text, one.translation
             yield Entry(one.line, file.languages(part), *sides, one.needs_review, one.context)
+
+
+def _is_current(unit: Element) -> bool:
+    """Neither gettext's header, nor an entry that is kept only for its history."""
+    is_obsolete = any(name.endswith("obsolete") and value in ("yes", "true") for name, value in unit.items())
+    return not (is_obsolete or unit.get("restype", "").endswith(("-domain-header", "-obsolete")))
 
 
 def _sentence_marks(element: Element | None) -> list[Element]:

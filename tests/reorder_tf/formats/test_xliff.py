@@ -59,6 +59,7 @@ UNAPPROVED = [
     xliff_1(unit(of_target='state="translated" state-qualifier="leveraged-mt"')),
     xliff_1(unit(of_target='state="x-rejected"')),
     xliff_1(unit(target="__A")),
+    xliff_1(unit(of_unit='restype="x-gettext-obsolete"')),
     *(
         xliff_1(trados(("A", "B", f'conf="{one}"')))
         for one in ("RejectedTranslation", "RejectedSignOff", "Draft")
@@ -85,6 +86,14 @@ def test_a_units_name_is_its_context(write, fill):
     assert [pair.context for pair in read_one_file(write("a.xlf", xliff_1(units)))] == ["menu", ""]
     content = xliff_2(segment(target=None), attributes=' name="menu"')
     assert targets_in(fill("a.xlf", content, memory={"A": "No", ("A", "menu"): "Yes"})) == ["Yes"]
+
+
+def test_qts_classes_and_a_plurals_forms_are_contexts(write):
+    ids = "n|==|plural.few", "n|==|plural.many", "/n:dict/n:dict/few:dict/:string", "7[1]", "menu/other/a"
+    units = "".join(unit().replace('"1"', f'"{name}"') for name in ids)
+    units += f'<group restype="x-trolltech-linguist-context" resname="Main">{unit()}</group>'
+    contexts = [pair.context for pair in read_one_file(write("a.xlf", xliff_1(units)))]
+    assert contexts == ["plural.few", "plural.many", "/few", "[1]", "", "Main"]
 
 
 def test_keys_get_a_warning_and_stubs_are_untranslated(write, fill, capsys):

@@ -1,9 +1,13 @@
 """The memory and the glossary of conftest.py."""
 
+import random
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from reorder_tf.formats.filling.fill import fill
+from tests.reorder_tf.formats.test_gettext import check_approved, entry
 from tests.reorder_tf.graph.conftest import ADDITIONS
 
 CONTEXT, SPACING = "approved for another context", "spacing or spelling differs"
@@ -185,3 +189,30 @@ def test_among_capitals_an_acronym_that_spells_a_word_is_that_word_with_a_warnin
     (answer,) = untrained("ADD THE OPEN FILE")
     assert "NORM" not in answer["translation"]
     assert "term or plain word: OPEN" in answer["warnings"]
+
+
+def test_whatever_is_unmarked_in_a_filled_catalogue_is_approved(untrained, write):
+    """Asks for the memory's sources, and for texts that are nearly those."""
+    units = [*ADDITIONS.trained, *(unit for layer in ADDITIONS.corrections for unit in layer)]
+    memory = {(unit[0], unit[2]) if any(unit[2:]) else unit[0]: unit[1] for unit in units}
+    changes = (
+        str,
+        str,
+        str.lower,
+        "{}.".format,
+        " {}".format,
+        "&{}".format,
+        lambda text: text.replace("1", "2"),
+    )
+    chance = random.Random(0)
+    asked = {(chance.choice(changes)(unit[0]), chance.choice(["", "", *unit[2:], "a"])) for unit in units * 3}
+    entries = (
+        entry(text, "python-format" * ("%(" in text), context or None) for text, context in sorted(asked)
+    )
+
+    def search(texts, contexts):
+        return untrained(*map("{}\x04{}".format, contexts, texts), beam=1)
+
+    content, report = fill(write("a.po", "".join(entries)), search, ("en", "de"))
+    assert check_approved(write("b.po", content), memory) > 5
+    assert len(report.drafts) > 30

@@ -8,6 +8,7 @@ import apache_beam as beam
 
 from reorder_tf.align.aligner import Aligner
 from reorder_tf.align.symmetrize import GROW_DIAG_FINAL_AND, INTERSECTION, symmetrized
+from reorder_tf.data.encoded import read_encoded
 from reorder_tf.data.shards import read_sentences, write_shard
 
 _load = lru_cache(1)(Aligner.load)
@@ -15,15 +16,22 @@ _one_at_a_time = threading.Lock()  # Thot adds new words to a model's vocabulary
 
 
 @beam.ptransform_fn
-def AlignPairs(shards: beam.PCollection, corpus: Path, aligner: Path, output: Path) -> beam.PCollection:
+def AlignPairs(
+    shards: beam.PCollection, corpus: Path, aligner: Path, output: Path, encoded: Path | None = None
+) -> beam.PCollection:
     """Each row holds `bi`, the intersection, and `bg`, the grow-diag-final-and links."""
-    return shards | beam.Map(_align, corpus, aligner, output)
+    return shards | beam.Map(_align, corpus, aligner, output, encoded)
 
 
-def _align(name: str, corpus: Path, aligner: Path, output: Path) -> str:
+def _align(name: str, corpus: Path, aligner: Path, output: Path, encoded: Path | None) -> str:
     pairs = [(row.source, row.target) for row in read_sentences(corpus, name)]
+    similarities = None
+    if encoded:
+        similarities = [
+            own.similarity(*pair) for own, pair in zip(read_encoded(encoded, name), pairs, strict=True)
+        ]
     with _one_at_a_time:
-        directions = _load(aligner).directions(pairs)
+        directions = _load(aligner).directions(pairs, similarities)
     rows = (
         {
             "bi": symmetrized(forward, reverse, INTERSECTION),

@@ -1,11 +1,13 @@
 """Writes the TFRecords that the network trains on."""
 
 from collections.abc import Sequence
+from itertools import repeat
 from pathlib import Path
 
 import apache_beam as beam
 
 from reorder_tf.data.augmentation import augmented
+from reorder_tf.data.encoded import read_encoded
 from reorder_tf.data.hinting import Hinter
 from reorder_tf.data.minimal_pairs import negated
 from reorder_tf.data.negation import Negation
@@ -34,8 +36,9 @@ def WriteRecords(
     output: Path,
     is_synthetic: bool = False,
     negation: Negation | None = None,
+    encoded: Path | None = None,
 ) -> beam.PCollection:
-    return shards | beam.Map(_write, corpus, links, orders, codec, output, is_synthetic, negation)
+    return shards | beam.Map(_write, corpus, links, orders, codec, output, is_synthetic, negation, encoded)
 
 
 def _write(
@@ -47,27 +50,29 @@ def _write(
     output: Path,
     is_synthetic: bool,
     negation: Negation | None,
+    encoded: Path | None,
 ) -> str:
     loaded, rows = Codec.load(codec), read_sentences(corpus, name)
     pairs = [
-        TrainingPair(row.number, row.source, row.target, linked["bg"], ordered)
+        TrainingPair(row.number, row.source, row.target, linked["bg"], ordered, row.source if encoded else ())
         for row, linked, *ordered in zip(
             rows, *(read_shard(part, name) for part in (links, *orders)), strict=True
         )
     ]
     hinter = Hinter(pairs, loaded, loaded.inflections) if loaded.inflections and not is_synthetic else None
 
-    def record(pair: TrainingPair, weight: float) -> bytes:
+    def record(pair: TrainingPair, weight: float, vectors: bytes) -> bytes:
         if is_synthetic:
-            return serialize(marked_as_synthetic(features_of(pair, loaded)), weight)
+            return serialize(marked_as_synthetic(features_of(pair, loaded)), weight, vectors=vectors)
         opposite = negated(pair, negation) if negation and pair.links else None
         forms = {
             AUGMENTED_FORM: augmented(pair, loaded),
             HINTED_FORM: hinter.hinted(pair) if hinter else None,
             NEGATED_FORM: features_of(opposite, loaded) if opposite else None,
         }
-        return serialize(features_of(pair, loaded), weight, forms)
+        return serialize(features_of(pair, loaded), weight, forms, vectors)
 
+    vectors = (own.vectors for own in read_encoded(encoded, name)) if encoded else repeat(b"")
     with atomic(output / f"{name}.tfrecord") as partial:
-        write_tfrecords(partial, map(record, pairs, (row.weight for row in rows)))
+        write_tfrecords(partial, map(record, pairs, (row.weight for row in rows), vectors))
     return name

@@ -16,6 +16,7 @@ from reorder_tf.errors import InputError
 from reorder_tf.graph.additions import Unit
 from reorder_tf.runtime.sampling import spread_sample
 from reorder_tf.runtime.storage import atomic, read_failure, read_json, remove, write_json
+from reorder_tf.text.encoder_use import EncoderUse
 from reorder_tf.text.rules import TextRules
 
 Facts = dict[str, Any]
@@ -159,6 +160,25 @@ class Annotation(Artifact):
     @property
     def arrays(self) -> Path:
         return self.path / "annotator.npz"
+
+
+class Survey(Artifact):
+    """What a pretrained encoder can do for a corpus."""
+
+    USE = "use.json"
+
+    @property
+    def use(self) -> EncoderUse | None:
+        stored = read_json(self.path / self.USE)
+        return stored and EncoderUse(**stored)
+
+
+class Vectors(Artifact):
+    """An `Encoded` row for each pair."""
+
+    @property
+    def shards(self) -> Path:
+        return self.path / "shards"
 
 
 class Alignment(Artifact):

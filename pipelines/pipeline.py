@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pipelines.artifacts import SPLIT_NAMES, Alignment, Corpus, Export, Model, Records, Synthetic
 from pipelines.components.align import Align, ImportLinks
 from pipelines.components.corpus import CleanCorpus
+from pipelines.components.encode import Encode, EncodeSynthetic, SurveyEncoder
 from pipelines.components.evaluate import Evaluate
 from pipelines.components.export import ExportModels
 from pipelines.components.monolingual import SelectMonolingual
@@ -26,6 +27,8 @@ from pipelines.store.approved import Approved
 from pipelines.store.model_index import ModelIndex
 from pipelines.store.origin import Origin
 from reorder_tf.runtime.deadline import Deadline
+from reorder_tf.text.codec import Codec
+from reorder_tf.text.encoder_use import EncoderUse
 
 
 def learn(plan: Plan, runner: Runner, reverse: Export | None = None) -> tuple[Corpus, list[Model]]:
@@ -44,8 +47,13 @@ def learn(plan: Plan, runner: Runner, reverse: Export | None = None) -> tuple[Co
         else None
     )
     annotation = make(Annotate(pairs, recipe.preorder.sample, config.classes, config.treebank))
+    use = _encoder_use(plan, runner, pairs)
+    compares = bool(use and use.is_bilingual and not config.links)
+    vectors = make(Encode(pairs, use, compares)) if use and (use.spread or compares) else None
     alignment: Alignment = make(
-        ImportLinks(pairs, config.links) if config.links else Align(pairs, recipe.align)
+        ImportLinks(pairs, config.links)
+        if config.links
+        else Align(pairs, recipe.align, vectors if compares else None)
     )
     ordering = make(Preorder(pairs, annotation, alignment, recipe.preorder))
     synthetic: tuple[Synthetic, ...] = tuple(
@@ -58,10 +66,15 @@ def learn(plan: Plan, runner: Runner, reverse: Export | None = None) -> tuple[Co
         if plain
     )
     vocabulary = plan.vocabulary or make(
-        LearnVocabulary(pairs, alignment, synthetic, config.vocabulary, plan.parent_model)
+        LearnVocabulary(pairs, alignment, synthetic, config.vocabulary, plan.parent_model, use)
+    )
+    read = (
+        (vectors, *(make(EncodeSynthetic(own, use)) for own in synthetic))
+        if use and use.spread and vectors
+        else ()
     )
     records = make(
-        MakeRecords(pairs, alignment, ordering, recipe.preorder.orders, synthetic, vocabulary.codec)
+        MakeRecords(pairs, alignment, ordering, recipe.preorder.orders, synthetic, vocabulary.codec, read)
     )
     return corpus, [make(train) for train in _trainings(plan, runner, corpus, records)]
 
@@ -96,6 +109,12 @@ def _corpus(plan: Plan, runner: Runner) -> Corpus:
     corpus = runner.run(CleanCorpus(plan.text, plan.rules, plan.parent, bool(config.links), config.letters))
     most = config.train_pairs
     return runner.run(Subset(corpus, most)) if most and most < corpus.size else corpus
+
+
+def _encoder_use(plan: Plan, runner: Runner, corpus: Corpus) -> EncoderUse | None:
+    if plan.vocabulary:
+        return Codec.load(plan.vocabulary.path).encoder
+    return runner.run(SurveyEncoder(corpus, plan.encoder, plan.parent_model)).use if plan.encoder else None
 
 
 def _trainings(plan: Plan, runner: Runner, corpus: Corpus, records: Records) -> Iterator[Train]:

@@ -18,10 +18,12 @@ from pipelines.store.layout import EXAMPLE, STAGES
 from pipelines.store.lookup import parent_of, trainings_of
 from pipelines.store.model_index import ModelIndex, Training
 from pipelines.store.recipe import EPOCHS, Recipe, given_settings, recipe_of
+from reorder_tf.encoder.origin import find_encoder
 from reorder_tf.errors import InputError
 from reorder_tf.evaluation.scores import check_tokenizer
 from reorder_tf.runtime.progress import say
 from reorder_tf.text.codec import Codec
+from reorder_tf.text.encoder_use import Origin
 from reorder_tf.text.rules import TextRules
 
 PREPARING = STAGES[STAGES.index("text") : STAGES.index("train")]
@@ -47,6 +49,7 @@ class Plan:
     recipe: Recipe  # For the stages that the networks share.
     holds_out_test: bool
     rules: tuple[TextRules, TextRules] | None  # None if they are to be learnt.
+    encoder: Origin | None
     # A continued run keeps to what it began with, though today's code might make it otherwise.
     corpus: Corpus | None = None
     vocabulary: Vocabulary | None = None
@@ -100,7 +103,8 @@ def _new(config: Config) -> Plan:
     approved = Approved.stored(config.home)
     if config.init_from and not config.init_from.samefile(config.home):
         approved = approved.under(Approved.stored(config.init_from), not transfers)
-    recipes = [recipe_of(config, member, text, start, transfers) for member in config.members]
+    encoder = _encoder(config, parent)
+    recipes = [recipe_of(config, member, text, start, transfers, encoder) for member in config.members]
     networks = list(map(Network, recipes, trainings_of(ModelIndex(config.home), recipes, text)))
     rules = _rules_of(parent.model) if parent else None
     return Plan(
@@ -113,7 +117,20 @@ def _new(config: Config) -> Plan:
         recipes[0],
         text.needs_test,
         rules,
+        encoder,
     )
+
+
+def _encoder(config: Config, parent: Parent | None) -> Origin | None:
+    """A fine-tuning keeps its parent's."""
+    asked = None if config.encoder is None else find_encoder(config.encoder)
+    inherited = Codec.load(parent.model.path).encoder if parent else None
+    if asked and inherited and asked.revision != inherited.origin.revision:
+        raise InputError(
+            f"The --init-from model has learnt with another encoder, {inherited.origin.label} at revision "
+            f"{inherited.origin.revision[:7]}. Leave --encoder out."
+        )
+    return asked or (inherited.origin if inherited else None)
 
 
 def _continued(plan: Plan, begun: Training, index: ModelIndex) -> Plan:

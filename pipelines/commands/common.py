@@ -28,6 +28,7 @@ APPROVED_KEYS = ("memory", "glossary", "forget")
 _METAVARS = {
     "lang": "CODE",
     "encoding": "NAME",
+    "encoder": "NAME",
     "columns": "A,B",
     "workdir": "DIR",
     "dir": "DIR",

@@ -18,6 +18,7 @@ from pipelines.commands.common import (
     print_lines,
 )
 from pipelines.config.run import RULINGS, Config
+from pipelines.reports.encoder import encoder_line, suggestion
 from pipelines.reports.verdict import comparisons, spans_line, verdict
 from pipelines.store.layout import STAGES, SUMMARY
 from reorder_tf.errors import InputError
@@ -30,6 +31,7 @@ KEYS = (
     "links",
     "classes",
     "treebank",
+    "encoder",
     "init_from",
     "monolingual",
     "workdir",
@@ -70,7 +72,7 @@ def main(given: Namespace) -> None:
     print_lines(f"Letters of the {side}: {' '.join(own)}" for side, own in summary.get("letters", {}).items())
     if pairs["dropped"] and dropped.exists():
         print_lines([f"Dropped lines: {dropped}"])
-    print_lines([*outcome(summary), f"Summary: {config.home / SUMMARY}"])
+    print_lines([*outcome(summary), *suggestion(config, summary), f"Summary: {config.home / SUMMARY}"])
     check_published(config, summary)
 
 
@@ -81,7 +83,7 @@ def outcome(summary: Mapping[str, Any]) -> Iterator[str]:
         yield from (
             "  {}: BLEU {bleu:.1f}, chrF {chrf:.1f}".format(name, **own) for name, own in comparisons(summary)
         )
-        yield from filter(None, (spans_line(summary), verdict(summary)))
+        yield from filter(None, (encoder_line(summary), spans_line(summary), verdict(summary)))
         yield f"Review the test sentences, worst first: {summary['review']}"
     if count := summary.get("memory", {}).get("set_aside"):
         yield f"The glossary set aside {count:,} approved pair(s), whose translation lacks its term."

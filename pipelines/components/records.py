@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 
-from pipelines.artifacts import Alignment, Corpus, Facts, Ordering, Records, Synthetic, Vocabulary
+from pipelines.artifacts import Alignment, Corpus, Facts, Ordering, Records, Synthetic, Vectors, Vocabulary
 from pipelines.corpus.sample import Sample
 from pipelines.runner import Component, Context
 from reorder_tf.data.negation import find_negation
@@ -25,6 +25,7 @@ class MakeRecords(Component[Records]):
     orders: tuple[str, ...]
     synthetic: tuple[Synthetic, ...]
     vocabulary: Vocabulary
+    vectors: tuple[Vectors, ...] = ()  # Of the corpus and of each synthetic one, if the network reads any.
 
     def build(self, into: Path, context: Context) -> Facts:
         from beam_jobs.launch import run_job
@@ -36,11 +37,22 @@ class MakeRecords(Component[Records]):
         orders = [self.ordering.orders(kind) for kind in self.orders]
         sample = Sample.of(self.corpus, self.alignment, self.synthetic)
         negation = find_negation([(pair.source, pair.target) for pair in sample.real])
-        job = WriteRecords(train, self.alignment.links, orders, into, output, negation=negation)
+        encoded = (own.shards for own in self.vectors)
+        job = WriteRecords(
+            train, self.alignment.links, orders, into, output, negation=negation, encoded=next(encoded, None)
+        )
         run_job("Writing records", job, train, output, context.beam_options)
         for number, made in enumerate(self.synthetic):
             apart = into / "synthetic"
-            job = WriteRecords(made.train, made.links, [made.orders], into, apart, is_synthetic=True)
+            job = WriteRecords(
+                made.train,
+                made.links,
+                [made.orders],
+                into,
+                apart,
+                is_synthetic=True,
+                encoded=next(encoded, None),
+            )
             run_job("Writing synthetic records", job, made.train, apart, context.beam_options)
             for path in list(apart.iterdir()):
                 path.rename(output / f"{SYNTHETIC}{number}-{path.name}")

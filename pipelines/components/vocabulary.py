@@ -8,6 +8,7 @@ from pipelines.corpus.sample import Sample
 from pipelines.runner import Component, Context
 from reorder_tf.data.codec_learning import learn_codec
 from reorder_tf.text.codec import Codec
+from reorder_tf.text.encoder_use import EncoderUse
 from reorder_tf.text.known_words import learn_known_words
 from reorder_tf.text.rules import Splitter
 from reorder_tf.text.subwords import fitting_size
@@ -22,6 +23,7 @@ class LearnVocabulary(Component[Vocabulary]):
     synthetic: tuple[Synthetic, ...]
     size: int | None
     parent: Model | None  # A model that is being fine-tuned keeps its pieces.
+    encoder: EncoderUse | None
 
     def build(self, into: Path, context: Context) -> Facts:
         corpus = self.corpus
@@ -36,5 +38,6 @@ class LearnVocabulary(Component[Vocabulary]):
             codec = learn_codec(
                 corpus.rules, sample.real, known, size, [own.target for own in sample.synthetic]
             )
+        codec.encoder = self.encoder
         codec.save(into)
         return {}

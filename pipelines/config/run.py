@@ -95,6 +95,11 @@ class Config(Settings):
     treebank: Path | None = Field(
         None, description="A CoNLL-U file in the source language, to train a tagger on."
     )
+    encoder: Annotated[str | None, Role.IDENTITY] = Field(
+        None,
+        description="A pretrained encoder: `labse`, `minilm`, a name on the Hugging Face Hub, or a "
+        "folder. It is downloaded once.",
+    )
     init_from: Annotated[Path | None, Role.IDENTITY] = Field(
         None, description="A finished work directory, whose model is fine-tuned."
     )

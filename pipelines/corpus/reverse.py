@@ -31,6 +31,7 @@ def reverse_config(config: Config, corpus: Corpus, home: Path) -> Config:
         "data": Data.model_validate(data),
         "workdir": home,
         "ensemble": (),
+        "encoder": None,  # It would take far longer over each sentence of the monolingual text.
         "memory": (),
         "glossary": (),
         "forget": (),

@@ -6,6 +6,7 @@ from typing import Any
 
 import reorder_tf
 from pipelines.artifacts import SPLIT_NAMES
+from pipelines.reports.encoder import encoder_line, encoder_notice
 from pipelines.reports.verdict import comparisons, spans_line, verdict
 from reorder_tf.evaluation.scores import METRICS
 
@@ -27,7 +28,7 @@ def _origin(summary: Mapping[str, Any]) -> Iterator[str]:
     yield f"Made by reorder-tf {reorder_tf.__version__} from {' and '.join(members)}."
     if parent := summary.get("parent"):
         yield f"Fine-tuned from this model of the work directory under `init_from` below:\n\n    {parent}"
-    yield from ("", verdict(summary))
+    yield from (*encoder_notice(summary), "", verdict(summary))
 
 
 def _data(summary: Mapping[str, Any]) -> Iterator[str]:
@@ -55,6 +56,7 @@ def _scores(summary: Mapping[str, Any]) -> Iterator[str]:
         yield f"| {name} | {' | '.join(cells)} |"
     pairs = summary["pairs"]
     yield f"\nDev has {pairs['dev']:,} pairs, and test {pairs['test']:,}. {spans_line(summary)}".rstrip()
+    yield from filter(None, [encoder_line(summary)])
     yield "\nsacreBLEU signatures:\n"
     yield from (f"- {label}: `{rows[0][1]['signatures'][name]}`" for name, label in METRICS.items())
 

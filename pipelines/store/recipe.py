@@ -9,6 +9,7 @@ from pipelines.artifacts import Model, identity
 from pipelines.config.run import Config, Member, Role
 from pipelines.corpus.given_text import GivenText
 from reorder_tf.settings import AlignSettings, ModelSettings, PreorderSettings
+from reorder_tf.text.encoder_use import Origin
 
 EPOCHS = "train.epochs"  # Left out of a recipe, so that another number continues the same training.
 _RATE, _GENTLER = "train.learning_rate", 3  # A fine-tuning must not undo what its parent has learnt.
@@ -20,6 +21,7 @@ class Recipe(BaseModel, frozen=True):
     seed: int
     parent: str | None  # The digest of the model that is fine-tuned.
     transfers: bool = False  # Whether that model is of another language pair, and gives only its weights.
+    encoder: str | None = None  # The revision of a pretrained one, under whatever name it was given.
     given: dict[str, Any]  # What the user set, by dotted key. A file counts by its content.
     resolved: dict[str, Any]  # Those, and the defaults of the day for all others.
 
@@ -43,7 +45,12 @@ class Recipe(BaseModel, frozen=True):
 
 
 def recipe_of(
-    config: Config, member: Member, text: GivenText, parent: Model | None, transfers: bool = False
+    config: Config,
+    member: Member,
+    text: GivenText,
+    parent: Model | None,
+    transfers: bool = False,
+    encoder: Origin | None = None,
 ) -> Recipe:
     own = {"variant": member.variant} if member.variant else {}
     inherited = parent.facts["model"] if parent else {}
@@ -59,6 +66,7 @@ def recipe_of(
         seed=config.seed if member.seed is None else member.seed,
         parent=parent.digest if parent else None,
         transfers=transfers,
+        encoder=encoder.revision if encoder else None,
         given={key: value for key, value in resolved.items() if key in given},
         resolved=resolved,
     )

@@ -78,4 +78,4 @@ def _edited(pair: TrainingPair, source: Place, target: Place) -> TrainingPair:
         for order in orders:
             order.insert(order.index(source.at - 1) + 1 if source.at else 0, source.at)
     words = source.habit.applied(pair.source, source.at), target.habit.applied(pair.target, target.at)
-    return TrainingPair(pair.number, *words, sorted(links), orders)
+    return TrainingPair(pair.number, *words, sorted(links), orders, pair.encoded)

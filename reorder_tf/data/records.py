@@ -2,6 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
 from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ Features = dict[str, list[int]]
 Pieces = list[tuple[int, ...]]  # One tuple for each word.
 # These begin the names of the features of a pair's other forms.
 AUGMENTED_FORM, HINTED_FORM, NEGATED_FORM = "practice_", "hinted_", "negated_"
+VECTORS, VECTOR_ROWS = "vectors", "vector_rows"  # All forms of a pair share the first.
 SYNTHETIC = "synthetic-"  # Begins the names of the files of made-up pairs.
 _LONGEST_SPAN = 6
 _NOT_VALUE = regex.compile("[.,:/٫٬'\u00a0]")
@@ -33,6 +35,7 @@ class TrainingPair(NamedTuple):
     target: Sequence[str]
     links: WordLinks
     orders: Sequence[Sequence[int]]
+    encoded: Sequence[str] = ()  # The source as a pretrained encoder read it, before any augmentation.
 
 
 class Hint(NamedTuple):
@@ -88,6 +91,7 @@ def features_of(
         ],
         "link_sources": [piece for piece, _ in piece_links],
         "link_targets": [piece for _, piece in piece_links],
+        **({VECTOR_ROWS: _vector_rows(pair, hinted)} if pair.encoded else {}),
     }
 
 
@@ -101,15 +105,21 @@ def marked_as_synthetic(features: Features) -> Features:
         "source": [START, *features["source"]],
         "orders": [0, *(place + 1 for place in features["orders"])],
         "link_sources": [place + 1 for place in features["link_sources"]],
+        **({VECTOR_ROWS: [0, *features[VECTOR_ROWS]]} if VECTOR_ROWS in features else {}),
     }
 
 
-def serialize(features: Features, weight: float, forms: Mapping[str, Features | None] | None = None) -> bytes:
+def serialize(
+    features: Features,
+    weight: float,
+    forms: Mapping[str, Features | None] | None = None,
+    vectors: bytes = b"",
+) -> bytes:
     """The pair's other `forms` are given by the beginning of their names."""
     others = {
         form + name: values for form, own in (forms or {}).items() for name, values in (own or {}).items()
     }
-    return example(features | others, {"weight": weight})
+    return example(features | others, {"weight": weight}, {VECTORS: vectors} if vectors else {})
 
 
 def placeholder(word: str, codec: Codec) -> int:
@@ -184,6 +194,15 @@ def _hint_links(
         if -len(surfaces[piece]) < offset < ends[-1]:
             yield to, stop - len(ends) + bisect(ends, offset)
         offset += len(surfaces[piece])
+
+
+def _vector_rows(pair: TrainingPair, source: Pieces) -> list[int]:
+    """For each piece, its word's place among those encoded, from 1. It is 0 for a word that was not."""
+    now, then = ([bare(word).lower() for word in words] for words in (pair.source, pair.encoded))
+    rows = [0] * len(source)
+    for at, was, size in SequenceMatcher(None, now, then, autojunk=False).get_matching_blocks():
+        rows[at : at + size] = range(was + 1, was + size + 1)
+    return [row for row, pieces in zip(rows, source, strict=True) for _ in pieces]
 
 
 def _places(words: Pieces) -> list[range]:

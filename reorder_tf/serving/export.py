@@ -8,6 +8,7 @@ import tensorflow as tf
 from tensorflow_serving.apis.prediction_log_pb2 import PredictionLog
 
 from reorder_tf.data.tfrecords import write_tfrecords
+from reorder_tf.encoder.licence import write_licence
 from reorder_tf.errors import InputError
 from reorder_tf.graph.additions import NO_ADDITIONS, Additions, TextPair
 from reorder_tf.graph.source.requests import SEARCH_INPUTS
@@ -56,7 +57,7 @@ def write_export(
         if member.codec != first.codec:
             raise InputError(
                 f"{name} and {first_name} have different vocabularies. "
-                "Train an ensemble's members on the same data, with the same `vocabulary`."
+                "Train an ensemble's members on the same data, with the same `vocabulary` and `encoder`."
             )
     networks = [member.network for member in members.values()]
     codec = without_singletons(first.codec, first.preorderer)
@@ -66,6 +67,8 @@ def write_export(
     _save(graph, directory, decoding.beam, penalty)
     described = {"languages": list(languages), "letters": unusual_letters(codec)}
     write_json(directory / DESCRIPTION, {"format": FORMAT, **decoding.model_dump(), **described})
+    if first.codec.encoder:
+        write_licence(first.codec.encoder, directory / "assets.extra" / "encoder")
     row = {"text": _WARM_UP_TEXT, **decoding.model_dump(), "n_best": 1}
     requests = [_prediction_log("serving_default", {"text": _WARM_UP_TEXT}), _prediction_log("search", row)]
     write_tfrecords(directory / "assets.extra" / "tf_serving_warmup_requests", requests)

@@ -61,7 +61,9 @@ class Trainer:
         if mean_over_workers(strategy, self.position.step) != self.position.step:
             raise InputError(f"The workers' checkpoints differ. Copy the newest {checkpoint} to all of them.")
         dev.set_model(self._stepper.average)
-        self._example = next(iter(read_records(data.records, batch_tokens=1, seed=0)))
+        self._example = next(
+            iter(read_records(data.records, batch_tokens=1, seed=0, vector_width=data.codec.vector_width))
+        )
 
     def run(self) -> keras.Model:
         """Returns the averaged weights of the epoch that the schedule keeps."""
@@ -86,6 +88,7 @@ class Trainer:
             seed,
             synthetic_share=data.synthetic_share,
             hints=takes_hints(self._stepper.average),
+            vector_width=data.codec.vector_width,
         )
         began = time.monotonic()
         seen: list[tuple[float, float, int]] = []

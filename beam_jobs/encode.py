@@ -1,0 +1,44 @@
+"""Runs a pretrained encoder over the corpus, once for all epochs."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import apache_beam as beam
+import numpy as np
+
+from reorder_tf.align.similarity import cosines
+from reorder_tf.data.encoded import Encoded
+from reorder_tf.data.shards import Sentences, read_sentences, write_shard
+from reorder_tf.runtime.progress import progress
+from reorder_tf.runtime.tensorflow_start import start_tensorflow
+from reorder_tf.text.encoder_use import EncoderUse
+
+_BATCH = 250
+
+
+@beam.ptransform_fn
+def EncodePairs(
+    shards: beam.PCollection, corpus: Path, use: EncoderUse, compares: bool, output: Path
+) -> beam.PCollection:
+    """Each row is an `Encoded`. It has a similarity only if the job `compares` the two sides."""
+    return shards | beam.Map(_encode, corpus, use, compares, output)
+
+
+def _encode(name: str, corpus: Path, use: EncoderUse, compares: bool, output: Path) -> str:
+    start_tensorflow()
+    rows = read_sentences(corpus, name)
+    starts = progress(range(0, len(rows), _BATCH), f"Encoding shard {int(name) + 1}", "batches")
+    encoded = (own for start in starts for own in _encoded(rows[start : start + _BATCH], use, compares))
+    return write_shard(output, name, encoded)
+
+
+def _encoded(rows: Sequence[Sentences], use: EncoderUse, compares: bool) -> Iterator[Encoded]:
+    from reorder_tf.graph.encoder.corpus import word_vectors
+    from reorder_tf.graph.encoder.frozen import encoder_for, standardized
+
+    sources = word_vectors(encoder_for(use), [row.source for row in rows])
+    targets = word_vectors(encoder_for(use), [row.target if compares else [] for row in rows])
+    every = np.concatenate(sources)
+    read = standardized(every, use.spread).numpy() if use.spread else every[:, :0]
+    vectors = np.split(read, np.cumsum(list(map(len, sources)))[:-1])
+    return map(Encoded.of, vectors, map(cosines, sources, targets))

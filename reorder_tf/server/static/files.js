@@ -41,7 +41,7 @@ export function acceptFiles({ supportedFilesFormat: endings, fileLimit }, curren
     }
   }
 
-  $("endings").textContent = `${endings.join("  ")}, up to ${limit}`;
+  $("endings").textContent = `Word, web pages, Markdown, subtitles, PO, XLIFF and apps' strings, up to ${limit}`;
   $("file").accept = endings.join(",");
   $("file").onchange = () => send([...$("file").files]);
   $("choose").onclick = () => $("file").click();

@@ -52,13 +52,19 @@ function sourcesOf({ answer }, word, place) {
   return answer.links.filter(([, to]) => to === best).map(([from]) => from).sort((a, b) => a - b);
 }
 
+/** Attention spills over to the next word, so one doubtful source among several is not enough. */
+function isGuess({ guessed, words }, word, sources) {
+  const doubted = sources.filter((each) => guessed.has(each));
+  return 2 * doubted.length > sources.length || doubted.some((each) => word.includes(words[each]));
+}
+
 function writeWords(passage) {
   const text = shownText(passage);
   let count = 0;
   const nodes = text.split(/(\s+)/).filter(Boolean).map((part) => {
     if (!part.trim()) return part;
     const place = count++;
-    const isDoubted = sourcesOf(passage, part, place).some((word) => passage.answer.guessed.has(word));
+    const isDoubted = isGuess(passage.answer, part, sourcesOf(passage, part, place));
     return element(isDoubted ? "mark" : "span", { onclick: () => touch(passage, place) }, part);
   });
   Object.assign(passage.line, written(text, model.target)).replaceChildren(...nodes);

@@ -3,6 +3,7 @@
 import { parseWarnings } from "./warnings.js";
 
 const PASSAGE = /(?:[^\n]{30,}[^\p{STerm}:\s] ?\n(?=[ \t]*[\p{Ll}\p{Lo}]))*[^\n]+/gu;
+const FAR_LESS_LIKELY = 0.7; // In mean log probability: each piece is half as likely.
 const numbers = (text, separator) => text.split(separator).filter(Boolean).map(Number);
 
 /** Each has its `text`, and its `start` in the whole. */
@@ -19,7 +20,7 @@ export function readAnswer(text, answer) {
   const named = (some) => new Set(words.flatMap((word, n) => (some.some((each) => each.words.includes(word)) ? [n] : [])));
   return {
     ...answer,
-    choices: [...new Set([answer.translation, ...answer.translations.filter(Boolean)])],
+    choices: choicesOf(answer),
     picked: 0,
     words: words.map((word) => word.replaceAll("␣", " ")),
     spans: findWords(text, words),
@@ -29,6 +30,13 @@ export function readAnswer(text, answer) {
     doubted: named(warnings),
     guessed: named(warnings.filter((warning) => !warning.isOmission)),
   };
+}
+
+/** The best, and those that are worth a look: not far less likely, and not the same but for a full stop. */
+function choicesOf({ translation, translations, score, scores }) {
+  const all = [translation, ...translations.filter((text, n) => text && scores[n] > score - FAR_LESS_LIKELY)];
+  const bare = all.map((text) => text.replace(/[.\s]/g, ""));
+  return all.filter((_, n) => bare.indexOf(bare[n]) === n);
 }
 
 /** Where each word stands in the text, or null if cleaning has changed its spelling. */

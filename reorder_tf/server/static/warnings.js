@@ -18,7 +18,7 @@ const PLAIN = new Map([
   ["ICU message, left untranslated", "A message with plural forms or choices was left untranslated. Send it alone."],
   ["not a valid ICU message, so its branches are left as they are", "This looks like a message with plural forms or choices, but it is malformed. They were left untranslated."],
   ["repetition", "The translation repeats itself, and the original does not."],
-  ["low confidence", "Have a speaker check it before you use it."],
+  ["low confidence", "It may well be wrong. Have a speaker check it."],
   ["long sentence, translated in stretches", "This sentence is long, so it was translated in parts. Shorter ones do better."],
   ["left as it is, to keep its placeholders", "A part was left untranslated, so as not to break its tags or placeholders."],
 ]);
@@ -32,16 +32,17 @@ export function parseWarnings(text = "") {
   });
 }
 
-/** Nodes. A warning that is new to this page shows as it is. */
+/** Nodes. A warning that is new to this page keeps its own words. */
 export function inPlainWords({ whole, kind, words }) {
-  if (!PLAIN.has(kind)) return [whole];
+  if (!PLAIN.has(kind)) return [`${whole[0].toUpperCase()}${whole.slice(1)}.`];
   const shown = (word) => (word === "..." ? "and more" : element("bdi", { translate: false }, element("mark", {}, word)));
   return [PLAIN.get(kind), ...words.flatMap((word, n) => [n ? ", " : " ", shown(word)]), words.length ? "." : ""];
 }
 
-export function verdict({ origin, confidence }) {
+export function verdict({ origin, confidence, warnings }) {
   if (origin === "memory") return "This comes from the translation memory";
   if (origin === "draft") return "A machine adapted this from the translation memory";
   if (confidence === undefined) return "The model does not say how sure it is";
-  return `The model is ${confidence < 0.6 ? "unsure" : confidence < 0.75 ? "only partly sure" : "fairly sure"} of this`;
+  const isDoubted = confidence < 0.75 || warnings.length;
+  return `The model is ${confidence < 0.6 ? "unsure" : isDoubted ? "only partly sure" : "fairly sure"} of this`;
 }

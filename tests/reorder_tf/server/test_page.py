@@ -1,7 +1,9 @@
 """The pages, in Chromium."""
 
 import os
+import re
 import shutil
+from pathlib import Path
 
 import polib
 import pytest
@@ -62,7 +64,7 @@ def test_from_typing_to_an_approved_correction(server, visit, device, tmp_path):
     expect(output).to_have_text(f"zebra a {MARKUP} v1")
     expect(page.locator("#label")).to_have_text("Machine translation")
     expect(page.locator("#mirror mark, #output mark")).to_have_text(["zebra", "zebra"])
-    expect(page.locator("#warnings li")).to_have_text(["The model has never seen zebra.", "new <i>kind</i>"])
+    expect(page.locator("#warnings li")).to_have_text(["The model has never seen zebra.", "New <i>kind</i>."])
 
     output.get_by_text("a", exact=True).click()
     expect(page.locator("#mirror .touched")).to_have_text("a")
@@ -123,6 +125,14 @@ def test_passages_labels_and_right_to_left_text(models, start, visit, stand_in):
     expect(lines).to_have_text(["کتاب Linux v1"])
     expect(source).to_have_attribute("dir", "rtl")
     expect(source).to_have_attribute("lang", "fa")
+
+
+def test_every_warning_of_the_manual_has_plain_words():
+    root = Path(__file__).parents[3]
+    table = (root / "docs/serving.md").read_text().partition("| Warning |")[2].partition("\n\n")[0]
+    kinds = re.findall(r"^\| `(.+?)(?:[:,] …)?` \|", table, re.MULTILINE)
+    plain = (root / "reorder_tf/server/static/warnings.js").read_text()
+    assert len(kinds) > 10 and [kind for kind in kinds if f'["{kind}' not in plain] == []
 
 
 def test_a_key_is_asked_for_and_refusals_are_shown(start, visit):

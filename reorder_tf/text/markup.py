@@ -58,6 +58,7 @@ _BBCODE_AND_REFERENCES = _rule(
         rf"\[{_TAG}\]{VALUE}\[/{_TAG}\]",
         r"\[\[[^\[\]]+\]\]|\[[^\[\]]+\]\[\]",  # Their text is their target.
         r"\[[^\[\]\s]+\]_\b",
+        r"[\w:.-]*\[[^\[\]\s]+\[[^\[\]\s]+\]\]",  # Optional parts, as in HH:MM[:ss[.uuu]].
         r"\B\|[A-Za-z](?:[\w .-]*\w)?\|(?:__?\b|\B)",
     ),
     _any(
@@ -100,7 +101,7 @@ _BIDI_AND_DELETIONS = _rule(
 
 _CURRENCY = r"(?:\b[A-Z]{1,2}\$|\p{Sc})"
 _PART = rf"_*(?:{VALUE}|<{VALUE}>)(?:\({VALUE}\))?_*"
-_GLUE = rf"[-–.,:;/\\+*×=@#?&~^]{{0,3}}|[A-Za-z]|\pZ?{_CURRENCY}\pZ?"
+_GLUE = rf"[-–.,:;/\\+*×=@#?&~^]{{0,3}}|[A-Za-z]|\pZ?{_CURRENCY}\pZ?|\pZ[×x/]\pZ"
 _RUNS = _rule(
     _any(_TEXT, r"\p{Nd}\pZ?\p{Sc}", rf"{_CURRENCY}\pZ?[-−.]?\p{{Nd}}"),  # These belong to a number.
     _any(
@@ -108,6 +109,7 @@ _RUNS = _rule(
         rf"(?:[-+−]?{_CURRENCY}\pZ?|[#@]|\bv|\b(?:[0-9]+[.:/x])+)?{_PART}(?:(?:{_GLUE}){_PART})*"
         rf"(?:(?:[.:/][0-9]+)+|%|°[CF]?|\pZ?{_CURRENCY}\B)?",
         rf"\({_CURRENCY}\)|{_CURRENCY}",
+        "[×÷§←-⇿∀-∑∓-⋿]",  # Few corpora teach arrows and operators.
         rf"\b_+[{ALPHANUMERIC}]+_*|[{ALPHANUMERIC}]+_+\b",
     ),
 )

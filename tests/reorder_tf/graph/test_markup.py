@@ -15,34 +15,20 @@ from reorder_tf.text.rule_table import rules_for
 WHOLE = [
     *("Total: ‹€%s›", "Price: ‹%.2f €›", "Total: ‹£{amount}›", "Price ‹(£)›", "Published at ‹%H:%M›"),
     *("Image size: ‹%dx%d›", "Version ‹%d.%d.%d› is available", "Connect to ‹{host}:{port}›"),
-    *(
-        "Hello ‹%name%›, your account is ready.",
-        "Delete ‹%title%› from ‹%group%›?",
-        "Be ‹{{ limit }}› or more.",
-    ),
+    *("Hello ‹%name%›, your account is ready.", "Delete ‹%title%› from ‹%group%›?"),
+    "Be ‹{{ limit }}› or more.",
     *("The ‹:attribute› must be between ‹:min› and ‹:max›.", "Welcome back, ‹:name›!", "the page ‹:title›?"),
     *("Hello ‹@name›, you have ‹@count› messages", "Hello ‹[name]›, ‹[b]›log in‹[/b]› again"),
-    *(
-        "‹%#@pages@›",
-        "Delete ‹%#@files@› from ‹%#@groups@›",
-        "‹%1$@› the ‹%2$#@comments@›",
-        "‹%arg› new users",
-    ),
-    *(
-        "Deleted ‹%Ln› page(s)",
-        "‹%L1› of ‹%L2› files",
-        "‹\u2068{name}\u2069› the page ‹\u2068{title}\u2069›.",
-    ),
+    *("‹%#@pages@›", "Delete ‹%#@files@› from ‹%#@groups@›", "‹%1$@› the ‹%2$#@comments@›"),
+    "‹%arg› new users",
+    *("Deleted ‹%Ln› page(s)", "‹%L1› of ‹%L2› files"),
+    "‹\u2068{name}\u2069› the page ‹\u2068{title}\u2069›.",
     *("Save ‹50%›off the page at ‹10:30› ‹[sic]›", "The user ‹\u2067שרה\u2069› was deleted."),
 ]
 MARKDOWN = [
     *("Read the [user guide](docs/guide.md) before you start.", "See [the page](https://a.example/b) now."),
-    *(
-        "**Warning:** this will delete *all* pages.",
-        "## Add a new user",
-        "- Select a file",
-        "1. Open the page",
-    ),
+    *("**Warning:** this will delete *all* pages.", "## Add a new user", "- Select a file"),
+    "1. Open the page",
     *("Run `make clean all` to delete the old files.", "![Site logo](img/logo.png)", "> Save the page."),
     *("Save _the page_, ~~the file~~ or __the cart__", "Open [the **page** now](a.md) or ***the file***"),
     *("**Save the page. Open** the file", "the *page* **%s** file", "| Name | the page |\n|---|---|"),

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+import regex
+
 from reorder_tf.formats.messages.icu import Translate
 
 _LETTER = r"[^\W_]"
@@ -14,6 +16,7 @@ _SYNTAX = re.compile(
 _APPENDED = re.compile(r" ?\(([&_~])([A-Za-z0-9])\)")  # As in Chinese, Japanese and Korean.
 _UNSPELT = re.compile("[\u2e80-\u9fff\uac00-\ud7af]")
 _ENDING = re.compile(r"(?:\.\.\.|[…:：\s])*$")
+_BEFORE_CAPITAL = regex.compile(r"(?<!\S)[&_]\p{Lu}\p{Ll}")
 _LONGEST_LABEL = 120
 _AMPERSAND = "{ampersand}"
 
@@ -21,6 +24,11 @@ _AMPERSAND = "{ampersand}"
 def uses_underscores(texts: Iterable[str]) -> bool:
     """Whether these are the texts of a program that marks its keys with `_`."""
     return sum(found[0] == "_" for text in texts if (found := _mark(text, False))) > 1
+
+
+def is_clearly_label(text: str) -> bool:
+    """Outside a catalogue, only a mark before a capitalised word counts: `rock&roll` has none."""
+    return bool(_BEFORE_CAPITAL.search(text) and _mark(text, False))
 
 
 def translate_label(text: str, translate: Translate, underscores: bool) -> str:

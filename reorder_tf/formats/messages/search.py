@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from reorder_tf.formats.messages.accelerators import translate_label, uses_underscores
+from reorder_tf.formats.messages.accelerators import is_clearly_label, translate_label, uses_underscores
 from reorder_tf.formats.messages.icu import Translate, is_icu, translate_icu
 from reorder_tf.formats.messages.pipes import translate_pipes
 from reorder_tf.formats.messages.templates import translate_quoted, translate_tagged, unwrapped
@@ -35,11 +35,11 @@ def search_messages(
     """As `search`, but the branches of ICU messages and of Symfony's choices are translated.
 
     `language` is the target, whose plural forms they get. With `in_catalogue`, the texts are all of one
-    program's, and accelerators and a template's line breaks are heeded too. An approved whole wins.
+    program's, so any accelerator and a template's line breaks are heeded. An approved whole wins.
     Any other answer that was put together lists the sentences that were translated for it in `parts`.
     """
     keys = list(zip(texts, contexts or [""] * len(texts), strict=True))
-    rewrite = partial(_as_message, language=language)
+    rewrite = partial(_as_line, language=language)
     if in_catalogue:
         rewrite = partial(_as_entry, language=language, underscores=uses_underscores(texts))
     sentences = {text: _sentences(text, rewrite) for text in texts}
@@ -49,8 +49,8 @@ def search_messages(
 
 
 def is_message(text: str) -> bool:
-    """Whether it may have branches."""
-    return is_icu(text) or "|" in text
+    """Whether it may have branches, or has an accelerator."""
+    return is_icu(text) or "|" in text or is_clearly_label(text)
 
 
 def search_all(search: Search, keys: Iterable[Key], **options: Any) -> dict[Key, Answer]:
@@ -61,7 +61,14 @@ def search_all(search: Search, keys: Iterable[Key], **options: Any) -> dict[Key,
     return dict(zip(keys, search([text for text, _ in keys], **options), strict=True)) if keys else {}
 
 
-def _as_message(text: str, translate: Translate, language: str, must_count: bool = True) -> str:
+def _as_line(text: str, translate: Translate, language: str) -> str:
+    def sentence(words: str) -> str:
+        return translate_label(words, translate, False) if is_clearly_label(words) else translate(words)
+
+    return _as_message(text, sentence, language, must_count=True)
+
+
+def _as_message(text: str, translate: Translate, language: str, must_count: bool) -> str:
     if is_icu(text):
         return translate_icu(text, translate, language) or translate(text)
     return translate_pipes(text, translate, language, must_count) or translate(text)

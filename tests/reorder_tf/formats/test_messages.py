@@ -153,6 +153,12 @@ def test_signs_that_only_look_like_markup_are_left_to_the_model(text):
     assert "parts" not in answer(text, in_catalogue=True)
 
 
+def test_a_plain_line_has_an_accelerator_only_before_a_capitalised_word():
+    assert answer("_Open image", network={"Open image": "Bild holen"})["translation"] == "Bild h_olen"
+    for text in ("rock&roll", "_Bool is a type.", "_Two words_", "Set _private", "Tom &Auml;rger"):
+        assert "parts" not in answer(text)
+
+
 def test_phrases_paired_tags_reach_the_model_as_tags():
     found = answer("The {1>tenant<1} pays {2}", in_catalogue=True)
     assert found["parts"] == ["The <phrase1>tenant</phrase1> pays {2}"]

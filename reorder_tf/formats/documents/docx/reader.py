@@ -130,9 +130,7 @@ def _styled(leaves: Iterable[_Leaf], usual: object) -> Iterator[_Leaf]:
     """Puts a pair around each stretch of another look. A stretch runs on over spaces and atoms."""
     current, waiting = usual, list[_Leaf]()
     for leaf in (*leaves, None):
-        if leaf and (
-            leaf.piece.kind in (Kind.ATOM, Kind.BREAK) or (leaf.piece.text == " " and leaf.run is not None)
-        ):
+        if leaf and _suits_any_look(leaf):
             waiting.append(_Leaf(leaf.piece, is_attached=leaf.is_attached))
             continue
         wanted = look(leaf.run) if leaf and leaf.run is not None else usual
@@ -143,6 +141,12 @@ def _styled(leaves: Iterable[_Leaf], usual: object) -> Iterator[_Leaf]:
             yield _Leaf(Piece(Kind.OPEN, (Enter(leaf.run),), name="look"))
         current, waiting = wanted, []
         yield from [leaf._replace(run=None)] if leaf else []
+
+
+def _suits_any_look(leaf: _Leaf) -> bool:
+    if leaf.piece.text == " " and leaf.run is not None:
+        return value(leaf.run, "rPr", "u") in ("", "none")  # An underlined space can be seen.
+    return leaf.piece.kind in (Kind.ATOM, Kind.BREAK)
 
 
 def _joined(pieces: list[Piece], line: int) -> Piece:

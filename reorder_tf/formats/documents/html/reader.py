@@ -103,14 +103,14 @@ class HtmlReader:
             self._pop()
         parent, is_refused = self._open[-1], self._is_refused(token)
         is_kept = parent.is_code or name in _KEPT or (parent.is_kept if is_refused is None else is_refused)
-        if parent.is_code and parent.kind is Kind.ATOM:  # Such as the shapes of a picture.
+        if parent.is_code and parent.kind is not Kind.WALL:  # Such as the shapes of a picture.
             kind = Kind.ATOM
         elif name == "br":
             kind = Kind.ATOM if is_kept else Kind.BREAK
         elif name not in _INLINE or (parent.is_kept and not is_kept):
             kind = Kind.WALL
         else:
-            kind = Kind.ATOM if is_kept or name in _VOID else Kind.OPEN
+            kind = Kind.ATOM if name in _VOID else Kind.OPEN  # A pair without words becomes an atom.
         if name not in _VOID and not token.self_closing:
             end = Kind.CLOSE if kind is Kind.OPEN else kind
             self._push(_Element(name, is_kept, parent.is_code or name in _KEPT, end))

@@ -54,9 +54,12 @@ def _numbered(lines: Sequence[str]) -> list[str]:
 def _lines_of(caption: Caption, lines: Sequence[str], start: int) -> range | None:
     """Where its text stands, if that begins at `start`. Real files have blank lines in it."""
     places = (at for at in range(start, len(lines)) if lines[at].strip())
-    wanted = [line.strip() for line in caption.lines if line.strip()]
-    found = [at for line, at in zip(wanted, places, strict=False) if lines[at].strip() == line]
-    return range(found[0], found[-1] + 1) if len(found) == len(wanted) else None
+    found = []
+    for line in filter(None, map(str.strip, caption.lines)):
+        if (at := next(places, None)) is None or lines[at].strip() != line:
+            return None
+        found.append(at)
+    return range(found[0], found[-1] + 1)
 
 
 def _seconds(time: str) -> float:

@@ -63,9 +63,11 @@ def written(sources: Iterable[str | Between | Tag]) -> Iterator[str]:
     opened: list[Tag] = []
     text, shown, has_words = "", "", False
     for source in sources:
-        if isinstance(source, Tag):
-            opened = [*opened, source] if source.opens else opened[:-1]
-            text += source.opening if source.opens else source.closing
+        if isinstance(source, Tag) and source.opens:
+            opened.append(source)
+            text += source.opening
+        elif isinstance(source, Tag):
+            text += opened.pop().closing
         elif isinstance(source, str):
             text, has_words = text + source, has_words or bool(source.strip())
         else:

@@ -33,6 +33,7 @@ def test_a_sentence_is_whole_and_its_markup_moves_with_it(translated):
             "Done.<sup><a href=#n>1</a></sup> Next <svg><path/><text>no</text></svg> one",
             ['Done.<x id="1"/> Next <x id="2"/> one'],
         ),
+        ("<p>Left <code>open</p><p>Closed", ["Left", "Closed"]),
         ("<textarea>no</textarea><p>42 %</p>", []),
     ],
 )

@@ -53,7 +53,7 @@ def test_only_the_text_changes(translated):
         ("See <https://a.b> or https://a.b/c_d_e, :tada:", ['See <x id="1"/> or <x id="2"/>, <x id="3"/>']),
         ("Press <kbd>Esc *now*</kbd> or $x_1$.", ['Press <x id="1"/> or <x id="2"/>.']),
         ("One.[^n] Two.\n\n[^n]: Note.", ["One.", "Two.", "Note."]),
-        ("An open <code> tag\n\nends here", ['An open <x id="1"/>', "ends here"]),
+        ("An open <code> tag\n\nends here", ["An open", "ends here"]),
         ("!!! note\n    Mind {{< ref a_b >}} it\n\n:::tip\nA tip\n:::", ['Mind <x id="1"/> it', "A tip"]),
         ("<details><summary>More &amp; *more*</summary>\n\n![A cat](c.png)", ["More & *more*", "A cat"]),
         ("caf&eacute; \\*not\\* snake_case", ["café *not* snake_case"]),

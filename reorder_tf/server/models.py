@@ -1,6 +1,8 @@
 """The models that are served, each in its newest version that loads."""
 
+import ctypes
 import gc
+import sys
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -63,7 +65,7 @@ class Models:
         """Takes up what was pushed. Until a version has loaded and answered, the one before is served."""
         if self._has_garbage.is_set():
             self._has_garbage.clear()
-            gc.collect()  # A graph is full of cycles, so it outlives the last request that held it.
+            _free_old_versions()
         try:
             problems = self._load_new()
         except (InputError, OSError):
@@ -98,3 +100,9 @@ class Models:
         version = int(export.name) if export.name.isdecimal() else 1
         languages = languages_of(name, translator.languages)
         return Model(name, version, languages, (source, target), description["beam"], translator.search)
+
+
+def _free_old_versions() -> None:
+    gc.collect()  # A graph is full of cycles, so it outlives the last request that held it.
+    if sys.platform == "linux":
+        ctypes.CDLL(None).malloc_trim(0)  # Or glibc keeps a model's worth for each thread that loaded one.

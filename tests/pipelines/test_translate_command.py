@@ -37,6 +37,17 @@ def test_it_fills_a_catalogue_or_writes_nothing(translate, model, write, tmp_pat
     assert {path.name for path in tmp_path.iterdir()} == {".stdin", "a.po", "b.po", "a.xlf"}
 
 
+def test_a_documents_reviewed_drafts_are_pairs_for_the_memory(translate, cli, write):
+    write("a.md", "# A\n\nB [C](u)\n")
+    assert translate("--input", "a.md", "--output", "b.html").code == 2
+    assert translate("--input", "a.md", "--output", "b.md").code == 0
+    assert Path("b.md").read_text() == "# Ah\n\n\\*B [C](u)\n"
+    table = Path("b.md.drafts.csv")
+    table.write_text(table.read_text().replace("*B", "Be").replace(",draft", ",approved"))
+    ran = cli("corpus", "--pairs", table, "--source-lang", "en", "--target-lang", "de")
+    assert ran.lines == ['B <g id="1">C</g>\tBe <g id="1">C</g>']
+
+
 def test_a_model_for_another_language_is_refused(translate, write):
     inputs = write("a.txt", "A"), write("a.po", PO)
     for files in [], *(["--input", path, "--output", "b"] for path in inputs):

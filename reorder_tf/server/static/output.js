@@ -53,7 +53,8 @@ function sourcesOf({ answer }, word, place) {
 }
 
 /** Attention spills over to the next word, so one doubtful source among several is not enough. */
-function isGuess({ guessed, words }, word, sources) {
+function isGuess({ added, guessed, words }, word, sources) {
+  if (added.includes(word.replace(/^\p{P}+|\p{P}+$/gu, ""))) return true;
   const doubted = sources.filter((each) => guessed.has(each));
   return 2 * doubted.length > sources.length || doubted.some((each) => word.includes(words[each]));
 }

@@ -4,6 +4,7 @@ import { parseWarnings } from "./warnings.js";
 
 const PASSAGE = /(?:[^\n]{30,}[^\p{STerm}:\s] ?\n(?=[ \t]*[\p{Ll}\p{Lo}]))*[^\n]+/gu;
 const FAR_LESS_LIKELY = 0.7; // In mean log probability: each piece is half as likely.
+const isAddition = ({ kind }) => kind === "added word"; // It names words of the translation.
 const numbers = (text, separator) => text.split(separator).filter(Boolean).map(Number);
 
 /** Each has its `text`, and its `start` in the whole. */
@@ -27,8 +28,9 @@ export function readAnswer(text, answer) {
     order: numbers(answer.order ?? "", " "),
     links: (answer.links ?? "").split(" ").filter(Boolean).map((link) => numbers(link, "-")),
     warnings,
-    doubted: named(warnings),
-    guessed: named(warnings.filter((warning) => !warning.isOmission)),
+    added: warnings.filter(isAddition).flatMap((warning) => warning.words),
+    doubted: named(warnings.filter((warning) => !isAddition(warning))),
+    guessed: named(warnings.filter((warning) => !isAddition(warning) && !warning.isOmission)),
   };
 }
 

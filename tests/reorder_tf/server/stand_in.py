@@ -59,7 +59,9 @@ class _Translator:
             "status": "ok" if beam <= 16 else "beam must be from 1 to 16",
             "origin": "memory" if memory and text == "Save" else "network",
             "confidence": 0.5 if unknown else 0.9,
-            "warnings": f"unknown word: {unknown}; new <i>kind</i>" if unknown else "",
+            "warnings": f"unknown word: {unknown}; new <i>kind</i>"
+            if unknown
+            else "added word: v1" * (text == "more"),
             "words": " ".join(words),
             "order": " ".join(map(str, order)),
             "links": " ".join(f"{word}-{place}" for place, word in enumerate(order)),

@@ -108,6 +108,8 @@ def test_passages_labels_and_right_to_left_text(models, start, visit, stand_in):
     push(models / "fa-en", 1, ("fa", "en"), letters=["آابپتثجچحخدذرزژ\u200c", ""])
     page = visit(start(), device=PHONE)
     source, lines = page.locator("#source"), page.locator("#output p")
+    source.fill("more")
+    expect(page.locator("#mirror mark, #output mark")).to_have_text(["v1"])
     source.fill("Save")
     expect(page.locator("#label")).to_have_text("Translation memory")
     wrapped = "This line is long enough to have been\nwrapped here."

@@ -6,9 +6,14 @@ from pathlib import Path
 from pipelines.artifacts import Corpus, Export, Facts, Model
 from pipelines.runner import Component, Context
 from pipelines.store.approved import Approved
+from reorder_tf.data.negation import WordPair
 from reorder_tf.graph.additions import Additions
+from reorder_tf.runtime.sampling import spread_sample
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
 from reorder_tf.settings import DecodeSettings
+from reorder_tf.text.rules import Splitter
+
+_CHECK_PAIRS = 30_000
 
 
 @dataclass(frozen=True)
@@ -32,10 +37,19 @@ class ExportModels(Component[Export]):
         }
         approved, dev = self.approved, self.corpus.pairs("dev")
         trained = self.corpus.remembered() if approved.remember else []
-        additions = Additions(trained, approved.corrections, approved.glossary, approved.protect)
+        given = approved.corrections, approved.glossary, approved.protect
+        additions = Additions(trained, *given, self._learnt_from())
         set_aside = write_export(members, into, self.settings, dev, additions, self.languages)
         counts = {"corrections": sum(map(len, approved.corrections)), "terms": len(approved.glossary)}
         facts: Facts = {"memory": {"pairs": len(trained), **counts, "set_aside": set_aside}}
         if use := next(iter(members.values())).codec.encoder:
             facts["encoder"] = {"name": use.origin.label, "revision": use.origin.revision, "parts": use.parts}
         return facts
+
+    def _learnt_from(self) -> list[WordPair]:
+        """A sample of the pairs that the network has seen, its parent's too."""
+        source, target = map(Splitter, self.corpus.rules)
+        inherited = self.corpus.pairs("inherited")
+        earlier = spread_sample(inherited, len(inherited), _CHECK_PAIRS)
+        own = ((row.source, row.target) for row in self.corpus.sample(_CHECK_PAIRS))
+        return [*own, *((source.words(one), target.words(other)) for one, other in earlier)]

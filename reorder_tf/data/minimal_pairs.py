@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from reorder_tf.data.edits import Habit, tokens_of
-from reorder_tf.data.negation import Negation
+from reorder_tf.data.negation import Negation, usual
 from reorder_tf.data.records import TrainingPair
 
 _LONGEST = 14  # Words. In a longer sentence, the two sides would often negate different things.
@@ -56,12 +56,9 @@ def _best(habits: Sequence[Habit], words: Sequence[str]) -> Place | None:
 
 def _places(habits: Sequence[Habit], words: Sequence[str], least: float) -> Iterator[Place]:
     tokens, total = tokens_of(words), sum(habit.uses for habit in habits)
-    for habit in habits:
-        # A rarer word mostly takes the place of another, as "no" does that of "a".
-        if habit.edit.kind != "word" or 2 * habit.uses >= habits[0].uses:
-            prior = math.log(habit.uses / total)
-            scores = habit.scores(tokens).items()
-            yield from (Place(prior + score, at, habit) for at, score in scores if prior + score >= least)
+    for habit in usual(habits):
+        prior, scores = math.log(habit.uses / total), habit.scores(tokens).items()
+        yield from (Place(prior + score, at, habit) for at, score in scores if prior + score >= least)
 
 
 def _rank(place: Place) -> tuple[float, int]:

@@ -45,10 +45,17 @@ def find_negation(pairs: Sequence[WordPair]) -> Negation | None:
     if not candidates:
         return None
     _, edit, renderings, side, other = max(candidates, key=lambda candidate: candidate[:2])
-    own = [side.habit(edit, set().union(*renderings.values()))]
     others = [other.habit(*rendering) for rendering in renderings.items()]
     others.sort(key=lambda habit: -habit.uses)
+    # What looks like an affix may be none, so only a usual rendering vouches for it.
+    vouching = others if edit.kind == "word" else usual(others)
+    own = [side.habit(edit, set().union(*(renderings[habit.edit] for habit in vouching)))]
     return Negation(own, others) if side is source else Negation(others, own)
+
+
+def usual(habits: Sequence[Habit]) -> list[Habit]:
+    """A rarer word mostly takes the place of another, as "no" does that of "a", or is there by chance."""
+    return [habit for habit in habits if habit.edit.kind != "word" or 2 * habit.uses >= habits[0].uses]
 
 
 def _candidates(side: Side, other: Side) -> Iterator[_Candidate]:

@@ -3,33 +3,42 @@
 The open hypotheses of all sentences form one list, so nothing is computed for an ended or a hopeless one.
 """
 
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import tensorflow as tf
 
-from reorder_tf.decoding.candidates import IMPOSSIBLE, Candidates, closing_of, ordinary_of, stalling_costs
+from reorder_tf.decoding.candidates import (
+    IMPOSSIBLE,
+    Candidates,
+    closing_of,
+    ordinary_of,
+    stalling_costs,
+    with_prompts,
+)
 from reorder_tf.decoding.constraints import OUTSIDE, allowed_positions, inside_after, nesting_of
 from reorder_tf.decoding.coverage import omissions
+from reorder_tf.decoding.cues import owes_after, with_one_owing
 from reorder_tf.decoding.ensemble import Ensemble
+from reorder_tf.decoding.ranking import Hypotheses, appended, demotion, ranks_of, take
 from reorder_tf.decoding.repeats import history_of, repeat_costs, repeats_too_often, source_repeats
+from reorder_tf.decoding.stems import Progress, Stems
 from reorder_tf.models.inputs import SourceInputs
 from reorder_tf.text.piece_table import PieceTable
-from reorder_tf.text.subwords import END, START
+from reorder_tf.text.subwords import END, PAD, START
 
-Nested = TypeVar("Nested")
 # All in log probability.
 _HOPELESS = 3.0  # So far behind its sentence's best, a hypothesis is followed only to fill an n-best list.
-_DEMOTION = 10_000.0  # Ranks such a one after all others, so that asking for more does not change the first.
 _OMISSION_COST = 2.0
 _STRAYING_COST = 3.0  # For translating a word outside the tags that it stands between.
 
 
 class Vocabulary(NamedTuple):
-    """Each is [vocabulary]."""
+    """Each has a row for each piece."""
 
     banned: np.ndarray  # IMPOSSIBLE for the pieces that are no ordinary text, or else 0.
     opens_word: np.ndarray
+    spelling: np.ndarray
 
 
 class Request(NamedTuple):
@@ -39,18 +48,8 @@ class Request(NamedTuple):
     beam: tf.Tensor  # [sentences]
     length_penalty: tf.Tensor  # [sentences]
     n_best: tf.Tensor  # [sentences]
-
-
-class Hypotheses(NamedTuple):
-    """A list, or [sentences, n best]. The shapes below are those of one hypothesis."""
-
-    pieces: tf.Tensor  # [time] ends with END, then PAD
-    positions: tf.Tensor  # [time] the source position that each piece copies, or looked at most
-    log_probs: tf.Tensor  # [time]
-    attention: tf.Tensor  # [source] summed over time
-    total: tf.Tensor  # Summed log_probs, less costs until the search ends. IMPOSSIBLE for no hypothesis.
-    hopeless: tf.Tensor
-    sentence: tf.Tensor
+    stems: tf.Tensor | None = None  # [sentences, source] of the required hints, at their positions
+    cues: tf.Tensor | None = None  # [sentences, cues] pieces of which one must be written, or PAD
 
 
 class _Open(NamedTuple):
@@ -61,6 +60,8 @@ class _Open(NamedTuple):
     last: tf.Tensor
     unused: tf.Tensor  # [.., source] placeholders
     inside: tf.Tensor  # The position of the open tag.
+    owes_cue: tf.Tensor
+    progress: Progress | tuple[()]
     states: list[tf.Tensor]
 
 
@@ -77,12 +78,13 @@ class BeamSearch:
         self._repeats = source_repeats(source)
         self._nesting = nesting_of(source, request.copied, request.ordered)
         self._inside_after = inside_after(self._nesting)
+        self._stems = None if request.stems is None else Stems(source, request.stems, vocabulary.spelling)
         self._contexts, self._first_states = ensemble.start(request.inputs)
 
-    def run(self, n_best: tf.Tensor) -> Hypotheses:
-        """[sentences, n_best], best first."""
+    def run(self) -> Hypotheses:
+        """A list of those that have ended, less their costs. Only a sentence with cues may have none."""
         start = self._start()
-        variables = tf.constant(0), start, _take(start.found, tf.zeros([0], tf.int32))
+        variables = tf.constant(0), start, take(start.found, tf.zeros([0], tf.int32))
         shapes = tf.nest.map_structure(lambda part: tf.TensorShape([None] * part.shape.rank), variables)
         sizes = [tf.TensorShape([None, state.shape[-1]]) for state in start.states]
         _, _, ended = tf.while_loop(
@@ -92,15 +94,18 @@ class BeamSearch:
             (shapes[0], shapes[1]._replace(states=sizes), shapes[2]),
             parallel_iterations=1,
         )
-        return self._best(ended, n_best)
+        source = tf.gather(self._source, ended.sentence)
+        left_out = omissions(self._table, source, ended.pieces, ended.attention).dropped
+        return ended._replace(total=ended.total - _OMISSION_COST * tf.reduce_sum(left_out, 1))
 
     def _start(self) -> _Open:
-        sentence = tf.range(self._sentences)
-        zeros, blank = tf.zeros_like(sentence), tf.zeros((self._sentences, 0), tf.int32)
-        attention = tf.zeros_like(self._source, tf.float32)
-        log_probs, total = tf.cast(blank, tf.float32), tf.cast(zeros, tf.float32)
-        found = Hypotheses(blank, blank, log_probs, attention, total, zeros > 0, sentence)
-        return _Open(found, zeros, zeros + START, self._request.copied, zeros + OUTSIDE, self._first_states)
+        found = Hypotheses.blank(tf.range(self._sentences), tf.shape(self._source)[1])
+        zeros, copied, cues = tf.zeros_like(found.sentence), self._request.copied, self._request.cues
+        owed = (
+            zeros > 0 if cues is None else tf.reduce_any(cues != PAD, 1),
+            self._stems.start() if self._stems else (),
+        )
+        return _Open(found, zeros, zeros + START, copied, zeros + OUTSIDE, *owed, self._first_states)
 
     def _step(self, time: tf.Tensor, alive: _Open, ended: Hypotheses) -> tuple[tf.Tensor, _Open, Hypotheses]:
         source = tf.gather(self._source, alive.found.sentence)
@@ -113,33 +118,60 @@ class BeamSearch:
         before = alive._replace(
             found=alive.found._replace(attention=alive.found.attention + attention), states=[]
         )
-        extended = self._extended(_take(before, parent), taken, slot, hopeless)
-        going_on, ending = (tf.where(which)[:, 0] for which in (taken.pieces != END, taken.pieces == END))
-        alive = _take(extended, going_on)._replace(states=_take(states, tf.gather(parent, going_on)))
-        return time + 1, alive, _appended(ended, _take(extended.found, ending))
+        extended = self._extended(take(before, parent), taken, slot, hopeless)
+        ends = taken.pieces == END
+        going_on, ending = (tf.where(which)[:, 0] for which in (~ends, ends & ~extended.owes_cue))
+        alive = take(extended, going_on)._replace(states=take(states, tf.gather(parent, going_on)))
+        return time + 1, alive, appended(ended, take(extended.found, ending))
 
     def _candidates(
         self, time: tf.Tensor, alive: _Open, distribution: tf.Tensor, attention: tf.Tensor, source: tf.Tensor
     ) -> Candidates:
-        nesting, limit, repeats = _take((self._nesting, self._limit, self._repeats), alive.found.sentence)
+        nesting, limit, repeats = take((self._nesting, self._limit, self._repeats), alive.found.sentence)
         owed = tf.math.count_nonzero(alive.unused, 1, dtype=tf.int32)
+        if self._stems and alive.progress:
+            unmet = self._stems.unmet(alive.progress, alive.found.sentence)
+            owed += tf.math.count_nonzero(unmet, 1, dtype=tf.int32)
+        is_late = time + owed + 1 >= limit
         allowed = allowed_positions(nesting, alive.unused, alive.inside)
         closing = closing_of(distribution, attention, source, allowed, (owed == 0) & (time > 0))
-        history, (banned, opens_word) = history_of(alive.found.pieces), self._vocabulary
+        history, (banned, opens_word, _) = history_of(alive.found.pieces), self._vocabulary
         costs = repeat_costs(history, alive.found.positions, attention, repeats.first, opens_word)
         ordinary = ordinary_of(distribution + banned, costs, attention, self._width)
         # A row takes no candidate that a wider batch-mate alone has caused.
         beam = tf.gather(self._request.beam, alive.found.sentence)[:, None]
-        barred = (time + owed + 1 >= limit)[:, None] | (tf.range(tf.shape(ordinary.pieces)[1]) >= beam)
+        barred = is_late[:, None] | (tf.range(tf.shape(ordinary.pieces)[1]) >= beam)
         barred |= repeats_too_often(history, ordinary.pieces, repeats.most, limit)
         astray = tf.reduce_sum(
             tf.where(nesting.parent == alive.inside[:, None], 0.0, attention), 1, keepdims=True
         )
         ordinary = ordinary._replace(
-            log_probs=tf.where(barred, IMPOSSIBLE, ordinary.log_probs - _STRAYING_COST * astray),
+            log_probs=tf.where(barred, IMPOSSIBLE, ordinary.log_probs),
             costs=ordinary.costs + stalling_costs(distribution, owed > 0),
         )
+        ordinary = self._prompted(ordinary, alive, distribution, attention, is_late)
+        ordinary = ordinary._replace(log_probs=ordinary.log_probs - _STRAYING_COST * astray)
         return Candidates(*(tf.concat(both, 1) for both in zip(closing, ordinary, strict=True)))
+
+    def _prompted(
+        self,
+        ordinary: Candidates,
+        alive: _Open,
+        distribution: tf.Tensor,
+        attention: tf.Tensor,
+        is_late: tf.Tensor,
+    ) -> Candidates:
+        """Adds the cues that are owed, and the next piece of a stem."""
+        sentence = alive.found.sentence
+        if self._request.cues is not None:
+            cues = tf.where(
+                (alive.owes_cue & ~is_late)[:, None], tf.gather(self._request.cues, sentence), PAD
+            )
+            ordinary = with_prompts(ordinary, cues, IMPOSSIBLE, distribution)
+        if self._stems and alive.progress:
+            prompt = self._stems.prompt(alive.progress, sentence, distribution, attention, is_late)
+            ordinary = with_prompts(ordinary, *prompt, distribution)
+        return ordinary
 
     def _chosen(
         self, time: tf.Tensor, alive: _Open, candidates: Candidates, ended: Hypotheses
@@ -150,16 +182,22 @@ class BeamSearch:
         # Slots are filled by adding to zeros, so empty ones are told by their row number.
         where = tf.stack([found.sentence, alive.slot], 1)
         rows = tf.scatter_nd(where, tf.range(1, tf.size(alive.last) + 1), (self._sentences, self._width))
-        keys = tf.pad(totals - _demotion(found)[:, None], [[1, 0], [0, 0]], constant_values=IMPOSSIBLE)
-        best, chosen = tf.math.top_k(tf.reshape(tf.gather(keys, rows), (self._sentences, -1)), self._width)
 
-        ranks = self._ranks(ended, ended.total)
+        def by_sentence(values: tf.Tensor, filler: object) -> tf.Tensor:
+            filled = tf.pad(values, [[1, 0], [0, 0]], constant_values=filler)
+            return tf.reshape(tf.gather(filled, rows), (self._sentences, -1))
+
+        ranks = ranks_of(ended, request.length_penalty)
         leader = tf.math.unsorted_segment_max(ranks, ended.sentence, self._sentences)
         hopeful = tf.math.unsorted_segment_sum(
             tf.cast(~ended.hopeless, tf.int32), ended.sentence, self._sentences
         )
         every = tf.math.unsorted_segment_sum(tf.ones_like(ended.sentence), ended.sentence, self._sentences)
         level = tf.maximum(leader, IMPOSSIBLE) * tf.cast(time + 1, tf.float32) ** request.length_penalty
+        keys = by_sentence(totals - demotion(found)[:, None], IMPOSSIBLE)
+        if request.cues is not None:
+            keys = with_one_owing(keys, by_sentence(self._owes_cue(alive, candidates.pieces), False), level)
+        best, chosen = tf.math.top_k(keys, self._width)
         hopeless = best < tf.maximum(best[:, :1], level[:, None]) - _HOPELESS
         wanted = ~hopeless | ((request.n_best > 1) & (every < request.n_best))[:, None]
         room = tf.range(self._width) < (request.beam - hopeful)[:, None]
@@ -181,36 +219,13 @@ class BeamSearch:
         used = tf.range(tf.shape(parents.unused)[1]) == tf.where(taken.is_copy, taken.positions, -1)[:, None]
         inside = tf.gather_nd(self._inside_after, tf.stack([found.sentence, taken.positions], 1))
         inside = tf.where(taken.is_copy, inside, parents.inside)
-        return _Open(found, slot, taken.pieces, parents.unused & ~used, inside, [])
+        owes_cue, progress = self._owes_cue(parents, taken.pieces[:, None])[:, 0], parents.progress
+        if self._stems and progress:
+            progress = self._stems.advanced(progress, found.sentence, taken.pieces)
+        return _Open(found, slot, taken.pieces, parents.unused & ~used, inside, owes_cue, progress, [])
 
-    def _ranks(self, ended: Hypotheses, totals: tf.Tensor) -> tf.Tensor:
-        lengths = tf.math.count_nonzero(ended.pieces, 1, dtype=tf.float32)
-        return totals / lengths ** tf.gather(self._request.length_penalty, ended.sentence) - _demotion(ended)
-
-    def _best(self, ended: Hypotheses, n_best: tf.Tensor) -> Hypotheses:
-        """Ranks the ended hypotheses, of which each sentence has at least one, with a cost for omissions."""
-        source = tf.gather(self._source, ended.sentence)
-        left_out = tf.reduce_sum(omissions(self._table, source, ended.pieces, ended.attention).dropped, 1)
-        ranked = tf.argsort(-self._ranks(ended, ended.total - _OMISSION_COST * left_out), stable=True)
-        ranked = tf.gather(ranked, tf.argsort(tf.gather(ended.sentence, ranked), stable=True))
-        counts = tf.math.unsorted_segment_sum(tf.ones_like(ranked), ended.sentence, self._sentences)[:, None]
-        rank = tf.range(n_best)
-        best = _take(
-            ended, tf.gather(ranked, tf.cumsum(counts, exclusive=True) + tf.minimum(rank, counts - 1))
-        )
-        return best._replace(total=tf.where(rank < counts, tf.reduce_sum(best.log_probs, 2), IMPOSSIBLE))
-
-
-def _demotion(found: Hypotheses) -> tf.Tensor:
-    return _DEMOTION * tf.cast(found.hopeless, tf.float32)
-
-
-def _take(structure: Nested, rows: tf.Tensor) -> Nested:
-    return tf.nest.map_structure(lambda values: tf.gather(values, rows), structure)
-
-
-def _appended(ended: Hypotheses, more: Hypotheses) -> Hypotheses:
-    """`more` are one piece longer."""
-    timed = "pieces", "positions", "log_probs"
-    longer = {name: tf.pad(getattr(ended, name), [[0, 0], [0, 1]]) for name in timed}
-    return Hypotheses(*(tf.concat(both, 0) for both in zip(ended._replace(**longer), more, strict=True)))
+    def _owes_cue(self, alive: _Open, pieces: tf.Tensor) -> tf.Tensor:
+        """After each of `pieces` [hypotheses, candidates]."""
+        if self._request.cues is None:
+            return tf.zeros_like(pieces, tf.bool)
+        return owes_after(alive.owes_cue, tf.gather(self._request.cues, alive.found.sentence), pieces)

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from reorder_tf.decoding.top_k import top_k
-from reorder_tf.text.subwords import CLOSE_TAG, COPY_GLUED, COPY_SPACED, END, OPEN_TAG
+from reorder_tf.text.subwords import CLOSE_TAG, COPY_GLUED, COPY_SPACED, END, OPEN_TAG, PAD
 
 IMPOSSIBLE = -1e9
 _COPIES = (COPY_SPACED, COPY_GLUED, OPEN_TAG, CLOSE_TAG)
 _READ_AS = (COPY_SPACED, COPY_SPACED, OPEN_TAG, CLOSE_TAG)
-_FORCING_COST = 6.0  # In log probability, for copying a word only because the network wants to end.
+FORCING_COST = 6.0  # In log probability, for copying a word only because the network wants to end.
 
 
 class Candidates(NamedTuple):
@@ -31,6 +31,23 @@ def ordinary_of(log_probs: tf.Tensor, costs: tf.Tensor, attention: tf.Tensor, co
     return Candidates(pieces, best + own_costs, own_costs, positions, tf.zeros_like(pieces, tf.bool))
 
 
+def with_prompts(
+    ordinary: Candidates, pieces: tf.Tensor, least: tf.Tensor | float, distribution: tf.Tensor
+) -> Candidates:
+    """Adds `pieces` [hypotheses, prompts], but for PAD, at no cost, and no less likely than `least`."""
+    log_probs = tf.maximum(tf.gather_nd(distribution, in_rows(pieces)), least)
+    prompts = Candidates(
+        pieces,
+        tf.where(pieces == PAD, IMPOSSIBLE, log_probs),
+        tf.zeros_like(log_probs),
+        ordinary.positions[:, :1] + tf.zeros_like(pieces),
+        tf.zeros_like(pieces, tf.bool),
+    )
+    twice = tf.reduce_any(ordinary.pieces[..., None] == pieces[:, None], 2)
+    others = ordinary._replace(log_probs=tf.where(twice, IMPOSSIBLE, ordinary.log_probs))
+    return Candidates(*(tf.concat(both, 1) for both in zip(others, prompts, strict=True)))
+
+
 def closing_of(
     distribution: tf.Tensor, attention: tf.Tensor, source: tf.Tensor, allowed: tf.Tensor, may_end: tf.Tensor
 ) -> Candidates:
@@ -41,7 +58,7 @@ def closing_of(
     fitting = allowed[:, None] & (source[:, None] == tf.constant(_READ_AS)[:, None])
     positions = tf.argmax(tf.where(fitting, attention[:, None], -1.0), 2, tf.int32)
     ending = distribution[:, END, None]
-    copying = tf.maximum(tf.gather(distribution, _COPIES, axis=1), ending - _FORCING_COST)
+    copying = tf.maximum(tf.gather(distribution, _COPIES, axis=1), ending - FORCING_COST)
     possible = tf.concat([may_end[:, None], tf.reduce_any(fitting, 2)], 1)
     pieces = tf.zeros_like(possible, tf.int32) + tf.constant((END, *_COPIES))
     return Candidates(
@@ -58,7 +75,7 @@ def stalling_costs(distribution: tf.Tensor, owes: tf.Tensor) -> tf.Tensor:
 
     Were only the forced placeholder costly, made-up words would be a cheap way to put it off.
     """
-    return tf.where(owes, _FORCING_COST * tf.exp(distribution[:, END]), 0.0)[:, None]
+    return tf.where(owes, FORCING_COST * tf.exp(distribution[:, END]), 0.0)[:, None]
 
 
 def in_rows(columns: tf.Tensor) -> tf.Tensor:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import re2
 
+from reorder_tf.data.negation import WordPair
+
 TextPair = tuple[str, str]
 ApprovedPair = TextPair | tuple[str, str, str]  # The fields of a `Unit`.
 
@@ -22,6 +24,7 @@ class Additions(NamedTuple):
     corrections: Sequence[Sequence[ApprovedPair]] = ()  # Each list wins over those before it.
     glossary: Sequence[TextPair] = ()
     protect: Sequence[str] = ()  # Patterns of further spans.
+    corpus: Sequence[WordPair] = ()  # What the check of each translation learns from.
 
 
 NO_ADDITIONS = Additions()

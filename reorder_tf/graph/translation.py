@@ -6,6 +6,7 @@ import keras
 import tensorflow as tf
 
 from reorder_tf.graph.additions import NO_ADDITIONS, Additions
+from reorder_tf.graph.adequacy.check import AdequacyCheck
 from reorder_tf.graph.encoder.pretrained import Pretrained
 from reorder_tf.graph.memory.layers import layers_of
 from reorder_tf.graph.memory.lookup import GraphMemory
@@ -17,12 +18,14 @@ from reorder_tf.graph.preorder.btg import GraphPreorderer
 from reorder_tf.graph.preorder.given_order import GivenOrder
 from reorder_tf.graph.source.copying import Copier
 from reorder_tf.graph.source.glossary import GraphGlossary, Terms
+from reorder_tf.graph.source.hinting import Stemmer
 from reorder_tf.graph.source.reading import read
 from reorder_tf.graph.source.requests import SEARCH_INPUTS, Options, contexts_and_texts, status_of
 from reorder_tf.graph.source.subwords import SubwordTokenizer
 from reorder_tf.graph.target import evidence, writing
 from reorder_tf.graph.target.sentences import SentenceTranslator
 from reorder_tf.limits import OK
+from reorder_tf.models.translation import takes_hints
 from reorder_tf.preorder import Preorderer
 from reorder_tf.text.codec import Codec
 
@@ -42,21 +45,23 @@ class TranslationGraph:
         self._splitter = GraphSplitter(codec.source.rules, additions.protect)
         self._glossary = None
         if additions.glossary:
-            self._glossary = GraphGlossary(
-                additions.glossary, self._splitter, _plain_words(codec, preorderer)
-            )
+            stemmer = Stemmer(codec) if all(map(takes_hints, networks)) else None
+            plain_words = _plain_words(codec, preorderer)
+            self._glossary = GraphGlossary(additions.glossary, self._splitter, plain_words, stemmer)
+        self._has_hints = bool(self._glossary and self._glossary.has_hints)
         layers, self.set_aside = layers_of(additions, self._splitter, self._glossary)
         self._memory = GraphMemory(layers, self._splitter, codec.target.rules) if layers else None
-        self._copier, self._tokenizer = Copier(codec), SubwordTokenizer(codec)
+        self._copier, self._tokenizer = Copier(codec), SubwordTokenizer(codec, self._has_hints)
         self._preorderer = preorderer if isinstance(preorderer, GivenOrder) else GraphPreorderer(preorderer)
         self._pretrained = Pretrained(codec.encoder, is_dev_check)
-        self._translator = SentenceTranslator(codec, networks)
+        check = AdequacyCheck(codec, additions.corpus) if additions.corpus else None
+        self._translator = SentenceTranslator(codec, networks, check)
         self.calibration = tf.Variable(evidence.PRIOR, trainable=False)
         parts = self._splitter, self._glossary, self._memory, self._copier, self._tokenizer, self._preorderer
         # TensorFlow's C++ loader finds a Keras variable only if its value is tracked by itself.
         weights = [weight.value for network in networks for weight in network.weights]
         self.resources = [
-            *(part for part in parts if part is not None),
+            *(part for part in (*parts, check) if part is not None),
             self._pretrained,
             self.calibration,
             weights,
@@ -88,19 +93,20 @@ class TranslationGraph:
         words = layout.words
         terms = self._glossary(words, use_terms) if self._glossary else Terms.none(words)
         copied = self._copier(words, terms, tf.size(layout.segments.row))
+        hints = terms.as_hints() if self._has_hints else None
         recalled = recall(self._memory, raw, contexts, layout, terms.is_acronym, remember)
 
         sentences = tf.RaggedTensor.from_row_splits(words.written, layout.word_splits, validate=False)
         positions = self._preorderer(sentences, words.normalized)
-        pieces = self._tokenizer(words, copied, layout.word_splits)
+        pieces = self._tokenizer(words, copied, layout.word_splits, hints)
         has_text = matches(words.bare, r"(?s).*\pL.*") & ~copied.is_copied & ~copied.is_silent
-        wanted = layout.in_sentences(has_text) & ~recalled.sentence
+        wanted = layout.in_sentences(has_text | terms.is_inflected) & ~recalled.sentence
         options = Options(*(tf.gather(part, layout.row) for part in (beam, length_penalty, n_best)))
         surroundings = writing.surroundings_of(layout, copied, target)
         most = tf.reduce_max(tf.concat([[1], tf.where(status == OK, n_best, 1)], 0))
         vectors = self._pretrained.vectors(layout, copied, wanted)
         found = self._translator(
-            words, copied, surroundings, positions, vectors, pieces, wanted, options, most
+            layout, copied, hints, surroundings, positions, vectors, pieces, wanted, options, most
         )
 
         outcome = Outcome(layout, copied, recalled, wanted, found)

@@ -8,3 +8,8 @@ HINTED = 1 * FACTOR  # A piece of a source word that has a hint.
 REQUIRED = 2 * FACTOR  # A piece of the target's vocabulary, in a hint that must be written.
 OPTIONAL = 3 * FACTOR  # Likewise, in one that may be passed over.
 FACTORS = 4
+
+
+def folded(text: str) -> str:
+    """As a stem is looked for: letter by letter, in one case, and with one kind of space."""
+    return "".join(" " if own.isspace() else own.upper()[0].lower()[0] for own in text)

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import combinations
+from statistics import mode
 
 from pydantic import BaseModel, ConfigDict
 from rapidfuzz.distance import Prefix
@@ -11,7 +12,7 @@ Change = tuple[str, str]  # An ending, which may be empty, and one that takes it
 SHORTEST_STEM = 3
 _LONGEST_ENDING, _LONGEST_LOST = 5, 2
 _RELATED = 4  # Words that begin with the same letters, so many of them, count as related.
-_LEAST_LINKS = 3  # Of a word, to tell what it means.
+_LEAST_LINKS = 2  # Of a word, to tell what it means.
 _LEAST_STEMS, _LEAST_SHARE, _MOST_CHANGES = 3, 0.04, 40
 _LARGEST_FAMILY = 30
 
@@ -50,17 +51,18 @@ def learn_inflections(linked: Iterable[tuple[str, str]]) -> Inflections:
     linked_to = defaultdict(list)
     for word, translation in counts.elements():
         linked_to[word].append(translation)
-    usual = {word: _trigrams(own) for word, own in linked_to.items() if len(own) >= _LEAST_LINKS}
-    return Inflections(
-        source_changes=source,
-        look_alikes=tuple(
-            (word, form)
-            for word in sorted(usual)
-            for form in _changed(word, source)
-            if form in usual and usual[word].isdisjoint(usual[form])
-        ),
-        target_endings=tuple(sorted({old for old, _ in target if old})),
-    )
+    usual = {word: own for word, own in sorted(linked_to.items()) if len(own) >= _LEAST_LINKS}
+    endings = tuple(sorted({old for old, _ in target if old}))
+    found = Inflections(source_changes=source, target_endings=endings)
+
+    def is_form(word: str, form: str) -> bool:
+        """A rarer change needs more proof, since it may make another word, such as "ordered"."""
+        if form.endswith(source[0][1]):
+            return not _trigrams(usual[word]).isdisjoint(_trigrams(usual[form]))
+        return any(found.stem(mode(usual[word])) in translation for translation in usual[form])
+
+    met = ((word, form) for word in usual for form in found.forms(word) if form in usual)
+    return found.model_copy(update={"look_alikes": tuple(pair for pair in met if not is_form(*pair))})
 
 
 def _changed(word: str, changes: Iterable[Change]) -> list[str]:

@@ -9,6 +9,7 @@ from reorder_tf.graph.additions import Additions, ApprovedPair, Unit
 from reorder_tf.graph.ops.text import GraphSplitter
 from reorder_tf.graph.source.glossary import GraphGlossary
 from reorder_tf.graph.source.reading import words_of
+from reorder_tf.text.hints import folded
 
 
 def layers_of(
@@ -41,16 +42,15 @@ def _uncorrected(layers: Sequence[list[Unit]]) -> list[list[Unit]]:
 
 
 def _true_to(glossary: GraphGlossary, units: Sequence[Unit], splitter: GraphSplitter) -> list[Unit]:
-    """The pairs whose translation holds every term that their source calls for."""
+    """The pairs whose translation holds the stem of every term that their source calls for."""
     masked, found = splitter.parsed(tf.constant([unit.source for unit in units]))
     words = words_of(masked, found, splitter, glossary.whole)
     terms = glossary(words)
-    called_for = (
-        tf.boolean_mask(part, terms.begins).numpy().tolist() for part in (words.segment, terms.translation)
-    )
+    wanted = tf.where(terms.stem == "", terms.translation, terms.stem)
+    called_for = (tf.boolean_mask(part, terms.begins).numpy().tolist() for part in (words.segment, wanted))
     untrue = {
         number
         for number, term in zip(*called_for, strict=True)
-        if term.decode().casefold() not in units[number].target.casefold()
+        if folded(term.decode()) not in folded(units[number].target)
     }
     return [unit for number, unit in enumerate(units) if number not in untrue]

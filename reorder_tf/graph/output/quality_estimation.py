@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import tensorflow as tf
 
+from reorder_tf.graph.adequacy.check import GRAVE, LIKELY_ADDED, LIKELY_MISSING
 from reorder_tf.graph.ops import flat
 from reorder_tf.graph.ops.text import matches
 from reorder_tf.graph.output.outcome import Outcome
@@ -34,19 +35,29 @@ def estimate(outcome: Outcome, calibration: tf.Tensor, accepted: tf.Tensor) -> d
         tf.where(guessed, sizes * (1 - _GUESSED_CONFIDENCE), 0.0)
     )
     confidence = tf.nn.relu(1 - tf.math.divide_no_nan(expected_loss, layout.row_sums(sizes)))
+    findings = found.findings
+    may_be_reversed = layout.in_rows(tf.maximum(findings.missing, findings.added) > GRAVE)
+    confidence = tf.where(may_be_reversed, tf.minimum(confidence, _GUESSED_CONFIDENCE), confidence)
     from_memory = layout.in_rows(recalled.sentence) | (recalled.row != "")
     is_mixed = layout.in_rows(~recalled.sentence & (wanted | guessed | layout.in_sentences(copied.is_term)))
     is_draft = from_memory & ~recalled.is_approved
     confidence = tf.where(is_draft, tf.minimum(confidence, DRAFT_CONFIDENCE), confidence)
 
-    untranslated = (found.untranslated[:-1] > 0) & ~unknown & matches(layout.words.bare, r".*\pL.*")
+    missing = flat.count(
+        findings.missing > LIKELY_MISSING, findings.missing_word, tf.size(found.untranslated)
+    )
+    untranslated = (
+        ((found.untranslated + missing)[:-1] > 0) & ~unknown & matches(layout.words.bare, r".*\pL.*")
+    )
     row_of_word = tf.gather(layout.row, sentence)
     unsure = tf.gather(wanted, sentence) & tf.gather(confidence < _FAIR_CONFIDENCE, row_of_word)
+    source = layout.words.bare, row_of_word
     of_words = {
-        "unknown word": unknown,
-        "untranslated word": untranslated,
-        "rare word": unsure & (copied.rarity > _RARITY) & ~unknown & ~untranslated,
-        "term or plain word": copied.may_be_term & ~tf.gather(recalled.sentence, sentence),
+        "unknown word": (unknown, *source),
+        "untranslated word": (untranslated, *source),
+        "added word": (findings.added > LIKELY_ADDED, findings.added_word, layout.row),
+        "rare word": (unsure & (copied.rarity > _RARITY) & ~unknown & ~untranslated, *source),
+        "term or plain word": (copied.may_be_term & ~tf.gather(recalled.sentence, sentence), *source),
     }
     of_rows = {
         **recalled.warnings,
@@ -61,21 +72,19 @@ def estimate(outcome: Outcome, calibration: tf.Tensor, accepted: tf.Tensor) -> d
     return {
         "evidence": evidence,
         "confidence": tf.where(accepted, confidence, 0.0),
-        "warnings": _listed(layout.words.bare, row_of_word, of_words, of_rows, layout.rows),
+        "warnings": _listed(of_words, of_rows, layout.rows),
         "origin": tf.where(from_memory, origin, "network"),
     }
 
 
 def _listed(
-    words: tf.Tensor,
-    row: tf.Tensor,
-    of_words: Mapping[str, tf.Tensor],
+    of_words: Mapping[str, tuple[tf.Tensor, tf.Tensor, tf.Tensor]],
     of_rows: Mapping[str, tf.Tensor],
     rows: tf.Tensor,
 ) -> tf.Tensor:
-    """[rows]. A reason in `of_words` [words] is followed by the first few words that it holds for."""
+    """[rows]. A reason in `of_words` has flags, words and their rows, and names the first few flagged."""
     reasons = [tf.where(flags, f"{reason}; ", "") for reason, flags in of_rows.items()]
-    for reason, flags in reversed(list(of_words.items())):
+    for reason, (flags, words, row) in reversed(list(of_words.items())):
         places = flat.places_of(flags)
         listed = flat.join(tf.gather(words, places), tf.gather(row, places), rows, ", ")
         listed = tf.strings.regex_replace(listed, f"^((?:[^ ]+ ){{{_LISTED_WORDS}}}).+", r"\1...")

@@ -1,6 +1,7 @@
 """Finds a glossary's terms among words: the longest first, and then the leftmost."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import re2
@@ -10,6 +11,7 @@ from reorder_tf.errors import InputError
 from reorder_tf.graph.ops import flat, text
 from reorder_tf.graph.ops.sealing import HashedRows, Vault
 from reorder_tf.graph.ops.text import GraphSplitter, matches
+from reorder_tf.graph.source.hinting import Hints, Stemmer
 from reorder_tf.graph.source.reading import Words, words_of
 from reorder_tf.limits import MAX_TERM_WORDS
 from reorder_tf.text.scripts import is_unspaced
@@ -27,18 +29,31 @@ class Terms(NamedTuple):
     translation: tf.Tensor  # Where a term begins.
     is_acronym: tf.Tensor  # In a term that needs its capitals.
     is_doubtful: tf.Tensor  # Taken for a plain word, since its whole sentence is in capitals.
+    stem: tf.Tensor  # Of a translation that the network inflects. Any other is copied.
+    is_inflected: tf.Tensor  # In another form than the glossary's.
 
     @classmethod
     def none(cls, words: Words) -> "Terms":
         never = tf.zeros_like(words.is_span)
-        return cls(never, never, words.bare, never, never)
+        return cls(never, never, words.bare, never, never, tf.zeros_like(words.bare), never)
+
+    def as_hints(self) -> Hints:
+        is_last = (self.stem != "") & ~flat.shifted(self.goes_on, -1, False)
+        return Hints(self.stem != "", *(tf.where(is_last, own, "") for own in (self.translation, self.stem)))
 
 
 class GraphGlossary(tf.Module):
-    """Of several entries for one term, the last wins. A term's acronyms match only in capitals."""
+    """Of several entries for one term, the last wins. A term's acronyms match only in capitals.
+
+    With a `stemmer`, terms are hints, and their inflected forms match too.
+    """
 
     def __init__(
-        self, entries: Sequence[tuple[str, str]], splitter: GraphSplitter, plain_words: Container[str] = ()
+        self,
+        entries: Sequence[tuple[str, str]],
+        splitter: GraphSplitter,
+        plain_words: Container[str] = (),
+        stemmer: Stemmer | None = None,
     ) -> None:
         super().__init__()
         sources = [source.strip() for source, _ in entries]
@@ -60,11 +75,19 @@ class GraphGlossary(tf.Module):
         self._longest = max(int(lengths.max()), 1)
         # An empty translation stands for the source's own words.
         terms = {
-            phrase: b"" if target.strip() == source else target.strip().encode()
+            phrase: "" if target.strip() == source else target.strip()
             for phrase, source, (_, target) in zip(phrases, sources, entries, strict=True)
             if phrase
         }
-        self._terms = Vault(terms)
+        stems = {phrase: stemmer(target) if stemmer else "" for phrase, target in terms.items()}
+        forms = {form: own for own in terms if stemmer and stems[own] for form in _forms(own, stemmer)}
+        self.has_hints = any(stems.values())
+        self._terms = Vault(
+            {
+                form: flat.APART.join((terms[own].encode(), stems[own].encode(), b"*" * (form != own)))
+                for form, own in (forms | {own: own for own in terms}).items()
+            }
+        )
 
     def __call__(self, words: Words, enabled: tf.Tensor = True) -> Terms:
         is_acronym = matches(words.bare, _ACRONYM) & (self._acronyms.lookup(words.normalized) > 0)
@@ -89,14 +112,19 @@ class GraphGlossary(tf.Module):
         owner = tf.where(within, tf.cumsum(begins), 0)
         as_written = text.bare(flat.join(words.written, owner, tf.size(start) + 1)[1:])
         at = tf.stack([start, extent], 1)
-        listed = self._terms(tf.gather_nd(phrases, at))
-        translations = tf.concat([[""], tf.where(listed == "", as_written, listed)], 0)
+        fields = flat.split(self._terms(tf.gather_nd(phrases, at)), flat.APART).parts
+        listed, stems, inflected = tf.unstack(
+            tf.concat([[["", "", ""]], tf.reshape(fields, (-1, 3))], 0), axis=1
+        )
+        translations = tf.where(listed == "", tf.concat([[""], as_written], 0), listed)
         return Terms(
             begins > 0,
             within & (begins == 0),
             tf.gather(translations, owner),
             is_acronym & tf.gather(tf.concat([[False], tf.gather_nd(as_marked, at)], 0), owner),
             is_doubtful & ~within & enabled,
+            tf.gather(stems, owner),
+            tf.gather(inflected != "", owner),
         )
 
     def _phrases(self, tokens: tf.Tensor, segment: tf.Tensor) -> tf.Tensor:
@@ -128,6 +156,18 @@ class GraphGlossary(tf.Module):
             shapes,
             maximum_iterations=_ROUNDS,
         )[1]
+
+
+def _forms(phrase: bytes, stemmer: Stemmer) -> Iterator[bytes]:
+    """The first word and the last may change, since either may be the head. An acronym never does."""
+    words = phrase.split(b" ")
+    options = [
+        [word, *map(str.encode, stemmer.forms(word.decode()))]
+        if at in (0, len(words) - 1) and flat.APART not in word
+        else [word]
+        for at, word in enumerate(words)
+    ]
+    return map(b" ".join, product(*options))
 
 
 def _marked(words: Words, is_acronym: tf.Tensor) -> tf.Tensor:

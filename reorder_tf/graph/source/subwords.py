@@ -8,13 +8,13 @@ import tensorflow_text
 from reorder_tf.graph.ops import flat
 from reorder_tf.graph.ops.text import matches
 from reorder_tf.graph.source.copying import Copied
+from reorder_tf.graph.source.hinting import MOST_PIECES, Hints
 from reorder_tf.graph.source.reading import Words
 from reorder_tf.text import spans
 from reorder_tf.text.codec import Codec
+from reorder_tf.text.hints import HINTED, OPTIONAL, REQUIRED
 from reorder_tf.text.known_words import CAPITALISED
-from reorder_tf.text.subwords import END, PAD, PLACEHOLDER
-
-_MOST_PIECES = 24  # Of one word. This bounds a sentence, and so the search's memory.
+from reorder_tf.text.subwords import END, PAD, PLACEHOLDER, for_normalized
 
 
 class Pieces(NamedTuple):
@@ -24,12 +24,18 @@ class Pieces(NamedTuple):
 
 
 class SubwordTokenizer(tf.Module):
-    def __init__(self, codec: Codec) -> None:
+    def __init__(self, codec: Codec, takes_hints: bool = False) -> None:
         super().__init__()
         self._codec = codec
         self._subwords = tensorflow_text.SentencepieceTokenizer(codec.source_subwords.model)
+        if takes_hints:
+            self._of_hints = tensorflow_text.SentencepieceTokenizer(
+                for_normalized(codec.target_subwords.model)
+            )
 
-    def __call__(self, words: Words, copied: Copied, word_splits: tf.Tensor) -> Pieces:
+    def __call__(
+        self, words: Words, copied: Copied, word_splits: tf.Tensor, hints: Hints | None = None
+    ) -> Pieces:
         spelled = " " + words.normalized
         if self._codec.marks_capitals:
             is_capital = tf.where(copied.is_shouted, flat.starts(words.segment), True)
@@ -40,12 +46,28 @@ class SubwordTokenizer(tf.Module):
         if self._codec.source_subwords.has_tags:
             is_tag = ((words.mark == spans.OPEN) | (words.mark == spans.CLOSE)) & ~copied.is_term
             placeholders = tf.where(is_tag & ~_has_fixed_tags(words, is_tag), words.mark, placeholders)
-        spelled = tf.where(copied.is_copied, placeholders, tf.where(copied.is_silent, "", spelled))
-        pieces = self._subwords.tokenize(spelled).with_row_splits_dtype(tf.int32)
-        word = pieces.value_rowids()
-        kept = flat.places_of(tf.range(tf.size(word)) - tf.gather(pieces.row_splits, word) < _MOST_PIECES)
-        word = tf.gather(word, kept)
-        return Pieces(tf.gather(pieces.values, kept), word, tf.searchsorted(word, word_splits))
+        unhinted = tf.where(copied.is_copied, placeholders, tf.where(copied.is_silent, "", spelled))
+        ids, word = _cut(self._subwords, tf.where(hints.covers, spelled, unhinted) if hints else unhinted)
+        if hints:
+            ids, word = self._with_hints(ids, word, hints)
+        return Pieces(ids, word, tf.searchsorted(word, word_splits))
+
+    def _with_hints(self, ids: tf.Tensor, word: tf.Tensor, hints: Hints) -> tuple[tf.Tensor, tf.Tensor]:
+        """As data/records.py lays them out in training."""
+        given, owner = _cut(self._of_hints, tf.where(hints.text == "", "", " " + hints.text))
+        ids += tf.where(tf.gather(hints.covers, word), HINTED, 0)
+        given += tf.where(tf.gather(hints.stem, owner) == "", OPTIONAL, REQUIRED)
+        ids, word = tf.concat([ids, given], 0), tf.concat([word, owner], 0)
+        order = tf.argsort(word, stable=True)
+        return tf.gather(ids, order), tf.gather(word, order)
+
+
+def _cut(subwords: tensorflow_text.SentencepieceTokenizer, texts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """The pieces of all `texts`, and the text that each is from."""
+    pieces = subwords.tokenize(texts).with_row_splits_dtype(tf.int32)
+    owner = pieces.value_rowids()
+    kept = flat.places_of(tf.range(tf.size(owner)) - tf.gather(pieces.row_splits, owner) < MOST_PIECES)
+    return tf.gather(pieces.values, kept), tf.gather(owner, kept)
 
 
 def _has_fixed_tags(words: Words, is_tag: tf.Tensor) -> tf.Tensor:

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from reorder_tf.decoding.beam_search import Hypotheses
 from reorder_tf.decoding.coverage import Omissions
+from reorder_tf.decoding.ranking import Hypotheses
+from reorder_tf.graph.adequacy.check import GRAVE, Findings
 from reorder_tf.graph.ops import flat
 from reorder_tf.text.subwords import PAD
 
@@ -28,15 +29,18 @@ class Evidence(NamedTuple):
     brevity: tf.Tensor
     length_ratio: tf.Tensor
     repetition: tf.Tensor
+    missing: tf.Tensor  # By the check, from 0 to 1.
+    added: tf.Tensor
 
 
 # The weights of the evidence, and a constant, for an export that has no dev text to be calibrated on.
-PRIOR = (*Evidence(2.0, 2.0, 0.5, 0.6, -1.0, -0.3, 0.8, -0.3, -1.2, 0.5, 0.0, -0.1, -1.0), -2.7)
+PRIOR = (*Evidence(2.0, 2.0, 0.5, 0.6, -1.0, -0.3, 0.8, -0.3, -1.2, 0.5, 0.0, -0.1, -1.0, -0.5, -0.5), -2.7)
 
 
 def evidence_of(
     best: Hypotheses,
     left_out: Omissions,
+    findings: Findings,
     source: tf.Tensor,
     need: tf.Tensor,
     unknown: tf.Tensor,
@@ -64,11 +68,14 @@ def evidence_of(
         brevity=2 / written,
         length_ratio=tf.math.log(written / read),
         repetition=tf.math.count_nonzero(twice & (best.pieces != PAD), 1, dtype=tf.float32) / written,
+        missing=tf.tanh(findings.missing / GRAVE),
+        added=tf.tanh(findings.added / GRAVE),
     )
     return tf.stack(evidence, 1)
 
 
 def seems_untranslated(left_out: Omissions) -> tf.Tensor:
+    """For an export that was given no corpus to learn a check from."""
     return (left_out.unmatched > _SURELY_NEEDED) | (left_out.dropped > _LIKELY_DROPPED)
 
 

@@ -6,21 +6,27 @@ from typing import NamedTuple
 import keras
 import tensorflow as tf
 
-from reorder_tf.decoding.beam_search import BeamSearch, Hypotheses, Request
+from reorder_tf.decoding.beam_search import BeamSearch, Request
 from reorder_tf.decoding.coverage import omissions
 from reorder_tf.decoding.ensemble import Ensemble
+from reorder_tf.decoding.ranking import Hypotheses, best_of, take
+from reorder_tf.graph.adequacy.check import AdequacyCheck, Findings, Source
 from reorder_tf.graph.ops import flat
 from reorder_tf.graph.ops.batching import fold_by_length
 from reorder_tf.graph.ops.text import matches
 from reorder_tf.graph.source.copying import Copied
-from reorder_tf.graph.source.reading import Words
+from reorder_tf.graph.source.hinting import Hints
+from reorder_tf.graph.source.reading import Layout
 from reorder_tf.graph.source.requests import Options
 from reorder_tf.graph.source.subwords import Pieces, batch_of
 from reorder_tf.graph.target import evidence, writing
+from reorder_tf.graph.target.checked_search import checked_search
+from reorder_tf.layers.hints import unhinted
 from reorder_tf.models.inputs import SourceInputs
 from reorder_tf.text import spans
 from reorder_tf.text.codec import Codec
-from reorder_tf.text.subwords import UNKNOWN
+from reorder_tf.text.hints import REQUIRED
+from reorder_tf.text.subwords import PAD, UNKNOWN
 
 _BATCH_PIECES = 2048
 _SHORTEST = 8  # A shorter sentence counts as this long, since each has a beam of whole distributions.
@@ -33,6 +39,7 @@ class Translations(NamedTuple):
     is_sound: tf.Tensor  # [sentences, n best] its placeholders and tags are the source's
     evidence: tf.Tensor  # [sentences, evidence]
     repeats: tf.Tensor  # [sentences]
+    findings: Findings  # Of the check, on each sentence's best.
     untranslated: tf.Tensor  # [words + 1] how many of a word's pieces seem so
     links: tf.Tensor  # [links, 3] sentence, source word, target word
 
@@ -46,17 +53,20 @@ class _Facts(NamedTuple):
     is_unknown: tf.Tensor
     is_shouted: tf.Tensor
     rarity: tf.Tensor
+    stem: tf.Tensor
     surroundings: writing.Surroundings
 
 
 class SentenceTranslator:
-    def __init__(self, codec: Codec, networks: Sequence[keras.Model]) -> None:
+    def __init__(self, codec: Codec, networks: Sequence[keras.Model], check: AdequacyCheck | None) -> None:
+        self._check = check
         self._codec, self._ensemble, self._writer = codec, Ensemble(networks), writing.Writer(codec)
 
     def __call__(
         self,
-        words: Words,
+        layout: Layout,
         copied: Copied,
+        hints: Hints | None,
         around: writing.Surroundings,
         positions: tf.Tensor,
         vectors: tf.Tensor | None,
@@ -67,9 +77,12 @@ class SentenceTranslator:
     ) -> Translations:
         """Translates the `wanted` sentences, and leaves the others empty."""
         no_word = tf.size(positions)
-        is_ordered = copied.is_copied & matches(words.bare, spans.ORDERED)
-        flags = copied.is_copied, is_ordered, copied.is_unknown, copied.is_shouted
-        facts = _Facts(positions, *flags, copied.rarity, around)
+        is_hinted, _, stems = hints or Hints.soft(tf.zeros_like(copied.text))
+        is_copied = copied.is_copied & ~is_hinted
+        checked = self._check.read(layout, is_copied | copied.is_silent, is_hinted) if self._check else None
+        is_ordered = is_copied & matches(layout.words.bare, spans.ORDERED)
+        flags = is_copied, is_ordered, copied.is_unknown, copied.is_shouted
+        facts = _Facts(positions, *flags, copied.rarity, stems, around)
         facts = tf.nest.map_structure(lambda part: tf.concat([part, tf.zeros([1], part.dtype)], 0), facts)
         vectors = None if vectors is None else tf.pad(vectors, [[0, 1], [0, 0]])
         chosen = flat.places_of(wanted)
@@ -82,16 +95,41 @@ class SentenceTranslator:
             asked = (tf.gather(part, sentences) for part in options)
             inputs = SourceInputs(source, order, None if vectors is None else tf.gather(vectors, word))
             request = Request(inputs, own.is_copied, own.is_ordered, *asked)
-            search = BeamSearch(self._ensemble, self._writer.vocabulary, self._codec.table, request)
-            found = search.run(n_best)
-            return _stored(done, self._written(found, source, word, own, no_word), sentences, word)
+            request = request._replace(stems=own.stem if hints else None)
+            ended, findings = self._search(request, checked, sentences, word)
+            found, best = best_of(ended, request.length_penalty, n_best)
+            written = self._written(found, take(findings, best[:, 0]), source, word, own, no_word)
+            return _stored(done, written, sentences, word)
 
         lengths = tf.gather(pieces.splits[1:] - pieces.splits[:-1], chosen) + 1
         blank = _blank(tf.size(wanted), n_best, no_word)
         return fold_by_length(tf.maximum(lengths, _SHORTEST), _BATCH_PIECES, blank, add)
 
+    def _search(
+        self, request: Request, checked: Source | None, sentences: tf.Tensor, word: tf.Tensor
+    ) -> tuple[Hypotheses, Findings]:
+        def search(request: Request) -> Hypotheses:
+            return BeamSearch(self._ensemble, self._writer.vocabulary, self._codec.table, request).run()
+
+        def check(found: Hypotheses) -> Findings:
+            assert self._check
+            assert checked
+            written_from = tf.gather(tf.gather(word, found.sentence), found.positions, batch_dims=1)
+            return self._check(checked, tf.gather(sentences, found.sentence), found.pieces, written_from)
+
+        if checked:
+            return checked_search(search, check, request)
+        ended = search(request)
+        return ended, Findings.none(tf.size(ended.total))
+
     def _written(
-        self, found: Hypotheses, source: tf.Tensor, word: tf.Tensor, own: _Facts, no_word: tf.Tensor
+        self,
+        found: Hypotheses,
+        findings: Findings,
+        source: tf.Tensor,
+        word: tf.Tensor,
+        own: _Facts,
+        no_word: tf.Tensor,
     ) -> Translations:
         """For one batch. `untranslated` is [sentences, source]."""
         spelled, copied = self._writer.spell(found, own.surroundings)
@@ -99,10 +137,11 @@ class SentenceTranslator:
         syntax, table = self._codec.source.rules.syntax, self._codec.table
         best = Hypotheses(*(part[:, 0] for part in found))
         left_out = omissions(table, source, best.pieces, best.attention)
-        need = tf.gather(table.need, source) if table else tf.zeros_like(best.attention)
+        need = tf.gather(table.need, unhinted(source)) if table else tf.zeros_like(best.attention)
         sizes, copied_sizes = (
             tf.cast(tf.strings.length(part[:, 0], unit="UTF8_CHAR"), tf.float32) for part in (spelled, copied)
         )
+        source = tf.where(source < REQUIRED, source, PAD)
         unreadable = source == UNKNOWN
         return Translations(
             texts,
@@ -110,10 +149,21 @@ class SentenceTranslator:
             tf.math.count_nonzero(found.pieces, -1, dtype=tf.float32),
             writing.keeps_syntax(texts, copied, syntax) if syntax else tf.fill(tf.shape(texts), True),
             evidence.evidence_of(
-                best, left_out, source, need, own.is_unknown | unreadable, own.rarity, sizes, copied_sizes
+                best,
+                left_out,
+                findings,
+                source,
+                need,
+                own.is_unknown | unreadable,
+                own.rarity,
+                sizes,
+                copied_sizes,
             ),
             evidence.repeats_itself(best.pieces, source),
-            tf.cast(evidence.seems_untranslated(left_out) | unreadable, tf.int32),
+            findings,
+            tf.cast(
+                unreadable if self._check else evidence.seems_untranslated(left_out) | unreadable, tf.int32
+            ),
             writing.sentence_links(
                 (spelled + copied)[:, 0], tf.gather(word, best.positions, batch_dims=1), no_word
             ),
@@ -129,16 +179,18 @@ def _blank(sentences: tf.Tensor, n_best: tf.Tensor, words: tf.Tensor) -> Transla
         tf.fill(shape, True),
         tf.zeros((sentences, len(evidence.Evidence._fields))),
         tf.fill([sentences], False),
+        Findings.none(sentences),
         tf.zeros([words + 1], tf.int32),
         tf.zeros((0, 3), tf.int32),
     )
 
 
 def _stored(done: Translations, batch: Translations, sentences: tf.Tensor, word: tf.Tensor) -> Translations:
-    by_sentence = {
-        name: tf.tensor_scatter_nd_update(getattr(done, name), sentences[:, None], getattr(batch, name))
-        for name in Translations._fields[:-2]
-    }
+    by_sentence = tf.nest.map_structure(
+        lambda whole, part: tf.tensor_scatter_nd_update(whole, sentences[:, None], part),
+        done[:-2],
+        batch[:-2],
+    )
     links = tf.concat([tf.gather(sentences, batch.links[:, :1]), batch.links[:, 1:]], 1)
     untranslated = tf.tensor_scatter_nd_add(done.untranslated, word[..., None], batch.untranslated)
-    return Translations(**by_sentence, untranslated=untranslated, links=tf.concat([done.links, links], 0))
+    return Translations._make((*by_sentence, untranslated, tf.concat([done.links, links], 0)))

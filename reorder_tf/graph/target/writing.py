@@ -6,8 +6,10 @@ import numpy as np
 import regex
 import tensorflow as tf
 
-from reorder_tf.decoding.beam_search import Hypotheses, Vocabulary
+from reorder_tf.decoding.beam_search import Vocabulary
 from reorder_tf.decoding.candidates import IMPOSSIBLE
+from reorder_tf.decoding.ranking import Hypotheses
+from reorder_tf.decoding.stems import spelling_of
 from reorder_tf.graph.ops import casing, flat, text
 from reorder_tf.graph.ops.text import matches
 from reorder_tf.graph.source.copying import Copied
@@ -109,7 +111,8 @@ class Writer:
         self._may_follow_sign = self._where(r"^ |^[^\w(#*+%$-]?$")
         unfit = self._where(f"[{syntax}\ufffc]|{spans.RESERVED_CHARACTER}") & ~self._is_sign
         unfit[: subwords.reserved] = True
-        self.vocabulary = Vocabulary(np.where(unfit, IMPOSSIBLE, 0).astype(np.float32), self._where("^ "))
+        banned = np.where(unfit, IMPOSSIBLE, 0).astype(np.float32)
+        self.vocabulary = Vocabulary(banned, self._where("^ "), spelling_of(self.surfaces))
 
     def _where(self, pattern: str) -> np.ndarray:
         return np.array([bool(found) for found in map(regex.compile(pattern).search, self.surfaces)])

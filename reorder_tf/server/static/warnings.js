@@ -5,6 +5,7 @@ import { element } from "./dom.js";
 const PLAIN = new Map([
   ["unknown word", "The model has never seen"],
   ["untranslated word", "The translation may leave out"],
+  ["added word", "The original may not say"],
   ["rare word", "The model has seldom seen"],
   ["term or plain word", "In a sentence of capitals, this may be the glossary's term or an ordinary word:"],
   ["memory draft: approved for another context", "This wording was approved for another place in a program, where it may mean something else."],

@@ -1,31 +1,15 @@
-from itertools import product
+import re
 
 import pytest
 
+from reorder_tf.data.edits import tokens_of
 from reorder_tf.data.minimal_pairs import is_negated, negated, negated_source
 from reorder_tf.data.negation import find_negation
+from reorder_tf.data.negators import learn_negators
 from reorder_tf.data.records import TrainingPair
+from tests.negating import CORPUS, PLAIN, sentence, words
 
-# A made-up target language, which negates its verb with one of two suffixes.
-NOUNS = {"page": "sapa", "file": "doya", "user": "kuli", "link": "bago", "form": "yapi", "note": "noto"}
-AUXILIARIES = ("was", "is", "got", "seems")
-STEMS = {"saved": "kayt", "moved": "tash", "sent": "yoll", "shown": "gost", "locked": "kilit", "used": "kull"}
 LINKS = [(0, 0), (1, 1), (2, 1)]
-
-
-def words(text):
-    return [" " + word for word in text.split()]
-
-
-def sentence(noun, auxiliary, verb, is_negative=False):
-    suffix = ("me" if len(verb) % 2 else "ma") * is_negative + "di"
-    return words(f"{noun} {auxiliary} {'not' * is_negative} {verb}"), words(
-        f"{NOUNS[noun]} {STEMS[verb]}{suffix}"
-    )
-
-
-PLAIN = list(product(NOUNS, AUXILIARIES, STEMS))
-CORPUS = [sentence(*parts) for parts in PLAIN] + [sentence(*parts, True) for parts in PLAIN[::5]]
 
 
 @pytest.fixture(scope="module")
@@ -55,3 +39,10 @@ def test_a_minimal_pair_is_what_the_language_would_say(negation, verb):
 def test_nothing_is_negated_twice_or_where_the_corpus_never_does_it(negation):
     assert negated(TrainingPair(0, *sentence("page", "was", "saved", True), LINKS, []), negation) is None
     assert negated_source(words("page file"), negation) is None
+
+
+def test_negators_match_what_negates_even_in_a_new_word_and_nothing_else(negation):
+    sides = [list(map(tokens_of, side)) for side in zip(*CORPUS, strict=True)]
+    source, target = map(re.compile, learn_negators(sides, negation))
+    assert list(filter(source.fullmatch, ["not", "note", "saved", "was"])) == ["not"]
+    assert list(filter(target.fullmatch, ["silmedi", "sildi", "kaytdi", "noto"])) == ["silmedi"]

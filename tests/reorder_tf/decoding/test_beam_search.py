@@ -6,13 +6,18 @@ import tensorflow as tf
 
 from reorder_tf.decoding.beam_search import BeamSearch, Request, Vocabulary
 from reorder_tf.decoding.candidates import IMPOSSIBLE
+from reorder_tf.decoding.ranking import best_of
+from reorder_tf.decoding.stems import spelling_of
 from reorder_tf.models.inputs import SourceInputs
+from reorder_tf.text.hints import HINTED, OPTIONAL, REQUIRED
 from reorder_tf.text.piece_table import PieceTable
 from reorder_tf.text.subwords import CLOSE_TAG, COPY_SPACED, END, OPEN_TAG, PAD, START
 
 SIZE, WORD = 40, 10
 SHORT, MIDDLE, LONG = (11, END), (12, 13, END), (14, 15, 16, 17, END)
 SHARES = {SHORT: 0.5, MIDDLE: 0.3, LONG: 0.2}
+SPELLED = {20: " Ko", 21: "rb", 22: " kor", 23: "be", 24: " Wäschekorb"}
+SURFACES = [SPELLED.get(piece, " x") for piece in range(SIZE)]
 
 
 class Bigrams:
@@ -36,17 +41,16 @@ def forgetful():
     return Bigrams(shares)
 
 
-def three_ways():
-    """Writes each translation of SHARES with its share."""
+def reciting(*translations):
+    """Writes each of some pieces with its share."""
     shares = np.full((SIZE, SIZE), 1e-9)
-    for pieces, share in SHARES.items():
-        shares[START, pieces[0]] = share
-        for last, following in pairwise(pieces):
-            shares[last, following] = 1
-    return Bigrams(shares)
+    for pieces, share in translations:
+        for last, following in pairwise((START, *pieces)):
+            shares[last, following] += share
+    return Bigrams(shares / shares.sum(1, keepdims=True))
 
 
-def search(network, source, beam, length_penalty=1.0, n_best=1, table=None):
+def search(network, source, beam, length_penalty=1.0, n_best=1, table=None, stem=None, cues=None):
     """The translations of one sentence, best first, and their log probabilities."""
     source, one = tf.constant([[*source, END]]), tf.constant([1])
     copied, order = (source < WORD) & (source != END), tf.range(source.shape[1])[None]
@@ -54,7 +58,13 @@ def search(network, source, beam, length_penalty=1.0, n_best=1, table=None):
         SourceInputs(source, order), copied, copied, beam * one, length_penalty * tf.ones(1), n_best * one
     )
     banned = np.where(np.arange(SIZE) < WORD, IMPOSSIBLE, 0).astype(np.float32)
-    found = BeamSearch(network, Vocabulary(banned, np.ones(SIZE, bool)), table, request).run(n_best)
+    request = request._replace(
+        stems=None if stem is None else tf.fill(source.shape, stem), cues=cues and tf.constant([cues])
+    )
+    ended = BeamSearch(
+        network, Vocabulary(banned, np.ones(SIZE, bool), spelling_of(SURFACES)), table, request
+    ).run()
+    found, _ = best_of(ended, request.length_penalty, n_best)
     return [tuple(np.trim_zeros(pieces)) for pieces in found.pieces[0].numpy()], found.total[0].numpy()
 
 
@@ -74,7 +84,7 @@ def test_forgotten_spans_follow_the_translation_with_no_made_up_words(eagerly, s
     ],
 )
 def test_the_length_penalty_ranks_the_n_best(eagerly, length_penalty, ranked):
-    translations, totals = search(three_ways(), [WORD], 3, length_penalty, n_best=3)
+    translations, totals = search(reciting(*SHARES.items()), [WORD], 3, length_penalty, n_best=3)
     assert translations == ranked
     assert np.exp(totals) == pytest.approx([SHARES[pieces] for pieces in ranked])
 
@@ -83,6 +93,31 @@ def test_an_omission_lowers_the_rank_and_not_the_probability(eagerly):
     overlooked = np.arange(SIZE) == WORD + 1
     usual = np.where(overlooked, MIDDLE[0], PAD)[:, None].astype(np.int32)
     table = PieceTable(usual, shares=None, copies=None, need=overlooked.astype(np.float32))
-    translations, totals = search(three_ways(), [WORD, WORD + 1], 3, 0.0, n_best=3, table=table)
+    translations, totals = search(reciting(*SHARES.items()), [WORD, WORD + 1], 3, 0.0, n_best=3, table=table)
     assert translations == [MIDDLE, SHORT, LONG]
     assert np.exp(totals) == pytest.approx([0.3, 0.5, 0.2])
+
+
+def test_a_cue_is_written_where_it_fits_however_unlikely_it_is(eagerly):
+    network = reciting(((11, 12, 13, END), 1.0), ((11, 12, 30, 13, END), 1e-4))
+    assert search(network, [WORD], 2, cues=[PAD, PAD])[0] == [(11, 12, 13, END)]
+    assert search(network, [WORD], 2, cues=[31, 30])[0] == [(11, 12, 30, 13, END)]
+
+
+@pytest.mark.parametrize("beam", [1, 3])
+def test_a_forgotten_stem_is_written_unless_its_hint_is_optional(eagerly, beam):
+    required, optional = ([WORD, HINTED + 11, factor + 20, factor + 21] for factor in (REQUIRED, OPTIONAL))
+    assert search(forgetful(), required, beam, stem="korb")[0] == [(WORD, 20, 21, END)]
+    assert search(forgetful(), optional, beam, stem="")[0] == [(WORD, END)]
+
+
+@pytest.mark.parametrize("pieces", [(22, 23, END), (24, END)], ids=["inflected", "in a compound"])
+def test_a_stem_counts_in_whatever_pieces(eagerly, pieces):
+    source = [WORD, HINTED + 11, REQUIRED + 20, REQUIRED + 21]
+    assert search(reciting((pieces, 1.0)), source, 2, stem="korb")[0] == [pieces]
+
+
+def test_a_term_that_is_used_twice_is_written_twice(eagerly):
+    term = [HINTED + 11, REQUIRED + 20, REQUIRED + 21]
+    (pieces,), _ = search(reciting(((24, END), 1.0)), [WORD, *term, *term], 2, stem="korb")
+    assert "".join(SURFACES[piece] for piece in pieces).lower().count("korb") == 2

@@ -9,6 +9,7 @@ from reorder_tf.graph.translation import TranslationGraph
 from reorder_tf.models.translation import build_for
 from reorder_tf.preorder import train_preorderer
 from reorder_tf.settings import ModelSettings
+from reorder_tf.text.inflection import Inflections
 from reorder_tf.text.known_words import learn_known_words
 from reorder_tf.text.rule_table import rules_for
 from reorder_tf.text.rules import Splitter
@@ -51,6 +52,7 @@ ADDITIONS = Additions(
     glossary=[
         *(("cart", "Warenkorb"), ("log in", "anmelden"), ("log", "Protokoll"), ("in box", "Eingang")),
         *(("log in page", "Anmeldeseite"), ("Acme Cloud", "Acme Cloud"), ("東京", "Tokio")),
+        ("basket", "Korb"),
         *(("IT", "EDV"), ("US", "USA"), ("US dollars", "Dollar"), ("PAY", "Lohnbüro"), ("OPEN", "Norm")),
     ],
     protect=["#[0-9]+-[a-z]+"],
@@ -67,8 +69,10 @@ def untrained():
     pairs = [TrainingPair(0, *parts, ()) for parts in zip(sources, targets, links, strict=True)]
     known = learn_known_words(zip(sources, targets, strict=True), Splitter(rules[0]))
     codec = learn_codec(rules, pairs, known.model_copy(update={"capitals_are_names": True}), 60)
+    codec.inflections = Inflections(source_changes=[("", "s")], target_endings=["n"])
     network = build_for(codec, ModelSettings(embedding=8, encoder_units=4, attention_units=4))
-    graph = TranslationGraph(codec, train_preorderer(sources, links, passes=1), [network], ADDITIONS)
+    additions = ADDITIONS._replace(corpus=list(zip(sources, targets, strict=True)))
+    graph = TranslationGraph(codec, train_preorderer(sources, links, passes=1), [network], additions)
 
     def search(*texts, beam=2, n_best=1, memory=True):
         ones = tf.ones(len(texts), tf.int32)

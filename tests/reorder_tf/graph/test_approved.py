@@ -216,3 +216,10 @@ def test_whatever_is_unmarked_in_a_filled_catalogue_is_approved(untrained, write
     content, report = fill(write("a.po", "".join(entries)), search, ("en", "de"))
     assert check_approved(write("b.po", content), memory) > 5
     assert len(report.drafts) > 30
+
+
+@pytest.mark.parametrize(("source", "uses"), [("Baskets", 1), ("Save the basket and the baskets.", 2)])
+def test_the_stem_of_a_term_in_any_form_is_written_whatever_the_weights(untrained, source, uses):
+    (answer,) = untrained(source, n_best=2)
+    assert all(own.lower().count("korb") >= uses for own in filter(None, answer["translations"]))
+    assert "left as it is" not in answer["warnings"]

@@ -25,3 +25,15 @@ def test_a_word_that_the_corpus_translates_otherwise_is_no_form(inflections):
 )
 def test_a_stem_lacks_only_an_ending_that_gives_way(inflections, term, stem):
     assert inflections.stem(term) == stem
+
+
+def test_a_rarer_change_makes_no_form_where_the_translation_loses_its_stem():
+    plurals = [
+        pair for noun, stem in NOUNS.items() for pair in ((noun, stem + "a"), (noun + "s", stem + "y"))
+    ]
+    verbs = {"open": "otkry", "load": "zagruz", "lock": "zaper"}
+    pasts = [pair for verb, stem in verbs.items() for pair in ((verb, stem + "t"), (verb + "ed", stem + "l"))]
+    found = learn_inflections([*plurals, *pasts, ("booked", "zaknigan")] * 2)
+    assert "booked" in found.forms("book")
+    found = learn_inflections([*plurals, *pasts, ("booked", "zakniv")] * 2)
+    assert found.forms("book") == ["books"]

@@ -1,0 +1,26 @@
+"""Makes a search write one of a few pieces, the cues, wherever that fits best (after Post and Vilar 2018)."""
+
+import tensorflow as tf
+
+from reorder_tf.decoding.candidates import IMPOSSIBLE
+
+
+def owes_after(owes: tf.Tensor, cues: tf.Tensor, pieces: tf.Tensor) -> tf.Tensor:
+    """Whether a cue is still owed after each of `pieces` [hypotheses, candidates].
+
+    `owes` is [hypotheses], and `cues` is [hypotheses, cues].
+    """
+    return owes[:, None] & tf.reduce_all(pieces[..., None] != cues[:, None], 2)
+
+
+def with_one_owing(keys: tf.Tensor, owes: tf.Tensor, level: tf.Tensor) -> tf.Tensor:
+    """Of each sentence's candidates that still owe a cue, the best comes first and the others drop out.
+
+    So a cue is tried at each place in turn, and those that have one compete only with each other.
+    `keys` and `owes` are [sentences, candidates]. `level` [sentences] is the key of the best that has ended.
+    """
+    owing, others = tf.where(owes, keys, IMPOSSIBLE), tf.where(owes, IMPOSSIBLE, keys)
+    is_best = tf.range(tf.shape(keys)[1]) == tf.argmax(owing, 1, tf.int32)[:, None]
+    lead = tf.maximum(tf.reduce_max(others, 1), level)[:, None]
+    leading = tf.where(lead > IMPOSSIBLE / 2, lead + 1e-3, keys)
+    return tf.where(is_best & (owing > IMPOSSIBLE / 2), leading, others)

@@ -19,7 +19,7 @@ from pipelines.commands.common import (
 )
 from pipelines.config.run import RULINGS, Config
 from pipelines.reports.encoder import encoder_line, suggestion
-from pipelines.reports.verdict import comparisons, spans_line, verdict
+from pipelines.reports.verdict import comparisons, reader_lines, spans_line, verdict
 from pipelines.store.layout import STAGES, SUMMARY
 from reorder_tf.errors import InputError
 from reorder_tf.formats.lines import read_lines
@@ -83,7 +83,8 @@ def outcome(summary: Mapping[str, Any]) -> Iterator[str]:
         yield from (
             "  {}: BLEU {bleu:.1f}, chrF {chrf:.1f}".format(name, **own) for name, own in comparisons(summary)
         )
-        yield from filter(None, (encoder_line(summary), spans_line(summary), verdict(summary)))
+        yield from filter(None, (encoder_line(summary), spans_line(summary)))
+        yield from (*reader_lines(summary), verdict(summary))
         yield f"Review the test sentences, worst first: {summary['review']}"
     if count := summary.get("memory", {}).get("set_aside"):
         yield f"The glossary set aside {count:,} approved pair(s), whose translation lacks its term."

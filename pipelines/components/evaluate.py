@@ -10,12 +10,13 @@ from pipelines.runner import Component, Context
 from reorder_tf.runtime.progress import progress
 from reorder_tf.runtime.storage import write_json
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
+from reorder_tf.text.rules import Splitter
 
 if TYPE_CHECKING:
     from reorder_tf import Translator
 
 Answer = dict[str, Any]
-_REQUEST = 500
+_REQUEST, _NEGATION_PAIRS = 500, 20_000
 _BASELINE_METRICS = ("bleu", "chrf")
 
 
@@ -41,10 +42,8 @@ class Evaluate(Component[Evaluation]):
             sources, references = self.corpus.held_out(split)
             # Choices are made by the dev text, so no correction may answer for the network there.
             answers = _answers(translator, sources, split, memory=split == "test")
-            served, alone = (
-                [answer["translation"] for answer in answers],
-                _alone(translator, sources, answers),
-            )
+            own_answers = _alone(translator, sources, answers)
+            served, alone = ([answer["translation"] for answer in own] for own in (answers, own_answers))
             (into / f"{split}.txt").write_bytes(
                 "".join(line.replace("\n", " ") + "\n" for line in served).encode()
             )
@@ -59,7 +58,27 @@ class Evaluate(Component[Evaluation]):
                     into / "test.json", [{**row, "chrf": own} for row, own in zip(answers, chrf, strict=True)]
                 )
                 facts |= self._beside(sources, references, served)
+                facts |= self._for_a_reader(translator, own_answers, references)
         return facts
+
+    def _for_a_reader(self, translator: "Translator", answers: list[Answer], references: list[str]) -> Facts:
+        """What the verdict rests on."""
+        from reorder_tf.evaluation.negation import negations_kept
+        from reorder_tf.evaluation.usability import usability
+
+        def translate(sources: list[str]) -> list[str]:
+            return [answer["translation"] for answer in translator.search(sources, memory=False)]
+
+        translations, warnings = (
+            [own.get(name, "") for own in answers] for name in ("translation", "warnings")
+        )
+        corpus = [(row.source, row.target) for row in self.corpus.sample(_NEGATION_PAIRS)]
+        held_out = [*self.corpus.pairs("dev"), *self.corpus.pairs("test")]
+        negations = negations_kept(corpus, held_out, list(map(Splitter, self.corpus.rules)), translate)
+        return {
+            "usability": usability(translations, references, warnings)._asdict(),
+            "negations": negations and negations._asdict(),
+        }
 
     def _beside(self, sources: list[str], references: list[str], translations: list[str]) -> Facts:
         """What a reader needs beside the test scores to judge them."""
@@ -84,8 +103,8 @@ def _answers(translator: "Translator", sources: Sequence[str], split: str, memor
     return [answer for request in requests for answer in translator.search(request, memory=memory)]
 
 
-def _alone(translator: "Translator", sources: Sequence[str], answers: Sequence[Answer]) -> list[str]:
-    """The translations without the memory."""
+def _alone(translator: "Translator", sources: Sequence[str], answers: Sequence[Answer]) -> list[Answer]:
+    """The answers without the memory."""
     recalled = [at for at, answer in enumerate(answers) if answer["origin"] != "network"]
     anew = dict(zip(recalled, translator.search([sources[at] for at in recalled], memory=False), strict=True))
-    return [anew.get(at, answer)["translation"] for at, answer in enumerate(answers)]
+    return [anew.get(at, answer) for at, answer in enumerate(answers)]

@@ -90,6 +90,7 @@ class Train(Component[Model]):
             "seed": seed,
             "parameters": network.count_params(),
             "history": trainer.position.history,
+            "cut_short": trainer.position.is_cut_short(trainer.plan.epochs),
         }
 
     def _network(self) -> "keras.Model":

@@ -7,7 +7,7 @@ from typing import Any
 import reorder_tf
 from pipelines.artifacts import SPLIT_NAMES
 from pipelines.reports.encoder import encoder_line, encoder_notice
-from pipelines.reports.verdict import comparisons, spans_line, verdict
+from pipelines.reports.verdict import comparisons, reader_lines, spans_line, verdict
 from reorder_tf.evaluation.scores import METRICS
 
 
@@ -57,6 +57,7 @@ def _scores(summary: Mapping[str, Any]) -> Iterator[str]:
     pairs = summary["pairs"]
     yield f"\nDev has {pairs['dev']:,} pairs, and test {pairs['test']:,}. {spans_line(summary)}".rstrip()
     yield from filter(None, [encoder_line(summary)])
+    yield from ("", *reader_lines(summary))
     yield "\nsacreBLEU signatures:\n"
     yield from (f"- {label}: `{rows[0][1]['signatures'][name]}`" for name, label in METRICS.items())
 

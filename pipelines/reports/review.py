@@ -6,7 +6,7 @@ from typing import Any
 
 from pipelines.artifacts import Corpus, Evaluation
 from pipelines.reports.pages import write_page
-from pipelines.reports.verdict import comparisons, spans_line, verdict
+from pipelines.reports.verdict import comparisons, reader_lines, spans_line, verdict
 from reorder_tf.runtime.storage import read_json
 
 
@@ -14,7 +14,7 @@ def write_review(summary: Mapping[str, Any], corpus: Corpus, evaluation: Evaluat
     rows = zip(corpus.pairs("test"), read_json(evaluation.path / "test.json"), strict=True)
     sentences = [{"source": source, "reference": reference, **answer} for (source, reference), answer in rows]
     figures = {
-        "verdict": verdict(summary),
+        "verdict": " ".join((verdict(summary), *reader_lines(summary))),
         "scores": {"as served": summary["scores"]["test"], **dict(comparisons(summary))},
         "spans": spans_line(summary),
         "sentences": sorted(sentences, key=lambda sentence: sentence["chrf"]),

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 BASELINES = {"copy": "copying the source", "nearest": "the nearest training sentence"}
-_POOR_BLEU, _GOOD_BLEU, _CLEAR_LEAD = 20, 45, 3
+_POOR_BLEU, _CLEAR_LEAD = 20, 3
+# What "good" demands, in shares of the test sentences.
+_LEAST_EXACT, _LEAST_USABLE, _MOST_WARNED, _MOST_UNWARNED, _LEAST_NEGATIONS = 0.5, 0.85, 0.25, 0.05, 0.95
 _ENOUGH_PAIRS = 10_000
 
 
@@ -19,8 +21,34 @@ def spans_line(summary: Mapping[str, Any]) -> str:
     return f"Protected spans kept: {kept:,} of {total:,} ({kept / total:.1%})." if total else ""
 
 
+def reader_lines(summary: Mapping[str, Any]) -> tuple[str, str]:
+    """The figures that the verdict rests on."""
+    shares = (
+        "Of the network's test translations, {exact:.0%} are exactly right and {usable:.0%} usable; "
+        "{warned:.0%} have a warning, and {unwarned:.0%} are neither usable nor warned of."
+    )
+    negations = 'Negations kept: {kept} of {total}, taking "{marker}" for the corpus\'s negation.'
+    found = summary["negations"]
+    return (
+        shares.format(**summary["usability"]),
+        negations.format(**found)
+        if found
+        else "Negations kept: not measured, since the corpus shows too few.",
+    )
+
+
 def verdict(summary: Mapping[str, Any]) -> str:
     """Judges the network alone, since new text is what it must translate."""
+    cut = next((model for model in summary["models"] if model.get("cut_short")), None)
+    if not cut:
+        return _judgement(summary)
+    return (
+        f"{_judgement(summary)} The time limit cut training short, in epoch {len(cut['history'])} of "
+        f"{cut['plan']['epochs']}: allow more time before you judge the corpus."
+    )
+
+
+def _judgement(summary: Mapping[str, Any]) -> str:
     own, pairs = summary["network_scores"]["test"], summary["pairs"]["train"]
     baseline, best = max(summary["baselines"].items(), key=lambda named: named[1]["chrf"])
     if summary["name"] == "example":
@@ -29,8 +57,11 @@ def verdict(summary: Mapping[str, Any]) -> str:
         judgement = f"This model is poor: it does little or no better than {BASELINES[baseline]}."
     elif own["bleu"] < _POOR_BLEU:
         judgement = "This model is poor: expect most of its translations to be wrong."
-    elif own["bleu"] < _GOOD_BLEU:
-        return "This model gives drafts: have a translator read every sentence that is not from the memory."
+    elif shortfall := _shortfall(summary):
+        return (
+            f"This model gives drafts, since {shortfall}: "
+            "have a translator read every sentence that is not from the memory."
+        )
     else:
         return (
             "This model is good on text like its corpus. Still review what has a warning or a low confidence."
@@ -41,3 +72,16 @@ def verdict(summary: Mapping[str, Any]) -> str:
         f"{judgement} Next, check on the review page that the references match their sources. "
         "If they do, add pairs of the kind of text that you translate, or raise train.epochs."
     )
+
+
+def _shortfall(summary: Mapping[str, Any]) -> str:
+    """The gravest reason not to call it good, if any."""
+    shares, negations = summary["usability"], summary["negations"]
+    reasons = {
+        "it loses negations": negations and negations["kept"] < _LEAST_NEGATIONS * negations["total"],
+        "too few are usable": shares["usable"] < _LEAST_USABLE,
+        "too many are wrong with no warning": shares["unwarned"] > _MOST_UNWARNED,
+        "too few are exactly right": shares["exact"] < _LEAST_EXACT,
+        "too many have a warning": shares["warned"] > _MOST_WARNED,
+    }
+    return next((reason for reason, holds in reasons.items() if holds), "")

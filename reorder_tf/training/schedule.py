@@ -38,6 +38,10 @@ class Position:
         start, end = self.window
         return (seconds - start) / (end - start) if self.limit else 0.0
 
+    def is_cut_short(self, epochs: int) -> bool:
+        """Whether time ran out before the last of its `epochs` began."""
+        return self.epoch < epochs and self.time_spent(self.seconds) >= 1
+
     def seconds_left(self, epochs: int) -> float:
         """At the pace of the last epochs. The first is slower, so it counts only while it is alone."""
         ends = [own["seconds"] for own in self.history[-_PACE_EPOCHS - 1 :]]

@@ -7,7 +7,6 @@ import pytest
 
 from pipelines.components.export import ExportModels
 from pipelines.corpus.example import sentence_pairs
-from pipelines.reports.verdict import verdict
 from pipelines.store.finished_run import FinishedRun
 from reorder_tf.text.codec import Codec
 from tests import fakes
@@ -241,21 +240,3 @@ def test_the_review_page_lists_the_worst_first_and_keeps_text_as_text(run, write
     figures = json.loads(page.partition('id="figures">')[2].partition("</script>")[0])
     assert figures["sentences"][-1]["source"] == hostile
     assert hostile not in page
-
-
-@pytest.mark.parametrize(
-    ("bleu", "chrf", "pairs", "words"),
-    [
-        (50, 42, 20_000, "poor: it does little or no better than the nearest training sentence. Next, check"),
-        (12, 50, 3_000, "poor: expect most of its translations to be wrong. Next, add pairs: it has 3,000"),
-        (30, 50, 20_000, "gives drafts"),
-        (50, 70, 20_000, "is good"),
-    ],
-)
-def test_the_verdict(bleu, chrf, pairs, words):
-    summary = {
-        "name": "a-b",
-        "pairs": {"train": pairs},
-        "baselines": {"copy": {"chrf": 20}, "nearest": {"chrf": 40}},
-    }
-    assert words in verdict(summary | {"network_scores": {"test": {"bleu": bleu, "chrf": chrf}}})

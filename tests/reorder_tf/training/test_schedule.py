@@ -51,8 +51,10 @@ def test_a_time_limit_ends_the_run_and_the_forecast():
         position.close_epoch({"chrf": 1}, PLANNED)
     assert (position.seconds_left(5), position.seconds_left(50)) == (60, 80)
     assert not position.finished(PLANNED, 50)
+    assert not position.is_cut_short(50)
     position.seconds = 210
     assert position.finished(PLANNED, 50)
+    assert (position.is_cut_short(50), position.is_cut_short(3)) == (True, False)
 
 
 @pytest.mark.parametrize(

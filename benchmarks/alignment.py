@@ -4,8 +4,10 @@ import argparse
 from pathlib import Path
 from typing import get_args
 
-from reorder_tf.align import align, error_rate
+from reorder_tf.align import error_rate
+from reorder_tf.align.aligner import Aligner
 from reorder_tf.align.links import parse_links
+from reorder_tf.align.symmetrize import GROW_DIAG_FINAL_AND, symmetrized
 from reorder_tf.encoder.origin import find_encoder
 from reorder_tf.formats.lines import read_lines
 from reorder_tf.settings import AlignMethod
@@ -24,29 +26,31 @@ def kftt(directory: Path, split: str) -> Rows:
 
 
 def report(name: str, test: Rows, others: Rows, method: str, encoder: str | None) -> None:
-    sources, targets = ([split_on_spaces(row[side]) for row in test + others] for side in (0, 1))
+    pairs = [(split_on_spaces(source), split_on_spaces(target)) for source, target, _ in test + others]
     sure, possible = zip(*(parse_links(links, name) for *_, links in test), strict=True)
-    similarities = None
+    scored, similarities = pairs[: len(test)], None
     if encoder:
         from reorder_tf.graph.encoder.corpus import similarities_by, survey
 
-        use, problem = survey(find_encoder(encoder), list(zip(sources, targets, strict=True)))
-        similarities = None if problem else similarities_by(use)
-    links = align(sources, targets, method=method, similarities=similarities)
+        use, problem = survey(find_encoder(encoder), pairs)
+        similarities = None if problem else similarities_by(use)(scored)
+    directions = Aligner.train(pairs, method).directions(scored, similarities)
+    links = [symmetrized(forward, reverse, GROW_DIAG_FINAL_AND) for forward, reverse in directions]
     helped = f" with the pretrained {encoder}" if similarities else ""
-    print(f"{name:6} {method:10} {error_rate(links[: len(test)], sure, possible):.1%}{helped}", flush=True)
+    print(f"{name:6} {method:10} {error_rate(links, sure, possible):.1%}{helped}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("xlwa", type=Path, help="one language's directory of XL-WA")
-    parser.add_argument("kftt", type=Path, help="the directory of KFTT's gold alignments")
+    parser.add_argument("kftt", type=Path, nargs="?", help="the directory of KFTT's gold alignments")
     parser.add_argument("--method", choices=get_args(AlignMethod), default="eflomal")
     parser.add_argument("--encoder", help="as for `reorder-tf align`")
     given = parser.parse_args()
     how = given.method, given.encoder
     report("XL-WA", xlwa(given.xlwa, "test"), xlwa(given.xlwa, "dev") + xlwa(given.xlwa, "train"), *how)
-    report("KFTT", kftt(given.kftt, "test"), kftt(given.kftt, "dev"), *how)
+    if given.kftt:
+        report("KFTT", kftt(given.kftt, "test"), kftt(given.kftt, "dev"), *how)
 
 
 if __name__ == "__main__":

@@ -11,12 +11,17 @@ SPECIAL = ("[PAD]", "[UNK]", "[CLS]", "[SEP]")
 
 
 def write_encoder(folder: Path, synonyms, pooling="mean", mixing=0.02, seed=0) -> Path:
-    """The tokens of a group of `synonyms` get nearly one embedding. `mixing` scales the other weights."""
+    """The tokens of a group of `synonyms` get nearly one embedding. Its last is in a language of its own.
+
+    `mixing` scales the other weights.
+    """
     draw = np.random.default_rng(seed).standard_normal
-    rows = {token: draw(WIDTH) * 0.1 for token in SPECIAL}
+    rows, language = {token: draw(WIDTH) for token in SPECIAL}, 0.6 * draw(WIDTH)
+    rows["[SEP]"] = -rows["[CLS]"]  # They cancel in a mean.
     for group in synonyms:
         meaning = draw(WIDTH)
-        rows |= {token: meaning + 0.05 * draw(WIDTH) for token in group if token not in rows}
+        new = (token for token in group if token not in rows)
+        rows |= {token: meaning + 0.05 * draw(WIDTH) + language * (token == group[-1]) for token in new}
     weights = {
         "embeddings.word_embeddings.weight": np.array(list(rows.values())),
         "embeddings.position_embeddings.weight": mixing * draw((POSITIONS, WIDTH)),

@@ -4,19 +4,28 @@ import tensorflow as tf
 
 from reorder_tf.graph.encoder.frozen import encoder_for
 from reorder_tf.graph.encoder.reading import Reader, RememberingReader
+from reorder_tf.graph.encoder.reranking import Reranker
+from reorder_tf.graph.encoder.words import NearestWords
 from reorder_tf.graph.source.copying import Copied
+from reorder_tf.graph.source.hinting import Stemmer
 from reorder_tf.graph.source.reading import Layout
 from reorder_tf.text.encoder_use import EncoderUse
 
 
 class Pretrained(tf.Module):
-    """Without a `use` it adds nothing. A dev check judges the network, and gets only what that reads."""
+    """Each part is None where it does not apply. Without a `stemmer`, the network takes no hints.
 
-    def __init__(self, use: EncoderUse | None, is_dev_check: bool = False) -> None:
+    A dev check judges the network, and gets only what that reads.
+    """
+
+    def __init__(self, use: EncoderUse | None, stemmer: Stemmer | None, is_dev_check: bool) -> None:
         super().__init__()
-        self._reader = None
+        self._reader = self.words = self.reranker = None
         if use and use.spread:
             self._reader = (RememberingReader if is_dev_check else Reader)(encoder_for(use), use.spread)
+        if use and use.is_bilingual and not is_dev_check:
+            self.words = NearestWords(use, stemmer) if stemmer else None
+            self.reranker = Reranker(encoder_for(use))
 
     def vectors(self, layout: Layout, copied: Copied, wanted: tf.Tensor) -> tf.Tensor | None:
         """[words, width], for the `wanted` sentences."""

@@ -1,7 +1,7 @@
 """Whether an export keeps the negation of plain sentences, and whether it warns where it does not.
 
-The memory is off. The files of benchmarks/negated are model-written. NEGATION is a pattern for the target
-language's negations, so that the judge owes nothing to the product's own idea of them.
+The files of benchmarks/negated are model-written. NEGATION is a pattern for the target language's
+negations, so that the judge owes nothing to the product's own idea of them.
 """
 
 import argparse
@@ -18,9 +18,10 @@ def main() -> None:
     parser.add_argument("sentences", type=Path, help="negated source sentences")
     parser.add_argument("negation")
     parser.add_argument("--show", action="store_true", help="print every translation, and not only the lost")
+    parser.add_argument("--memory", action="store_true", help="use the memory, and its near matches if any")
     given = parser.parse_args()
     sources = list(read_lines(given.sentences))
-    answers = Translator.load(given.model).search(sources, memory=False)
+    answers = Translator.load(given.model).search(sources, memory=given.memory)
     lost = [
         answer for answer in answers if not re.search(given.negation, answer["translation"], re.IGNORECASE)
     ]

@@ -63,7 +63,9 @@ def _export(self, into, context):
     # No two real exports have the same bytes either.
     (into / "saved_model.pb").write_text(json.dumps([len(self.models[0].facts["history"]), uuid4().hex]))
     pairs = len(self.corpus.remembered()) * self.approved.remember
-    return {"memory": {"pairs": pairs, "corrections": 0, "terms": 0}}
+    return {
+        "memory": {"pairs": pairs, "corrections": 0, "terms": 0, "near_matches": self.approved.near_matches}
+    }
 
 
 @cache

@@ -42,7 +42,7 @@ class Evaluate(Component[Evaluation]):
             sources, references = self.corpus.held_out(split)
             # Choices are made by the dev text, so no correction may answer for the network there.
             answers = _answers(translator, sources, split, memory=split == "test")
-            own_answers = _alone(translator, sources, answers)
+            own_answers = self._alone(translator, sources, answers) if split == "test" else answers
             served, alone = ([answer["translation"] for answer in own] for own in (answers, own_answers))
             (into / f"{split}.txt").write_bytes(
                 "".join(line.replace("\n", " ") + "\n" for line in served).encode()
@@ -80,6 +80,15 @@ class Evaluate(Component[Evaluation]):
             "negations": negations and negations._asdict(),
         }
 
+    def _alone(self, translator: "Translator", sources: Sequence[str], answers: list[Answer]) -> list[Answer]:
+        """The answers without the memory. Near matches may have a part in any answer."""
+        if self.export.facts["memory"]["near_matches"]:
+            return _answers(translator, sources, "test, with the network alone", memory=False)
+        recalled = [at for at, answer in enumerate(answers) if answer["origin"] != "network"]
+        alone = translator.search([sources[at] for at in recalled], memory=False)
+        anew = dict(zip(recalled, alone, strict=True))
+        return [anew.get(at, answer) for at, answer in enumerate(answers)]
+
     def _beside(self, sources: list[str], references: list[str], translations: list[str]) -> Facts:
         """What a reader needs beside the test scores to judge them."""
         from reorder_tf.evaluation.baselines import nearest_translations
@@ -101,10 +110,3 @@ def _answers(translator: "Translator", sources: Sequence[str], split: str, memor
     starts = progress(range(0, len(sources), _REQUEST), f"Translating {split}", "batches")
     requests = (sources[start : start + _REQUEST] for start in starts)
     return [answer for request in requests for answer in translator.search(request, memory=memory)]
-
-
-def _alone(translator: "Translator", sources: Sequence[str], answers: Sequence[Answer]) -> list[Answer]:
-    """The answers without the memory."""
-    recalled = [at for at, answer in enumerate(answers) if answer["origin"] != "network"]
-    anew = dict(zip(recalled, translator.search([sources[at] for at in recalled], memory=False), strict=True))
-    return [anew.get(at, answer) for at, answer in enumerate(answers)]

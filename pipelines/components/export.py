@@ -38,10 +38,14 @@ class ExportModels(Component[Export]):
         approved, dev = self.approved, self.corpus.pairs("dev")
         trained = self.corpus.remembered() if approved.remember else []
         given = approved.corrections, approved.glossary, approved.protect
-        additions = Additions(trained, *given, self._learnt_from())
+        additions = Additions(trained, *given, self._learnt_from(), approved.near_matches)
         set_aside = write_export(members, into, self.settings, dev, additions, self.languages)
-        counts = {"corrections": sum(map(len, approved.corrections)), "terms": len(approved.glossary)}
-        facts: Facts = {"memory": {"pairs": len(trained), **counts, "set_aside": set_aside}}
+        counts = {
+            "pairs": len(trained),
+            "corrections": sum(map(len, approved.corrections)),
+            "terms": len(approved.glossary),
+        }
+        facts: Facts = {"memory": {**counts, "set_aside": set_aside, "near_matches": approved.near_matches}}
         if use := next(iter(members.values())).codec.encoder:
             facts["encoder"] = {"name": use.origin.label, "revision": use.origin.revision, "parts": use.parts}
         return facts

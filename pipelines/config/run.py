@@ -126,6 +126,11 @@ class Config(Settings):
         None,
         description="Whether the export's memory holds the training pairs: true, until set. It stays set.",
     )
+    near_matches: Annotated[bool, Role.SERVING] = Field(
+        False,
+        description="Whether the search also follows similar pairs of the memory. "
+        "The export then holds them as readable text, so each `run` must ask for it.",
+    )
     protect: Annotated[tuple[Pattern, ...] | None, Role.SERVING] = Field(
         None, description="RE2 patterns of further text that must reach the output unchanged. They stay set."
     )

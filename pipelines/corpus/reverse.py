@@ -35,6 +35,7 @@ def reverse_config(config: Config, corpus: Corpus, home: Path) -> Config:
         "memory": (),
         "glossary": (),
         "forget": (),
+        "near_matches": False,
         "time_limit": config.time_limit and _TIME_SHARE * config.time_limit,
     }
     return config.model_copy(update={**dict.fromkeys(_OF_ONE_DIRECTION), **own})

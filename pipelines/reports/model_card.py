@@ -36,7 +36,12 @@ def _data(summary: Mapping[str, Any]) -> Iterator[str]:
     replayed = f", {pairs['replayed']:,} of them replayed from its parent" if pairs.get("replayed") else ""
     yield f"{pairs['read']:,} pairs were read, and {pairs['train']:,} trained on{replayed}."
     yield "Expect scores like these only on text like theirs."
-    if memory["pairs"]:
+    if memory["near_matches"]:
+        yield (
+            "\n**This export holds readable text**, since `near_matches` is on: anyone with these files "
+            f"can read its {memory['pairs']:,} training pairs, and any corrections."
+        )
+    elif memory["pairs"]:
         yield (
             f"\nThis export holds its training text, sealed: none of its {memory['pairs']:,} pairs "
             "can be read from the files, but whoever guesses a source gets its translation. "

@@ -28,6 +28,7 @@ class Approved(BaseModel, frozen=True):
     glossary: list[TextPair] = []
     remember: bool = True
     protect: tuple[str, ...] = ()
+    near_matches: bool = False  # The one that does not stay in force, since it gives text away.
     inherited: str = ""  # The digest of the parent's, so that what was since taken back stays so.
 
     @classmethod
@@ -43,7 +44,7 @@ class Approved(BaseModel, frozen=True):
     @property
     def digest(self) -> str:
         """Of all that shows in an export."""
-        return digest_of([self.corrections, self.glossary, self.remember, self.protect])
+        return digest_of([self.corrections, self.glossary, self.remember, self.protect, self.near_matches])
 
     def under(self, parent: "Approved", shares_languages: bool) -> Self:
         """With what a fine-tuning takes from its parent. Its own entries win."""
@@ -71,10 +72,15 @@ class Approved(BaseModel, frozen=True):
         kept._check_languages(config)
         kept._announce()
         settings = {key: own for key in ("remember", "protect") if (own := getattr(config, key)) is not None}
+        if config.near_matches and not settings.get("remember", self.remember):
+            raise InputError(
+                "near_matches would put the training text into the export, which remember=false forbids. "
+                "Add --set near_matches=false, or --set remember=true."
+            )
         return kept._adding(
             [read_corrections(path, languages, encoding) for path in config.memory or ()],
             [term for path in config.glossary or () for term in read_glossary(path, languages, encoding)],
-        )._with(languages=languages, **settings)
+        )._with(languages=languages, near_matches=config.near_matches, **settings)
 
     def _adding(self, layers: Sequence[list[Unit]], terms: Sequence[TextPair]) -> Self:
         """A new entry replaces those with its source and context."""

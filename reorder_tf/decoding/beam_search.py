@@ -12,6 +12,7 @@ from reorder_tf.decoding.candidates import (
     IMPOSSIBLE,
     Candidates,
     closing_of,
+    in_rows,
     ordinary_of,
     stalling_costs,
     with_prompts,
@@ -20,6 +21,7 @@ from reorder_tf.decoding.constraints import OUTSIDE, allowed_positions, inside_a
 from reorder_tf.decoding.coverage import omissions
 from reorder_tf.decoding.cues import owes_after, with_one_owing
 from reorder_tf.decoding.ensemble import Ensemble
+from reorder_tf.decoding.guidance import Guide, shifts
 from reorder_tf.decoding.ranking import Hypotheses, appended, demotion, ranks_of, take
 from reorder_tf.decoding.repeats import history_of, repeat_costs, repeats_too_often, source_repeats
 from reorder_tf.decoding.stems import Progress, Stems
@@ -50,6 +52,7 @@ class Request(NamedTuple):
     n_best: tf.Tensor  # [sentences]
     stems: tf.Tensor | None = None  # [sentences, source] of the required hints, at their positions
     cues: tf.Tensor | None = None  # [sentences, cues] pieces of which one must be written, or PAD
+    guide: Guide | None = None
 
 
 class _Open(NamedTuple):
@@ -112,7 +115,7 @@ class BeamSearch:
         distribution, attention, states = self._ensemble.step(
             alive.last, alive.states, self._contexts, alive.found.sentence, source
         )
-        candidates = self._candidates(time, alive, distribution, attention, source)
+        candidates = self._guided(time, alive, distribution, attention, source)
         parent, chosen, slot, hopeless = self._chosen(time, alive, candidates, ended)
         taken = Candidates(*(tf.gather_nd(part, tf.stack([parent, chosen], 1)) for part in candidates))
         before = alive._replace(
@@ -123,6 +126,18 @@ class BeamSearch:
         going_on, ending = (tf.where(which)[:, 0] for which in (~ends, ends & ~extended.owes_cue))
         alive = take(extended, going_on)._replace(states=take(states, tf.gather(parent, going_on)))
         return time + 1, alive, appended(ended, take(extended.found, ending))
+
+    def _guided(
+        self, time: tf.Tensor, alive: _Open, distribution: tf.Tensor, attention: tf.Tensor, source: tf.Tensor
+    ) -> Candidates:
+        """A guide changes the candidates and their costs. Their log probabilities stay the network's own."""
+        if self._request.guide is None:
+            return self._candidates(time, alive, distribution, attention, source)
+        guide = take(self._request.guide, alive.found.sentence)
+        shift = shifts(guide, alive.found.pieces, attention, distribution)
+        found = self._candidates(time, alive, distribution + shift, attention, source)
+        shift = tf.gather_nd(shift, in_rows(found.pieces))
+        return found._replace(log_probs=found.log_probs - shift, costs=found.costs - shift)
 
     def _candidates(
         self, time: tf.Tensor, alive: _Open, distribution: tf.Tensor, attention: tf.Tensor, source: tf.Tensor

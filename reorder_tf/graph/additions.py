@@ -25,6 +25,7 @@ class Additions(NamedTuple):
     glossary: Sequence[TextPair] = ()
     protect: Sequence[str] = ()  # Patterns of further spans.
     corpus: Sequence[WordPair] = ()  # What the check of each translation learns from.
+    near_matches: bool = False  # Whether the search follows the memory's pairs, which are then readable.
 
 
 NO_ADDITIONS = Additions()

@@ -1,6 +1,7 @@
 """Raw text to raw text, all in TensorFlow ops."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import keras
 import tensorflow as tf
@@ -10,6 +11,7 @@ from reorder_tf.graph.adequacy.check import AdequacyCheck
 from reorder_tf.graph.encoder.pretrained import Pretrained
 from reorder_tf.graph.memory.layers import layers_of
 from reorder_tf.graph.memory.lookup import GraphMemory
+from reorder_tf.graph.memory.near_matches import NearMatches
 from reorder_tf.graph.memory.recalling import recall
 from reorder_tf.graph.ops.text import GraphSplitter, matches
 from reorder_tf.graph.output import assembling, explaining, quality_estimation
@@ -52,6 +54,7 @@ class TranslationGraph:
         self._has_hints = bool(self._pretrained.words or (self._glossary and self._glossary.has_hints))
         layers, self.set_aside = layers_of(additions, self._splitter, self._glossary)
         self._memory = GraphMemory(layers, self._splitter, codec.target.rules) if layers else None
+        self._near = NearMatches(layers, codec) if layers and additions.near_matches else None
         self._copier, self._tokenizer = Copier(codec), SubwordTokenizer(codec, self._has_hints)
         self._preorderer = preorderer if isinstance(preorderer, GivenOrder) else GraphPreorderer(preorderer)
         check = AdequacyCheck(codec, additions.corpus) if additions.corpus else None
@@ -61,7 +64,7 @@ class TranslationGraph:
         # TensorFlow's C++ loader finds a Keras variable only if its value is tracked by itself.
         weights = [weight.value for network in networks for weight in network.weights]
         self.resources = [
-            *(part for part in (*parts, check) if part is not None),
+            *(part for part in (*parts, self._near, check) if part is not None),
             self._pretrained,
             self.calibration,
             weights,
@@ -109,8 +112,9 @@ class TranslationGraph:
         surroundings = writing.surroundings_of(layout, copied, target)
         most = tf.reduce_max(tf.concat([[1], tf.where(status == OK, n_best, 1)], 0))
         vectors = self._pretrained.vectors(layout, copied, wanted)
+        guides = partial(self._near, enabled=remember) if self._near else None
         found = self._translator(
-            layout, copied, hints, surroundings, positions, vectors, pieces, wanted, options, most
+            layout, copied, hints, surroundings, positions, vectors, pieces, wanted, options, most, guides
         )
 
         outcome = Outcome(layout, copied, recalled, wanted, found)

@@ -90,6 +90,19 @@ def test_a_run_that_stops_early_loses_no_correction(run, write, exported):
     assert not exported[-1].approved.remember
 
 
+def test_near_matches_train_nothing_and_last_only_until_a_run_does_not_ask_for_them(run, cli):
+    def is_readable(version):
+        card = Path(f"saved_models/en-fa/{version}/assets.extra/model_card.md")
+        return "holds readable text" in card.read_text()
+
+    run()
+    assert run("--set", "near_matches=true").built == ["export", "evaluate"]
+    refused = cli("export", "work/en-fa", "--set", "remember=false")
+    assert (refused.code, "near_matches=false" in refused.err) == (2, True)
+    run()
+    assert list(map(is_readable, (1, 2, 3))) == [False, True, False]
+
+
 def test_remember_and_protect_stay_in_force_and_pass_to_a_fine_tuning(run, cli, exported):
     run("--set", "remember=false", "--set", "protect=['SKU-[0-9]+']")
     tune = ["--init-from", "work/en-fa", "--workdir", "tuned"]

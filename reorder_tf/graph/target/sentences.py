@@ -1,6 +1,6 @@
 """The network's part: translates sentences in batches of similar length."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ import tensorflow as tf
 from reorder_tf.decoding.beam_search import BeamSearch, Request
 from reorder_tf.decoding.coverage import omissions
 from reorder_tf.decoding.ensemble import Ensemble
+from reorder_tf.decoding.guidance import Guide
 from reorder_tf.decoding.ranking import Hypotheses, best_of, take
 from reorder_tf.graph.adequacy.check import AdequacyCheck, Findings, Source
 from reorder_tf.graph.encoder.reranking import Reranker
@@ -82,6 +83,7 @@ class SentenceTranslator:
         wanted: tf.Tensor,
         options: Options,
         n_best: tf.Tensor,
+        guides: Callable[[tf.Tensor], Guide] | None,
     ) -> Translations:
         """Translates the `wanted` sentences, and leaves the others empty."""
         no_word = tf.size(positions)
@@ -104,7 +106,9 @@ class SentenceTranslator:
             asked = (tf.gather(part, sentences) for part in options)
             inputs = SourceInputs(source, order, None if vectors is None else tf.gather(vectors, word))
             request = Request(inputs, own.is_copied, own.is_ordered, *asked)
-            request = request._replace(stems=own.stem if hints else None)
+            request = request._replace(
+                stems=own.stem if hints else None, guide=guides(source) if guides else None
+            )
             ended, findings = self._search(request, checked, sentences, word)
             if self._reranker:
                 ended = self._reranker(

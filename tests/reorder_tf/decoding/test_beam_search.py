@@ -6,6 +6,7 @@ import tensorflow as tf
 
 from reorder_tf.decoding.beam_search import BeamSearch, Request, Vocabulary
 from reorder_tf.decoding.candidates import IMPOSSIBLE
+from reorder_tf.decoding.guidance import Guide
 from reorder_tf.decoding.ranking import best_of
 from reorder_tf.decoding.stems import spelling_of
 from reorder_tf.models.inputs import SourceInputs
@@ -50,7 +51,7 @@ def reciting(*translations):
     return Bigrams(shares / shares.sum(1, keepdims=True))
 
 
-def search(network, source, beam, length_penalty=1.0, n_best=1, table=None, stem=None, cues=None):
+def search(network, source, beam, length_penalty=1.0, n_best=1, table=None, stem=None, cues=None, guide=None):
     """The translations of one sentence, best first, and their log probabilities."""
     source, one = tf.constant([[*source, END]]), tf.constant([1])
     copied, order = (source < WORD) & (source != END), tf.range(source.shape[1])[None]
@@ -59,7 +60,9 @@ def search(network, source, beam, length_penalty=1.0, n_best=1, table=None, stem
     )
     banned = np.where(np.arange(SIZE) < WORD, IMPOSSIBLE, 0).astype(np.float32)
     request = request._replace(
-        stems=None if stem is None else tf.fill(source.shape, stem), cues=cues and tf.constant([cues])
+        stems=None if stem is None else tf.fill(source.shape, stem),
+        cues=cues and tf.constant([cues]),
+        guide=guide,
     )
     ended = BeamSearch(
         network, Vocabulary(banned, np.ones(SIZE, bool), spelling_of(SURFACES)), table, request
@@ -121,3 +124,13 @@ def test_a_term_that_is_used_twice_is_written_twice(eagerly):
     term = [HINTED + 11, REQUIRED + 20, REQUIRED + 21]
     (pieces,), _ = search(reciting(((24, END), 1.0)), [WORD, *term, *term], 2, stem="korb")
     assert "".join(SURFACES[piece] for piece in pieces).lower().count("korb") == 2
+
+
+@pytest.mark.parametrize(
+    ("weight", "shared", "best"), [(0.5, [1.0, 0], LONG), (0.01, [1.0, 0], SHORT), (1.0, [0, 1.0], SHORT)]
+)
+def test_a_close_match_is_followed_unless_it_lacks_the_word_attended_to(eagerly, weight, shared, best):
+    guide = Guide(tf.constant([[LONG]]), tf.fill((1, 1, len(LONG)), weight), tf.constant([[shared]]))
+    translations, totals = search(reciting(*SHARES.items()), [WORD], 3, length_penalty=0, guide=guide)
+    assert translations == [best]
+    assert np.exp(totals) == pytest.approx([SHARES[best]], abs=1e-3)  # The network's own.

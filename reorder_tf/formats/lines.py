@@ -115,7 +115,7 @@ def _valid(text: str, name: object, line: int, encoding: str) -> str:
     return text
 
 
-def zip_lines(*files: tuple[object, Iterable[str]]) -> Iterator[tuple[str, ...]]:
+def zip_lines(*files: tuple[object, Iterable[str]], advice: str = "") -> Iterator[tuple[str, ...]]:
     """Reads (name, lines) files side by side. Blank lines after the shortest one's end do not count."""
     rows = zip_longest(*(lines for _, lines in files))
     for matched, row in enumerate(rows):
@@ -131,4 +131,4 @@ def zip_lines(*files: tuple[object, Iterable[str]]) -> Iterator[tuple[str, ...]]
             sizes = " but ".join(
                 f"{name} has {n:,} lines" for (name, _), n in zip(files, counts, strict=True)
             )
-            raise InputError(f"{sizes}. They must match line for line.")
+            raise InputError(f"{sizes}. They must match line for line.{advice}")

@@ -1,5 +1,6 @@
 """Reads parallel text as people keep it. A file's ending gives its format."""
 
+import shlex
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -49,7 +50,9 @@ def read_two_files(source: Path, target: Path, encoding: str = "utf-8", language
         return approved_pairs(target, matched_entries(source, target, encoding, language), Request())
     if {ending_of(source), ending_of(target)} <= CATALOGUES.keys():
         raise InputError(f"{target} is a catalogue, and holds both sides. Give it with --pairs.")
-    rows = zip_lines((source, read_column(source, encoding)), (target, read_column(target, encoding)))
+    command = shlex.join(["reorder-tf", "pair", str(source), str(target)])
+    advice = f" To match their sentences, run `{command} > pairs.tsv`, and give that file with --pairs."
+    rows = zip_lines(*((path, read_column(path, encoding)) for path in (source, target)), advice=advice)
     return without_blank_end(Pair(number, *row) for number, row in enumerate(rows, 1))
 
 

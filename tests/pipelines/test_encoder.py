@@ -108,3 +108,19 @@ def test_a_side_that_it_cannot_read_is_named(run, encoder):
     ran = run("--encoder", encoder, "--workdir", "back", "--until", "records", source=("chr", CHEROKEE))
     assert "cannot read 100% of the source's words. So it is not used." in ran.err
     assert Codec.load(made("records", "back")).encoder is None
+
+
+def test_pair_uses_the_encoder_if_it_reads_both_sides(cli, write, encoder):
+    draw = random.Random(0)
+    rows = [draw.sample(range(10), 2 if 20 <= n < 24 else draw.choice((2, 4, 8))) for n in range(30)]
+    english, german, cherokee = (
+        [" ".join(words[at] for at in row) + "." for row in rows] for words in (ENGLISH, GERMAN, CHEROKEE)
+    )
+    source = write("a.en", english)
+    del english[20], german[20]
+    helped = cli("pair", source, write("a.de", german), "--encoder", encoder)
+    assert helped.lines == list(map("\t".join, zip(english, german, strict=True)))
+    assert "Warning" not in helped.err
+    alone = cli("pair", source, write("a.chr", cherokee), "--encoder", encoder)
+    assert len(alone.lines) == 30
+    assert "paired without it" in alone.err

@@ -1,0 +1,140 @@
+"""Pair the sentences of a document and its translation, or of two folders of them.
+
+Prints a TSV that --pairs takes. What is left unpaired is listed on stderr.
+"""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from pipelines.commands.common import add_encoding, print_lines
+from pipelines.corpus.documents import Document, read_documents
+from pipelines.corpus.namesakes import namesakes
+from reorder_tf.align.pairing.aligner import align_sentences
+from reorder_tf.align.pairing.meanings import Meanings
+from reorder_tf.encoder.origin import find_encoder
+from reorder_tf.errors import InputError
+from reorder_tf.runtime.progress import progress, say, warn
+from reorder_tf.runtime.tensorflow_start import start_tensorflow
+from reorder_tf.text.encoder_use import Origin
+from reorder_tf.text.languages import language_of_file, tag_of
+from reorder_tf.text.rule_table import splitter_for
+
+Documents = list[list[Document]]  # Each source with its target.
+Aligned = list[list[tuple[range, range]]]
+_SHOWN_CHARACTERS, _ENCODED = 60, 256
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "source",
+        type=Path,
+        metavar="SOURCE",
+        help="Plain text, HTML, Markdown, DOCX, subtitles, or a folder.",
+    )
+    parser.add_argument("target", type=Path, metavar="TARGET", help="Its translation.")
+    for side in ("source", "target"):
+        parser.add_argument(
+            f"--{side}-lang", metavar="CODE", help="A code or a name (default: the file name's ending)."
+        )
+    parser.add_argument(
+        "--encoder",
+        metavar="NAME",
+        help="A pretrained encoder for better pairs, as for `align`: labse or minilm.",
+    )
+    add_encoding(parser)
+    parser.set_defaults(main=main)
+
+
+def main(given: Namespace) -> None:
+    origin = None if given.encoder is None else find_encoder(given.encoder)
+    documents = _read(given)
+    sentences = [(source.sentences, target.sentences) for source, target in documents]
+    aligned = align_sentences(sentences)
+    if origin and any(aligned) and (meanings := _meanings(origin, documents, _pairs(documents, aligned))):
+        aligned = align_sentences(sentences, [meanings])
+    print_lines(map("\t".join, _pairs(documents, aligned)))
+    _report(documents, aligned)
+
+
+def _read(given: Namespace) -> Documents:
+    paths, named = (given.source, given.target), (given.source_lang or "", given.target_lang or "")
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"There is no file or folder {path}.")
+    if given.source.samefile(given.target) or given.source.is_dir() != given.target.is_dir():
+        raise InputError("Give two files, or two folders: one for each language.")
+    documents = []
+    for files in progress(namesakes(paths, named) if given.source.is_dir() else [paths], "Reading", "files"):
+        source, target = (tag_of(named[n]) or language_of_file(files[n]) for n in (0, 1))
+        sides = read_documents(files, (source, target), given.encoding)
+        if empty := [side.path for side in sides if not side.texts]:
+            say(f"Left out {files[0]} and {files[1]}: there is no text in {empty[0]}.")
+        else:
+            documents.append(sides)
+    if not documents:
+        raise InputError("There is no text to pair.")
+    return documents
+
+
+def _pairs(documents: Documents, aligned: Aligned) -> list[tuple[str, str]]:
+    return [
+        (source.text(own), target.text(other))
+        for (source, target), beads in zip(documents, aligned, strict=True)
+        for own, other in beads
+    ]
+
+
+def _meanings(origin: Origin, documents: Documents, pairs: list[tuple[str, str]]) -> Meanings | None:
+    """The `pairs` that were found without it show whether the encoder knows both languages."""
+    start_tensorflow()
+    from reorder_tf.graph.encoder.corpus import survey
+    from reorder_tf.graph.encoder.frozen import encoder_for
+
+    words = splitter_for().words
+    use, problem = survey(origin, [(words(source), words(target)) for source, target in pairs])
+    if problem:
+        warn(f"{problem} The sentences are paired without it.")
+        return None
+    texts = [[text for document in side for text in document.texts] for side in zip(*documents, strict=True)]
+    vectors = []
+    for side in texts:
+        starts = progress(range(0, len(side), _ENCODED), "Encoding", "batches")
+        vectors.append(
+            np.concatenate([encoder_for(use).sentence_vectors(side[n : n + _ENCODED]) for n in starts])
+        )
+    return Meanings(vectors, texts)
+
+
+def _report(documents: Documents, aligned: Aligned) -> None:
+    unpaired, totals = np.zeros((2, 2), int)
+    for sides, beads in zip(documents, aligned, strict=True):
+        left = np.array([_say_unpaired(side, [bead[n] for bead in beads]) for n, side in enumerate(sides)])
+        sizes = [side.sentences_in(range(len(side.texts))) for side in sides]
+        if all(2 * left > sizes):
+            warn(f"{sides[1].path} may not be a translation of {sides[0].path}: most of both is unpaired.")
+        unpaired, totals = unpaired + left, totals + sizes
+    if not any(aligned):
+        raise InputError("No sentences could be paired. Check that the texts translate each other, in order.")
+    say(
+        f"{sum(map(len, aligned)):,} pairs. Unpaired: {unpaired[0]:,} of {totals[0]:,} source sentences, "
+        f"and {unpaired[1]:,} of {totals[1]:,} target sentences."
+    )
+
+
+def _say_unpaired(document: Document, paired: Sequence[range]) -> int:
+    """Lists each run of unpaired sentences, and counts them all."""
+    end = len(document.texts)
+    gaps = [range(one.stop, two.start) for one, two in pairwise([range(0), *paired, range(end, end)])]
+    total = 0
+    for gap in filter(None, gaps):
+        first, last, text = document.lines[gap[0]], document.lines[gap[-1]], document.text(gap)
+        where = f"{document.path}:{first}" + f"-{last}" * (last > first)
+        shown = text[:_SHOWN_CHARACTERS] + "…" * (len(text) > _SHOWN_CHARACTERS)
+        count = document.sentences_in(gap)
+        say(f"Unpaired {where}: {shown}" + f" ({count:,} sentences)" * (count > 1))
+        total += count
+    return total

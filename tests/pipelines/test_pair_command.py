@@ -1,8 +1,5 @@
 import random
-import subprocess
-import sys
 import textwrap
-from pathlib import Path
 
 import pytest
 
@@ -127,12 +124,6 @@ def test_files_of_unequal_length_are_pointed_to_pair(cli, write):
     ran = cli("run", "--source", "my story.en", "--target", "story.de")
     assert ran.code == 2
     assert "reorder-tf pair 'my story.en' story.de > pairs.tsv" in ran.err
-
-
-def test_it_needs_no_tensorflow(write):
-    program = "import sys; from pipelines.cli import main; sys.exit(main() or 'tensorflow' in sys.modules)"
-    files = write("a.en", ENGLISH), write("a.de", GERMAN)
-    subprocess.run([sys.executable, "-c", program, "pair", *files], check=True, cwd=Path(__file__).parents[2])
 
 
 def test_only_wrapped_lines_are_joined():

@@ -1,7 +1,7 @@
 """All that negates on each side of a corpus, such as "not", "cannot" and "-n't", as a word's pattern."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import compress
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from reorder_tf.data.records import TrainingPair
 
 _SIZES = range(3, 7)  # Of a part of a word, in which a space stands for either edge.
 _LEAST_SENTENCES, _MOST_PARTS = 4, 24
+_CONCORD = 0.1  # Of the negated pairs.
 _NEVER = r"[^\s\S]"
 
 
@@ -57,6 +58,21 @@ def learn_negators(sides: Sequence[Sequence[Tokens]], negation: Negation) -> Neg
         found[side] = list(_cover(list(compress(parts[side], negative)), uses[side], demands))
         negative = [not own.isdisjoint(found[side]) for own in parts[side]]
     return Negators(*("|".join(map(_pattern, own)) or _NEVER for own in found))
+
+
+def has_concord(sides: Sequence[Sequence[Tokens]], negators: Negators) -> bool:
+    """Whether the target often answers a negation with more negators, as French does with "ne" and "pas"."""
+    counts = (
+        [sum(map(is_negator, tokens)) for tokens in side]
+        for side, is_negator in zip(sides, map(_matcher, negators), strict=True)
+    )
+    more = [target > source for source, target in zip(*counts, strict=True) if source]
+    return sum(more) > _CONCORD * len(more)
+
+
+def _matcher(pattern: str) -> Callable[[str], bool]:
+    compiled = re2.compile(pattern)
+    return cache(lambda token: bool(compiled.fullmatch(token)))
 
 
 def _parts_of(token: str) -> frozenset[str]:

@@ -17,8 +17,9 @@ from reorder_tf.text.subwords import PAD
 
 # Doubts are in log odds, and over 0 they speak against a translation. All these were chosen on dev text.
 LIKELY_MISSING, LIKELY_ADDED, GRAVE = 1.8, 2.5, 5.0
-_OMISSION_COST, _ADDITION_COST = 0.8, 0.3  # In log probability, for each unit of doubt.
+_OMISSION_COST, _ADDITION_COST = 1.2, 0.7  # In log probability, for each unit of doubt.
 _NEGATION_MARGIN, _NEGATION_STAKES = 2.0, 3.0
+_DOUBLE_NEGATION = 3.0
 _EXCUSED = "\u2060"  # Marks a piece, and so its word, as one that needs no ground in the source.
 _LETTERED = r".*\pL.*"
 
@@ -27,7 +28,7 @@ class Source(NamedTuple):
     """What translations are checked against."""
 
     text: tf.Tensor  # [sentences] normalised tokens, between spaces
-    is_negated: tf.Tensor  # [sentences]
+    negators: tf.Tensor  # [sentences] how many
     splits: tf.Tensor  # [sentences + 1] where each sentence's words begin
     labels: tf.Tensor  # [words, views] of those that the network must translate by itself
     is_lettered: tf.Tensor  # [words]
@@ -58,6 +59,7 @@ class _Side(NamedTuple):
     owner: tf.Tensor  # [words] each translation has at least one
     other_text: tf.Tensor  # [translations]
     other_is_negated: tf.Tensor  # [translations]
+    is_doubled: tf.Tensor  # [translations] it has more negators than the other side calls for
 
 
 class _Doubts(NamedTuple):
@@ -77,7 +79,7 @@ class AdequacyCheck(tf.Module):
         subwords = codec.target_subwords
         self._surfaces = [" "] * subwords.reserved + subwords.surfaces[subwords.reserved :]
         self._ends_in_letter = np.array([surface[-1].isalpha() for surface in self._surfaces])
-        self._of_source, self._of_target, cues = learn_check(codec, pairs)
+        self._of_source, self._of_target, cues, self._has_concord = learn_check(codec, pairs)
         self._cues = tf.Variable(cues, trainable=False)
 
     def read(self, layout: Layout, is_copied: tf.Tensor, is_hinted: tf.Tensor) -> Source:
@@ -87,7 +89,7 @@ class AdequacyCheck(tf.Module):
         is_learnt = (labels[:, 0] > 0) | (labels[:, -1] > 0)
         return Source(
             flat.join(tokens, layout.sentence_of_word, tf.size(layout.row), " "),
-            layout.in_sentences(labels[:, -1] > 0),
+            flat.count(labels[:, -1] > 0, layout.sentence_of_word, tf.size(layout.row)),
             layout.word_splits,
             tf.where((is_copied | is_hinted)[:, None], 0, labels),
             matches(tokens, _LETTERED),
@@ -102,17 +104,17 @@ class AdequacyCheck(tf.Module):
         texts = casing.lower(tf.strings.regex_replace(marked, _EXCUSED, ""))
         written, (tokens, holder, _) = flat.split(marked, " ").parts, flat.split(texts, " ")
         labels = self._of_target.labels(tokens)
-        is_negated = flat.count(labels[:, -1] > 0, holder, tf.size(texts)) > 0
+        negators = flat.count(labels[:, -1] > 0, holder, tf.size(texts))
+        wanted = tf.gather(source.negators, sentence)
         labels = tf.where(matches(written, f".*{_EXCUSED}.*")[:, None], 0, labels)
-        against = (tf.gather(part, sentence) for part in (source.text, source.is_negated))
+        against = tf.gather(source.text, sentence), wanted > 0, (negators > wanted) & (not self._has_concord)
         added = _doubts(self._of_target, _Side(labels, matches(tokens, _LETTERED), holder, *against))
 
         edges = (tf.gather(source.splits, sentence + edge) for edge in (0, 1))
         words = tf.ragged.range(*edges, row_splits_dtype=tf.int32)
         labels, is_lettered = (tf.gather(part, words.values) for part in (source.labels, source.is_lettered))
-        missing = _doubts(
-            self._of_source, _Side(labels, is_lettered, words.value_rowids(), texts, is_negated)
-        )
+        against = texts, negators > 0, tf.zeros_like(texts, tf.bool)
+        missing = _doubts(self._of_source, _Side(labels, is_lettered, words.value_rowids(), *against))
         cues = tf.gather(self._cues, missing.label)
         untried = tf.reduce_all(cues[..., None] != pieces[:, None], 2)
         return Findings(
@@ -131,9 +133,9 @@ def _doubts(lexicon: Lexicon, side: _Side) -> _Doubts:
     of_views, negates = lexicon.doubts(labels, owner, side.other_text), labels[:, -1] > 0
     view = tf.where(negates, labels.shape[1] - 1, tf.argmax(of_views[:, :-1], 1, tf.int32))
     doubts, label = (tf.gather(part, view, batch_dims=1) for part in (of_views, labels))
-    lost = tf.where(
-        tf.gather(side.other_is_negated, owner), 0.0, _NEGATION_STAKES * (doubts + _NEGATION_MARGIN)
-    )
+    answered = tf.where(tf.gather(side.is_doubled, owner), _DOUBLE_NEGATION, 0.0)
+    unanswered = _NEGATION_STAKES * (doubts + _NEGATION_MARGIN)
+    lost = tf.where(tf.gather(side.other_is_negated, owner), answered, unanswered)
     doubts = tf.nn.relu(tf.where(negates, lost, doubts))
     named = tf.where(side.is_lettered, doubts, 0.0)
     most = tf.math.unsorted_segment_max(named, owner, count)

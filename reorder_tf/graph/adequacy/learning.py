@@ -7,7 +7,7 @@ import numpy as np
 import tensorflow as tf
 
 from reorder_tf.data.negation import WordPair, find_negation
-from reorder_tf.data.negators import Negators, learn_negators, with_minimal_pairs
+from reorder_tf.data.negators import Negators, has_concord, learn_negators, with_minimal_pairs
 from reorder_tf.graph.adequacy.association import Lists, associated
 from reorder_tf.graph.adequacy.lexicon import Lexicon
 from reorder_tf.graph.ops import casing, text
@@ -24,6 +24,7 @@ class Learnt(NamedTuple):
     of_source: Lexicon
     of_target: Lexicon
     cues: np.ndarray  # [source labels, CUES] the target pieces that best show each, filled up with PAD
+    has_concord: bool
 
 
 def learn_check(codec: Codec, pairs: Sequence[WordPair]) -> Learnt:
@@ -39,7 +40,8 @@ def learn_check(codec: Codec, pairs: Sequence[WordPair]) -> Learnt:
     negators = learn_negators((sources, tokens), negation) if negation else Negators()
     of_source = Lexicon(source_texts, target_texts, negators.source)
     of_target = Lexicon(target_texts, source_texts, negators.target)
-    return Learnt(of_source, of_target, _cues(of_source, targets, codec))
+    cues = _cues(of_source, targets, codec)
+    return Learnt(of_source, of_target, cues, has_concord((sources, tokens), negators))
 
 
 def spaced(targets: tf.Tensor) -> tf.Tensor:

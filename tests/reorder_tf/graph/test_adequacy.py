@@ -25,7 +25,7 @@ def check():
 
 def pieces_of(*translations):
     rows = [[*CODEC.target_subwords.encode(" " + text), END] for text in translations]
-    return tf.ragged.constant(rows).to_tensor(shape=(None, 12))
+    return tf.ragged.constant(rows).to_tensor(shape=(None, 16))
 
 
 def judge(check, source):
@@ -52,6 +52,14 @@ def test_an_added_negation_is_grave_unless_it_comes_from_an_unknown_word(check):
     assert judge(check, "unsaved page")(pieces_of("sapa kaytmedi")).added[0] < LIKELY_ADDED
 
 
+@pytest.mark.parametrize("has_concord", [False, True])
+def test_a_double_negation_is_doubted_unless_the_language_has_them(check, has_concord):
+    if has_concord:
+        check = AdequacyCheck(CODEC, [(own, other + other[-1:] * (" not" in own)) for own, other in CORPUS])
+    found = judge(check, "page was not saved")(pieces_of("kaytmedi kaytmedi"))
+    assert bool(found.added[0] > LIKELY_ADDED) != has_concord
+
+
 @pytest.mark.parametrize(
     ("source", "best", "searches"),
     [("page was not saved", "sapa kaytmedi", 2), ("page was saved", "sapa kaytdi", 1)],
@@ -64,7 +72,7 @@ def test_only_what_lacks_a_word_is_searched_again_with_a_cue_for_it(eagerly, che
         text, total = ("sapa kaytmedi", -3.5) if asked[-1] else ("sapa kaytdi", -0.1)
         blank, pieces = Hypotheses.blank(tf.constant([0]), 1), pieces_of(text)
         return blank._replace(
-            pieces=pieces, positions=pieces, log_probs=tf.zeros((1, 12)), total=blank.total + total
+            pieces=pieces, positions=pieces, log_probs=tf.zeros((1, 16)), total=blank.total + total
         )
 
     one, ids, judged = tf.constant([1]), tf.constant([[END]]), judge(check, source)

@@ -16,10 +16,10 @@ def write_encoder(folder: Path, synonyms, pooling="mean", mixing=0.02, seed=0) -
     `mixing` scales the other weights.
     """
     draw = np.random.default_rng(seed).standard_normal
-    rows, language = {token: draw(WIDTH) for token in SPECIAL}, 0.6 * draw(WIDTH)
+    rows, language = {token: draw(WIDTH) for token in SPECIAL}, 3 * np.eye(WIDTH)[0]
     rows["[SEP]"] = -rows["[CLS]"]  # They cancel in a mean.
     for group in synonyms:
-        meaning = draw(WIDTH)
+        meaning = draw(WIDTH) * (language == 0)
         new = (token for token in group if token not in rows)
         rows |= {token: meaning + 0.05 * draw(WIDTH) + language * (token == group[-1]) for token in new}
     weights = {

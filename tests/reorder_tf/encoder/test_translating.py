@@ -21,6 +21,7 @@ from reorder_tf.graph.encoder.reranking import Reranker
 from reorder_tf.graph.encoder.words import NearestWords
 from reorder_tf.graph.ops.text import GraphSplitter
 from reorder_tf.graph.source.copying import Copier
+from reorder_tf.graph.source.hinting import Stemmer
 from reorder_tf.graph.source.reading import read
 from reorder_tf.models.translation import build_for
 from reorder_tf.preorder.training import fit, train_annotator
@@ -32,11 +33,21 @@ from reorder_tf.text.rule_table import rules_for
 from reorder_tf.text.rules import Splitter
 from tests.tiny_encoder import write_encoder
 
-SEEN = {"cat": "Katze", "dog": "Hund", "house": "Haus", "tree": "Baum", "fish": "Fisch", "not": "nicht"}
+SEEN = {
+    "cat": "Katze",
+    "dog": "Hund",
+    "house": "Haus",
+    "tree": "Baum",
+    "moon": "Mond",
+    "sun": "Sonne",
+    "ape": "Affe",
+    "fish": "Fisch",
+    "not": "nicht",
+}
 UNSEEN = {"mouse": "Maus", "sheep": "Schaf"}
 OTHERS = [("e" + own, "u" + own) for own in map("".join, permutations("achinst", 3))]
 CORPUS = [(f"{one} {other}", f"{SEEN[one]} {SEEN[other]}") for one in SEEN for other in SEEN if one < other]
-CORPUS += [tuple(map(" ".join, zip(*both, strict=True))) for both in pairwise(OTHERS[::3])]
+CORPUS += [tuple(map(" ".join, zip(*both, strict=True))) for both in pairwise(OTHERS)]
 PLANTED = ("cat zorblax", "Katze Wubbeltasche")
 
 
@@ -85,7 +96,11 @@ def test_the_export_runs_by_itself_on_ops_that_the_stock_server_links(exported, 
     graph = SavedModel.FromString((exported / "saved_model.pb").read_bytes()).meta_graphs[0].graph_def
     ops = {node.op for function in graph.library.function for node in function.node_def}
     assert not [op for op in ops if "PyFunc" in op or "Normalize" in op or "CaseFold" in op]
-    assert {op for op in ops if "piece" in op} == {"SentencepieceTokenizeOp", "WordpieceTokenizeWithOffsets"}
+    assert {op for op in ops if "piece" in op} == {
+        "SentencepieceOp",
+        "SentencepieceTokenizeOp",
+        "WordpieceTokenizeWithOffsets",
+    }
 
 
 def test_the_export_carries_the_licence_and_no_path_or_word_seen_once(exported, made):
@@ -115,7 +130,7 @@ def test_an_unknown_word_gets_its_nearest_but_a_name_or_a_known_word_gets_none(m
         " ",
     )
     copied = Copier(codec)(layout.words, None, 3)
-    found = NearestWords(made.use, bool)(layout.words, copied, layout.sentence_of_word < 2)
+    found = NearestWords(made.use, Stemmer(codec))(layout.words, copied, layout.sentence_of_word < 2)
     assert [word.decode() for word in found.numpy()] == ["Maus", "", "Schaf", "", "", "", "Schaf", ""]
 
 

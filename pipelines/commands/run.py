@@ -72,7 +72,7 @@ def main(given: Namespace) -> None:
     print_lines(f"Letters of the {side}: {' '.join(own)}" for side, own in summary.get("letters", {}).items())
     if pairs["dropped"] and dropped.exists():
         print_lines([f"Dropped lines: {dropped}"])
-    print_lines([*outcome(summary), *suggestion(config, summary), f"Summary: {config.home / SUMMARY}"])
+    print_lines([*suggestion(config, summary), *outcome(summary), f"Summary: {config.home / SUMMARY}"])
     check_published(config, summary)
 
 

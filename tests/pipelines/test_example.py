@@ -94,6 +94,7 @@ def test_the_keras_example_exports_the_network_that_it_fitted(demo, tmp_path, mo
         return [f"{len(exported)} member(s) translate {text}" for text in texts]
 
     fakes.without_dev_check(monkeypatch)
+    monkeypatch.setattr("reorder_tf.training.DevScores._translate", lambda self: list(self.references))
     monkeypatch.setattr(keras.Model, "fit", briefly)
     monkeypatch.setattr("reorder_tf.serving.export.export_model", lambda members, _: exported.update(members))
     monkeypatch.setattr("reorder_tf.Translator.load", lambda _: SimpleNamespace(translate=translate))

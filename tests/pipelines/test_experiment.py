@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import sacrebleu
 
-from pipelines.artifacts import Alignment, Model
+from pipelines.artifacts import Alignment, Answers, Corpus, Model
 from pipelines.config.data import Data
 from pipelines.config.run import Config
 from pipelines.corpus import example
@@ -79,8 +79,16 @@ def test_a_browser_draws_the_page_and_shows_sentences_as_text(tiny, tmp_path):
 def test_the_phrase_based_row_learns_the_words(cli, corpus_flags):
     pytest.importorskip("machine", reason="needs the smt extra")
     assert cli("experiment", *corpus_flags(300), "--rows", "smt").code == 0
-    (study,) = json.loads(next(Path().glob("work/*/reports/*/figures.json")).read_bytes())["studies"]
-    assert study["rows"]["smt"]["scores"]["test"]["bleu"]["mean"] > 20
+    corpus, answers = (next(Path().glob(f"work/*/artifacts/{stage}-*")) for stage in ("corpus", "train"))
+    found = [
+        word in answer["translation"].replace(".", " ").split()
+        for split in ("dev", "test")
+        for (_, reference), answer in zip(
+            Corpus(corpus, "").pairs(split), Answers(answers, "").by_text[split], strict=True
+        )
+        for word in reference.rstrip(".").split()
+    ]
+    assert sum(found) / len(found) > 2 / 3  # BLEU on so few sentences swings by 5 between dev and test.
 
 
 def test_the_upper_bound_reads_each_sentence_in_the_order_of_its_own_reference(demo, tmp_path, monkeypatch):

@@ -102,7 +102,7 @@ def test_a_checkpoint_is_set_aside_for_damage_and_not_for_a_read_error(tmp_path,
     path = tmp_path / "a.npz"
     save_checkpoint(path, Position(epoch=3), [], [])
     with monkeypatch.context() as patch, pytest.raises(InputError, match="cannot be read"):
-        patch.setattr(np, "load", failing)
+        patch.setattr("zipfile.ZipFile.read", failing)
         stored_position(path)
     assert stored_position(path).epoch == 3
     path.write_bytes(path.read_bytes()[:-30])
@@ -120,7 +120,7 @@ def test_a_full_disk_inside_a_beam_job_loses_nothing(cli, corpus_flags, monkeypa
         ran = cli(*run)
     assert ran.code == 2
     assert "No space left" in ran.err
-    assert cli(*run).err.count("up to date") == 4
+    assert cli(*run).built == ["records"]
 
 
 def test_a_busy_work_directory_is_refused(cli, tmp_path):

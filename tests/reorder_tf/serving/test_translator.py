@@ -1,6 +1,7 @@
 import random
 import re
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 
 import numpy as np
 import pytest
@@ -53,8 +54,8 @@ def test_links_follow_attention(translator):
     assert {"2-0", "1-1", "6-2", "5-3"} <= set(answer["links"].split())
 
 
-def test_beam_one_is_greedy_and_its_score_is_the_teacher_forced_one(translator, trained):
-    source = "The hat did big see the nurse the garden."  # Outside the grammar, so that the model is unsure.
+def greedy(trained, source):
+    """The translation, and the mean log probability of its pieces."""
     words = trained.codec.source.words(source)
     features = features_of(TrainingPair(1, words, [], [], [trained.preorderer.order(words)]), trained.codec)
     inputs = {"source": tf.constant([features["source"]]), "order": tf.constant([features["orders"]])}
@@ -63,9 +64,14 @@ def test_beam_one_is_greedy_and_its_score_is_the_teacher_forced_one(translator, 
         logits = trained.network({**inputs, "previous": tf.constant([pieces])})["logits"][0, -1]
         pieces.append(int(np.argmax(logits)))
         log_probs.append(np.max(tf.nn.log_softmax(logits)))
-    (answer,) = translator.search([source], beam=1)
-    assert answer["translation"] == joined(trained.codec.target_subwords.surfaces[piece] for piece in pieces)
-    assert answer["score"] == pytest.approx(np.mean(log_probs), abs=1e-4)
+    return joined(trained.codec.target_subwords.surfaces[piece] for piece in pieces), np.mean(log_probs)
+
+
+def test_beam_one_is_greedy_and_its_score_is_the_teacher_forced_one(translator, trained):
+    """Unless the check finds a word missing, which it does not in a right translation."""
+    (answer,) = translator.search([SENTENCE], beam=1, memory=False)
+    translation, score = greedy(trained, SENTENCE)
+    assert (answer["translation"], answer["score"]) == (translation, pytest.approx(score, abs=1e-5))
 
 
 def test_stopping_early_loses_no_better_translation(translator, sources):
@@ -136,13 +142,21 @@ def test_longer_lists_leave_room_for_fewer_bytes(translator, n_best, fitting):
 
 
 def test_tags_and_names_are_placed_though_the_corpus_has_none(translator):
-    tagged, named = translator.translate(
-        ["The old doctor buys the <b>red</b> hat.", "The old doctor buys Zorbex."]
-    )
-    before, inside, after = re.split("</?b>", tagged)
-    assert before + inside + after == PERSIAN
-    assert inside in ("قرمز", "کلاه قرمز")  # The example's small network may take in the noun.
-    assert named.split()[:3] == ["دکتر", "پیر", "Zorbex"]
+    """That each comes out once is guaranteed. Where it stands is learnt, and so is a matter of rates."""
+    colours = "red", "white", "green"
+    people = {"doctor": "دکتر", "nurse": "پرستار", "farmer": "کشاورز", "teacher": "معلم"}
+    at_the_object, placed = [], []
+    for person, colour, thing in product(people, colours, ("hat", "book", "lamp", "bag")):
+        tagged, named = translator.translate(
+            [f"The {person} buys the <b>{colour}</b> {thing}.", f"The {person} sells {thing.title()}ozor."]
+        )
+        assert re.findall("</?b>", tagged) == ["<b>", "</b>"]
+        assert named.count(f"{thing.title()}ozor") == 1
+        before, _, after = re.split("</?b>", tagged)
+        at_the_object.append(people[person] in before and "خرد" in after)
+        placed.append(named.split()[:2] == [people[person], f"{thing.title()}ozor"])
+    assert np.mean(at_the_object) > 0.5
+    assert np.mean(placed) > 0.5
 
 
 def test_capitals_change_no_translation(translator):

@@ -10,7 +10,7 @@ from reorder_tf.text.subwords import CLOSE_TAG, COPY_GLUED, COPY_SPACED, END, OP
 IMPOSSIBLE = -1e9
 _COPIES = (COPY_SPACED, COPY_GLUED, OPEN_TAG, CLOSE_TAG)
 _READ_AS = (COPY_SPACED, COPY_SPACED, OPEN_TAG, CLOSE_TAG)
-FORCING_COST = 6.0  # In log probability, for copying a word only because the network wants to end.
+_FORCING_COST = 6.0  # In log probability, for copying a word only because the network wants to end.
 
 
 class Candidates(NamedTuple):
@@ -58,7 +58,7 @@ def closing_of(
     fitting = allowed[:, None] & (source[:, None] == tf.constant(_READ_AS)[:, None])
     positions = tf.argmax(tf.where(fitting, attention[:, None], -1.0), 2, tf.int32)
     ending = distribution[:, END, None]
-    copying = tf.maximum(tf.gather(distribution, _COPIES, axis=1), ending - FORCING_COST)
+    copying = tf.maximum(tf.gather(distribution, _COPIES, axis=1), ending - _FORCING_COST)
     possible = tf.concat([may_end[:, None], tf.reduce_any(fitting, 2)], 1)
     pieces = tf.zeros_like(possible, tf.int32) + tf.constant((END, *_COPIES))
     return Candidates(
@@ -75,7 +75,7 @@ def stalling_costs(distribution: tf.Tensor, owes: tf.Tensor) -> tf.Tensor:
 
     Were only the forced placeholder costly, made-up words would be a cheap way to put it off.
     """
-    return tf.where(owes, FORCING_COST * tf.exp(distribution[:, END]), 0.0)[:, None]
+    return tf.where(owes, _FORCING_COST * tf.exp(distribution[:, END]), 0.0)[:, None]
 
 
 def in_rows(columns: tf.Tensor) -> tf.Tensor:

@@ -6,11 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import tensorflow as tf
 
-from reorder_tf.decoding.candidates import FORCING_COST, IMPOSSIBLE
+from reorder_tf.decoding.candidates import IMPOSSIBLE
 from reorder_tf.text.hints import FACTOR, HINTED, REQUIRED, folded
 from reorder_tf.text.subwords import END, PAD
 
-_PROMPTING_COST = 1.5  # In log probability, the most that a hint's next piece costs while it is attended to.
+# In log probability, the most that a hint's first piece costs while it is attended to or the network would
+# end, and that a later one costs. All are under the cost of stalling, or made-up words would put them off.
+_ATTENDED_COST, _ENDING_COST, _LATER_COST = 1.0, 2.5, 0.7
 _BEGUN = 0.1  # Each piece of a hint that is written counts as so much attention.
 
 
@@ -77,8 +79,8 @@ class Stems:
         source, attended, is_first, is_due = (
             tf.gather(part, at, batch_dims=1) for part in (source, attended, is_first, is_due)
         )
-        at_the_end = distribution[:, END, None] - tf.where(is_first, FORCING_COST, _PROMPTING_COST)
-        least = tf.maximum(tf.math.log(attended + 1e-9) - _PROMPTING_COST, at_the_end)
+        to_begin = tf.math.log(attended + 1e-9) - _ATTENDED_COST, distribution[:, END, None] - _ENDING_COST
+        least = tf.where(is_first, tf.maximum(*to_begin), -_LATER_COST)
         return tf.where(is_due, source % FACTOR, PAD), tf.where(is_due, least, IMPOSSIBLE)
 
     def advanced(self, progress: Progress, sentence: tf.Tensor, piece: tf.Tensor) -> Progress:

@@ -1,4 +1,4 @@
-"""Learns the parts of the check from a corpus, in a few seconds."""
+"""Learns the parts of the check from a corpus, in under a minute."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from reorder_tf.text.codec import Codec
 from reorder_tf.text.rules import BINDER, Splitter
 from reorder_tf.text.subwords import PAD
 
+_MOST_WORK = 1_500_000  # Source words times target words, summed over the pairs.
 CUES = 6  # Of one label.
 _SHORTEST_CUE = 2  # In bytes. A single letter would be written for any reason.
 _SPACED = (("’", "'"), (f"[^\\pL\\pM\\p{{Cf}}' {BINDER}]", r" \0 "), (f"[ {BINDER}]+", " "), ("^ | $", ""))
@@ -29,7 +30,7 @@ class Learnt(NamedTuple):
 
 def learn_check(codec: Codec, pairs: Sequence[WordPair]) -> Learnt:
     # A pair that is given twice would make a word that it alone holds seem common.
-    pairs = list(dict.fromkeys((tuple(source), tuple(target)) for source, target in pairs))
+    pairs = _affordable(list(dict.fromkeys((tuple(source), tuple(target)) for source, target in pairs)))
     if negation := find_negation(pairs):
         pairs = with_minimal_pairs(pairs, negation)
     sources = [codec.source.normalized(_plain(source, codec.source)) for source, _ in pairs]
@@ -47,6 +48,13 @@ def learn_check(codec: Codec, pairs: Sequence[WordPair]) -> Learnt:
 def spaced(targets: tf.Tensor) -> tf.Tensor:
     """With one space between any two words or signs."""
     return text.rewrite(targets, _SPACED)
+
+
+def _affordable(pairs: Sequence[WordPair]) -> list[WordPair]:
+    """The longest give way: they cost most, and tell least about which word says which."""
+    costs = np.array([len(source) * len(target) for source, target in pairs])
+    order = np.argsort(costs, kind="stable")
+    return [pairs[at] for at in np.sort(order[np.cumsum(costs[order]) <= _MOST_WORK])]
 
 
 def _plain(words: Sequence[str], splitter: Splitter) -> list[str]:

@@ -11,7 +11,7 @@ from reorder_tf.graph.output.outcome import Outcome
 from reorder_tf.graph.source.requests import ICU_MESSAGE
 from reorder_tf.limits import DRAFT_CONFIDENCE
 
-_LOW_CONFIDENCE, _FAIR_CONFIDENCE = 0.6, 0.75
+_LOW_CONFIDENCE = 0.55
 _RARITY = 0.49  # Of a word that training showed three times or fewer.
 _GUESSED_CONFIDENCE = 0.4
 _LISTED_WORDS = 5
@@ -50,7 +50,7 @@ def estimate(outcome: Outcome, calibration: tf.Tensor, accepted: tf.Tensor) -> d
         ((found.untranslated + missing)[:-1] > 0) & ~unknown & matches(layout.words.bare, r".*\pL.*")
     )
     row_of_word = tf.gather(layout.row, sentence)
-    unsure = tf.gather(wanted, sentence) & tf.gather(confidence < _FAIR_CONFIDENCE, row_of_word)
+    unsure = tf.gather(wanted, sentence) & tf.gather(confidence < _LOW_CONFIDENCE, row_of_word)
     source = layout.words.bare, row_of_word
     of_words = {
         "unknown word": (unknown, *source),

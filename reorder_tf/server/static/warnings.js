@@ -45,5 +45,5 @@ export function verdict({ origin, confidence, warnings }) {
   if (origin === "draft") return "A machine adapted this from the translation memory";
   if (confidence === undefined) return "The model does not say how sure it is";
   const isDoubted = confidence < 0.75 || warnings.length;
-  return `The model is ${confidence < 0.6 ? "unsure" : isDoubted ? "only partly sure" : "fairly sure"} of this`;
+  return `The model is ${confidence < 0.55 ? "unsure" : isDoubted ? "only partly sure" : "fairly sure"} of this`;
 }

@@ -14,7 +14,7 @@ from reorder_tf.graph.ops.text import matches
 _VIEWS = ("^(.*)$", "^(.{3}).+$", "^(.{5}).+$", "^.+(.{3})$", "^.+(.{4})$")
 _LEAST_SENTENCES = 3
 _LARGE_ALPHABET = 300  # In such a one, a single character says something.
-_NO_DOUBT = -10.0
+_NO_DOUBT, _HIGHEST_PRIOR = -10.0, -1.5  # In log odds.
 _BASE, _PRIME = 1_114_121, 2**31 - 1
 _FEATURES, _MOST_FEATURES = 8, 160  # A label has the first times the root of its number of sentences.
 
@@ -38,6 +38,8 @@ class Lexicon(tf.Module):
         chosen = associated(self.labelled, features, most)
         weights, biases = regressed(self.labelled, features, chosen)
         priors = np.log(np.maximum(counts, 1) / (len(texts) - counts + 1))
+        # A word that most sentences hold, such as "the", is not missing for being less sure than usual.
+        priors = np.minimum(priors, _HIGHEST_PRIOR)
         used = weights > 0
         self._hashes = _stored(ngrams[chosen.values[used]], np.int32)
         self._weights = _stored(weights[used], np.float32)

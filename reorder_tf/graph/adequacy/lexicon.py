@@ -39,7 +39,7 @@ class Lexicon(tf.Module):
         weights, biases = regressed(self.labelled, features, chosen)
         priors = np.log(np.maximum(counts, 1) / (len(texts) - counts + 1))
         # A word that most sentences hold, such as "the", is not missing for being less sure than usual.
-        priors = np.minimum(priors, _HIGHEST_PRIOR)
+        priors[(priors > _HIGHEST_PRIOR) & (np.arange(len(priors)) != self.negation)] = _HIGHEST_PRIOR
         used = weights > 0
         self._hashes = _stored(ngrams[chosen.values[used]], np.int32)
         self._weights = _stored(weights[used], np.float32)

@@ -57,7 +57,7 @@ class TranslationGraph:
         self._near = NearMatches(layers, codec) if layers and additions.near_matches else None
         self._copier, self._tokenizer = Copier(codec), SubwordTokenizer(codec, self._has_hints)
         self._preorderer = preorderer if isinstance(preorderer, GivenOrder) else GraphPreorderer(preorderer)
-        check = AdequacyCheck(codec, additions.corpus) if additions.corpus else None
+        self._check = check = AdequacyCheck(codec, additions.corpus) if additions.corpus else None
         self._translator = SentenceTranslator(codec, networks, check, self._pretrained.reranker)
         self.calibration = tf.Variable(evidence.PRIOR, trainable=False)
         parts = self._splitter, self._glossary, self._memory, self._copier, self._tokenizer, self._preorderer
@@ -96,6 +96,9 @@ class TranslationGraph:
         words = layout.words
         terms = self._glossary(words, use_terms) if self._glossary else Terms.none(words)
         copied = self._copier(words, terms, tf.size(layout.segments.row))
+        if self._check:  # An unknown word would take its negation with it, were it copied.
+            negates = copied.is_unknown & self._check.negates(words)
+            copied = copied._replace(is_copied=copied.is_copied & ~negates)
         hints = terms.as_hints() if self._has_hints else None
         recalled = recall(self._memory, raw, contexts, layout, terms.is_acronym, remember)
         has_text = matches(words.bare, r"(?s).*\pL.*") & ~copied.is_copied & ~copied.is_silent

@@ -11,7 +11,7 @@ from reorder_tf.graph.adequacy.learning import CUES, learn_check, spaced
 from reorder_tf.graph.adequacy.lexicon import Lexicon
 from reorder_tf.graph.ops import casing, flat
 from reorder_tf.graph.ops.text import matches
-from reorder_tf.graph.source.reading import Layout
+from reorder_tf.graph.source.reading import Layout, Words
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.subwords import PAD
 
@@ -81,6 +81,11 @@ class AdequacyCheck(tf.Module):
         self._ends_in_letter = np.array([surface[-1].isalpha() for surface in self._surfaces])
         self._of_source, self._of_target, cues, self._has_concord = learn_check(codec, pairs)
         self._cues = tf.Variable(cues, trainable=False)
+
+    def negates(self, words: Words) -> tf.Tensor:
+        """[words], even for one that training never showed, unless it has a capital like a name."""
+        is_plain = ~words.is_span & matches(words.bare, r"\P{Lu}*")
+        return is_plain & (self._of_source.labels(words.normalized)[:, -1] > 0)
 
     def read(self, layout: Layout, is_copied: tf.Tensor, is_hinted: tf.Tensor) -> Source:
         """The last two are [words]. No such word is looked for in the translation."""

@@ -88,3 +88,9 @@ def test_a_word_of_one_pair_leaves_no_trace_even_if_the_pair_is_repeated():
         return [own.numpy().tolist() for own in AdequacyCheck(CODEC, [*CORPUS, *[pair] * 5]).variables]
 
     assert stored("xqjzwq") == stored("jwqxxz")
+
+
+def test_a_new_word_with_a_negating_affix_is_told_from_a_name():
+    turned = AdequacyCheck(CODEC, [pair[::-1] for pair in CORPUS])
+    layout = read(tf.constant(["silmedi sildi Ahmedi"]), GraphSplitter(RULES), " ")
+    assert turned.negates(layout.words).numpy().tolist() == [True, False, False]

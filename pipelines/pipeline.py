@@ -126,7 +126,9 @@ def _trainings(plan: Plan, runner: Runner, corpus: Corpus, records: Records) -> 
     for number, (recipe, begun) in enumerate(plan.networks):
         training = begun or index.begin(recipe, plan.corpus or corpus, plan.holds_out_test, sources)
         deadline = (
-            Deadline(config.time_limit, plan.began, count - number, held_out) if config.time_limit else None
+            Deadline(config.time_limit, plan.began, count - number, held_out, bool(plan.encoder))
+            if config.time_limit
+            else None
         )
         yield Train(
             training,

@@ -20,7 +20,7 @@ from reorder_tf.graph.preorder.btg import GraphPreorderer
 from reorder_tf.graph.preorder.given_order import GivenOrder
 from reorder_tf.graph.source.copying import Copier
 from reorder_tf.graph.source.glossary import GraphGlossary, Terms
-from reorder_tf.graph.source.hinting import Hints, Stemmer
+from reorder_tf.graph.source.hinting import Stemmer
 from reorder_tf.graph.source.reading import read
 from reorder_tf.graph.source.requests import SEARCH_INPUTS, Options, contexts_and_texts, status_of
 from reorder_tf.graph.source.subwords import SubwordTokenizer
@@ -46,12 +46,12 @@ class TranslationGraph:
         self._codec = codec
         self._splitter = GraphSplitter(codec.source.rules, additions.protect)
         self._glossary = None
-        stemmer = Stemmer(codec) if all(map(takes_hints, networks)) else None
-        self._pretrained = Pretrained(codec.encoder, stemmer, is_dev_check)
+        self._pretrained = Pretrained(codec.encoder, is_dev_check)
         if additions.glossary:
+            stemmer = Stemmer(codec) if all(map(takes_hints, networks)) else None
             plain_words = _plain_words(codec, preorderer)
             self._glossary = GraphGlossary(additions.glossary, self._splitter, plain_words, stemmer)
-        self._has_hints = bool(self._pretrained.words or (self._glossary and self._glossary.has_hints))
+        self._has_hints = bool(self._glossary and self._glossary.has_hints)
         layers, self.set_aside = layers_of(additions, self._splitter, self._glossary)
         self._memory = GraphMemory(layers, self._splitter, codec.target.rules) if layers else None
         self._near = NearMatches(layers, codec) if layers and additions.near_matches else None
@@ -101,15 +101,14 @@ class TranslationGraph:
             copied = copied._replace(is_copied=copied.is_copied & ~negates)
         hints = terms.as_hints() if self._has_hints else None
         recalled = recall(self._memory, raw, contexts, layout, terms.is_acronym, remember)
-        has_text = matches(words.bare, r"(?s).*\pL.*") & ~copied.is_copied & ~copied.is_silent
-        if hints and self._pretrained.words:
+        if self._pretrained.words:
             is_new = ~tf.gather(recalled.sentence, layout.sentence_of_word)
-            offered = Hints.soft(self._pretrained.words(words, copied, is_new))
-            hints, has_text = hints.or_else(offered), has_text | offered.covers
+            copied = self._pretrained.words(words, copied, is_new)
 
         sentences = tf.RaggedTensor.from_row_splits(words.written, layout.word_splits, validate=False)
         positions = self._preorderer(sentences, words.normalized)
         pieces = self._tokenizer(words, copied, layout.word_splits, hints)
+        has_text = matches(words.bare, r"(?s).*\pL.*") & ~copied.is_copied & ~copied.is_silent
         wanted = layout.in_sentences(has_text | terms.is_inflected) & ~recalled.sentence
         options = Options(*(tf.gather(part, layout.row) for part in (beam, length_penalty, n_best)))
         surroundings = writing.surroundings_of(layout, copied, target)

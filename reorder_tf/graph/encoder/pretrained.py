@@ -7,24 +7,20 @@ from reorder_tf.graph.encoder.reading import Reader, RememberingReader
 from reorder_tf.graph.encoder.reranking import Reranker
 from reorder_tf.graph.encoder.words import NearestWords
 from reorder_tf.graph.source.copying import Copied
-from reorder_tf.graph.source.hinting import Stemmer
 from reorder_tf.graph.source.reading import Layout
 from reorder_tf.text.encoder_use import EncoderUse
 
 
 class Pretrained(tf.Module):
-    """Each part is None where it does not apply. Without a `stemmer`, the network takes no hints.
+    """Each part is None where it does not apply. A dev check gets only what the network reads."""
 
-    A dev check judges the network, and gets only what that reads.
-    """
-
-    def __init__(self, use: EncoderUse | None, stemmer: Stemmer | None, is_dev_check: bool) -> None:
+    def __init__(self, use: EncoderUse | None, is_dev_check: bool) -> None:
         super().__init__()
         self._reader = self.words = self.reranker = None
         if use and use.spread:
             self._reader = (RememberingReader if is_dev_check else Reader)(encoder_for(use), use.spread)
         if use and use.is_bilingual and not is_dev_check:
-            self.words = NearestWords(use, stemmer) if stemmer else None
+            self.words = NearestWords(use)
             self.reranker = Reranker(encoder_for(use))
 
     def vectors(self, layout: Layout, copied: Copied, wanted: tf.Tensor) -> tf.Tensor | None:

@@ -10,7 +10,7 @@ from reorder_tf.graph.encoder.frozen import FrozenEncoder
 
 _CONTENDERS = 4
 # In log probability: what a whole unit of cosine is worth, and how far behind a contender may be.
-_WEIGHT, _MARGIN = 20.0, 2.0
+_WEIGHT, _MARGIN = 60.0, 1.5
 
 
 class Reranker(tf.Module):

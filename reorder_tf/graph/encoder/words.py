@@ -1,7 +1,5 @@
 """Translates a word that the corpus lacks, by the target word that is nearest to it in the encoder."""
 
-from collections.abc import Callable
-
 import numpy as np
 import tensorflow as tf
 
@@ -17,20 +15,20 @@ from reorder_tf.graph.source.copying import Copied
 from reorder_tf.graph.source.reading import Words
 from reorder_tf.text.encoder_use import EncoderUse
 
-_LEAST_COSINE = 0.75
+_LEAST_COSINE = 0.75  # Below it, one in ten is the reference's word.
 _LIKENESS_WEIGHT = 0.05
 _BATCH_WORDS = 256
 _PLAIN = r"\pL[\p{Ll}\p{Lo}\p{Lm}\pM\x{200c}]+"
 
 
 class NearestWords(tf.Module):
-    """Offers only the words that the network `can_write`."""
+    """The translation goes round the network, as a term. Given as a hint, it is often misspelt or dropped."""
 
-    def __init__(self, use: EncoderUse, can_write: Callable[[str], object]) -> None:
+    def __init__(self, use: EncoderUse) -> None:
         super().__init__()
         self._encoder = encoder = encoder_for(use)
         likeness = candidates_of(open_encoder(use.origin), *use.common_words)
-        offered = ["", *filter(can_write, likeness)]
+        offered = ["", *likeness]
         values, scales = vectors_of(
             offered, use.origin, lambda words: encoder.sentence_vectors(words).numpy()
         )
@@ -40,8 +38,18 @@ class NearestWords(tf.Module):
         )
         self._words = tf.Variable(offered, trainable=False)
 
-    def __call__(self, words: Words, copied: Copied, wanted: tf.Tensor) -> tf.Tensor:
-        """[words]: a translation for each `wanted` word that is unknown and no name, or else nothing."""
+    def __call__(self, words: Words, copied: Copied, wanted: tf.Tensor) -> Copied:
+        """`copied`, with a translation for each `wanted` word that is unknown and no name."""
+        found = self._translations(words, copied, wanted)
+        is_found = found != ""
+        return copied._replace(
+            is_copied=copied.is_copied | is_found,
+            is_term=copied.is_term | is_found,
+            is_changed=copied.is_changed | is_found,
+            text=tf.where(is_found, found, copied.text),
+        )
+
+    def _translations(self, words: Words, copied: Copied, wanted: tf.Tensor) -> tf.Tensor:
         spelled = tf.where(copied.is_shouted, words.normalized, words.bare)
         places = flat.places_of(wanted & copied.is_unknown & matches(spelled, _PLAIN))
         spelled, normalized, is_copied, is_first = (

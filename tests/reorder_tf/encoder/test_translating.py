@@ -21,7 +21,6 @@ from reorder_tf.graph.encoder.reranking import Reranker
 from reorder_tf.graph.encoder.words import NearestWords
 from reorder_tf.graph.ops.text import GraphSplitter
 from reorder_tf.graph.source.copying import Copier
-from reorder_tf.graph.source.hinting import Stemmer
 from reorder_tf.graph.source.reading import read
 from reorder_tf.models.translation import build_for
 from reorder_tf.preorder.training import fit, train_annotator
@@ -90,8 +89,7 @@ def test_the_export_runs_by_itself_on_ops_that_the_stock_server_links(exported, 
             outputs, {search.inputs["text"].name: ["mouse", "", "cat dog", "quark"]}
         )
         _, alone = session.run(outputs, {search.inputs["text"].name: ["cat dog"]})
-    # Only the word with a translation goes to the network.
-    assert scores[0] < 0 and scores[3] == 0 and list(together[1::2]) == [b"", b"quark"]
+    assert [together[row] for row in (0, 1, 3)] == [b"Maus", b"", b"quark"]
     assert scores[2] == pytest.approx(alone[0], abs=0.05)
     graph = SavedModel.FromString((exported / "saved_model.pb").read_bytes()).meta_graphs[0].graph_def
     ops = {node.op for function in graph.library.function for node in function.node_def}
@@ -130,8 +128,9 @@ def test_an_unknown_word_gets_its_nearest_but_a_name_or_a_known_word_gets_none(m
         " ",
     )
     copied = Copier(codec)(layout.words, None, 3)
-    found = NearestWords(made.use, Stemmer(codec))(layout.words, copied, layout.sentence_of_word < 2)
-    assert [word.decode() for word in found.numpy()] == ["Maus", "", "Schaf", "", "", "", "Schaf", ""]
+    found = NearestWords(made.use)(layout.words, copied, layout.sentence_of_word < 2)
+    assert b" ".join(found.text.numpy()) == b"Maus cat Schaf Mouse quark Baker Schaf sheep"
+    assert found.is_unknown.numpy().tolist() == copied.is_unknown.numpy().tolist()
 
 
 @pytest.mark.parametrize(("behind", "best"), [(0.5, "Katze nicht"), (5.0, "Katze")])

@@ -96,14 +96,14 @@ class TranslationGraph:
         words = layout.words
         terms = self._glossary(words, use_terms) if self._glossary else Terms.none(words)
         copied = self._copier(words, terms, tf.size(layout.segments.row))
-        if self._check:  # An unknown word would take its negation with it, were it copied.
-            negates = copied.is_unknown & self._check.negates(words)
-            copied = copied._replace(is_copied=copied.is_copied & ~negates)
+        # An unknown word would take its negation with it, were it copied or replaced.
+        negates = copied.is_unknown & (self._check.negates(words) if self._check else False)
+        copied = copied._replace(is_copied=copied.is_copied & ~negates)
         hints = terms.as_hints() if self._has_hints else None
         recalled = recall(self._memory, raw, contexts, layout, terms.is_acronym, remember)
         if self._pretrained.words:
             is_new = ~tf.gather(recalled.sentence, layout.sentence_of_word)
-            copied = self._pretrained.words(words, copied, is_new)
+            copied = self._pretrained.words(words, copied, is_new & ~negates)
 
         sentences = tf.RaggedTensor.from_row_splits(words.written, layout.word_splits, validate=False)
         positions = self._preorderer(sentences, words.normalized)

@@ -33,9 +33,8 @@ class NearestWords(tf.Module):
             offered, use.origin, lambda words: encoder.sentence_vectors(words).numpy()
         )
         self._values, self._scales = frozen(values.T), frozen(scales)
-        self._priors = frozen(
-            np.float32([-1, *(_LIKENESS_WEIGHT * (likeness[own] - 1) for own in offered[1:])])
-        )
+        priors = [_LIKENESS_WEIGHT * (own - 1) for own in likeness.values()]
+        self._priors = frozen(np.array([-1, *priors], np.float32))
         self._words = tf.Variable(offered, trainable=False)
 
     def __call__(self, words: Words, copied: Copied, wanted: tf.Tensor) -> Copied:

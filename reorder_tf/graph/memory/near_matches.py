@@ -13,7 +13,7 @@ from reorder_tf.graph.ops import flat
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.subwords import END, PAD, START
 
-_MATCHES = 4
+_MATCHES = 8
 _MOST_PIECES = 300  # Of one side. This bounds the search's memory.
 _PAST_ALL = 2**63 - 1
 

@@ -1,4 +1,4 @@
-"""What a pretrained encoder's words and check give a trained model, and how unseen words fare.
+"""What a pretrained encoder's words give a trained model, and how unseen words fare.
 
 An unseen word counts as right if a word written from it is in the reference, and is not among the commonest.
 It also takes a work directory with no encoder, to compare with.
@@ -9,7 +9,7 @@ import json
 import time
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import nullcontext
 from pathlib import Path
 from unittest.mock import patch
 
@@ -22,7 +22,6 @@ from reorder_tf.evaluation.scores import score
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
 
 Answer = dict[str, str]
-PARTS = {"words": "NearestWords", "check": "Reranker"}
 _COMMONEST, _REQUEST = 100, 64
 
 
@@ -44,10 +43,8 @@ def unseen_words(corpus: Corpus, answers: Sequence[Answer], references: Sequence
     return right
 
 
-def translated(
-    run: FinishedRun, sources: Sequence[str], without: Sequence[str], penalty: float
-) -> list[Answer]:
-    """By the graph that an export would hold, less those parts."""
+def translated(run: FinishedRun, sources: Sequence[str], with_words: bool, penalty: float) -> list[Answer]:
+    """By the graph that an export would hold, with or without the encoder's words."""
     import tensorflow as tf
 
     from reorder_tf.graph.additions import Additions
@@ -59,9 +56,8 @@ def translated(
     additions = Additions(
         corpus.remembered(), corpus=[(row.source, row.target) for row in corpus.sentences()]
     )
-    with ExitStack() as stack:
-        for part in without:
-            stack.enter_context(patch(f"reorder_tf.graph.encoder.pretrained.{PARTS[part]}", lambda *_: None))
+    no_words = patch("reorder_tf.graph.encoder.pretrained.NearestWords", lambda _: None)
+    with nullcontext() if with_words else no_words:
         codec = without_singletons(model.codec, model.preorderer)
         graph = TranslationGraph(codec, model.preorderer, [model.network], additions)
     answers, names = [], ("translation", "words", "links")
@@ -76,7 +72,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workdir", type=Path)
     parser.add_argument("--split", choices=("dev", "test"), default="test")
-    parser.add_argument("--without", nargs="+", choices=PARTS, default=[])
+    parser.add_argument("--without-words", action="store_true")
     parser.add_argument(
         "--length-penalty", type=float, default=0.6, help="the export's, from its description"
     )
@@ -88,7 +84,7 @@ def main() -> None:
         answers = list(map(json.loads, given.answers.read_bytes().splitlines()))
     else:
         start_tensorflow()
-        answers = translated(run, sources, given.without, given.length_penalty)
+        answers = translated(run, sources, not given.without_words, given.length_penalty)
     scores = score([answer["translation"] for answer in answers], references, "13a", ("bleu", "chrf"))
     right = unseen_words(run.corpus, answers, references)
     print(f"BLEU {scores['bleu']:.1f}, chrF {scores['chrf']:.1f}, in {time.process_time():.0f} s of CPU")

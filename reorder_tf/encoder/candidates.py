@@ -15,7 +15,7 @@ from reorder_tf.text.rules import bare
 
 MOST = 15_000
 _LEAST_SENTENCES = 2  # A word of one sentence alone may be private, and must leave no trace.
-_LEAST_LIKENESS = 0.4  # Below it, most are of other languages.
+_LEAST_LIKENESS = 0.45  # Below it, many are of other languages.
 _SAMPLE = 20_000
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}\u200c]*")
 

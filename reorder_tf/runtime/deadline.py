@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 # Exporting and scoring are counted in tracings of the training step, which gauge this machine's speed.
 _EXPORTING, _CHARACTERS_A_TRACING = 3.0, 60_000
-_ENCODER_WORDS, _ENCODER_SLOWNESS = 15.0, 15  # To embed the words that LaBSE offers, and to check by it.
+_ENCODER_WORDS, _ENCODER_SLOWNESS = 10.0, 5  # To embed the words that LaBSE offers, and to read by it.
 _LEAST_SHARE = 0.1  # Of the limit. An untrained model would be of no use, however punctual.
 
 

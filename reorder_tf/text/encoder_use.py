@@ -48,4 +48,4 @@ class EncoderUse(BaseModel):
 
     @property
     def parts(self) -> list[str]:
-        return ["reading"] * bool(self.spread) + ["words", "check", "links"] * self.is_bilingual
+        return ["reading"] * bool(self.spread) + ["words", "links"] * self.is_bilingual

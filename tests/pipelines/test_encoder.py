@@ -93,10 +93,7 @@ def test_a_plain_run_fetches_nothing_and_suggests_one_which_then_trains_anew(run
     monkeypatch.setattr("reorder_tf.encoder.origin._from_hub", lambda *_: pytest.fail("A download began."))
     assert "`--encoder labse` knows both languages" in run().out
     tuned = run("--encoder", encoder, "--init-from", "w", "--workdir", "child", "--until", "text", seed=1)
-    assert (
-        "has not learnt to read an encoder's vectors. So it serves only for: words, check, links."
-        in tuned.err
-    )
+    assert "has not learnt to read an encoder's vectors. So it serves only for: words, links." in tuned.err
     assert "train" in run("--encoder", encoder, "--until", "train").built
 
 

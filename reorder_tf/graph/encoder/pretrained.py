@@ -4,7 +4,6 @@ import tensorflow as tf
 
 from reorder_tf.graph.encoder.frozen import encoder_for
 from reorder_tf.graph.encoder.reading import Reader, RememberingReader
-from reorder_tf.graph.encoder.reranking import Reranker
 from reorder_tf.graph.encoder.words import NearestWords
 from reorder_tf.graph.source.copying import Copied
 from reorder_tf.graph.source.reading import Layout
@@ -16,12 +15,11 @@ class Pretrained(tf.Module):
 
     def __init__(self, use: EncoderUse | None, is_dev_check: bool) -> None:
         super().__init__()
-        self._reader = self.words = self.reranker = None
+        self._reader = self.words = None
         if use and use.spread:
             self._reader = (RememberingReader if is_dev_check else Reader)(encoder_for(use), use.spread)
         if use and use.is_bilingual and not is_dev_check:
             self.words = NearestWords(use)
-            self.reranker = Reranker(encoder_for(use))
 
     def vectors(self, layout: Layout, copied: Copied, wanted: tf.Tensor) -> tf.Tensor | None:
         """[words, width], for the `wanted` sentences."""

@@ -1,7 +1,6 @@
 """The network's part: translates sentences in batches of similar length."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import NamedTuple
 
 import keras
@@ -13,7 +12,6 @@ from reorder_tf.decoding.ensemble import Ensemble
 from reorder_tf.decoding.guidance import Guide
 from reorder_tf.decoding.ranking import Hypotheses, best_of, take
 from reorder_tf.graph.adequacy.check import AdequacyCheck, Findings, Source
-from reorder_tf.graph.encoder.reranking import Reranker
 from reorder_tf.graph.ops import flat
 from reorder_tf.graph.ops.batching import fold_by_length
 from reorder_tf.graph.ops.text import matches
@@ -61,14 +59,8 @@ class _Facts(NamedTuple):
 
 
 class SentenceTranslator:
-    def __init__(
-        self,
-        codec: Codec,
-        networks: Sequence[keras.Model],
-        check: AdequacyCheck | None,
-        reranker: Reranker | None,
-    ) -> None:
-        self._check, self._reranker = check, reranker
+    def __init__(self, codec: Codec, networks: Sequence[keras.Model], check: AdequacyCheck | None) -> None:
+        self._check = check
         self._codec, self._ensemble, self._writer = codec, Ensemble(networks), writing.Writer(codec)
 
     def __call__(
@@ -95,7 +87,6 @@ class SentenceTranslator:
         facts = _Facts(positions, *flags, copied.rarity, stems, around)
         facts = tf.nest.map_structure(lambda part: tf.concat([part, tf.zeros([1], part.dtype)], 0), facts)
         vectors = None if vectors is None else tf.pad(vectors, [[0, 1], [0, 0]])
-        sources = flat.join(layout.words.written, layout.sentence_of_word, tf.size(wanted))
         chosen = flat.places_of(wanted)
 
         def add(done: Translations, rows: tf.Tensor) -> Translations:
@@ -110,10 +101,6 @@ class SentenceTranslator:
                 stems=own.stem if hints else None, guide=guides(source) if guides else None
             )
             ended, findings = self._search(request, checked, sentences, word)
-            if self._reranker:
-                ended = self._reranker(
-                    ended, request.length_penalty, tf.gather(sources, sentences), partial(self._texts, own)
-                )
             found, best = best_of(ended, request.length_penalty, n_best)
             written = self._written(found, take(findings, best[:, 0]), source, word, own, no_word)
             return _stored(done, written, sentences, word)
@@ -138,9 +125,6 @@ class SentenceTranslator:
             return checked_search(search, check, request)
         ended = search(request)
         return ended, Findings.none(tf.size(ended.total))
-
-    def _texts(self, own: _Facts, found: Hypotheses) -> tf.Tensor:
-        return self._writer.sentences(*self._writer.spell(found, own.surroundings), own.is_shouted[:, 0])
 
     def _written(
         self,

@@ -109,7 +109,7 @@ def test_the_command_links_words_that_it_sees_once(cli, write, bilingual):
 @pytest.mark.parametrize(
     ("sources", "targets", "problem", "parts"),
     [
-        (ENGLISH, GERMAN, "", ["reading", "words", "check", "links"]),
+        (ENGLISH, GERMAN, "", ["reading", "words", "links"]),
         (ENGLISH, list("ᎠᎡᎢᎣᎤᎥ"), "cannot read 100% of the target's words", ["reading"]),
         (list("ᎠᎡᎢᎣᎤᎥ"), ENGLISH, "cannot read 100% of the source's words", []),
         (ENGLISH, GERMAN[::-1], "seems not to know both languages", ["reading"]),

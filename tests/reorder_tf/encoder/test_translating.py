@@ -11,13 +11,11 @@ from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
 from reorder_tf.data.codec_learning import learn_codec
 from reorder_tf.data.records import TrainingPair
-from reorder_tf.decoding.ranking import Hypotheses, best_of
 from reorder_tf.encoder.candidates import candidates_of
 from reorder_tf.encoder.origin import find_encoder, open_encoder
 from reorder_tf.graph.encoder.corpus import survey
 from reorder_tf.graph.encoder.frozen import encoder_for
 from reorder_tf.graph.encoder.reading import Reader, RememberingReader
-from reorder_tf.graph.encoder.reranking import Reranker
 from reorder_tf.graph.encoder.words import NearestWords
 from reorder_tf.graph.ops.text import GraphSplitter
 from reorder_tf.graph.source.copying import Copier
@@ -131,21 +129,6 @@ def test_an_unknown_word_gets_its_nearest_but_a_name_or_a_known_word_gets_none(m
     found = NearestWords(made.use)(layout.words, copied, layout.sentence_of_word < 2)
     assert b" ".join(found.text.numpy()) == b"Maus cat Schaf Mouse quark Baker Schaf sheep"
     assert found.is_unknown.numpy().tolist() == copied.is_unknown.numpy().tolist()
-
-
-@pytest.mark.parametrize(("behind", "best"), [(0.5, "Katze nicht"), (5.0, "Katze")])
-def test_the_likest_translation_wins_a_close_race(made, behind, best):
-    texts = tf.constant(["", "Katze", "Katze nicht", "Hund"])
-    pieces, totals = tf.constant([[1], [2], [3]]), tf.constant([-1, -1 - behind, -1])
-    ended = Hypotheses(
-        pieces, pieces, totals[:, None], tf.zeros((3, 1)), totals, totals > 0, tf.constant([0, 0, 1])
-    )
-    rerank = Reranker(encoder_for(made.use))
-    ended = rerank(
-        ended, tf.ones(2), tf.constant(["cat not", "dog"]), lambda own: tf.gather(texts, own.pieces[..., 0])
-    )
-    found, _ = best_of(ended, tf.ones(2), 1)
-    assert [texts[own].numpy().decode() for own in found.pieces[:, 0, 0]] == [best, "Hund"]
 
 
 def test_a_dev_check_reads_as_the_export_does_whatever_it_read_before(made):

@@ -9,15 +9,16 @@ _SAME_LANGUAGE = 0.62
 
 def is_familiar(lines: Iterable[str], known: Iterable[str], held_out: Iterable[str]) -> bool:
     """Whether `known` holds nearly as many of the 4-grams of `lines` as of its own `held_out` text."""
-    seen = set(_grams(known))
+    seen = set(letter_grams(known))
 
     def share(text: Iterable[str]) -> float:
-        found = [gram in seen for gram in _grams(text)]
+        found = [gram in seen for gram in letter_grams(text)]
         return sum(found) / max(len(found), 1)
 
     return share(lines) >= _SAME_LANGUAGE * share(held_out)
 
 
-def _grams(lines: Iterable[str]) -> Iterator[str]:
+def letter_grams(lines: Iterable[str]) -> Iterator[str]:
+    """The 4-grams of each word, in lower case and with a space at either edge."""
     words = (f" {word} " for line in lines for word in line.lower().split())
     return (word[at : at + _GRAM] for word in words for at in range(len(word) - _GRAM + 1))

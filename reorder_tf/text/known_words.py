@@ -68,10 +68,15 @@ def learn_known_words(pairs: Iterable[tuple[Sequence[str], Sequence[str]]], spli
     return KnownWords(
         translated={token: uses[token] for token in sorted(uses.keys() - kept)},
         kept=tuple(sorted(kept)),
-        capitals_are_names=inner[True] < _MOST_CAPITALS * inner.total(),
+        capitals_are_names=are_capitals_names(inner),
         copies_unrelated=_unrelated(uses) < _MOST_UNRELATED * uses.total(),
         all_capitals=shouted[True] > shouted[False],
     )
+
+
+def are_capitals_names(inner: Counter[bool]) -> bool:
+    """`inner` counts the words after a sentence's first, by whether they begin with a capital."""
+    return inner[True] < _MOST_CAPITALS * inner.total()
 
 
 def _unrelated(uses: Counter[str]) -> int:

@@ -1,0 +1,108 @@
+"""Which source words and sentences a model has seen, in a form that an export may hold."""
+
+import secrets
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from hashlib import blake2b
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from reorder_tf.runtime.storage import read_arrays, write_arrays
+from reorder_tf.text.familiarity import letter_grams
+from reorder_tf.text.known_words import are_capitals_names
+from reorder_tf.text.rule_table import with_todays_spans
+from reorder_tf.text.rules import Splitter, TextRules, bare
+
+FORMAT = 1
+SEEN_TEXT = "assets.extra/seen_text.npz"
+NO_WORD = ""  # The token of a sign, a number or a protected span.
+
+
+class Reader(Splitter):
+    """Cuts text as an export does. A word's `token` is its normalised form, or else `NO_WORD`."""
+
+    def __init__(self, rules: TextRules) -> None:
+        super().__init__(with_todays_spans(rules))
+        self.token = lru_cache(1 << 18)(self._token)
+
+    def tokens(self, words: Iterable[str]) -> list[str]:
+        """Of those that are to be translated."""
+        return list(filter(None, map(self.token, words)))
+
+    def _token(self, word: str) -> str:
+        return self.normalize(word) if any(map(str.isalpha, word)) and not self.is_copied(word) else NO_WORD
+
+
+class Header(BaseModel):
+    """What is readable."""
+
+    rules: TextRules
+    capitals_are_names: bool
+    salt: str = Field(default_factory=lambda: secrets.token_hex(16))
+
+    def hash(self, *tokens: str) -> int:
+        return int.from_bytes(blake2b(" ".join([self.salt, *tokens]).encode(), digest_size=8).digest())
+
+
+@dataclass(frozen=True)
+class SeenText:
+    """Salted hashes, and none of phrases: those could be chained into sentences."""
+
+    header: Header
+    words: dict[int, int]  # With the number of sentences that hold each.
+    spellings: set[int]  # The letter 4-grams of those words.
+    sentences: set[int]
+
+    @classmethod
+    def of(cls, rules: TextRules, trained: Iterable[str], translated: Iterable[str]) -> Self:
+        """Counts the words of the `trained` sources. The `translated` ones need no translating again."""
+        reader = Reader(rules)
+        sentences = {tuple(reader.tokens(own)): own for own in map(reader.words, trained)}
+        later = (word for own in sentences.values() for word in list(filter(reader.token, own))[1:])
+        capitals = Counter(bare(word)[0].isupper() for word in later)
+        header = Header(rules=rules, capitals_are_names=are_capitals_names(capitals))
+        # Even a hash confirms a guess, so a word that one sentence alone shows is left out.
+        uses = Counter(token for tokens in sentences for token in set(tokens))
+        repeated = [token for token, count in uses.items() if count > 1]
+        return cls(
+            header,
+            {header.hash(token): uses[token] for token in repeated},
+            set(map(header.hash, set(letter_grams(repeated)))),
+            {header.hash(*reader.tokens(reader.words(source))) for source in translated},
+        )
+
+    @cached_property
+    def reader(self) -> Reader:
+        return Reader(self.header.rules)
+
+    def uses(self, token: str) -> int:
+        """How many training sentences hold it, where one counts as none."""
+        return self.words.get(self.header.hash(token), 0)
+
+    def familiar_grams(self, token: str) -> list[bool]:
+        """For each of its letter 4-grams, whether a known word holds it."""
+        return [self.header.hash(gram) in self.spellings for gram in letter_grams([token])]
+
+    def is_translated(self, tokens: Sequence[str]) -> bool:
+        """Whether a sentence of just these words has a translation."""
+        return self.header.hash(*tokens) in self.sentences
+
+    def save(self, export: Path) -> None:
+        """Sorted by hash, so that no order tells which words go together."""
+        parts = {"words": self.words.items(), "spellings": self.spellings, "sentences": self.sentences}
+        arrays = {name: np.array(sorted(own), np.uint64) for name, own in parts.items()}
+        write_arrays(export / SEEN_TEXT, FORMAT, self.header.model_dump(), arrays)
+
+    @classmethod
+    def load(cls, export: Path) -> Self:
+        """Reads what `save` wrote."""
+        with read_arrays(export / SEEN_TEXT, FORMAT) as (header, arrays):
+            words, spellings, sentences = (
+                arrays[name].tolist() for name in ("words", "spellings", "sentences")
+            )
+            return cls(Header.model_validate(header), dict(words), set(spellings), set(sentences))

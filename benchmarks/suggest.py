@@ -71,7 +71,7 @@ def scores_of(run: Run, given: argparse.Namespace) -> dict[str, float]:
     model = TrainedModel.load(run.artifacts["train"][0])
     check = DevScores(model.codec, model.preorderer, [], [], "none" if given.pretokenized else "auto")
     check.set_model(model.network)
-    scores = {}
+    scores: dict[str, float] = {}
     for split in ("dev", "test"):
         check.sources, check.references = zip(
             *read_pairs(getattr(given, split), given.languages), strict=True

@@ -19,6 +19,7 @@ from pipelines.commands import (
     run,
     score,
     serve,
+    suggest,
     tokenize,
     translate,
 )
@@ -34,6 +35,7 @@ _COMMANDS = (
     clean,
     experiment,
     pair,
+    suggest,
     corpus,
     tokenize,
     align,

@@ -1,9 +1,11 @@
 """The export stage: one SavedModel, from one trained model or an ensemble."""
 
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from pipelines.artifacts import Corpus, Export, Facts, Model
+from pipelines.corpus.seen import seen_in
 from pipelines.runner import Component, Context
 from pipelines.store.approved import Approved
 from reorder_tf.data.negation import WordPair
@@ -40,6 +42,7 @@ class ExportModels(Component[Export]):
         given = approved.corrections, approved.glossary, approved.protect
         additions = Additions(trained, *given, self._learnt_from(), approved.near_matches)
         set_aside = write_export(members, into, self.settings, dev, additions, self.languages)
+        seen_in(self.corpus, chain(trained, *approved.corrections)).save(into)
         counts = {
             "pairs": len(trained),
             "corrections": sum(map(len, approved.corrections)),

@@ -17,6 +17,7 @@ from reorder_tf.text.familiarity import letter_grams
 from reorder_tf.text.known_words import are_capitals_names
 from reorder_tf.text.rule_table import with_todays_spans
 from reorder_tf.text.rules import Splitter, TextRules, bare
+from reorder_tf.text.sentences import sentence_rewrites
 
 FORMAT = 1
 SEEN_TEXT = "assets.extra/seen_text.npz"
@@ -65,7 +66,9 @@ class SeenText:
         sentences = {tuple(reader.tokens(own)): own for own in map(reader.words, trained)}
         later = (word for own in sentences.values() for word in list(filter(reader.token, own))[1:])
         capitals = Counter(bare(word)[0].isupper() for word in later)
-        header = Header(rules=rules, capitals_are_names=are_capitals_names(capitals))
+        # The rules that part sentences list words of the corpus.
+        general = rules.model_copy(update={"cuts": sentence_rewrites()})
+        header = Header(rules=general, capitals_are_names=are_capitals_names(capitals))
         # Even a hash confirms a guess, so a word that one sentence alone shows is left out.
         uses = Counter(token for tokens in sentences for token in set(tokens))
         repeated = [token for token, count in uses.items() if count > 1]
@@ -94,7 +97,11 @@ class SeenText:
 
     def save(self, export: Path) -> None:
         """Sorted by hash, so that no order tells which words go together."""
-        parts = {"words": self.words.items(), "spellings": self.spellings, "sentences": self.sentences}
+        parts: dict[str, Iterable] = {
+            "words": self.words.items(),
+            "spellings": self.spellings,
+            "sentences": self.sentences,
+        }
         arrays = {name: np.array(sorted(own), np.uint64) for name, own in parts.items()}
         write_arrays(export / SEEN_TEXT, FORMAT, self.header.model_dump(), arrays)
 

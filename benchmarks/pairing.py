@@ -53,10 +53,10 @@ def as_prose(beads: Sequence[Bead], side: int) -> str:
     return "\n\n".join(textwrap.fill(part, _WIDTH, break_on_hyphens=False) for part in text.split("\n"))
 
 
-def ours(paths: tuple[Path, Path], encoder: str | None = None) -> list[Pair]:
+def ours(paths: tuple[Path, Path], flags: Sequence[str] = ()) -> list[Pair]:
     out = io.TextIOWrapper(io.BytesIO())
     with redirect_stdout(out), redirect_stderr(io.StringIO()):
-        cli.main(["pair", *map(str, paths), *(["--encoder", encoder] if encoder else [])])
+        cli.main(["pair", *map(str, paths), *flags])
     out.seek(0)
     return [(row[0], row[1]) for line in out.buffer if (row := line.decode().split("\t"))]
 
@@ -128,13 +128,15 @@ def main() -> None:
     parser.add_argument("--prose", action="store_true", help="wrapped paragraphs, not a sentence a line")
     parser.add_argument("--race", action="store_true", help="also run Gale-Church, which needs nltk")
     parser.add_argument("--encoder", help="as for `reorder-tf pair`")
+    parser.add_argument("--dictionary", help="likewise")
     parser.add_argument("--seed", type=int, default=1)
     given = parser.parse_args()
     rows = zip(read_lines(given.source), read_lines(given.target), strict=True)
     pairs = [pair for pair in islice(rows, given.skip, given.skip + given.lines) if all(map(str.strip, pair))]
     size, draw = given.size or len(pairs), random.Random(given.seed)
     documents = [damaged(pairs[at : at + size], given.damage, draw) for at in range(0, len(pairs), size)]
-    aligners: dict[str, Callable] = {"pair": partial(ours, encoder=given.encoder)} | (
+    flags = [f"--{name}={own}" for name in ("encoder", "dictionary") if (own := getattr(given, name))]
+    aligners: dict[str, Callable] = {"pair": partial(ours, flags=flags)} | (
         {"Gale-Church": gale_church} if given.race else {}
     )
     for name, aligner in aligners.items():

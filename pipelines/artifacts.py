@@ -200,7 +200,7 @@ class Ordering(Artifact):
 
 
 class Synthetic(Artifact):
-    """Pairs with a made-up source: shards of `Sentences`, of their links and of their orders."""
+    """Made-up pairs, or a dictionary's: shards of `Sentences`, of their links and of their orders."""
 
     @property
     def size(self) -> int:
@@ -217,6 +217,9 @@ class Synthetic(Artifact):
     @property
     def orders(self) -> Path:
         return self.path / "orders"
+
+    def sample(self, cap: int) -> list[Sentences]:
+        return spread_sample(map(Sentences._make, read_shards(self.train)), self.size, cap)
 
 
 class Vocabulary(Artifact):

@@ -1,10 +1,23 @@
 """The stages of a run, in the order of their diagram."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from pipelines.artifacts import SPLIT_NAMES, Alignment, Corpus, Export, Model, Records, Synthetic
+from pipelines.artifacts import (
+    SPLIT_NAMES,
+    Alignment,
+    Corpus,
+    Export,
+    Model,
+    Monolingual,
+    Ordering,
+    Records,
+    Synthetic,
+    Vectors,
+)
 from pipelines.components.align import Align, ImportLinks
 from pipelines.components.corpus import CleanCorpus
+from pipelines.components.dictionary import PairEntries
 from pipelines.components.encode import Encode, EncodeSynthetic, SurveyEncoder
 from pipelines.components.evaluate import Evaluate
 from pipelines.components.export import ExportModels
@@ -31,52 +44,32 @@ from reorder_tf.text.codec import Codec
 from reorder_tf.text.encoder_use import EncoderUse
 
 
+class _Prepared(NamedTuple):
+    """The training pairs, and what is known of them before there is a vocabulary."""
+
+    pairs: Corpus
+    entries: Synthetic | None  # Those of a dictionary.
+    encoder: EncoderUse | None
+    vectors: Vectors | None
+    alignment: Alignment
+    ordering: Ordering
+
+
 def learn(plan: Plan, runner: Runner, reverse: Export | None = None) -> tuple[Corpus, list[Model]]:
     """From corpus to train. `reverse` is the model of the opposite direction, for back-translation."""
-    make, config, recipe = runner.run, plan.config, plan.recipe
     corpus = _corpus(plan, runner)
     if plan.models:
         for stage, artifact in plan.prepared.items():
             runner.reuse(artifact, stage)
         return corpus, [runner.reuse(model, "train") for model in plan.models]
-
-    pairs = corpus.part("train", "rules.json")
-    plain = (
-        make(SelectMonolingual(config.monolingual, config.data.encoding, corpus))
-        if config.monolingual
-        else None
+    config = plan.config
+    plain = config.monolingual and runner.run(
+        SelectMonolingual(config.monolingual, config.data.encoding, corpus)
     )
-    annotation = make(Annotate(pairs, recipe.preorder.sample, config.classes, config.treebank))
-    use = _encoder_use(plan, runner, pairs)
-    compares = bool(use and use.is_bilingual and not config.links)
-    vectors = make(Encode(pairs, use, compares)) if use and (use.spread or compares) else None
-    alignment: Alignment = make(
-        ImportLinks(pairs, config.links)
-        if config.links
-        else Align(pairs, recipe.align, vectors if compares else None)
-    )
-    ordering = make(Preorder(pairs, annotation, alignment, recipe.preorder))
-    synthetic: tuple[Synthetic, ...] = tuple(
-        make(
-            BackTranslate(pairs, alignment, ordering, plain, reverse)
-            if reverse and way == "back_translated"
-            else WordByWord(pairs, alignment, ordering, plain, recipe.preorder, way == "reordered")
-        )
-        for way in plan.syntheses
-        if plain
-    )
-    vocabulary = plan.vocabulary or make(
-        LearnVocabulary(pairs, alignment, synthetic, config.vocabulary, plan.parent_model, use)
-    )
-    read = (
-        (vectors, *(make(EncodeSynthetic(own, use)) for own in synthetic))
-        if use and use.spread and vectors
-        else ()
-    )
-    records = make(
-        MakeRecords(pairs, alignment, ordering, recipe.preorder.orders, synthetic, vocabulary.codec, read)
-    )
-    return corpus, [make(train) for train in _trainings(plan, runner, corpus, records)]
+    prepared = _prepare(plan, runner, corpus)
+    synthetic = tuple(_synthesize(plan, runner, prepared, plain, reverse)) if plain else ()
+    records = _records(plan, runner, prepared, synthetic)
+    return corpus, [runner.run(train) for train in _trainings(plan, runner, corpus, records)]
 
 
 def publish(
@@ -109,6 +102,54 @@ def _corpus(plan: Plan, runner: Runner) -> Corpus:
     corpus = runner.run(CleanCorpus(plan.text, plan.rules, plan.parent, bool(config.links), config.letters))
     most = config.train_pairs
     return runner.run(Subset(corpus, most)) if most and most < corpus.size else corpus
+
+
+def _prepare(plan: Plan, runner: Runner, corpus: Corpus) -> _Prepared:
+    """The text, align and preorder stages."""
+    make, config, recipe = runner.run, plan.config, plan.recipe
+    pairs = corpus.part("train", "rules.json")
+    annotation = make(Annotate(pairs, recipe.preorder.sample, config.classes, config.treebank))
+    entries = make(PairEntries(corpus, plan.approved.taught)) if plan.approved.taught else None
+    use = _encoder_use(plan, runner, pairs)
+    compares = bool(use and use.is_bilingual and not config.links)
+    vectors = make(Encode(pairs, use, compares)) if use and (use.spread or compares) else None
+    alignment: Alignment = make(
+        ImportLinks(pairs, config.links)
+        if config.links
+        else Align(pairs, recipe.align, vectors if compares else None, entries)
+    )
+    ordering = make(Preorder(pairs, annotation, alignment, recipe.preorder))
+    return _Prepared(pairs, entries, use, vectors, alignment, ordering)
+
+
+def _synthesize(
+    plan: Plan, runner: Runner, prepared: _Prepared, plain: Monolingual, reverse: Export | None
+) -> Iterator[Synthetic]:
+    """Pairs from monolingual text, in each way that was asked for."""
+    inputs = prepared.pairs, prepared.alignment, prepared.ordering, plain
+    for way in plan.syntheses:
+        yield runner.run(
+            BackTranslate(*inputs, reverse)
+            if reverse and way == "back_translated"
+            else WordByWord(*inputs, plan.recipe.preorder, way == "reordered")
+        )
+
+
+def _records(plan: Plan, runner: Runner, prepared: _Prepared, synthetic: tuple[Synthetic, ...]) -> Records:
+    """The vocabulary, and the records in its pieces."""
+    make, (pairs, entries, use, vectors, alignment, ordering) = runner.run, prepared
+    vocabulary = plan.vocabulary or make(
+        LearnVocabulary(pairs, alignment, synthetic, entries, plan.config.vocabulary, plan.parent_model, use)
+    )
+    if entries and entries.size:
+        synthetic = (*synthetic, entries)
+    read = (
+        (vectors, *(make(EncodeSynthetic(own, use)) for own in synthetic))
+        if use and use.spread and vectors
+        else ()
+    )
+    orders = plan.recipe.preorder.orders
+    return make(MakeRecords(pairs, alignment, ordering, orders, synthetic, vocabulary.codec, read))
 
 
 def _encoder_use(plan: Plan, runner: Runner, corpus: Corpus) -> EncoderUse | None:

@@ -104,13 +104,19 @@ def _new(config: Config) -> Plan:
     if config.init_from and not config.init_from.samefile(config.home):
         approved = approved.under(Approved.stored(config.init_from), not transfers)
     encoder = _encoder(config, parent)
-    recipes = [recipe_of(config, member, text, start, transfers, encoder) for member in config.members]
+    approved = approved.amended(config, config.data.encoding, (row[2:] for row in text.rows()))
+    if config.dictionary is not None:
+        approved = approved.to_be_taught()
+    recipes = [
+        recipe_of(config, member, text, start, transfers, encoder, approved.taught)
+        for member in config.members
+    ]
     networks = list(map(Network, recipes, trainings_of(ModelIndex(config.home), recipes, text)))
     rules = _rules_of(parent.model) if parent else None
     return Plan(
         config,
         text,
-        approved.amended(config, config.data.encoding),
+        approved,
         start,
         parent,
         networks,

@@ -44,7 +44,7 @@ def export(config: Config, others: Sequence[Path], is_forced: bool, encoding: st
         runs = [FinishedRun(workdir) for workdir in (config.home, *others)]
         corpus, models = runs[0].corpus, [model for run in runs for model in run.models]
         runner.made |= {"corpus": [corpus], "train": models}
-        approved = Approved.stored(config.home).amended(config, encoding)
+        approved = Approved.stored(config.home).amended(config, encoding, corpus.pairs("train"))
         approved.keep_in(config.home)
         ModelIndex(config.home).keep_settings(config)
         publish(config, approved, corpus, models, runner, is_forced)

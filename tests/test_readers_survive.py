@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 from pipelines.config.reading import read_config
 from reorder_tf import InputError
 from reorder_tf.align.links import LinkFile, parse_links
+from reorder_tf.formats.dictionaries.reading import read_dictionary
 from reorder_tf.formats.lines import read_lines
+from reorder_tf.formats.pairs import Request
 from reorder_tf.formats.readers import read_one_file
 from reorder_tf.preorder import Preorderer, read_treebank, train_preorderer
 from reorder_tf.preorder.classes import read_classes
@@ -22,6 +24,10 @@ def links(path):
 
 def pairs(path):
     return list(read_one_file(path, languages=("en", "fa")))
+
+
+def entries(path):
+    return read_dictionary(path, Request(languages=("en", "fa")), [["a"], ["b"]])
 
 
 READERS = {
@@ -50,6 +56,12 @@ READERS = {
         pairs,
         '<xliff version="2.0" srcLang="en" trgLang="fa"><file><unit><segment><source><pc id="1">a</pc>'
         "</source><target>b</target></segment></unit></file></xliff>",
+    ),
+    "d.sfm": (entries, "\\lx b\n\\sn 1\n\\ge a\n\\se b b\n\\sn 2\n\\de a (a)\n"),
+    "d.lift": (
+        entries,
+        '<lift><entry><citation><form lang="fa"><text>b</text></form></citation>'
+        '<sense><gloss lang="en"><text>a</text></gloss></sense></entry></lift>',
     ),
     "btg.npz": (lambda path: Preorderer.load(path.parent).order(["a", "b"]), None),
 }

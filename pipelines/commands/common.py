@@ -24,7 +24,7 @@ CORPUS_KEYS = tuple(
     )
 )
 SPLIT_KEYS = tuple(f"data.{split}_{side}" for split in ("dev", "test") for side in ("source", "target"))
-APPROVED_KEYS = ("memory", "glossary", "forget")
+APPROVED_KEYS = ("memory", "glossary", "dictionary", "forget")
 _METAVARS = {
     "lang": "CODE",
     "encoding": "NAME",

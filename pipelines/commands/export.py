@@ -1,7 +1,8 @@
 """Export finished runs as one SavedModel. Two or more make an ensemble.
 
 It is scored on the first run's dev and test text, and published if it is shown to be no worse than
-the newest version. A change of --memory or --glossary is always published, and trains nothing.
+the newest version. A change of --memory, --glossary or --dictionary is always published, and trains
+nothing.
 """
 
 from argparse import ArgumentParser, Namespace

@@ -17,6 +17,8 @@ from reorder_tf.align.pairing.aligner import align_sentences
 from reorder_tf.align.pairing.meanings import Meanings
 from reorder_tf.encoder.origin import find_encoder
 from reorder_tf.errors import InputError
+from reorder_tf.formats.dictionaries.reading import read_dictionary
+from reorder_tf.formats.pairs import Request
 from reorder_tf.runtime.progress import progress, say, warn
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
 from reorder_tf.text.encoder_use import Origin
@@ -45,6 +47,14 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="NAME",
         help="A pretrained encoder for better pairs, as for `align`: labse or minilm.",
     )
+    parser.add_argument(
+        "--dictionary",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="Words and their translations, as for `run`: a table, LIFT, Toolbox or TBX.",
+    )
     add_encoding(parser)
     parser.set_defaults(main=main)
 
@@ -53,15 +63,16 @@ def main(given: Namespace) -> None:
     origin = None if given.encoder is None else find_encoder(given.encoder)
     documents = _read(given)
     sentences = [(source.sentences, target.sentences) for source, target in documents]
-    aligned = align_sentences(sentences)
+    entries = [entry for path in given.dictionary for entry in _entries(path, given, documents)]
+    aligned = align_sentences(sentences, entries=entries)
     if origin and any(aligned) and (meanings := _meanings(origin, documents, _pairs(documents, aligned))):
-        aligned = align_sentences(sentences, [meanings])
+        aligned = align_sentences(sentences, [meanings], entries)
     print_lines(map("\t".join, _pairs(documents, aligned)))
     _report(documents, aligned)
 
 
 def _read(given: Namespace) -> Documents:
-    paths, named = (given.source, given.target), (given.source_lang or "", given.target_lang or "")
+    paths, named = (given.source, given.target), _named(given)
     for path in paths:
         if not path.exists():
             raise InputError(f"There is no file or folder {path}.")
@@ -69,8 +80,7 @@ def _read(given: Namespace) -> Documents:
         raise InputError("Give two files, or two folders: one for each language.")
     documents = []
     for files in progress(namesakes(paths, named) if given.source.is_dir() else [paths], "Reading", "files"):
-        source, target = (tag_of(named[n]) or language_of_file(files[n]) for n in (0, 1))
-        sides = read_documents(files, (source, target), given.encoding)
+        sides = read_documents(files, _languages(given, files), given.encoding)
         if empty := [side.path for side in sides if not side.texts]:
             say(f"Left out {files[0]} and {files[1]}: there is no text in {empty[0]}.")
         else:
@@ -78,6 +88,31 @@ def _read(given: Namespace) -> Documents:
     if not documents:
         raise InputError("There is no text to pair.")
     return documents
+
+
+def _named(given: Namespace) -> tuple[str, str]:
+    return given.source_lang or "", given.target_lang or ""
+
+
+def _languages(given: Namespace, files: Sequence[Path]) -> tuple[str, str]:
+    source, target = (tag_of(_named(given)[n]) or language_of_file(files[n]) for n in (0, 1))
+    return source, target
+
+
+def _entries(path: Path, given: Namespace, documents: Documents) -> list[list[str]]:
+    """A dictionary's, normalised as the sentences are."""
+    languages = _languages(given, [side.path for side in documents[0]])
+    entries = read_dictionary(path, Request(given.encoding, (), languages), _texts(documents))
+    splitters = list(map(splitter_for, languages))
+    return [
+        [" ".join(own.normalized(side.split())) for side, own in zip(entry, splitters, strict=True)]
+        for entry in entries
+    ]
+
+
+def _texts(documents: Documents) -> list[list[str]]:
+    """All the sentences of each side."""
+    return [[text for document in side for text in document.texts] for side in zip(*documents, strict=True)]
 
 
 def _pairs(documents: Documents, aligned: Aligned) -> list[tuple[str, str]]:
@@ -99,8 +134,7 @@ def _meanings(origin: Origin, documents: Documents, pairs: list[tuple[str, str]]
     if problem:
         warn(f"{problem} The sentences are paired without it.")
         return None
-    texts = [[text for document in side for text in document.texts] for side in zip(*documents, strict=True)]
-    vectors = []
+    texts, vectors = _texts(documents), []
     for side in texts:
         starts = progress(range(0, len(side), _ENCODED), "Encoding", "batches")
         vectors.append(

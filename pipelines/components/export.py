@@ -40,13 +40,16 @@ class ExportModels(Component[Export]):
         approved, dev = self.approved, self.corpus.pairs("dev")
         trained = self.corpus.remembered() if approved.remember else []
         given = approved.corrections, approved.glossary, approved.protect
-        additions = Additions(trained, *given, self._learnt_from(), approved.near_matches)
+        additions = Additions(
+            trained, *given, self._learnt_from(), approved.near_matches, approved.dictionary
+        )
         set_aside = write_export(members, into, self.settings, dev, additions, self.languages)
         seen_in(self.corpus, chain(trained, *approved.corrections)).save(into)
         counts = {
             "pairs": len(trained),
             "corrections": sum(map(len, approved.corrections)),
             "terms": len(approved.glossary),
+            "headwords": len(dict(approved.dictionary)),
         }
         facts: Facts = {"memory": {**counts, "set_aside": set_aside, "near_matches": approved.near_matches}}
         if use := next(iter(members.values())).codec.encoder:

@@ -21,6 +21,7 @@ class LearnVocabulary(Component[Vocabulary]):
     corpus: Corpus
     alignment: Alignment
     synthetic: tuple[Synthetic, ...]
+    entries: Synthetic | None  # Those of a dictionary.
     size: int | None
     parent: Model | None  # A model that is being fine-tuned keeps its pieces.
     encoder: EncoderUse | None
@@ -35,9 +36,9 @@ class LearnVocabulary(Component[Vocabulary]):
             sample = Sample.of(corpus, self.alignment, self.synthetic)
             words = sum(len(pair.target) for pair in sample.pairs)
             size = self.size or fitting_size(round(words / sample.share))
-            codec = learn_codec(
-                corpus.rules, sample.real, known, size, [own.target for own in sample.synthetic]
-            )
+            entries = Sample.of(corpus, self.alignment, [self.entries]).synthetic if self.entries else []
+            targets = [own.target for own in sample.synthetic]
+            codec = learn_codec(corpus.rules, sample.real, known, size, targets, entries)
         codec.encoder = self.encoder
         codec.save(into)
         return {}

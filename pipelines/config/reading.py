@@ -37,7 +37,8 @@ def for_export(finished: Config, flags: Mapping[str, object], assignments: Seque
     """A finished run's config, with other settings of those that no weight depends on."""
     changes = list(map(_assignment, assignments))
     for key, _ in changes:
-        if (name := key.partition(".")[0]) in Config.model_fields and role_of(name) != Role.SERVING:
+        name = key.partition(".")[0]
+        if name in Config.model_fields and name not in RULINGS and role_of(name) != Role.SERVING:
             raise InputError(f"{key} shapes the model. Set it with `reorder-tf run`.")
     # The work directory keeps those in force, and their files may have gone.
     stored = {key: value for key, value in finished.stored.items() if key not in RULINGS}

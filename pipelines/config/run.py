@@ -23,7 +23,14 @@ from reorder_tf.text.languages import AUTO
 from reorder_tf.text.letters import checked_letters
 
 EXAMPLE_LANGUAGES = "en", "fa"
-RULINGS = ("memory", "glossary", "forget", "remember", "protect")  # These change what stays in force.
+RULINGS = (
+    "memory",
+    "glossary",
+    "dictionary",
+    "forget",
+    "remember",
+    "protect",
+)  # These change what stays in force.
 
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
 Pattern = Annotated[str, AfterValidator(check_pattern)]
@@ -118,6 +125,11 @@ class Config(Settings):
     )
     glossary: Annotated[Paths | None, Role.SERVING] = Field(
         None, description="Terms and their translations, likewise. Equal sides mean: do not translate."
+    )
+    dictionary: Annotated[Paths | None, Role.IDENTITY] = Field(
+        None,
+        description="Words and their translations: a table, LIFT, Toolbox or TBX. "
+        "It replaces the one in force; `[]` removes it.",
     )
     forget: Annotated[Paths, Role.SERVING] = Field(
         (), description="Pairs whose sources are taken out of the corrections and terms in force."

@@ -1,19 +1,23 @@
-"""Reads the files of --memory and --glossary."""
+"""Reads the files of --memory, --glossary and --dictionary."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from pathlib import Path
 
 from pipelines.config.data import Files
 from pipelines.corpus.files import read_pairs
 from reorder_tf.errors import InputError
+from reorder_tf.formats.dictionaries.reading import read_dictionary, read_glossary_terms
+from reorder_tf.formats.dictionary_kinds import TBX, dictionary_kind
 from reorder_tf.formats.folders import files_in
 from reorder_tf.formats.pairs import Pair, Request, listed, why_unusable
-from reorder_tf.formats.readers import read_terms
 from reorder_tf.graph.additions import TextPair, Unit
 from reorder_tf.limits import MAX_TERM_WORDS
 from reorder_tf.runtime.progress import warn
 from reorder_tf.text import tokenize
 from reorder_tf.text.scripts import is_unspaced
+
+_SPELLING_PAIRS = 5000
 
 
 def read_corrections(path: Path, languages: tuple[str, str], encoding: str) -> list[Unit]:
@@ -25,8 +29,8 @@ def read_corrections(path: Path, languages: tuple[str, str], encoding: str) -> l
 def read_glossary(path: Path, languages: tuple[str, str], encoding: str) -> list[TextPair]:
     """The terms of a file or a folder."""
     request = Request(encoding, (), languages)
-    files = files_in(path) if path.is_dir() else [path]
-    terms = _whole((term for file in files for term in read_terms(file, request)), path)
+    files = [*files_in(path), *sorted(path.rglob("[!.]*.tbx"))] if path.is_dir() else [path]
+    terms = _whole((term for file in files for term in read_glossary_terms(file, request)), path)
     for term in terms:
         if not is_unspaced(term.source) and len(tokenize(term.source)) > MAX_TERM_WORDS:
             raise InputError(
@@ -34,6 +38,22 @@ def read_glossary(path: Path, languages: tuple[str, str], encoding: str) -> list
                 "Give whole sentences with --memory."
             )
     return [(term.source, term.target) for term in terms]
+
+
+def read_forgotten(path: Path, languages: tuple[str, str], encoding: str) -> list[Unit]:
+    """What either of those reads."""
+    if dictionary_kind(path) == TBX:
+        return [Unit(*term) for term in read_glossary(path, languages, encoding)]
+    return read_corrections(path, languages, encoding)
+
+
+def read_dictionaries(
+    paths: Sequence[Path], languages: tuple[str, str], encoding: str, pairs: Iterable[TextPair]
+) -> list[TextPair]:
+    """The entries of all. The corpus's `pairs` show how each language is spelt."""
+    sample = list(islice(pairs, _SPELLING_PAIRS))
+    request, texts = Request(encoding, (), languages), [[pair[side] for pair in sample] for side in (0, 1)]
+    return list(dict.fromkeys(entry for path in paths for entry in read_dictionary(path, request, texts)))
 
 
 def _whole(pairs: Iterable[Pair], path: Path) -> list[Pair]:

@@ -34,6 +34,7 @@ def reverse_config(config: Config, corpus: Corpus, home: Path) -> Config:
         "encoder": None,  # It would take far longer over each sentence of the monolingual text.
         "memory": (),
         "glossary": (),
+        "dictionary": (),
         "forget": (),
         "near_matches": False,
         "time_limit": config.time_limit and _TIME_SHARE * config.time_limit,

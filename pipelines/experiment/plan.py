@@ -47,7 +47,7 @@ def trials(config: Config, seeds: Mapping[str, int]) -> Iterator[Trial]:
 
 
 def _other_way(config: Config) -> Config:
-    for name in ("links", "classes", "treebank", "init_from", "tokenize", "monolingual"):
+    for name in ("links", "classes", "treebank", "init_from", "tokenize", "monolingual", "dictionary"):
         if getattr(config, name):
             raise InputError(f"`{name}` fits one direction. Run an experiment for each, or leave it out.")
     data = _swapped(config.data, "{}_lang", "dev_{}", "test_{}")

@@ -49,6 +49,8 @@ def _data(summary: Mapping[str, Any]) -> Iterator[str]:
         )
     if memory["corrections"] or memory["terms"]:
         yield f"\nIt holds {memory['corrections']:,} correction(s) and {memory['terms']:,} glossary term(s)."
+    if memory.get("headwords"):
+        yield f"\nIt holds a sealed dictionary of {memory['headwords']:,} word(s), also used in scoring."
 
 
 def _scores(summary: Mapping[str, Any]) -> Iterator[str]:

@@ -1,13 +1,14 @@
 """What a user asked of one network. Defaults and cheap stages change between releases; this does not."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from pydantic import BaseModel
 
-from pipelines.artifacts import Model, identity
+from pipelines.artifacts import Model, digest_of, identity
 from pipelines.config.run import Config, Member, Role
 from pipelines.corpus.given_text import GivenText
+from reorder_tf.graph.additions import TextPair
 from reorder_tf.settings import AlignSettings, ModelSettings, PreorderSettings
 from reorder_tf.text.encoder_use import Origin
 
@@ -22,6 +23,7 @@ class Recipe(BaseModel, frozen=True):
     parent: str | None  # The digest of the model that is fine-tuned.
     transfers: bool = False  # Whether that model is of another language pair, and gives only its weights.
     encoder: str | None = None  # The revision of a pretrained one, under whatever name it was given.
+    dictionary: str | None = None  # The digest of the entries that it is taught.
     given: dict[str, Any]  # What the user set, by dotted key. A file counts by its content.
     resolved: dict[str, Any]  # Those, and the defaults of the day for all others.
 
@@ -51,6 +53,7 @@ def recipe_of(
     parent: Model | None,
     transfers: bool = False,
     encoder: Origin | None = None,
+    entries: Sequence[TextPair] = (),
 ) -> Recipe:
     own = {"variant": member.variant} if member.variant else {}
     inherited = parent.facts["model"] if parent else {}
@@ -67,6 +70,7 @@ def recipe_of(
         parent=parent.digest if parent else None,
         transfers=transfers,
         encoder=encoder.revision if encoder else None,
+        dictionary=digest_of(entries) if entries else None,
         given={key: value for key, value in resolved.items() if key in given},
         resolved=resolved,
     )

@@ -81,10 +81,19 @@ class Aligner:
         return cls(header["method"], models)
 
 
-def write_aligner(pairs: Iterable[tuple[Words, Words]], method: str, directory: Path) -> None:
-    """Trains what `Aligner.load` reads. Thot holds Python's lock, so each core takes a process."""
+def write_aligner(
+    pairs: Iterable[tuple[Words, Words]],
+    method: str,
+    directory: Path,
+    entries: Sequence[tuple[Words, Words]] = (),
+) -> None:
+    """Trains what `Aligner.load` reads, on `pairs` and a dictionary's `entries`.
+
+    Thot holds Python's lock, so each core takes a process.
+    """
     usable = [pair for pair in pairs if _fits(pair)]
     views = _views(usable)
+    usable += filter(_fits, entries)
     write_json(directory / "aligner.json", {"method": method, "views": views})
     jobs = (
         delayed(_write_model)(method, _sides(usable, *view), directory / "{}-{}".format(*view))

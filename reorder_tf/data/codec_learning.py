@@ -16,12 +16,20 @@ def learn_codec(
     known: KnownWords,
     size: int,
     more_targets: Sequence[Sequence[str]] = (),
+    entries: Sequence[TrainingPair] = (),
 ) -> Codec:
+    """A dictionary's `entries` add their letters and their links."""
     sources, targets = [pair.source for pair in pairs], [pair.target for pair in pairs]
-    codec = Codec.train(rules, _running(sources), _running([*targets, *more_targets]), size)
+    # Once each, or a word of many senses would seem frequent, and show as a piece.
+    headwords, senses = (dict.fromkeys(_running(own[side] for own in entries)) for side in (1, 2))
+    codec = Codec.train(
+        rules, _running([*sources, headwords]), _running([*targets, *more_targets, senses]), size
+    )
     codec.marks_capitals, codec.known = has_mixed_case(sources), known
     codec.table = learn_piece_table(
-        [features_of(pair, codec) for pair in pairs], codec.source_subwords, codec.target_subwords
+        [features_of(pair, codec) for pair in (*pairs, *entries)],
+        codec.source_subwords,
+        codec.target_subwords,
     )
     codec.inflections = learn_inflections(
         (codec.source.normalize(pair.source[i]), bare(pair.target[j]).lower())
@@ -31,5 +39,5 @@ def learn_codec(
     return codec
 
 
-def _running(sentences: Iterable[Sequence[str]]) -> list[str]:
+def _running(sentences: Iterable[Iterable[str]]) -> list[str]:
     return [word for words in sentences for word in words]

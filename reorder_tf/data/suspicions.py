@@ -6,20 +6,27 @@ import numpy as np
 
 from reorder_tf.formats.pairs import Pair, why_unusable
 from reorder_tf.text.languages import is_written_in
+from reorder_tf.text.lengths import length_in_words
 
 _WINDOW, _SHORTEST_WINDOW, _OFFSETS = 200, 40, (-3, -2, -1, 1, 2, 3)
 _CLEAR_CORRELATION, _CLEAR_LEAD = 0.55, 0.3
+_LONGEST_ENTRY, _MOST_ENTRIES = 4, 0.75
 
 
 def suspicions(parts: Iterable[Sequence[Pair]], languages: Sequence[str]) -> list[str]:
     """Warnings about a corpus, which comes in consecutive parts."""
-    found, shift = [], None
+    found, shift, word_list = [], None, None
     for number, part in enumerate(parts):
         pairs = [pair for pair in part if not why_unusable(pair.source)]
         if number == 0 and _look_swapped(pairs, languages):
             found.append(
                 "The sides look swapped: their scripts do not suit the languages. "
                 "Check --source-lang, --target-lang and --columns."
+            )
+        if not word_list and (word_list := _first_word_list(pairs)):
+            found.append(
+                f"From about line {word_list}, the pairs look like a word list. Give that with --dictionary: "
+                "as pairs, its words may fill dev and test, and their scores say nothing of sentences."
             )
         if not shift and (shift := _first_shift(pairs)):
             line, offset = shift
@@ -36,6 +43,22 @@ def _look_swapped(pairs: Sequence[Pair], languages: Sequence[str]) -> bool:
     as_given = [is_written_in(language, side) for language, side in zip(languages, sides, strict=True)]
     swapped = [is_written_in(language, side) for language, side in zip(languages, sides[::-1], strict=True)]
     return False in as_given and False not in swapped
+
+
+def _first_word_list(pairs: Sequence[Pair]) -> int | str | None:
+    """The line of the first window that is mostly single words with short translations."""
+    for start in range(0, len(pairs) - _SHORTEST_WINDOW + 1, _WINDOW):
+        window = pairs[start : start + _WINDOW]
+        if sum(map(_is_entry, window)) > _MOST_ENTRIES * len(window):
+            return next(filter(_is_entry, window)).line
+    return None
+
+
+def _is_entry(pair: Pair) -> bool:
+    sides = pair.source.split(), pair.target.split()
+    return any(len(words) == 1 and length_in_words(words) < _LONGEST_ENTRY for words in sides) and all(
+        0 < length_in_words(words) <= _LONGEST_ENTRY for words in sides
+    )
 
 
 def _first_shift(pairs: Sequence[Pair]) -> tuple[int | str, int] | None:

@@ -25,7 +25,8 @@ class Request(NamedTuple):
     encoding: str = "utf-8"
     columns: Sequence[str] = ()
     languages: Sequence[str] = ("", "")
-    terms: bool = False  # Whether it is a glossary.
+    terms: bool = False  # Whether it is a glossary or a dictionary.
+    senses: bool = False  # Whether it is a dictionary.
 
     @property
     def numbers(self) -> list[int] | None:

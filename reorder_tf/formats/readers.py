@@ -9,6 +9,7 @@ from reorder_tf.formats.catalogues.entries import Entry, approved_pairs
 from reorder_tf.formats.catalogues.mo import mo_entries
 from reorder_tf.formats.catalogues.po import po_entries
 from reorder_tf.formats.catalogues.xliff import xliff_entries
+from reorder_tf.formats.dictionary_kinds import TBX, dictionary_kind
 from reorder_tf.formats.lines import ending_of, zip_lines
 from reorder_tf.formats.pairs import Pair, Request, without_blank_end
 from reorder_tf.formats.resources.files import RESOURCES, are_resources
@@ -38,7 +39,7 @@ READERS: dict[str, Callable[[Path, Request], Iterator[Pair]]] = {
 _NOT_READ = {
     "Save it as XLSX or CSV": ".xls .xlsb .ods .numbers .parquet .arrow .feather .db .sqlite",
     "Unpack it, and name the files or their folder": ".zip .tar .tgz .7z .rar .bz2 .xz .zst .sdlppx .xlz",
-    "Export it as TMX, XLIFF or PO": ".sdltm .sdltb .tbx .ttx .resx .resw .ts .ftl .ini .toml "
+    "Export it as TMX, XLIFF or PO": ".sdltm .sdltb .ttx .resx .resw .ts .ftl .ini .toml "
     ".stringsdict .properties .yaml .yml",
     "Put its sentences and their translations in a table": ".doc .docx .odt .rtf .pdf .html .htm .srt .vtt",
 }
@@ -62,9 +63,13 @@ def read_one_file(
     columns: Sequence[str] = (),
     languages: Sequence[str] = ("", ""),
     terms: bool = False,
+    senses: bool = False,
 ) -> Iterator[Pair]:
     """Says on stderr what it takes. An unknown ending means TSV. `columns` are names, or count from 1."""
-    ending, request = ending_of(path), Request(encoding, columns, languages, terms)
+    ending, request = ending_of(path), Request(encoding, columns, languages, terms, senses)
+    if ending not in READERS | CATALOGUES and (kind := dictionary_kind(path)):
+        flags = "--dictionary or --glossary" if kind == TBX else "--dictionary"
+        raise InputError(f"{path} is a {kind} dictionary, which holds no sentences. Give it with {flags}.")
     for advice, endings in _NOT_READ.items():
         if ending in endings.split():
             raise InputError(f"{path}: {ending} is a format that reorder-tf does not read. {advice}.")

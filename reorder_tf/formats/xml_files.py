@@ -14,7 +14,7 @@ XML = "{http://www.w3.org/XML/1998/namespace}"
 
 
 def read_elements(path: Path, root_name: str, format_name: str = "") -> Iterator[Element]:
-    """Yields each element once it is complete, and so the root last."""
+    """Yields each element once it is complete, and so the root last. `root_name` may list several."""
     with open_bytes(path) as stream:
         events = etree.iterparse(
             stream, ("start", "end"), resolve_entities=False, no_network=True, strip_cdata=False
@@ -64,7 +64,7 @@ def _check_root(path: Path, root: Element, expected: str, format_name: str) -> N
     declarations = root.getroottree().docinfo.internalDTD
     if declarations is not None and declarations.entities():
         raise _has_entities(path)
-    if name_of(root).lower() != expected:
+    if name_of(root).lower() not in expected.split():
         raise InputError(
             f"{path}, line {root.sourceline}: not {format_name}, since it begins with <{name_of(root)}>."
         )

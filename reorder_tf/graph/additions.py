@@ -26,6 +26,7 @@ class Additions(NamedTuple):
     protect: Sequence[str] = ()  # Patterns of further spans.
     corpus: Sequence[WordPair] = ()  # What the check of each translation learns from.
     near_matches: bool = False  # Whether the search follows the memory's pairs, which are then readable.
+    dictionary: Sequence[TextPair] = ()  # One for each sense of a word.
 
 
 NO_ADDITIONS = Additions()

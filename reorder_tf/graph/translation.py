@@ -6,6 +6,7 @@ from functools import partial
 import keras
 import tensorflow as tf
 
+from reorder_tf.data.headwords import headwords_of
 from reorder_tf.graph.additions import NO_ADDITIONS, Additions
 from reorder_tf.graph.adequacy.check import AdequacyCheck
 from reorder_tf.graph.encoder.pretrained import Pretrained
@@ -19,6 +20,7 @@ from reorder_tf.graph.output.outcome import Outcome
 from reorder_tf.graph.preorder.btg import GraphPreorderer
 from reorder_tf.graph.preorder.given_order import GivenOrder
 from reorder_tf.graph.source.copying import Copier
+from reorder_tf.graph.source.dictionary import GraphDictionary, Lookup
 from reorder_tf.graph.source.glossary import GraphGlossary, Terms
 from reorder_tf.graph.source.hinting import Stemmer
 from reorder_tf.graph.source.reading import read
@@ -45,13 +47,18 @@ class TranslationGraph:
     ) -> None:
         self._codec = codec
         self._splitter = GraphSplitter(codec.source.rules, additions.protect)
-        self._glossary = None
+        self._glossary, self._dictionary = None, None
         self._pretrained = Pretrained(codec.encoder, is_dev_check)
+        stemmer = Stemmer(codec) if all(map(takes_hints, networks)) else None
         if additions.glossary:
-            stemmer = Stemmer(codec) if all(map(takes_hints, networks)) else None
             plain_words = _plain_words(codec, preorderer)
             self._glossary = GraphGlossary(additions.glossary, self._splitter, plain_words, stemmer)
-        self._has_hints = bool(self._glossary and self._glossary.has_hints)
+        if additions.dictionary:
+            headwords = headwords_of(additions.dictionary, codec, additions.corpus)
+            self._dictionary = GraphDictionary(headwords, codec, stemmer)
+        self._has_hints = bool(
+            (self._glossary and self._glossary.has_hints) or (self._dictionary and stemmer)
+        )
         layers, self.set_aside = layers_of(additions, self._splitter, self._glossary)
         self._memory = GraphMemory(layers, self._splitter, codec.target.rules) if layers else None
         self._near = NearMatches(layers, codec) if layers and additions.near_matches else None
@@ -64,7 +71,7 @@ class TranslationGraph:
         # TensorFlow's C++ loader finds a Keras variable only if its value is tracked by itself.
         weights = [weight.value for network in networks for weight in network.weights]
         self.resources = [
-            *(part for part in (*parts, self._near, check) if part is not None),
+            *(part for part in (*parts, self._dictionary, self._near, check) if part is not None),
             self._pretrained,
             self.calibration,
             weights,
@@ -97,19 +104,24 @@ class TranslationGraph:
         terms = self._glossary(words, use_terms) if self._glossary else Terms.none(words)
         copied = self._copier(words, terms, tf.size(layout.segments.row))
         # An unknown word would take its negation with it, were it copied or replaced.
-        negates = copied.is_unknown & (self._check.negates(words) if self._check else False)
+        is_negator = self._check.negates(words) if self._check else tf.zeros_like(copied.is_unknown)
+        negates = copied.is_unknown & is_negator
         copied = copied._replace(is_copied=copied.is_copied & ~negates)
-        hints = terms.as_hints() if self._has_hints else None
         recalled = recall(self._memory, raw, contexts, layout, terms.is_acronym, remember)
+        is_new, lookup = ~tf.gather(recalled.sentence, layout.sentence_of_word), Lookup.none(words)
+        if self._dictionary:
+            copied, lookup = self._dictionary(layout, copied, is_negator, is_new & remember)
+        hints = terms.as_hints().or_else(lookup.hints) if self._has_hints else None
         if self._pretrained.words:
-            is_new = ~tf.gather(recalled.sentence, layout.sentence_of_word)
             copied = self._pretrained.words(words, copied, is_new & ~negates)
 
         sentences = tf.RaggedTensor.from_row_splits(words.written, layout.word_splits, validate=False)
         positions = self._preorderer(sentences, words.normalized)
         pieces = self._tokenizer(words, copied, layout.word_splits, hints)
         has_text = matches(words.bare, r"(?s).*\pL.*") & ~copied.is_copied & ~copied.is_silent
-        wanted = layout.in_sentences(has_text | terms.is_inflected) & ~recalled.sentence
+        wanted = (
+            layout.in_sentences(has_text | terms.is_inflected | lookup.needs_network) & ~recalled.sentence
+        )
         options = Options(*(tf.gather(part, layout.row) for part in (beam, length_penalty, n_best)))
         surroundings = writing.surroundings_of(layout, copied, target)
         most = tf.reduce_max(tf.concat([[1], tf.where(status == OK, n_best, 1)], 0))
@@ -124,7 +136,7 @@ class TranslationGraph:
         return {
             "status": status,
             **assembling.row_texts(outcome, outputs, raw, n_best),
-            **quality_estimation.estimate(outcome, self.calibration, status == OK),
+            **quality_estimation.estimate(outcome, lookup, self.calibration, status == OK),
             **explaining.explain(outcome, positions, outputs[:, 0], target.space),
         }
 

@@ -7,7 +7,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from reorder_tf.align.pairing.breaks import Break, Breaks
-from reorder_tf.align.pairing.cognates import Cognates
+from reorder_tf.align.pairing.cognates import Cognates, tokens_of
+from reorder_tf.align.pairing.dictionary import headwords_in
 from reorder_tf.align.pairing.lattice import SHAPES, Alignment, Band, Beads, Gaps, search
 from reorder_tf.align.pairing.lengths import Lengths
 from reorder_tf.align.pairing.word_table import WordTable
@@ -41,11 +42,14 @@ class Evidence(Protocol):
 
 
 def align_sentences(
-    documents: Sequence[tuple[Sequence[Sentence], Sequence[Sentence]]], more: Sequence[Evidence] = ()
+    documents: Sequence[tuple[Sequence[Sentence], Sequence[Sentence]]],
+    more: Sequence[Evidence] = (),
+    entries: Sequence[Sequence[str]] = (),
 ) -> list[list[tuple[range, range]]]:
     """For each document and its translation, the places of the sentences that belong together.
 
     No side may be empty. What one document teaches helps with all the others.
+    `entries` are a dictionary's words with their translations, normalised.
     """
     corners = np.cumsum([(0, 0), *([len(side) for side in sides] for sides in documents)], 0)
     sides = [
@@ -57,7 +61,8 @@ def align_sentences(
     evidence: list[Evidence] = [
         lengths,
         Breaks([[sentence.end for sentence in side] for side in sides]),
-        Cognates(beginnings),
+        Cognates([list(map(tokens_of, side)) for side in beginnings]),
+        *([Cognates(headwords_in(beginnings, entries))] if entries else []),
         WordTable(beginnings),
         *more,
     ]

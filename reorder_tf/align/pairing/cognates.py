@@ -18,17 +18,16 @@ _USUALLY_KEPT, _PRIOR_USES, _MOST_KEPT = 0.6, 3, 0.95
 
 
 class Cognates:
-    """Knows for each such token how often a translation keeps it. `sides` are normalised sentences."""
+    """Knows for each such token how often a translation keeps it. `tokens` has each side's, by sentence."""
 
-    def __init__(self, sides: Sequence[Sequence[str]]) -> None:
-        tokens = [list(map(_tokens, side)) for side in sides]
+    def __init__(self, tokens: Sequence[Sequence[set[str]]]) -> None:
         shared = sorted(set.intersection(*(set().union(*side) for side in tokens)))
         ids = {token: number for number, token in enumerate(shared)}
         self._sides = [
             Bags(([ids[token] for token in own if token in ids] for own in side), len(ids)) for side in tokens
         ]
         counts = np.stack([side.counts for side in self._sides])
-        self._chance = counts / np.array(list(map(len, sides)))[:, None]
+        self._chance = counts / np.array(list(map(len, tokens)))[:, None]
         # [side, token]: the share of its uses that come from the other side.
         self._kept = self._prior = _USUALLY_KEPT * counts.min(0) / counts
 
@@ -52,5 +51,6 @@ class Cognates:
         return (1 - kept + (held @ (own[:, None] == tokens)) * kept / chance).astype(np.float32)
 
 
-def _tokens(sentence: str) -> set[str]:
+def tokens_of(sentence: str) -> set[str]:
+    """Those of a normalised sentence that another language may write alike."""
     return set(_TOKEN.findall(_MARKS.sub("", unicodedata.normalize("NFD", sentence)).translate(_SIGNS)))

@@ -11,6 +11,7 @@ from reorder_tf.errors import InputError
 from reorder_tf.formats.pairs import Request, listed
 from reorder_tf.formats.tables.directions import language_columns
 from reorder_tf.formats.tables.headers import named_sides
+from reorder_tf.formats.tables.headwords import headword_sides, holds_parts_of_speech
 from reorder_tf.formats.tables.notes import heads_states, is_note
 from reorder_tf.text.languages import known_tag
 
@@ -55,7 +56,8 @@ def find_layout(name: str, rows: Sequence[Row], request: Request, has_header: bo
         if body and 0 not in text and all(filled_width(cells) == len(row[1]) + 1 for cells in body):
             row = row[0], ["", *row[1]]
         names = ["" if column in languages else cell for column, cell in enumerate(row[1])]
-        sides = named_sides(name, names, text, request, is_first)
+        sides = headword_sides(names, text, request.languages) if request.senses and is_first else None
+        sides = sides or named_sides(name, names, text, request, is_first)
         may_head = is_first and not _by_name(request)
         if sides or (may_head and (has_header or _heads_numbers(names, body) or heads_states(names, body))):
             plain = [column for column in text if not is_note("".join(names[column : column + 1]))]
@@ -106,6 +108,8 @@ def _text_columns(
             values := [cells[column].strip() for cells in body if "".join(cells[column : column + 1]).strip()]
         )
     }
+    if request.senses and len(columns) > 2:
+        columns = {column: own for column, own in columns.items() if not holds_parts_of_speech(own)}
     text = [column for column, values in columns.items() if _holds_text(values)]
     is_full = len(text) > 1 and len(columns[text[1]]) == len(body) >= _CLEARLY_IDS
     if len(columns) != 2 and (is_full or not request.terms):

@@ -8,6 +8,7 @@ from reorder_tf.graph.adequacy.check import GRAVE, LIKELY_ADDED, LIKELY_MISSING
 from reorder_tf.graph.ops import flat
 from reorder_tf.graph.ops.text import matches
 from reorder_tf.graph.output.outcome import Outcome
+from reorder_tf.graph.source.dictionary import Lookup
 from reorder_tf.graph.source.requests import ICU_MESSAGE
 from reorder_tf.limits import DRAFT_CONFIDENCE
 
@@ -17,7 +18,9 @@ _GUESSED_CONFIDENCE = 0.4
 _LISTED_WORDS = 5
 
 
-def estimate(outcome: Outcome, calibration: tf.Tensor, accepted: tf.Tensor) -> dict[str, tf.Tensor]:
+def estimate(
+    outcome: Outcome, lookup: Lookup, calibration: tf.Tensor, accepted: tf.Tensor
+) -> dict[str, tf.Tensor]:
     """Each is [rows], but `evidence` [rows, evidence]. A row's sentences count by their words."""
     layout, copied, recalled, wanted, found = outcome
     sentence = layout.sentence_of_word
@@ -40,7 +43,8 @@ def estimate(outcome: Outcome, calibration: tf.Tensor, accepted: tf.Tensor) -> d
     confidence = tf.where(may_be_reversed, tf.minimum(confidence, _GUESSED_CONFIDENCE), confidence)
     from_memory = layout.in_rows(recalled.sentence) | (recalled.row != "")
     is_mixed = layout.in_rows(~recalled.sentence & (wanted | guessed | layout.in_sentences(copied.is_term)))
-    is_draft = from_memory & ~recalled.is_approved
+    from_dictionary = layout.in_rows(layout.in_sentences(lookup.is_answer))
+    is_draft = (from_memory & ~recalled.is_approved) | from_dictionary
     confidence = tf.where(is_draft, tf.minimum(confidence, DRAFT_CONFIDENCE), confidence)
 
     missing = flat.count(
@@ -57,11 +61,13 @@ def estimate(outcome: Outcome, calibration: tf.Tensor, accepted: tf.Tensor) -> d
         "untranslated word": (untranslated, *source),
         "added word": (findings.added > LIKELY_ADDED, findings.added_word, layout.row),
         "rare word": (unsure & (copied.rarity > _RARITY) & ~unknown & ~untranslated, *source),
+        "other senses": (lookup.other_senses != "", lookup.other_senses, row_of_word),
         "term or plain word": (copied.may_be_term & ~tf.gather(recalled.sentence, sentence), *source),
     }
     of_rows = {
         **recalled.warnings,
         "memory draft: put together from approved sentences": is_draft & ~is_mixed & (recalled.row == ""),
+        "memory draft: from the dictionary": from_dictionary,
         "ICU message, left untranslated": layout.in_rows(is_icu),
         "repetition": layout.in_rows(found.repeats),
         "long sentence, translated in stretches": layout.in_rows(wanted & ~flat.starts(layout.segment)),
@@ -73,7 +79,7 @@ def estimate(outcome: Outcome, calibration: tf.Tensor, accepted: tf.Tensor) -> d
         "evidence": evidence,
         "confidence": tf.where(accepted, confidence, 0.0),
         "warnings": _listed(of_words, of_rows, layout.rows),
-        "origin": tf.where(from_memory, origin, "network"),
+        "origin": tf.where(from_dictionary, "draft", tf.where(from_memory, origin, "network")),
     }
 
 

@@ -1,4 +1,4 @@
-"""Finds a glossary's terms among words: the longest first, and then the leftmost."""
+"""Finds a glossary's terms among words."""
 
 from collections.abc import Container, Iterator, Sequence
 from itertools import product
@@ -12,11 +12,11 @@ from reorder_tf.graph.ops import flat, text
 from reorder_tf.graph.ops.sealing import HashedRows, Vault
 from reorder_tf.graph.ops.text import GraphSplitter, matches
 from reorder_tf.graph.source.hinting import Hints, Stemmer
+from reorder_tf.graph.source.phrases import matches_of, phrases_of
 from reorder_tf.graph.source.reading import Words, words_of
 from reorder_tf.limits import MAX_TERM_WORDS
 from reorder_tf.text.scripts import is_unspaced
 
-_ROUNDS = 50  # Each settles one link in a chain of terms that overlap.
 _CAPITAL = r"[^\P{Lu}\p{Cherokee}]"
 _ACRONYM = rf"\P{{Ll}}*{_CAPITAL}\P{{Ll}}*{_CAPITAL}\P{{Ll}}*\p{{Ll}}?"  # Such as IT, and IDs.
 
@@ -92,7 +92,8 @@ class GraphGlossary(tf.Module):
     def __call__(self, words: Words, enabled: tf.Tensor = True) -> Terms:
         is_acronym = matches(words.bare, _ACRONYM) & (self._acronyms.lookup(words.normalized) > 0)
         plain, marked = (
-            self._phrases(own, words.segment) for own in (words.normalized, _marked(words, is_acronym))
+            phrases_of(own, " " + own, words.segment, self._longest)
+            for own in (words.normalized, _marked(words, is_acronym))
         )
         # Capitals tell nothing where the other words have them too. A longer term is evidence enough.
         is_doubtful = (
@@ -100,62 +101,22 @@ class GraphGlossary(tf.Module):
         ) & _among_capitals(words, is_acronym)
         as_marked = self._terms.holds(marked) & ~(is_doubtful[:, None] & (tf.range(self._longest) == 0))
         phrases = tf.where(as_marked, marked, plain)
-        start, extent = tf.unstack(tf.cast(tf.where(self._terms.holds(phrases) & enabled), tf.int32), axis=1)
-        size = tf.size(words.normalized)
-        chosen = flat.places_of(self._without_overlaps(start, extent, size))
-        start, extent = tf.gather(start, chosen), tf.gather(extent, chosen)
-
-        marks = tf.ones_like(start)
-        begins = tf.scatter_nd(start[:, None], marks, [size])
-        ends = tf.scatter_nd((start + extent)[:, None], marks, [size])
-        within = tf.cumsum(begins) > tf.cumsum(ends, exclusive=True)
-        owner = tf.where(within, tf.cumsum(begins), 0)
-        as_written = text.bare(flat.join(words.written, owner, tf.size(start) + 1)[1:])
-        at = tf.stack([start, extent], 1)
+        at, begins, owner = found = matches_of(self._terms.holds(phrases) & enabled)
+        as_written = text.bare(flat.join(words.written, owner, tf.shape(at)[0] + 1)[1:])
         fields = flat.split(self._terms(tf.gather_nd(phrases, at)), flat.APART).parts
         listed, stems, inflected = tf.unstack(
             tf.concat([[["", "", ""]], tf.reshape(fields, (-1, 3))], 0), axis=1
         )
         translations = tf.where(listed == "", tf.concat([[""], as_written], 0), listed)
         return Terms(
-            begins > 0,
-            within & (begins == 0),
+            begins,
+            found.goes_on,
             tf.gather(translations, owner),
             is_acronym & tf.gather(tf.concat([[False], tf.gather_nd(as_marked, at)], 0), owner),
-            is_doubtful & ~within & enabled,
+            is_doubtful & (owner == 0) & enabled,
             tf.gather(stems, owner),
             tf.gather(inflected != "", owner),
         )
-
-    def _phrases(self, tokens: tf.Tensor, segment: tf.Tensor) -> tf.Tensor:
-        """[words, extent]: the phrases that begin at each word, or nothing past its sentence's end."""
-        phrase, phrases = tokens, [tokens]
-        for later in range(1, self._longest):
-            phrase += " " + flat.shifted(tokens, -later, "")
-            phrases.append(tf.where(flat.shifted(segment, -later, -1) == segment, phrase, ""))
-        return tf.stack(phrases, 1)
-
-    def _without_overlaps(self, start: tf.Tensor, extent: tf.Tensor, size: tf.Tensor) -> tf.Tensor:
-        """Which of the matches, [matches], are kept. `extent` counts a match's words after the first."""
-        covered = start[:, None] + tf.minimum(tf.range(self._longest), extent[:, None])
-        rank = (extent + 1) * size - start
-
-        def highest_nearby(values: tf.Tensor) -> tf.Tensor:
-            at_word = tf.math.unsorted_segment_max(values[:, None] + tf.zeros_like(covered), covered, size)
-            return tf.reduce_max(tf.gather(at_word, covered), 1)
-
-        def settle(undecided: tf.Tensor, kept: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-            wins = undecided & (rank == highest_nearby(tf.where(undecided, rank, 0)))
-            return undecided & (highest_nearby(tf.cast(wins, tf.int32)) == 0), kept | wins
-
-        shapes = (tf.TensorShape([None]),) * 2
-        return tf.while_loop(
-            lambda undecided, _: tf.reduce_any(undecided),
-            settle,
-            (rank > 0, rank < 0),
-            shapes,
-            maximum_iterations=_ROUNDS,
-        )[1]
 
 
 def _forms(phrase: bytes, stemmer: Stemmer) -> Iterator[bytes]:

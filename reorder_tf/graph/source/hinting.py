@@ -28,7 +28,7 @@ class Hints(NamedTuple):
         return cls(text != "", text, tf.zeros_like(text))
 
     def or_else(self, others: "Hints") -> "Hints":
-        """`others` are for single words."""
+        """No hint of the `others` may overlap one of these."""
         return Hints(*(tf.where(self.covers, *both) for both in zip(self, others, strict=True)))
 
 

@@ -8,6 +8,8 @@ const PLAIN = new Map([
   ["added word", "The original may not say"],
   ["rare word", "The model has seldom seen"],
   ["term or plain word", "In a sentence of capitals, this may be the glossary's term or an ordinary word:"],
+  ["other senses", "The dictionary also has"],
+  ["memory draft: from the dictionary", "This is from the dictionary. Check that it is the sense you mean."],
   ["memory draft: approved for another context", "This wording was approved for another place in a program, where it may mean something else."],
   ["memory draft: spacing or spelling differs", "The approved sentence is spaced or spelt a little differently."],
   ["memory draft: case or closing punctuation differs", "The approved sentence has other capitals or ends differently, so its translation was adapted."],

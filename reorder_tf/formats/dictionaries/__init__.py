@@ -1,0 +1,1 @@
+"""Dictionaries and termbases: LIFT, Toolbox and TBX, and which of their languages to take."""

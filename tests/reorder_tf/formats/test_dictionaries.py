@@ -1,0 +1,164 @@
+import unicodedata
+
+import pytest
+from openpyxl import Workbook
+
+from reorder_tf import InputError
+from reorder_tf.formats.dictionaries.reading import read_dictionary, read_glossary_terms
+from reorder_tf.formats.pairs import Request
+from reorder_tf.formats.readers import read_one_file
+
+TEXTS = {
+    "en": ["The dog sleeps on the bank of the river.", "They walk through the house with the children."],
+    "es": ["El perro duerme en la orilla del río.", "Caminan por la casa con los niños."],
+    "fa": ["سگ کنار رود خوابیده است"],
+}
+ENTRIES = [("dog", "perro"), ("bank", "orilla"), ("bank", "banco"), ("child", "niño"), ("walk", "caminar")]
+LIFT = """<?xml version="1.0" encoding="UTF-8" ?>
+<lift producer="SIL.FLEx 9.1" version="0.13">
+<entry><lexical-unit><form lang="qaa"><text>camin</text></form></lexical-unit>
+  <citation><form lang="qaa"><text>caminar</text></form></citation>
+  <sense><gloss lang="en"><text>to_walk</text></gloss><gloss lang="fr"><text>marcher</text></gloss>
+    <definition><form lang="en"><text>move on foot</text></form></definition>
+    <example><form lang="qaa"><text>Caminan.</text></form></example>
+    <subsense><reversal type="en"><form lang="en"><text>work</text></form></reversal></subsense>
+  </sense></entry>
+<entry><lexical-unit><form lang="qaa"><text>pe<span lang="qaa">rro</span></text></form></lexical-unit>
+  <etymology><gloss lang="en"><text>growl</text></gloss></etymology>
+  <sense><definition><form lang="en"><text>dog, hound (for hunting)</text></form></definition></sense></entry>
+<entry><lexical-unit><form lang="qaa"><text>ito</text></form></lexical-unit>
+  <trait name="morph-type" value="suffix"/><sense><gloss lang="en"><text>little</text></gloss></sense></entry>
+<entry dateDeleted="2020-01-01"><lexical-unit><form lang="qaa"><text>can</text></form></lexical-unit>
+  <sense><gloss lang="en"><text>dog</text></gloss></sense></entry>
+</lift>"""
+TOOLBOX = r"""\_sh v3.0  400  MDF 4.0
+
+\lx orilla
+\va oriya
+\sn 1
+\ge river.bank ; shore
+\gn کنار
+\se orillar
+\de skirt; go round the edge of something,
+slowly and with care
+\sn 2
+\ge edge
+\xv en la orilla
+\xe at the edge
+
+\lx -s
+\ge plural
+
+\lx lo
+\ge 3SG.OBJ
+\re *
+"""
+TBX = """<martif type="TBX"><text><body><termEntry>
+<langSet xml:lang="en-US"><tig><term>e-mail</term></tig></langSet>
+<langSet xml:lang="fr"><tig><term>courriel</term></tig></langSet>
+<langSet xml:lang="es">
+  <tig><term>emilio</term><termNote type="administrativeStatus">deprecatedTerm-admn-sts</termNote></tig>
+  <ntig><termGrp><term>mensaje</term></termGrp></ntig>
+  <tig><term>correo</term><termNote type="administrativeStatus">preferredTerm-admn-sts</termNote></tig>
+</langSet></termEntry></body></text></martif>"""
+TBX_2019 = """<tbx xmlns="urn:iso:std:iso:30042:ed-2" xmlns:min="http://www.tbxinfo.net/ns/min"><conceptEntry>
+<langSec xml:lang="en"><termSec><term>e-mail</term></termSec></langSec><langSec xml:lang="es">
+  <termSec><term>emilio</term><min:administrativeStatus>supersededTerm-admn-sts</min:administrativeStatus></termSec>
+  <termSec><term>correo</term></termSec><termSec><term>mensaje</term></termSec>
+</langSec></conceptEntry></tbx>"""
+
+
+def read(path, source="en", target="es", is_named=True):
+    languages = (source, target) if is_named else ("", "")
+    return read_dictionary(path, Request(languages=languages), [TEXTS[source], TEXTS[target]])
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("rows.tsv", "dog\tperro\nbank\torilla\nbank\tbanco\nchild\tniño\nto walk\tcaminar\n"),
+        ("cells.tsv", "dog\tperro (m.)\nbank\t1. orilla 2. banco\nchild\tniño\nwalk\tcaminar\n"),
+        ("turned.tsv", "perro\tdog\norilla; banco\tbank\nniño\tchild\ncaminar\twalk\n"),
+        ("named.csv", 'Spanish,English\nperro,dog\n"orilla, banco",bank\nniño,child\ncaminar,walk\n'),
+        ("tagged.tsv", "dog\tn.\tperro\nbank\tn.\torilla / banco\nchild\tn.\tniño\nwalk\tv.i.\tcaminar\n"),
+        (
+            "linguist.csv",
+            "Headword,Notes,Definition,Gloss\nperro,old,it barks,dog\norilla,new,by a river,bank\n"
+            "banco,loan,for money,bank\nniño,old,not yet grown,child\ncaminar,old,on foot,walk\n",
+        ),
+    ],
+)
+def test_a_table_gives_the_same_entries_however_it_is_laid_out(write, name, content):
+    assert read(write(name, content)) == ENTRIES
+    saved = unicodedata.normalize("NFD", content).replace("\n", "\r\n").encode("utf-16")
+    assert read(write(name, saved)) == ENTRIES
+
+
+def test_a_workbook_is_a_table_too(tmp_path):
+    book = Workbook()
+    for row in [("Word", "Meaning"), *ENTRIES]:
+        book.active.append(row)
+    book.save(tmp_path / "words.xlsx")
+    assert read(tmp_path / "words.xlsx") == ENTRIES
+
+
+def test_a_table_is_not_turned_on_a_hint_of_chance_nor_headed_by_an_entry(write):
+    assert read(write("one.tsv", "word\tpalabra\nperson\thumano\n")) == [
+        ("word", "palabra"),
+        ("person", "humano"),
+    ]
+    assert read(write("two.tsv", "burrito\twrap\n")) == [("burrito", "wrap")]
+
+
+def test_lift_is_read_both_ways_and_only_citation_forms_are_written(write, capsys):
+    path = write("words.lift", LIFT)
+    assert read(path) == [("walk", "caminar"), ("work", "caminar"), ("dog", "perro"), ("hound", "perro")]
+    assert "took en as the source, qaa as the target" in capsys.readouterr().err
+    assert read(path, "es", "en")[:3] == [("caminar", "walk"), ("camin", "walk"), ("caminar", "work")]
+
+
+def test_toolbox_gives_senses_and_subentries_and_accounts_for_the_rest(write, capsys):
+    path = write("lexicon.db", TOOLBOX.replace("\n", "\r\n").encode("utf-8-sig"))
+    expected = [("river bank", "orilla"), ("shore", "orilla"), ("edge", "orilla"), ("skirt", "orillar")]
+    assert read(path) == read(path, is_named=False) == expected
+    assert "skipped 1 affixes and roots and 1 without a translation" in capsys.readouterr().err
+    assert read(path, "es", "fa") == [("orilla", "کنار"), ("oriya", "کنار")]
+
+
+@pytest.mark.parametrize("content", [TBX, TBX_2019])
+def test_a_termbase_writes_its_preferred_term_first_and_never_a_deprecated_one(write, content):
+    path = write("terms.xml", content)
+    assert read(path) == [("e-mail", "correo"), ("e-mail", "mensaje")]
+    assert ("emilio", "e-mail") in read(path, "es", "en")
+    terms = read_glossary_terms(path, Request(languages=("en", "es")))
+    assert [term[1:3] for term in terms] == [("e-mail", "correo")]
+
+
+def test_other_languages_are_refused_and_another_script_is_warned_of(write, capsys):
+    with pytest.raises(InputError, match="has en-US, fr and es, but not en to fa"):
+        read(write("terms.tbx", TBX), "en", "fa")
+    with pytest.raises(InputError, match="name two with --source-lang"):
+        read_glossary_terms(write("terms.tbx", TBX), Request())
+    read(write("latin.tsv", "dog\tsag\n"), "en", "fa")
+    assert "its target words, such as 'sag', are not spelt like your text" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.sfm", "\\w perro\n\\g dog\n", r"no \\lx field"),
+        ("a.lift", "<lift/>", "no word with a translation"),
+        ("a.lift", "<lift>\n<entry>", "line 2: not well-formed"),
+        ("a.tbx", "<tmx/>", "not TBX"),
+        ("a.tsv", "dog\t" + "a;" * 101, "line 1: more than 100 senses"),
+    ],
+)
+def test_a_file_that_gives_no_entries_says_why(write, name, content, message):
+    with pytest.raises(InputError, match=message):
+        read(write(name, content))
+
+
+@pytest.mark.parametrize(("name", "content"), [("a.lift", LIFT), ("a.txt", TOOLBOX), ("a.tbx", TBX)])
+def test_a_dictionary_is_not_taken_for_pairs(write, name, content):
+    with pytest.raises(InputError, match="Give it with --dictionary"):
+        read_one_file(write(name, content))

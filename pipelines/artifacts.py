@@ -97,6 +97,8 @@ class Artifact:
 class Corpus(Artifact):
     """train/ (shards of `Sentences`), raw/ (those rows as given), dev.json, test.json and dropped.tsv."""
 
+    FILTERED = "filtered.txt"  # Missing if no pair looked wrong.
+
     @property
     def train(self) -> Path:
         return self.path / "train"
@@ -123,7 +125,8 @@ class Corpus(Artifact):
     def pairs(self, split: str) -> list[tuple[str, str]]:
         """The raw pairs of "dev", "test" or "train". Those of extra files are left out.
 
-        A fine-tuning also has "earlier", its parent's part of its dev set.
+        A fine-tuning also has "earlier", its parent's part of its dev set. "memory_only" are the
+        approved entries that the filter has left out.
         """
         if split == "train":
             return [(source, target) for origin, source, target in self.raw_rows() if not origin]
@@ -137,9 +140,10 @@ class Corpus(Artifact):
 
     def remembered(self) -> list[Unit]:
         """What goes into an export's memory."""
-        trained = set(self.pairs("train"))
-        own = [unit for unit in self.units() if unit[:2] in trained]
-        return [*self.units("inherited"), *(own or (Unit(*pair) for pair in self.pairs("train")))]
+        pairs = [*self.pairs("memory_only"), *self.pairs("train")]
+        known = set(pairs)
+        own = [unit for unit in self.units() if unit[:2] in known]
+        return [*self.units("inherited"), *(own or (Unit(*pair) for pair in pairs))]
 
     def held_out(self, split: str) -> tuple[list[str], list[str]]:
         pairs = self.pairs(split)

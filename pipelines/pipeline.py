@@ -81,7 +81,8 @@ def publish(
     is_forced: bool,
 ) -> None:
     """From export to push."""
-    make, known = runner.run, corpus.part("train", "raw", "units.json", "inherited.json", "dev.json")
+    make = runner.run
+    known = corpus.part("train", "raw", "units.json", "memory_only.json", "inherited.json", "dev.json")
     export = make(ExportModels(tuple(models), config.decode, known, approved, config.languages))
     evaluation = make(Evaluate(export, corpus, config.bleu_tokenizer))
     origin, card = Origin.new(export, models, config, approved), model_card(summary_of(config, runner.made))
@@ -98,8 +99,10 @@ def _corpus(plan: Plan, runner: Runner) -> Corpus:
         return (
             runner.reuse(plan.corpus, "corpus") if given == kept else runner.run(Refresh(plan.corpus, *given))
         )
-    config = plan.config
-    corpus = runner.run(CleanCorpus(plan.text, plan.rules, plan.parent, bool(config.links), config.letters))
+    config, filters = plan.config, plan.recipe.resolved["filter"]
+    corpus = runner.run(
+        CleanCorpus(plan.text, plan.rules, plan.parent, bool(config.links), config.letters, filters)
+    )
     most = config.train_pairs
     return runner.run(Subset(corpus, most)) if most and most < corpus.size else corpus
 

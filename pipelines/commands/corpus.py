@@ -1,45 +1,69 @@
 """Print a corpus's clean pairs as TSV. Dropped lines are listed on stderr."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import islice
 
 from pipelines.commands.common import CORPUS_KEYS, SPLIT_KEYS, add_config_flags, config_of, print_lines
 from pipelines.config.data import Data
 from pipelines.corpus.files import name_of, read_pairs
+from pipelines.corpus.filtering import WrongPairs
+from pipelines.corpus.given_text import Raw
 from reorder_tf.data.cleaning import clean_pair
 from reorder_tf.data.suspicions import suspicions
 from reorder_tf.errors import InputError
 from reorder_tf.formats.pairs import Pair
 from reorder_tf.runtime.progress import progress, say, warn
 from reorder_tf.text.rule_table import splitter_for
-from reorder_tf.text.rules import joined
+from reorder_tf.text.rules import Splitter, joined
 
 _PART = 5000
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_config_flags(parser, (*CORPUS_KEYS, *SPLIT_KEYS))
+    parser.add_argument(
+        "--filter", action="store_true", help="Also leave out the pairs that look wrong, as `run` does."
+    )
     parser.set_defaults(main=main)
 
 
 def main(given: Namespace) -> None:
-    data = config_of(given).data
-    for warning in suspicions(_printed_parts(data), data.languages):
+    config = config_of(given)
+    data, wrong = config.data, set[int]()
+    source, target = (splitter_for(language, data.pretokenized) for language in data.languages)
+    pairs: Iterable[Pair] = read_pairs(data, data.languages)
+    if given.filter and config.filter:
+        pairs = list(pairs)
+        wrong = _announced_wrong(data, pairs, (source, target))
+    for warning in suspicions(_printed_parts(data, pairs, (source, target), wrong), data.languages):
         warn(warning)
 
 
-def _printed_parts(data: Data) -> Iterator[list[Pair]]:
-    source, target = (splitter_for(language, data.pretokenized) for language in data.languages)
-    pairs = iter(progress(read_pairs(data, data.languages), "Cleaning", "pairs"))
+def _announced_wrong(data: Data, pairs: list[Pair], splitters: tuple[Splitter, Splitter]) -> set[int]:
+    fit = (
+        (number, Raw(0, line, source, target))
+        for number, (line, source, target, _) in enumerate(pairs)
+        if not clean_pair(source, target, splitters).problem
+    )
+    wrong = WrongPairs(data, fit)
+    if wrong.reasons:
+        say("\n".join([*wrong.headings(), wrong.summary()]))
+    return set(wrong.reasons)
+
+
+def _printed_parts(
+    data: Data, given: Iterable[Pair], splitters: tuple[Splitter, Splitter], wrong: Container[int]
+) -> Iterator[list[Pair]]:
+    pairs = iter(progress(given, "Cleaning", "pairs"))
     read = kept = 0
     while part := list(islice(pairs, _PART)):
         lines = []
-        for pair in part:
-            cleaned = clean_pair(pair.source, pair.target, (source, target))
+        for number, pair in enumerate(part, read):
+            cleaned = clean_pair(pair.source, pair.target, splitters)
             if cleaned.problem:
                 say(f"Dropped line {pair.line}: {cleaned.problem}")
-            else:
+            elif number not in wrong:
                 lines.append("\t".join(joined(words).replace("\t", " ") for words in cleaned[:2]))
         print_lines(lines)
         read, kept = read + len(part), kept + len(lines)

@@ -72,6 +72,8 @@ def main(given: Namespace) -> None:
     print_lines(f"Letters of the {side}: {' '.join(own)}" for side, own in summary.get("letters", {}).items())
     if pairs["dropped"] and dropped.exists():
         print_lines([f"Dropped lines: {dropped}"])
+    if (filtered := dropped.with_name(Corpus.FILTERED)).exists():
+        print_lines([f"Pairs that look wrong: {filtered}"])
     print_lines([*suggestion(config, summary), *outcome(summary), f"Summary: {config.home / SUMMARY}"])
     check_published(config, summary)
 

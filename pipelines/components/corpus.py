@@ -6,7 +6,8 @@ from itertools import chain
 from pathlib import Path
 
 from pipelines.artifacts import Corpus, Facts
-from pipelines.corpus.given_text import GivenText, Raw
+from pipelines.corpus.filtering import WrongPairs
+from pipelines.corpus.given_text import REPLAYED, GivenText, Raw
 from pipelines.corpus.inheritance import Inheritance, Parent
 from pipelines.corpus.ledger import Ledger
 from pipelines.corpus.splitting import Sorter
@@ -36,6 +37,7 @@ class CleanCorpus(Component[Corpus]):
     parent: Parent | None = None
     has_links: bool = False  # The user's own count characters as words, and cover no replayed pair.
     letters: str | None = None  # None if they are to be learnt.
+    filters: bool = True
 
     def build(self, into: Path, context: Context) -> Facts:
         raw, cleaned = into / "read", into / "cleaned"
@@ -53,8 +55,11 @@ class CleanCorpus(Component[Corpus]):
         from beam_jobs.launch import run_job
 
         run_job("Cleaning", CleanPairs(raw, rules, cleaned), raw, cleaned, context.beam_options)
+        wrong = WrongPairs(self.text.data, _judged(raw, cleaned) if self.filters else ())
+        if wrong.reasons:
+            wrong.write(into / Corpus.FILTERED)
         with (into / "dropped.tsv").open("w", encoding="utf-8") as dropped:
-            sorter = Sorter(self.text, Splitter(rules[0]), dropped)
+            sorter = Sorter(self.text, Splitter(rules[0]), wrong, dropped)
             if sorter.missing:
                 ledger = Ledger.load(context.workdir / LEDGER)
                 if self.parent:
@@ -64,6 +69,7 @@ class CleanCorpus(Component[Corpus]):
             train = write_shards(into / "train", sorter.training_pairs(_rows(raw, cleaned)))
         write_shards(into / "raw", _as_given(raw, into / "train"))
         write_json(into / "units.json", self.text.units)
+        write_json(into / "memory_only.json", sorter.memory_only)
         if inheritance:
             inheritance.pass_on(into, sorter.splits)
         for split, pairs in sorter.splits.items():
@@ -115,6 +121,11 @@ class CleanCorpus(Component[Corpus]):
 
 def _rows(raw: Path, cleaned: Path) -> Iterator[tuple[Raw, Cleaned]]:
     return zip(map(Raw._make, read_shards(raw)), map(Cleaned._make, read_shards(cleaned)), strict=True)
+
+
+def _judged(raw: Path, cleaned: Path) -> Iterator[tuple[int, Raw]]:
+    rows = enumerate(_rows(raw, cleaned))
+    return ((number, row) for number, (row, pair) in rows if not (pair.problem or row.origin == REPLAYED))
 
 
 def _as_given(raw: Path, train: Path) -> Iterator[tuple[int, str, str]]:

@@ -152,6 +152,9 @@ class Config(Settings):
     time_limit: Annotated[float | None, Role.SERVING] = Field(
         None, gt=0, description="Minutes for the whole run. Training is planned to end in time for the push."
     )
+    filter: bool = Field(
+        True, description="Whether pairs that look wrong are left out; see docs/filtering.md."
+    )
     train_pairs: int | None = Field(
         None, ge=1, description="Train on about this many pairs, spread over the corpus. By default, on all."
     )

@@ -1,18 +1,33 @@
 """Reads the files that a config names."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from pipelines.config.data import Files
 from reorder_tf.errors import InputError
 from reorder_tf.formats.folders import FOLDER_ENDINGS, read_files
+from reorder_tf.formats.lines import ending_of
 from reorder_tf.formats.pairs import Pair, Request, listed
-from reorder_tf.formats.readers import read_one_file, read_two_files
+from reorder_tf.formats.readers import CATALOGUES, read_one_file, read_two_files
+from reorder_tf.formats.resources.files import are_resources
 
 
 def name_of(files: Files) -> str:
     """For messages."""
     paths = files.pairs if isinstance(files.pairs, tuple) else [files.pairs, files.source, files.target]
     return listed([str(path) for path in paths if path], 3)
+
+
+def place_of(files: Files, line: int | str) -> str:
+    """A pair's file and line. Of two files, it names the translation."""
+    return str(line) if isinstance(files.pairs, tuple) else f"{files.pairs or files.target}:{line}"
+
+
+def is_approved(files: Files, line: int | str) -> bool:
+    """Whether that pair is an entry of a catalogue or of resource files, which give only approved ones."""
+    if files.source and files.target:
+        return are_resources(files.source, files.target)
+    return ending_of(Path(place_of(files, line).rpartition(":")[0])) in CATALOGUES
 
 
 def read_pairs(files: Files, languages: tuple[str, str]) -> Iterator[Pair]:

@@ -64,7 +64,8 @@ class Inheritance:
     def replayed(self) -> list[Raw]:
         """The pairs that are trained on again, so that the network does not forget them."""
         most = max(_REPLAYED_PER_PAIR * len(self._new), _LEAST_REPLAYED)
-        units = _without(self._units, self._new)
+        wrong = set(self._parent.pairs("memory_only"))
+        units = [unit for unit in _without(self._units, self._new) if unit[:2] not in wrong]
         return [Raw(REPLAYED, 0, unit.source, unit.target) for unit in spread_sample(units, len(units), most)]
 
     def pass_on(self, into: Path, splits: dict[str, list[TextPair]]) -> None:

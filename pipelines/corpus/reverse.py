@@ -30,6 +30,7 @@ def reverse_config(config: Config, corpus: Corpus, home: Path) -> Config:
     own = {
         "data": Data.model_validate(data),
         "workdir": home,
+        "filter": False,  # These pairs have been through it.
         "ensemble": (),
         "encoder": None,  # It would take far longer over each sentence of the monolingual text.
         "memory": (),

@@ -5,11 +5,13 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import TextIO
 
 from pipelines.corpus.files import name_of
+from pipelines.corpus.filtering import WrongPairs
 from pipelines.corpus.given_text import REPLAYED, GivenText, Raw
 from pipelines.corpus.ledger import Ledger, mark_of, marks_of
 from reorder_tf.data.cleaning import Cleaned, fingerprint
 from reorder_tf.data.shards import Sentences
 from reorder_tf.errors import InputError
+from reorder_tf.graph.additions import TextPair
 from reorder_tf.text.rules import Splitter
 
 FLATTERED = "which flatters their scores."
@@ -18,8 +20,8 @@ FLATTERED = "which flatters their scores."
 class Sorter:
     """Sends each pair to training, to dev or test, or to the list of dropped lines."""
 
-    def __init__(self, text: GivenText, splitter: Splitter, dropped: TextIO) -> None:
-        self._text, self._dropped = text, dropped
+    def __init__(self, text: GivenText, splitter: Splitter, wrong: WrongPairs, dropped: TextIO) -> None:
+        self._text, self._wrong, self._dropped = text, wrong, dropped
         self.splits = {split: list(pairs) for split, pairs in text.own_splits.items()}
         self.missing = [split for split, pairs in self.splits.items() if not pairs]
         self._own = {split: fingerprints(pairs, splitter) for split, pairs in self.splits.items()}
@@ -27,11 +29,14 @@ class Sorter:
         self._also_trained: set[str] = set()
         self.reasons: Counter[str] = Counter()
         self.replayed = 0
+        self.memory_only: list[TextPair] = []
         dropped.write("corpus\tline\treason\n")
 
     def hold_out(self, rows: Iterator[tuple[Raw, Cleaned]], ledger: Ledger) -> None:
         usable = (
-            raw.source for raw, pair in rows if not (raw.origin or pair.problem or self._in_own_split(pair))
+            raw.source
+            for number, (raw, pair) in enumerate(rows)
+            if not (raw.origin or pair.problem or number in self._wrong.reasons or self._in_own_split(pair))
         )
         self._held = ledger.hold_out(marks_of(usable), self.missing)
 
@@ -45,6 +50,10 @@ class Sorter:
                     yield Sentences(number, pair.source, pair.target, 1.0)
             elif pair.problem:
                 self._drop(raw, pair.problem)
+            elif reason := self._wrong.reasons.get(number):
+                self._drop(raw, reason.value)
+                if self._wrong.stays_in_memory(raw) and not (split or self._in_own_split(pair)):
+                    self.memory_only.append((raw.source, raw.target))
             elif raw.origin and (split or self._in_own_split(pair)):
                 self._drop(raw, "its source is in dev or test")
             elif split:
@@ -56,7 +65,7 @@ class Sorter:
                 yield Sentences(number, pair.source, pair.target, self._text.weights[raw.origin])
         if not any_left:
             raise InputError(
-                f"No pair in {name_of(self._text.data)} is fit to train on: {self._listed_reasons()}."
+                f"No pair in {name_of(self._text.data)} is fit to train on: {_listed(self.reasons)}."
             )
 
     @property
@@ -64,8 +73,11 @@ class Sorter:
         return overlap_of(self._own, self._also_trained)
 
     def warnings(self) -> Iterator[str]:
-        if self.reasons:
-            yield f"Dropped {self._listed_reasons()}. The corpus artifact's dropped.tsv lists the lines."
+        if unfit := self.reasons - Counter(self._wrong.reasons.values()):
+            yield f"Dropped {_listed(unfit)}. The corpus artifact's dropped.tsv lists the lines."
+        if self._wrong.reasons:
+            remembered = f" {len(self.memory_only):,} stay in the memory." * bool(self.memory_only)
+            yield f"{self._wrong.summary()}{remembered} To keep every pair, add --set filter=false."
         yield from overlap_warnings(self.overlap, {split: len(pairs) for split, pairs in self.splits.items()})
 
     def _in_own_split(self, pair: Cleaned) -> bool:
@@ -75,8 +87,9 @@ class Sorter:
         self.reasons[reason] += 1
         self._dropped.write(f"{f'extra {raw.origin}' if raw.origin else 'main'}\t{raw.line}\t{reason}\n")
 
-    def _listed_reasons(self) -> str:
-        return ", ".join(f"{count:,} pair(s): {reason}" for reason, count in self.reasons.most_common())
+
+def _listed(reasons: Counter[str]) -> str:
+    return ", ".join(f"{count:,} pair(s): {reason}" for reason, count in reasons.most_common())
 
 
 def fingerprints(pairs: Sequence[tuple[str, str]], splitter: Splitter) -> Counter[str]:

@@ -25,6 +25,7 @@ from pipelines.store.recipe import Recipe
 from pipelines.store.records import read_record, write_record
 from reorder_tf.errors import InputError
 from reorder_tf.preorder import Preorderer
+from reorder_tf.runtime import migrations
 from reorder_tf.runtime.progress import warn
 from reorder_tf.runtime.storage import (
     DamageError,
@@ -33,6 +34,7 @@ from reorder_tf.runtime.storage import (
 )
 from reorder_tf.text.codec import Codec
 
+FORMAT = 2  # Of a training's record.
 _RECORD, _START, _CURRENT, _PUSHED = "training.json", "start", "current.json", "pushed-{:.12}.json"
 
 
@@ -66,7 +68,7 @@ class ModelIndex:
     def trainings(self) -> Iterator[Training]:
         for path in sorted(self._home.glob(f"[!.]*/{_RECORD}")):
             try:
-                yield read_record(path, Training)
+                yield read_record(path, Training, FORMAT, migrations.TRAINING)
             except DamageError:
                 warn(f"{path} is damaged, so a run may not find the models beside it.")
 
@@ -109,7 +111,7 @@ class ModelIndex:
             Preorderer.load(preorderer).save(partial)
             seal(partial, {})
             remove(start)
-        write_record(self.record(training), training)
+        write_record(self.record(training), training, FORMAT)
 
     def record(self, training: Training) -> Path:
         return self._home / training.name / _RECORD

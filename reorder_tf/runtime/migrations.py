@@ -41,6 +41,12 @@ def _chosen_by_chrf(checkpoint: Stored) -> Stored:
     return {**header, "position": position}, arrays
 
 
+def _unfiltered(training: Record) -> Record:
+    """Format 1 kept every pair."""
+    recipe = training["recipe"]
+    return {**training, "recipe": {**recipe, "resolved": {**recipe["resolved"], "filter": False}}}
+
+
 def signatures(stored: Mapping[str, Any]) -> dict[str, Any]:
     """An export of format 1 has no memory, and so no signature without it."""
     return {"search_without_memory": stored["search"], **stored}
@@ -60,6 +66,7 @@ def as_draft(answer: Record) -> Record:
 
 CODEC = {1: _without_lexicon, 2: lambda codec: {"inflections": None, **codec}}
 CHECKPOINT = {1: _with_loss_scale, 2: _chosen_by_chrf}
+TRAINING = {1: _unfiltered}
 DESCRIPTION = {
     1: lambda description: {"languages": ("", ""), **description},
     2: lambda description: {**description, "has_exact_memory": False},

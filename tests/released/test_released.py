@@ -100,6 +100,11 @@ def test_its_command_finds_its_model_and_changes_none_of_its_files(cli, monkeypa
     assert only("reports/*/figures.json").read_bytes() == figures
 
 
+@pytest.mark.parametrize(("value", "trains"), [("false", False), ("true", True)])
+def test_its_model_counts_as_unfiltered(cli, value, trains):
+    assert bool(cli(*RUN, "--set", f"filter={value}", "--until", "corpus").built) == trains
+
+
 def test_a_fine_tuning_in_its_own_directory_is_not_repeated(cli, corpus_flags, monkeypatch):
     fakes.without_networks(monkeypatch)
     parent = current().digest

@@ -37,7 +37,7 @@ def adopt(config: Config, text: GivenText, offered: Model | None) -> None:
     parents = [offered, *models.values()] if offered else [None]
     for start, member in product(parents, config.members):
         recipe = recipe_of(config, member, text, start)
-        if index.find(recipe, text.needs_test):
+        if recipe.given.get("filter") or index.find(recipe, text.needs_test):
             continue
         for training, chain in _trainings(index, inventory, recipe, text, start):
             own = [model for name, model in models.items() if name == chain.name_of(model)]

@@ -60,7 +60,8 @@ def settings_of(preset: str, given: Mapping[str, Any], inherited: Mapping[str, A
     """By dotted key. `inherited` are the model settings of a model that was fine-tuned."""
     layers = _DEFAULTS, {"model": dict(inherited)}, _PRESETS.get(preset, {})
     parts = (part for layer in layers for part in layer.items())
-    return {**{f"{name}.{key}": value for name, own in parts for key, value in own.items()}, **given}
+    defaults = {f"{name}.{key}": value for name, own in parts for key, value in own.items()}
+    return {"filter": False, **defaults, **given}
 
 
 def chains(

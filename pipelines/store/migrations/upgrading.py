@@ -12,7 +12,7 @@ from pipelines.store.layout import ARTIFACTS, LEDGER, TRAINED, format_of, mark
 from pipelines.store.migrations.adoption import enter_model
 from pipelines.store.migrations.inventory import ARCHIVE, INVENTORY, Inventory, held_pairs, take_inventory
 from pipelines.store.migrations.keys import chains, settings_of
-from pipelines.store.model_index import Current, ModelIndex
+from pipelines.store.model_index import FORMAT, Current, ModelIndex
 from pipelines.store.records import read_record, write_record
 from reorder_tf.data.shards import write_shards
 from reorder_tf.runtime.migrations import text_rules
@@ -92,7 +92,8 @@ def _repoint(index: ModelIndex) -> None:
         for path in read_json(index.record(training)).get("adopted", ()):
             if model := Model.sealed(index.workdir / path):
                 enter_model(index, training, model)
-        write_record(index.record(training), training.model_copy(update={"corpus": lasting(training.corpus)}))
+        repointed = training.model_copy(update={"corpus": lasting(training.corpus)})
+        write_record(index.record(training), repointed, FORMAT)
     if current := index.current:
         moved = {"models": list(map(lasting, current.models)), "corpus": lasting(current.corpus)}
         index.make_current(current.model_copy(update=moved))

@@ -1,0 +1,32 @@
+"""Targets that repeat their source. In German that is right for `Status`, and wrong for a whole sentence."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from reorder_tf.data.filtering.odds import is_likely
+
+Words = Sequence[str]
+_COPYING = 0.3  # A corpus that keeps this share of its words, as one of two dialects does, may keep them all.
+
+
+def untranslated(sources: Sequence[Words], targets: Sequence[Words]) -> np.ndarray:
+    """Which pairs copy words that the other pairs translate."""
+    uses, kept = Counter[str](), Counter[str]()
+    for source, target in zip(sources, targets, strict=True):
+        if source != target:
+            uses.update({*source})
+            kept.update({*source} & {*target})
+    if kept.total() >= _COPYING * uses.total():
+        return np.zeros(len(sources), bool)
+    rare = [kept[word] for word, count in uses.items() if count == 1]
+    usual = (sum(rare) + 1) / (len(rare) + 2)
+
+    def surprise(words: Words) -> float:
+        # All unknown words count as one, since they may be one name.
+        distinct = sorted({word if word in uses else "" for word in words})
+        return -np.log([(kept[word] + usual) / (uses[word] + 1) for word in distinct]).sum()
+
+    pairs = zip(sources, targets, strict=True)
+    return is_likely(np.array([surprise(own) if own and own == other else -np.inf for own, other in pairs]))

@@ -1,0 +1,77 @@
+"""How well each source goes with the target beside it, and with those a few lines away."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from reorder_tf.align.pairing.aligner import Evidence
+from reorder_tf.align.pairing.cognates import Cognates
+from reorder_tf.align.pairing.lattice import Band, Beads, Gaps, search
+from reorder_tf.align.pairing.lengths import Lengths
+from reorder_tf.align.pairing.word_table import WordTable
+
+_REACH = 8  # The longest shift that is known for one, in lines.
+_GAPS = Gaps(single=-11.0, opening=-11.0, extension=-0.5)
+_STRAY = 0.05  # The share of wrong pairs that a path puts up with.
+_PASSES, _SETTLED = 3, 0.95
+_SHORTEST_SHIFT = 4
+
+
+class Matching(NamedTuple):
+    log_ratios: np.ndarray  # [pairs]: a translation, against an unrelated sentence.
+    shifts: list[range]
+
+
+def match(sides: Sequence[Sequence[str]], teaches: np.ndarray) -> Matching:
+    """`sides` are normalised sentences. Only a pair that `teaches` is learnt from."""
+    size = len(teaches)
+    rows = np.arange(size + 1)
+    band = Band(0, np.maximum(rows - _REACH, 0), np.minimum(rows + _REACH, size) + 1)
+    # A pair that is repeated would vouch for itself from another fold of the word table.
+    seen: dict[tuple[str, ...], int] = {}
+    firsts = np.array([seen.setdefault(pair, n) for n, pair in enumerate(zip(*sides, strict=True))])
+    teaches = teaches & (firsts == rows[:-1])
+    beside = band.index(rows[1:], rows[1:])
+
+    evidence: list[Evidence] = [Lengths(sides), Cognates(sides), WordTable(sides)]
+    scores = _scores(band, evidence)
+    beads = _beads(band, scores)
+    for _ in range(_PASSES):
+        for kind in evidence:
+            kind.learn(beads.where(teaches[beads.starts].all(1)))
+        scores = _scores(band, evidence)
+        scores[0, beside] = scores[0, beside[firsts]]
+        learnt, beads = beads, _beads(band, scores)
+        if np.mean(_partners(learnt, size) == _partners(beads, size)) >= _SETTLED:
+            break
+    return Matching(scores[0, beside], list(_shifts(_partners(beads, size), scores[0, beside])))
+
+
+def _scores(band: Band, evidence: list[Evidence]) -> np.ndarray:
+    return np.asarray(sum(kind.scores(band) for kind in evidence))
+
+
+def _beads(band: Band, scores: np.ndarray) -> Beads:
+    """Of one sentence a side."""
+    single = np.full_like(scores, -np.inf)
+    single[0] = np.logaddexp(scores[0] + np.log(1 - _STRAY), np.log(_STRAY))
+    return search(band, single, _GAPS).beads
+
+
+def _partners(beads: Beads, size: int) -> np.ndarray:
+    """The place of each source's target, or -1."""
+    partners = np.full(size, -1)
+    partners[beads.starts[:, 0]] = beads.starts[:, 1]
+    return partners
+
+
+def _shifts(partners: np.ndarray, log_ratios: np.ndarray) -> Iterator[range]:
+    """A shift begins and ends with a pair that does not match as it stands."""
+    in_place = np.flatnonzero(partners == np.arange(len(partners))).tolist()
+    for before, after in pairwise([-1, *in_place, len(partners)]):
+        between = range(before + 1, after)
+        unmatched = [n for n in between if log_ratios[n] < 0]
+        if unmatched and sum(partners[n] >= 0 for n in between) >= _SHORTEST_SHIFT:
+            yield range(unmatched[0], unmatched[-1] + 1)

@@ -21,7 +21,8 @@ def learn_codec(
     """A dictionary's `entries` add their letters and their links."""
     sources, targets = [pair.source for pair in pairs], [pair.target for pair in pairs]
     # Once each, or a word of many senses would seem frequent, and show as a piece.
-    headwords, senses = (dict.fromkeys(_running(own[side] for own in entries)) for side in (1, 2))
+    headwords = dict.fromkeys(_running(entry.source for entry in entries))
+    senses = dict.fromkeys(_running(entry.target for entry in entries))
     codec = Codec.train(
         rules, _running([*sources, headwords]), _running([*targets, *more_targets, senses]), size
     )

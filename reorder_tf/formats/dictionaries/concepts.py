@@ -35,7 +35,7 @@ def tidy(text: str) -> str:
 
 def senses_in(text: str) -> list[str]:
     """The items of `1. bank (of a river), shore; edge`. A definition is not cut at its commas."""
-    senses = []
+    senses: list[str] = []
     for part in _BETWEEN_SENSES.split(_REMARK.sub("", text)):
         items = _COMMA.split(part)
         senses += items if all(len(item.split()) <= _SHORT_WORDS for item in items) else [part]

@@ -74,7 +74,7 @@ def _rows(path: Path, request: Request) -> Iterator[Concept]:
 def _sides(
     path: Path, concepts: Sequence[Concept], request: Request, texts: Sequence[Iterable[str]]
 ) -> tuple[str, str]:
-    words = defaultdict(list)
+    words = defaultdict[str, list[str]](list)
     for concept in concepts:
         for label, own in concept.words.items():
             if len(own) > MAX_SENSES:

@@ -20,7 +20,7 @@ def read_tbx(path: Path) -> Iterator[Concept]:
 
 
 def _concept(entry: Element) -> Concept:
-    words, avoided = defaultdict(list), set()
+    words, avoided = defaultdict[str, list[str]](list), set[str]()
     for section in children(entry, "langSet", "langSec"):
         terms = {tidy(term.xpath("string()")): _status(term) for term in section.iter("{*}term")}
         ranked = sorted(filter(None, terms), key=lambda term: not terms[term].startswith("preferred"))

@@ -39,7 +39,7 @@ def read_toolbox(path: Path, encoding: str, wants_english: bool) -> Iterator[Con
 
 def _fields(path: Path, encoding: str) -> Iterator[_Field]:
     """A field goes on until a line begins with a backslash."""
-    start, marker, lines = 0, "", []
+    start, marker, lines = 0, "", list[str]()
     for number, line in enumerate((*read_lines(path, encoding), "\\"), 1):
         if field := _FIELD.match(line):
             yield _Field(start, marker, _STYLE.sub("", " ".join(lines)).strip())

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reorder_tf.align.pairing.aligner import Evidence
-from reorder_tf.align.pairing.cognates import Cognates
+from reorder_tf.align.pairing.cognates import Cognates, tokens_of
 from reorder_tf.align.pairing.lattice import Band, Beads, Gaps, search
 from reorder_tf.align.pairing.lengths import Lengths
 from reorder_tf.align.pairing.word_table import WordTable
@@ -35,7 +35,8 @@ def match(sides: Sequence[Sequence[str]], teaches: np.ndarray) -> Matching:
     teaches = teaches & (firsts == rows[:-1])
     beside = band.index(rows[1:], rows[1:])
 
-    evidence: list[Evidence] = [Lengths(sides), Cognates(sides), WordTable(sides)]
+    cognates = Cognates([list(map(tokens_of, side)) for side in sides])
+    evidence: list[Evidence] = [Lengths(sides), cognates, WordTable(sides)]
     scores = _scores(band, evidence)
     beads = _beads(band, scores)
     for _ in range(_PASSES):

@@ -72,6 +72,19 @@ def test_sides_without_words_or_variety_condemn_nothing(target):
     assert find_faults([(str(n), target.format(n, n)) for n in range(FEWEST_PAIRS)]) == []
 
 
+def test_a_word_list_that_teaches_nothing_is_not_taken_for_a_shift():
+    draw = random.Random(0)
+    words = [
+        ["".join(draw.choices(own, k=draw.randint(3, 12))) for _ in range(600)] for own in ("abcde", "αβγδε")
+    ]
+    assert find_faults(list(zip(*words, strict=True))) == []
+
+
+def test_a_pair_with_its_sides_swapped_is_in_another_language():
+    pairs = [pair[::-1] if n % 20 == 0 else pair for n, pair in enumerate(CLEAN)]
+    assert find_faults(pairs) == [Fault(Reason.FOREIGN, range(n, n + 1)) for n in range(0, 400, 20)]
+
+
 def test_a_copy_is_wrong_only_if_the_other_pairs_translate_its_words():
     draw = random.Random(0)
     sources = [[*draw.sample("abcdefgh", 5), "status"] for _ in range(300)]

@@ -8,19 +8,23 @@ import numpy as np
 from reorder_tf.data.filtering.odds import is_likely
 
 Words = Sequence[str]
+_STEM = 4
 _COPYING = 0.3  # A corpus that keeps this share of its words, as one of two dialects does, may keep them all.
 
 
 def untranslated(sources: Sequence[Words], targets: Sequence[Words]) -> np.ndarray:
     """Which pairs copy words that the other pairs translate."""
-    uses, kept = Counter[str](), Counter[str]()
+    uses, kept, borrowed = Counter[str](), Counter[str](), set[str]()
     for source, target in zip(sources, targets, strict=True):
         if source != target:
             uses.update({*source})
             kept.update({*source} & {*target})
+            stems = {word[:_STEM] for word in target}
+            borrowed.update(word for word in source if word[:_STEM] in stems)
     if kept.total() >= _COPYING * uses.total():
         return np.zeros(len(sources), bool)
-    rare = [kept[word] for word, count in uses.items() if count == 1]
+    # A list of words keeps none outside its copies, but its loanwords show that it may.
+    rare = [word in borrowed for word, count in uses.items() if count == 1]
     usual = (sum(rare) + 1) / (len(rare) + 2)
 
     def surprise(words: Words) -> float:

@@ -18,6 +18,7 @@ from reorder_tf.text.spans import span_pattern
 
 FEWEST_PAIRS = 200  # Fewer different ones teach too little to judge by.
 _STRANGE = 4.0  # One odd word makes no other language.
+_MOST_EXCUSE = 2.0  # A translation into a third language matches in its length and its names too.
 _WORD = regex.compile(rf"{LETTER}(?:{LETTER}|\p{{M}})*|[{UNSPACED}]{{1,4}}")
 
 
@@ -44,15 +45,14 @@ def find_faults(pairs: Sequence[tuple[str, str]], languages: Sequence[str] = (""
     without_spans = re2.compile(span_pattern(())).sub
     sources, targets = ([_WORD.findall(without_spans(" ", text)) for text in side] for side in sides)
     alike = np.array([bool(own) and own == other for own, other in zip(sources, targets, strict=True)])
-    strangeness = np.maximum(
-        foreignness(_unshared(sources, targets)), foreignness(_unshared(targets, sources))
-    )
+    unshared = _unshared(sources, targets), _unshared(targets, sources)
+    strangeness = np.maximum(foreignness(*unshared), foreignness(*unshared[::-1]))
     fits, shifts = match(sides, ~alike & ~is_likely(strangeness))
     fits[alike] = np.inf  # Those are judged as copies.
 
     reasons = {
         Reason.COPIED: untranslated(sources, targets),
-        Reason.FOREIGN: is_likely(strangeness - fits) & (strangeness > _STRANGE),
+        Reason.FOREIGN: is_likely(strangeness - np.minimum(fits, _MOST_EXCUSE)) & (strangeness > _STRANGE),
         Reason.MISALIGNED: is_likely(-fits),
     }
     faults, free = [Fault(Reason.SHIFTED, shift) for shift in shifts], np.ones(len(pairs), bool)

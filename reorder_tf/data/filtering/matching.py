@@ -17,6 +17,7 @@ _GAPS = Gaps(single=-11.0, opening=-11.0, extension=-0.5)
 _STRAY = 0.05  # The share of wrong pairs that a path puts up with.
 _PASSES, _SETTLED = 3, 0.95
 _SHORTEST_SHIFT = 4
+_CLEAR_LEAD = 2.5  # For each pair of a shift. Where the evidence is poor, a path strays by chance.
 
 
 class Matching(NamedTuple):
@@ -47,7 +48,9 @@ def match(sides: Sequence[Sequence[str]], teaches: np.ndarray) -> Matching:
         learnt, beads = beads, _beads(band, scores)
         if np.mean(_partners(learnt, size) == _partners(beads, size)) >= _SETTLED:
             break
-    return Matching(scores[0, beside], list(_shifts(_partners(beads, size), scores[0, beside])))
+    partners = _partners(beads, size)
+    on_path = scores[0, band.index(rows[1:], partners + 1)]
+    return Matching(scores[0, beside], list(_shifts(partners, scores[0, beside], on_path)))
 
 
 def _scores(band: Band, evidence: list[Evidence]) -> np.ndarray:
@@ -68,11 +71,12 @@ def _partners(beads: Beads, size: int) -> np.ndarray:
     return partners
 
 
-def _shifts(partners: np.ndarray, log_ratios: np.ndarray) -> Iterator[range]:
-    """A shift begins and ends with a pair that does not match as it stands."""
-    in_place = np.flatnonzero(partners == np.arange(len(partners))).tolist()
-    for before, after in pairwise([-1, *in_place, len(partners)]):
-        between = range(before + 1, after)
-        unmatched = [n for n in between if log_ratios[n] < 0]
-        if unmatched and sum(partners[n] >= 0 for n in between) >= _SHORTEST_SHIFT:
+def _shifts(partners: np.ndarray, in_place: np.ndarray, on_path: np.ndarray) -> Iterator[range]:
+    """The last two are each source's log ratio: with the target beside it, and with its partner."""
+    unmoved = np.flatnonzero(partners == np.arange(len(partners))).tolist()
+    for before, after in pairwise([-1, *unmoved, len(partners)]):
+        moved = [n for n in range(before + 1, after) if partners[n] >= 0]
+        if len(moved) >= _SHORTEST_SHIFT and np.mean(on_path[moved] - in_place[moved]) > _CLEAR_LEAD:
+            # A pair at the edge that matches as it stands is no part of it.
+            unmatched = [n for n in range(before + 1, after) if in_place[n] < 0] or moved
             yield range(unmatched[0], unmatched[-1] + 1)

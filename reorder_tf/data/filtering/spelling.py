@@ -1,18 +1,23 @@
 """Tells another language by its spelling. No list of languages is needed, so the smallest is served too."""
 
+from collections import Counter
 from collections.abc import Sequence
 from zlib import crc32
 
 import numpy as np
 
 _ORDER, _SMOOTHING, _FOLDS = 4, 4.0, 4
-_ROUNDS, _TRIMMED = 3, 0.15
+_ROUNDS, _TRIMMED, _DOUBTFUL = 3, 0.15, 2.0
 _STRANGE_IF_FOREIGN, _LEAST_STRANGE = 0.6, 0.03  # Shares of the words.
-_STRANGE_GAIN = 0.2
+_STRANGE_GAIN = 0.2  # Of the usual one.
+_MISPLACED = 2  # A word that the other side uses so many times as often belongs there.
 
 
-def foreignness(sentences: Sequence[Sequence[str]]) -> np.ndarray:
-    """For each sentence's words, the log likelihood ratio: another language, against that of most others."""
+def foreignness(sentences: Sequence[Sequence[str]], others: Sequence[Sequence[str]]) -> np.ndarray:
+    """For each sentence's words, the log likelihood ratio: another language, against the side's own.
+
+    `others` are the sentences of the other side.
+    """
     ids: dict[str, int] = {}
     words = np.array([ids.setdefault(word, len(ids)) for own in sentences for word in own], int)
     if not ids:
@@ -20,11 +25,14 @@ def foreignness(sentences: Sequence[Sequence[str]]) -> np.ndarray:
     sizes = np.array(list(map(len, sentences)))
     owners = np.repeat(np.arange(len(sentences)), sizes)
     folds = np.array([crc32(" ".join(own).encode()) % _FOLDS for own in sentences])[owners]
+    elsewhere = Counter(word for own in others for word in own)
+    is_misplaced = (np.array([elsewhere[word] for word in ids]) > _MISPLACED * np.bincount(words))[words]
     spelling, teaches = _Spelling(list(ids)), np.ones(len(sentences), bool)
     for rounds_left in reversed(range(_ROUNDS)):
         counts = (np.bincount(words, teaches[owners] & (folds != fold), len(ids)) for fold in range(_FOLDS))
         gains = np.stack(list(map(spelling.gains, counts)))[folds, words]
-        strange = np.bincount(owners, gains < _STRANGE_GAIN * np.median(gains), len(sentences))
+        is_strange = is_misplaced | (gains < _STRANGE_GAIN * np.median(gains))
+        strange = np.bincount(owners, is_strange, len(sentences))
         usual = np.clip(
             strange[teaches].sum() / max(sizes[teaches].sum(), 1), _LEAST_STRANGE, _STRANGE_IF_FOREIGN
         )
@@ -32,7 +40,7 @@ def foreignness(sentences: Sequence[Sequence[str]]) -> np.ndarray:
         ratios += (sizes - strange) * np.log((1 - _STRANGE_IF_FOREIGN) / (1 - usual))
         # Foreign sentences vouch for each other, so at first all the least familiar ones are set aside.
         means = np.bincount(owners, gains, len(sentences)) / np.maximum(sizes, 1)
-        teaches = means >= np.quantile(means[sizes > 0], _TRIMMED) if rounds_left > 1 else ratios <= 2
+        teaches = means >= np.quantile(means[sizes > 0], _TRIMMED) if rounds_left > 1 else ratios <= _DOUBTFUL
     # Another subject has many strange words too, but they are not most of a sentence.
     return np.where(2 * strange > sizes, ratios, np.minimum(ratios, 0))
 

@@ -18,6 +18,7 @@ from tensorflow_serving.config.model_server_config_pb2 import ModelServerConfig
 
 from pipelines.store.finished_run import FinishedRun
 from reorder_tf import InputError, Translator
+from reorder_tf.graph.translation import TranslationGraph
 from reorder_tf.serving.export import export_model
 from reorder_tf.text.codec import Codec
 
@@ -107,13 +108,14 @@ def test_an_empty_batch_gives_an_empty_batch(translator):
     assert {name: len(output) for name, output in outputs.items()} == dict.fromkeys(names, 0)
 
 
-def test_an_ensemble_of_a_model_with_itself_equals_that_model(trained, translator, tmp_path):
+def test_an_ensemble_of_a_model_with_itself_equals_that_model(trained, tmp_path):
     export_model({"one": trained, "again": trained}, tmp_path)
     texts = ["We sold the old lamp.", "hat the sees garden"]
-    both = (own.search(texts, length_penalty=1.0) for own in (Translator.load(tmp_path), translator))
-    for ours, alone in zip(*both, strict=True):
-        assert ours["translation"] == alone["translation"]
-        assert ours["score"] == pytest.approx(alone["score"], abs=1e-4)
+    ours = Translator.load(tmp_path).search(texts)
+    graph = TranslationGraph(trained.codec, trained.preorderer, [trained.network])  # It too has no check.
+    alone = graph.best(tf.constant(texts), beam=5, length_penalty=1.0)
+    assert [row["translation"].encode() for row in ours] == list(alone["translation"].numpy())
+    assert [row["score"] for row in ours] == pytest.approx(alone["score"].numpy(), abs=1e-4)
 
 
 def test_members_with_other_vocabularies_are_refused_by_name(trained, tmp_path):

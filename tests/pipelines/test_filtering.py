@@ -4,7 +4,10 @@ from pathlib import Path
 import pytest
 
 from pipelines.artifacts import Alignment, Corpus
+from pipelines.config.data import Data
 from pipelines.corpus.example import sentence_pairs
+from pipelines.corpus.given_text import GivenText
+from pipelines.corpus.inheritance import Inheritance
 from pipelines.store.workdir import finished
 from reorder_tf.data.filtering.copies import untranslated
 from reorder_tf.data.filtering.faults import FEWEST_PAIRS, Fault, Reason, find_faults
@@ -135,6 +138,8 @@ def test_an_approved_entry_stays_in_the_memory_unless_it_would_answer_the_test(c
     remembered = {unit[:2] for unit in corpus.remembered()}
     assert remembered - set(corpus.pairs("train")) == {NOISY[9]}
     assert "1 stay in the memory" in ran.err
+    tuning = Inheritance(corpus, GivenText(Data(pairs=write("new.tsv", ["new\tنو"]))))
+    assert {raw[2:] for raw in tuning.replayed()} == set(corpus.pairs("train"))
 
 
 def test_own_splits_are_whole_and_links_follow_their_pairs(cli, write):

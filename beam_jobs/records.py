@@ -20,7 +20,7 @@ from reorder_tf.data.records import (
     marked_as_synthetic,
     serialize,
 )
-from reorder_tf.data.shards import read_sentences, read_shard
+from reorder_tf.data.shards import read_sentences, read_shard, read_shards
 from reorder_tf.data.tfrecords import write_tfrecords
 from reorder_tf.runtime.storage import atomic
 from reorder_tf.text.codec import Codec
@@ -37,8 +37,11 @@ def WriteRecords(
     is_synthetic: bool = False,
     negation: Negation | None = None,
     encoded: Path | None = None,
+    entries: Path | None = None,
 ) -> beam.PCollection:
-    return shards | beam.Map(_write, corpus, links, orders, codec, output, is_synthetic, negation, encoded)
+    return shards | beam.Map(
+        _write, corpus, links, orders, codec, output, is_synthetic, negation, encoded, entries
+    )
 
 
 def _write(
@@ -51,6 +54,7 @@ def _write(
     is_synthetic: bool,
     negation: Negation | None,
     encoded: Path | None,
+    entries: Path | None,
 ) -> str:
     loaded, rows = Codec.load(codec), read_sentences(corpus, name)
     pairs = [
@@ -59,7 +63,10 @@ def _write(
             rows, *(read_shard(part, name) for part in (links, *orders)), strict=True
         )
     ]
-    hinter = Hinter(pairs, loaded, loaded.inflections) if loaded.inflections and not is_synthetic else None
+    taught = read_shards(entries) if entries else ()
+    hinter = (
+        Hinter(pairs, loaded, loaded.inflections, taught) if loaded.inflections and not is_synthetic else None
+    )
 
     def record(pair: TrainingPair, weight: float, vectors: bytes) -> bytes:
         if is_synthetic:

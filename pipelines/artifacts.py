@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel
 
+from reorder_tf.data.negation import WordPair
 from reorder_tf.data.shards import Sentences, read_shards
 from reorder_tf.errors import InputError
 from reorder_tf.graph.additions import Unit
@@ -158,6 +159,13 @@ class Monolingual(Artifact):
         return list(read_shards(self.path))
 
 
+class Entries(Artifact):
+    """Shards of a dictionary's entries, each as its source words and its target words."""
+
+    def sample(self, cap: int) -> list[WordPair]:
+        return spread_sample(read_shards(self.path), self.facts["entries"], cap)
+
+
 class Annotation(Artifact):
     """The source's word classes and tagger."""
 
@@ -204,7 +212,7 @@ class Ordering(Artifact):
 
 
 class Synthetic(Artifact):
-    """Made-up pairs, or a dictionary's: shards of `Sentences`, of their links and of their orders."""
+    """Pairs with a made-up source: shards of `Sentences`, of their links and of their orders."""
 
     @property
     def size(self) -> int:
@@ -221,9 +229,6 @@ class Synthetic(Artifact):
     @property
     def orders(self) -> Path:
         return self.path / "orders"
-
-    def sample(self, cap: int) -> list[Sentences]:
-        return spread_sample(map(Sentences._make, read_shards(self.train)), self.size, cap)
 
 
 class Vocabulary(Artifact):

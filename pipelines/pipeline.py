@@ -7,6 +7,7 @@ from pipelines.artifacts import (
     SPLIT_NAMES,
     Alignment,
     Corpus,
+    Entries,
     Export,
     Model,
     Monolingual,
@@ -17,7 +18,7 @@ from pipelines.artifacts import (
 )
 from pipelines.components.align import Align, ImportLinks
 from pipelines.components.corpus import CleanCorpus
-from pipelines.components.dictionary import PairEntries
+from pipelines.components.dictionary import SelectEntries
 from pipelines.components.encode import Encode, EncodeSynthetic, SurveyEncoder
 from pipelines.components.evaluate import Evaluate
 from pipelines.components.export import ExportModels
@@ -48,7 +49,7 @@ class _Prepared(NamedTuple):
     """The training pairs, and what is known of them before there is a vocabulary."""
 
     pairs: Corpus
-    entries: Synthetic | None  # Those of a dictionary.
+    entries: Entries | None  # Those of a dictionary.
     encoder: EncoderUse | None
     vectors: Vectors | None
     alignment: Alignment
@@ -112,7 +113,7 @@ def _prepare(plan: Plan, runner: Runner, corpus: Corpus) -> _Prepared:
     make, config, recipe = runner.run, plan.config, plan.recipe
     pairs = corpus.part("train", "rules.json")
     annotation = make(Annotate(pairs, recipe.preorder.sample, config.classes, config.treebank))
-    entries = make(PairEntries(corpus, plan.approved.taught)) if plan.approved.taught else None
+    entries = make(SelectEntries(corpus, plan.approved.taught)) if plan.approved.taught else None
     use = _encoder_use(plan, runner, pairs)
     compares = bool(use and use.is_bilingual and not config.links)
     vectors = make(Encode(pairs, use, compares)) if use and (use.spread or compares) else None
@@ -144,15 +145,13 @@ def _records(plan: Plan, runner: Runner, prepared: _Prepared, synthetic: tuple[S
     vocabulary = plan.vocabulary or make(
         LearnVocabulary(pairs, alignment, synthetic, entries, plan.config.vocabulary, plan.parent_model, use)
     )
-    if entries and entries.size:
-        synthetic = (*synthetic, entries)
     read = (
         (vectors, *(make(EncodeSynthetic(own, use)) for own in synthetic))
         if use and use.spread and vectors
         else ()
     )
     orders = plan.recipe.preorder.orders
-    return make(MakeRecords(pairs, alignment, ordering, orders, synthetic, vocabulary.codec, read))
+    return make(MakeRecords(pairs, alignment, ordering, orders, synthetic, vocabulary.codec, read, entries))
 
 
 def _encoder_use(plan: Plan, runner: Runner, corpus: Corpus) -> EncoderUse | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import repeat
 from pathlib import Path
 
-from pipelines.artifacts import Alignment, Corpus, Facts, Synthetic, Vectors
+from pipelines.artifacts import Alignment, Corpus, Entries, Facts, Vectors
 from pipelines.runner import Component, Context
 from reorder_tf.align.aligner import write_aligner
 from reorder_tf.align.links import LinkFile, Links, parse_links
@@ -21,7 +21,7 @@ class Align(Component[Alignment]):
     corpus: Corpus
     settings: AlignSettings
     vectors: Vectors | None = None  # With similarities.
-    entries: Synthetic | None = None  # Those of a dictionary.
+    entries: Entries | None = None  # Those of a dictionary.
 
     def build(self, into: Path, context: Context) -> Facts:
         from beam_jobs.align import AlignPairs
@@ -29,7 +29,7 @@ class Align(Component[Alignment]):
 
         train, aligner, links = self.corpus.train, into / "aligner", into / "links"
         sample = ((row.source, row.target) for row in self.corpus.sample(self.settings.sample))
-        entries = [row[1:3] for row in self.entries.sample(self.settings.sample)] if self.entries else []
+        entries = self.entries.sample(self.settings.sample) if self.entries else []
         write_aligner(sample, self.settings.method, aligner, entries)
         job = AlignPairs(train, aligner, links, self.vectors.shards if self.vectors else None)
         run_job("Aligning", job, train, links, context.beam_options)

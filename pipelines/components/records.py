@@ -4,7 +4,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 
-from pipelines.artifacts import Alignment, Corpus, Facts, Ordering, Records, Synthetic, Vectors, Vocabulary
+from pipelines.artifacts import (
+    Alignment,
+    Corpus,
+    Entries,
+    Facts,
+    Ordering,
+    Records,
+    Synthetic,
+    Vectors,
+    Vocabulary,
+)
 from pipelines.corpus.sample import Sample
 from pipelines.runner import Component, Context
 from reorder_tf.data.negation import find_negation
@@ -26,6 +36,7 @@ class MakeRecords(Component[Records]):
     synthetic: tuple[Synthetic, ...]
     vocabulary: Vocabulary
     vectors: tuple[Vectors, ...] = ()  # Of the corpus and of each synthetic one, if the network reads any.
+    entries: Entries | None = None
 
     def build(self, into: Path, context: Context) -> Facts:
         from beam_jobs.launch import run_job
@@ -39,7 +50,14 @@ class MakeRecords(Component[Records]):
         negation = find_negation([(pair.source, pair.target) for pair in sample.real])
         encoded = (own.shards for own in self.vectors)
         job = WriteRecords(
-            train, self.alignment.links, orders, into, output, negation=negation, encoded=next(encoded, None)
+            train,
+            self.alignment.links,
+            orders,
+            into,
+            output,
+            negation=negation,
+            encoded=next(encoded, None),
+            entries=self.entries.path if self.entries else None,
         )
         run_job("Writing records", job, train, output, context.beam_options)
         for number, made in enumerate(self.synthetic):

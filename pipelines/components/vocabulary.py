@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from pipelines.artifacts import Alignment, Corpus, Facts, Model, Synthetic, Vocabulary
+from pipelines.artifacts import Alignment, Corpus, Entries, Facts, Model, Synthetic, Vocabulary
 from pipelines.corpus.sample import Sample
 from pipelines.runner import Component, Context
 from reorder_tf.data.codec_learning import learn_codec
@@ -13,6 +13,8 @@ from reorder_tf.text.known_words import learn_known_words
 from reorder_tf.text.rules import Splitter
 from reorder_tf.text.subwords import fitting_size
 
+_MOST_ENTRIES = 50_000
+
 
 @dataclass(frozen=True)
 class LearnVocabulary(Component[Vocabulary]):
@@ -21,7 +23,7 @@ class LearnVocabulary(Component[Vocabulary]):
     corpus: Corpus
     alignment: Alignment
     synthetic: tuple[Synthetic, ...]
-    entries: Synthetic | None  # Those of a dictionary.
+    entries: Entries | None  # Those of a dictionary.
     size: int | None
     parent: Model | None  # A model that is being fine-tuned keeps its pieces.
     encoder: EncoderUse | None
@@ -36,7 +38,7 @@ class LearnVocabulary(Component[Vocabulary]):
             sample = Sample.of(corpus, self.alignment, self.synthetic)
             words = sum(len(pair.target) for pair in sample.pairs)
             size = self.size or fitting_size(round(words / sample.share))
-            entries = Sample.of(corpus, self.alignment, [self.entries]).synthetic if self.entries else []
+            entries = self.entries.sample(_MOST_ENTRIES) if self.entries else []
             targets = [own.target for own in sample.synthetic]
             codec = learn_codec(corpus.rules, sample.real, known, size, targets, entries)
         codec.encoder = self.encoder

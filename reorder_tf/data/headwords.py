@@ -12,7 +12,7 @@ from reorder_tf.text.codec import Codec
 from reorder_tf.text.rules import Splitter, bare
 
 # In sentences of the corpus. The network knows a commoner word better than a dictionary does.
-_NEW, _RARE = 1, 10
+_NEW, RARE = 1, 15
 _CONFIRMING = 0.3  # The share of those whose translation has the sense.
 
 
@@ -47,7 +47,7 @@ def headwords_of(
         ranked = sorted(own, key=uses.__getitem__, reverse=True)
         if len(found) <= _NEW and any(len(translations[bare(token)]) <= _NEW for token in tokens):
             standing = Standing.NEW
-        elif len(found) > _RARE:
+        elif len(found) > RARE:
             standing = Standing.COMMON
         else:
             standing = Standing.CONFIRMED if uses[ranked[0]] > _CONFIRMING * len(found) else Standing.DISPUTED

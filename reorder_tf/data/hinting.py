@@ -4,7 +4,9 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from reorder_tf.data.negation import WordPair
 from reorder_tf.data.records import Features, Hint, TrainingPair, copied_words, features_of
+from reorder_tf.data.substitution import Substituter
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.inflection import SHORTEST_STEM, Inflections
 from reorder_tf.text.rules import bare
@@ -21,8 +23,15 @@ _FAMILY = 4  # Source words that begin with the same letters, so many of them, s
 class Hinter:
     """Learns from `pairs` which forms a target word has, and which words could stand in its place."""
 
-    def __init__(self, pairs: Iterable[TrainingPair], codec: Codec, inflections: Inflections) -> None:
+    def __init__(
+        self,
+        pairs: Sequence[TrainingPair],
+        codec: Codec,
+        inflections: Inflections,
+        entries: Iterable[WordPair] = (),
+    ) -> None:
         self._codec, self._stem = codec, inflections.stem
+        self._substituter = Substituter(entries, pairs, codec)
         self._translations: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for pair in pairs:
             for source, target in _aligned_phrases(pair, 1):
@@ -42,14 +51,28 @@ class Hinter:
         phrases = list(_aligned_phrases(pair, _LONGEST_PHRASE if draw.random() < _PHRASE_SHARE else 1))
         # Terms are seldom short words.
         phrases.sort(key=lambda phrase: draw.random() * len(pair.target[phrase[1][-1]]), reverse=True)
-        target, wanted = list(pair.target), draw.choice(_HINTS)
+        source, target, wanted = list(pair.source), list(pair.target), draw.choice(_HINTS)
         hints: list[Hint] = []
+
+        def is_free(phrase: tuple[range, range]) -> bool:
+            return all(map(set.isdisjoint, taken, phrase))
+
+        def take(phrase: tuple[range, range]) -> None:
+            for own, places in zip(taken, phrase, strict=True):
+                own.update(places)
+
+        if entry := self._substituter(source, target, list(filter(is_free, phrases)), draw):
+            hints.append(entry)
+            take(entry[:2])
         for phrase in phrases:
-            if len(hints) < wanted and self._words and all(map(set.isdisjoint, taken, phrase)):
-                hints.append(self._hint(pair.source, target, *phrase, draw))
-                for own, places in zip(taken, phrase, strict=True):
-                    own.update(places)
-        return features_of(pair._replace(target=target), self._codec, copied, hints) if hints else None
+            if len(hints) < wanted and self._words and is_free(phrase):
+                hints.append(self._hint(source, target, *phrase, draw))
+                take(phrase)
+        return (
+            features_of(pair._replace(source=source, target=target), self._codec, copied, hints)
+            if hints
+            else None
+        )
 
     def _hint(
         self, source: Sequence[str], target: list[str], inside: range, aligned: range, draw: random.Random

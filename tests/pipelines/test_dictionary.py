@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from pipelines.artifacts import Synthetic
+from pipelines.artifacts import Entries
 from pipelines.components.export import ExportModels
 from pipelines.corpus.example import sentence_pairs
 from pipelines.store.approved import Approved
@@ -59,7 +59,7 @@ def test_a_run_learns_a_dictionary_which_then_stays_in_force(cli, write, corpus_
     words = write("words.tsv", table([*WORDS, given_away]))
     assert cli(*run, "--dictionary", words).built[:4] == ["align", "preorder", "records", "train"]
     assert (exported[-1], made("corpus")) == ([*WORDS, given_away], corpus)
-    assert [row.source for row in Synthetic(made("dictionary"), "").sample(9)] == [[" quiz"], [" otter"]]
+    assert [source for source, _ in Entries(made("dictionary"), "").sample(9)] == [[" quiz"], [" otter"]]
     codec = Codec.load(made("train"))
     assert codec.target_subwords.encode("ژ")[-1] in codec.table.pieces[codec.source_pieces("quiz")[-1]]
 

@@ -20,6 +20,7 @@ from reorder_tf.text.inflection import SHORTEST_STEM
 from reorder_tf.text.known_words import CAPITALISED
 
 _NAME = "\n"  # Begins the key of a headword that has a capital. No token holds one.
+_MANY_LETTERS = 4
 
 
 class Lookup(NamedTuple):
@@ -52,7 +53,9 @@ class GraphDictionary(tf.Module):
         super().__init__()
         entries = {}
         for phrase, is_name, (sense, *others), standing in sorted(headwords, key=lambda own: not own.is_name):
-            fields = sense, stemmer(sense) if stemmer else "", str(standing.value), ", ".join(others)
+            is_garbled = standing == Standing.NEW and _is_spelt_out(sense, codec)
+            stem = stemmer(sense) if stemmer and not is_garbled else ""
+            fields = sense, stem, str(standing.value), ", ".join(others)
             # `Turkey` also serves for `turkey`, unless that has an entry too.
             for key in (phrase, _NAME * is_name + phrase):
                 entries[key.encode()] = flat.APART.join(map(str.encode, fields))
@@ -120,6 +123,11 @@ class GraphDictionary(tf.Module):
         fields = tf.reshape(flat.split(self._entries(keys), flat.APART).parts, (-1, len(_Entry._fields)))
         entry = _Entry(*tf.unstack(tf.gather(tf.concat([[["", "", "0", ""]], fields], 0), owner), axis=1))
         return entry._replace(standing=tf.strings.to_number(entry.standing, tf.int32))
+
+
+def _is_spelt_out(sense: str, codec: Codec) -> bool:
+    """A network often loses its place in a word that takes a piece for each of many letters."""
+    return _MANY_LETTERS <= len(sense.replace(" ", "")) <= len(codec.target_subwords.encode(" " + sense))
 
 
 def _fills_row(layout: Layout, found: Matches) -> tf.Tensor:

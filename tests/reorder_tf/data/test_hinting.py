@@ -52,3 +52,18 @@ def test_required_hints_always_fit_in_some_form_and_optional_ones_may_mislead(co
                 )
     assert outcomes[REQUIRED] == {"as given", "inflected"}
     assert outcomes[OPTIONAL] == {"as given", "inflected", "passed over"}
+
+
+def test_a_dictionarys_entry_takes_the_place_of_a_rare_word_on_both_sides(codec):
+    common = [pair_of(codec, *CORPUS[1], number) for number in range(20)]
+    rare = [pair_of(codec, "open pans", "книги открой", number) for number in range(20, 30)]
+    entries = [([" pens"], [" кара", " тока"]), ([" mens"], [" юг"]), ([" book"], [" ток"])]
+    hinter = Hinter([*common, *rare], codec, Inflections(), entries)
+    assert not any("ток" in spelled(codec, hinter.hinted(pair)["target"]) for pair in common)
+    word = [HINTED + piece for piece in codec.source_pieces(" pens")]
+    hint = [REQUIRED + piece for piece in codec.target_subwords.encode(" кара тока")]
+    taught = [form for form in map(hinter.hinted, rare) if form["source"][-1 - len(hint) : -1] == hint]
+    assert 3 <= len(taught) < len(rare)
+    for form in taught:
+        assert form["source"][-1 - len(word + hint) : -1] == word + hint
+        assert spelled(codec, form["target"]) == " кара тока открой"

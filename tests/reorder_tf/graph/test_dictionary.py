@@ -16,13 +16,20 @@ from reorder_tf.text.rule_table import rules_for
 from reorder_tf.text.rules import Splitter
 
 CORPUS = [
-    *[("the dog is cold", "der Hund ist kalt")] * 11,
+    *[("the dog is cold", "der Hund ist kalt")] * 16,
     *[("the bank is not a hot seat", "das Ufer ist kein warmer Platz")] * 2,
 ]
 ENTRIES = [
     *(("dog", "Rüde"), ("bank", "Kasse"), ("bank", "Ufer"), ("seat", "Sitz"), ("not", "nie")),
     *(("otter", "Marder"), ("otter", "Otter"), ("hot dog", "Wurst"), ("sea otter", "Kalan")),
-    *(("lynx", "Luchs"), ("Turkey", "Türkei"), ("turkey", "Pute"), ("baker", "Bäcker"), ("cart", "Karren")),
+    *(
+        ("lynx", "Luchs"),
+        ("wildebeest", "Gnus"),
+        ("Turkey", "Türkei"),
+        ("turkey", "Pute"),
+        ("baker", "Bäcker"),
+        ("cart", "Karren"),
+    ),
 ]
 
 
@@ -32,8 +39,9 @@ def look_up():
     rules = rules_for("en", sample=["Latin"]), rules_for("de", sample=["Latin"])
     corpus = [(Splitter(rules[0]).words(one), Splitter(rules[1]).words(other)) for one, other in CORPUS]
     pairs = [TrainingPair(0, *pair, [(0, 0)], ()) for pair in corpus]
-    letters = [" MKSWPnrdelaitzuosf"]  # With no `L`, `B` or `T`, some senses cannot be spelt.
-    codec = learn_codec(rules, pairs, learn_known_words(corpus, Splitter(rules[0])), 60, [letters])
+    # `Luchs`, `Bäcker` and `Türkei` cannot be spelt, and `Gnus` only letter by letter.
+    others = [[" Marder", " Sitz", " Wurst", " Kalan", " Pute", " G"] * 9]
+    codec = learn_codec(rules, pairs, learn_known_words(corpus, Splitter(rules[0])), 90, others)
     codec.inflections = Inflections(source_changes=[("", "s")])
     splitter = GraphSplitter(rules[0])
     glossary, copier = GraphGlossary([("cart", "Korb")], splitter), Copier(codec)
@@ -56,10 +64,12 @@ def look_up():
 
 
 def test_the_corpus_decides_the_sense_and_how_firm_a_hint_is(look_up):
-    assert look_up("the dog is not a bank seat", "a hot dog is a sea otter", "otter lynx mink") == [
+    assert look_up(
+        "the dog is not a bank seat", "a hot dog is a sea otter", "otter lynx wildebeest mink"
+    ) == [
         "the dog is not a bank!Ufer seat+Sitz",
         "a hot dog+Wurst is a sea otter!Kalan",
-        "otter!Marder lynx=Luchs mink?",
+        "otter!Marder lynx=Luchs wildebeest=Gnus mink?",
     ]
 
 

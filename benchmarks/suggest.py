@@ -37,6 +37,7 @@ def run_on(pairs: Sequence[TextPair], name: str, seed: int, until: str, given: a
     home = given.workdir / f"{name}-{seed}"
     home.mkdir(parents=True, exist_ok=True)
     settings = {"workdir": home / "work", "seed": seed, "data.pretokenized": given.pretokenized}
+    settings["filter"] = False  # Each arm trains on just the pairs that it chose.
     dev = read_pairs(given.dev, given.languages)[: 2 * _DEV_CHECK]
     # With dev and test files of its own, a run holds none of `pairs` out.
     for split, own in {"": pairs, "dev_": dev[:_DEV_CHECK], "test_": dev[_DEV_CHECK:]}.items():

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from math import prod
 from pathlib import Path
 
 import regex
@@ -21,9 +22,11 @@ from reorder_tf.text.lengths import length_in_words
 
 MAX_WORDS, MAX_CHARACTERS = 6, 100  # Of either side. What is longer is a definition.
 MAX_SENSES = 100  # In one concept and language.
+MAX_ENTRIES = 500_000
 _COLUMNS = "the source column", "the target column"
 _INFINITIVE = regex.compile(r"^to (?!(?:the|an?) )")
 _AFFIX = regex.compile(r"[-=*~].*|.*[-=]")
+_MARKUP = regex.compile(r"<\S*>|[{}\p{Cc}]|%\S")
 _LETTER = regex.compile(r"\pL")
 
 
@@ -34,6 +37,8 @@ def read_dictionary(path: Path, request: Request, texts: Sequence[Iterable[str]]
     """
     concepts = list(_concepts(path, request))
     sides = _sides(path, concepts, request, texts)
+    if sum(prod(len(own.words.get(side, ())) for side in sides) for own in concepts) > MAX_ENTRIES:
+        raise InputError(f"{path} has more than {MAX_ENTRIES:,} senses. Keep those of your field.")
     entries: dict[tuple[str, str], None] = {}
     skipped = Counter[str]()
     for concept in concepts:
@@ -105,4 +110,6 @@ def _problem(pair: tuple[str, str]) -> str | None:
         return "without a translation"
     if any(len(side) > MAX_CHARACTERS or length_in_words(side.split()) > MAX_WORDS for side in pair):
         return f"of more than {MAX_WORDS} words"
+    if any(map(_MARKUP.search, pair)):
+        return "with tags or placeholders"
     return "affixes and roots" if any(map(_AFFIX.fullmatch, pair)) else None

@@ -77,7 +77,7 @@ def read(path, source="en", target="es", is_named=True):
     ("name", "content"),
     [
         ("rows.tsv", "dog\tperro\nbank\torilla\nbank\tbanco\nchild\tniño\nto walk\tcaminar\n"),
-        ("cells.tsv", "dog\tperro (m.)\nbank\t1. orilla 2. banco\nchild\tniño\nwalk\tcaminar\n"),
+        ("cells.tsv", "dog\tperro (m.); <b>can</b>\nbank\t1. orilla 2. banco\nchild\tniño\nwalk\tcaminar\n"),
         ("turned.tsv", "perro\tdog\norilla; banco\tbank\nniño\tchild\ncaminar\twalk\n"),
         ("named.csv", 'Spanish,English\nperro,dog\n"orilla, banco",bank\nniño,child\ncaminar,walk\n'),
         ("tagged.tsv", "dog\tn.\tperro\nbank\tn.\torilla / banco\nchild\tn.\tniño\nwalk\tv.i.\tcaminar\n"),
@@ -151,7 +151,9 @@ def test_other_languages_are_refused_and_another_script_is_warned_of(write, caps
         ("a.lift", "<lift>\n<entry>", "line 2: not well-formed"),
         ("a.tbx", "<tmx/>", "not TBX"),
         ("a.tsv", "dog\t" + "a;" * 101, "line 1: more than 100 senses"),
+        ("a.tsv", f"{'a;' * 100}\t{'b;' * 100}\n" * 51, "more than 500,000 senses"),
     ],
+    ids=lambda value: value[:12],
 )
 def test_a_file_that_gives_no_entries_says_why(write, name, content, message):
     with pytest.raises(InputError, match=message):

@@ -1,5 +1,6 @@
 """What an export's files give away, and what its additions change."""
 
+import re
 from types import SimpleNamespace
 
 import keras
@@ -34,6 +35,7 @@ CORPUS = [
 DEV = [(f"We sold {count} hats to the lamp.", "x y z") for count in range(4)]
 CORRECTIONS = [("Trombulent doctor", "Flarnige Ärztin", "snickety"), *DEV]
 GLOSSARY = [("lamp", "Funzelwerk"), ("Grommetizer", "Ösenpresse")]
+DICTIONARY = [("snarfblatt", "Quasselhorn"), ("snarfblatt", "Pfeifgabel"), ("琥珀色", "bernsteinfarben")]
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +60,7 @@ def exported(tmp_path_factory):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(export, "tune", noted)
-        additions = Additions(CORPUS, [CORRECTIONS], GLOSSARY)
+        additions = Additions(CORPUS, [CORRECTIONS], GLOSSARY, dictionary=DICTIONARY)
         found.set_aside = export.write_export({"one": model}, found.path, DecodeSettings(), DEV, additions)
     return found
 
@@ -68,7 +70,7 @@ def test_no_file_holds_a_sentence_or_a_word_seen_once(exported):
     assert b"serving_default" in files
     secrets = [
         *RARE,
-        *(text for pair in (*CORPUS, *CORRECTIONS, *GLOSSARY[1:]) for text in pair),
+        *(text for pair in (*CORPUS, *CORRECTIONS, *GLOSSARY[1:], *DICTIONARY) for text in pair),
         "Funzelwerk",
     ]
     forms = {text: (text.encode().lower(), text.casefold().encode()) for text in secrets}
@@ -78,6 +80,16 @@ def test_no_file_holds_a_sentence_or_a_word_seen_once(exported):
 def test_the_sealed_sentence_comes_back_for_its_source(exported):
     answers = exported.graph.best(tf.constant(PLANTED[:1]), 1, 1.0)
     assert (answers["translation"][0].numpy().decode(), answers["origin"][0]) == (PLANTED[1], b"memory")
+
+
+def test_a_word_of_the_dictionary_is_answered_as_a_draft_and_written_in_a_sentence(exported):
+    answers = exported.graph.best(tf.constant(["snarfblatt", "A snarfblatt and a hat."]), 1, 1.0)
+    (word, sentence), warnings = answers["translation"].numpy(), answers["warnings"].numpy()
+    assert (word, list(answers["origin"].numpy())) == (b"Quasselhorn", [b"draft", b"network"])
+    assert warnings[0] == b"other senses: Pfeifgabel; memory draft: from the dictionary"
+    assert answers["confidence"][0] <= 0.9
+    assert b"Quasselhorn" in sentence
+    assert not re.search(b"unknown word: [^;]*snarfblatt", warnings[1])
 
 
 def test_the_files_cannot_confirm_a_guess_of_a_word_seen_once(exported):

@@ -43,7 +43,8 @@ class KnownWords(BaseModel):
         return sorted(set(map(rewriter((_STEM,)), self.translated)) - set(self.translated))
 
     def merged(self, newer: "KnownWords") -> "KnownWords":
-        translated = {**newer.translated, **self.translated}
+        """Uses are not summed, since a fine-tuning replays its parent's pairs."""
+        translated = dict(Counter(self.translated) | Counter(newer.translated))
         kept = {*self.kept, *newer.kept} - translated.keys()
         return self.model_copy(update={"translated": translated, "kept": tuple(sorted(kept))})
 

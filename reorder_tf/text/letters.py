@@ -76,8 +76,9 @@ def _evidence(sample: Sequence[str]) -> tuple[Counter[str], Counter[str], int]:
 
 
 def _share_with(sign: str, words: set[str]) -> float:
-    touches = regex.compile(rf"[\pL\pM]{any_of(sign)}|{any_of(sign)}\pL").search
-    return sum(sign in word and bool(touches(word)) for word in words) / max(len(words), 1)
+    spellings = any_of(_completed(sign))
+    touches = regex.compile(rf"[\pL\pM]{spellings}|{spellings}\pL").search
+    return sum(bool(touches(word)) for word in words) / max(len(words), 1)
 
 
 def _completed(signs: Iterable[str]) -> str:

@@ -14,7 +14,9 @@ def approved(workdir: Path) -> dict[int, Callable[[Record], Record]]:
     def with_settings(record: Record) -> Record:
         if not (current := ModelIndex(workdir).current):
             return record
-        settings = {key: current.config[key] for key in ("remember", "protect") if key in current.config}
+        settings: Record = {
+            key: current.config[key] for key in ("remember", "protect") if key in current.config
+        }
         return {**record, **settings, "languages": Config.model_validate(current.config).languages}
 
     return {1: with_settings}

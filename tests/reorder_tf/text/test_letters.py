@@ -97,6 +97,7 @@ def test_a_sign_that_cannot_be_a_letter_is_refused(letters):
 def test_a_given_sign_goes_to_the_side_that_spells_with_it():
     spanish, other = [*made_up(), "Dijo: no"], made_up(["a", "a:"])
     assert letters_by_side(":=", [spanish, other]) == ["=", ":="]
+    assert letters_by_side("'’", [["la casa"], ["ye' di'"]]) == ["", "'’"]
 
 
 def test_a_word_that_begins_with_a_sign_is_known():

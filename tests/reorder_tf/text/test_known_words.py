@@ -1,0 +1,12 @@
+from reorder_tf.text.known_words import learn_known_words
+from reorder_tf.text.rule_table import rules_for
+from reorder_tf.text.rules import Splitter
+
+
+def known_from(*words):
+    return learn_known_words([([word], ["casa"]) for word in words], Splitter(rules_for()))
+
+
+def test_a_fine_tuning_makes_a_rare_word_familiar_but_not_by_replaying_it():
+    parent, child = known_from("hut", "barn", "home", "home"), known_from("hut", "barn", "barn", "barn")
+    assert parent.merged(child).translated == {"hut": 1, "barn": 3, "home": 2}

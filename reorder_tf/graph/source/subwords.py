@@ -29,8 +29,9 @@ class SubwordTokenizer(tf.Module):
         self._codec = codec
         self._subwords = tensorflow_text.SentencepieceTokenizer(codec.source_subwords.model)
         if takes_hints:
+            # Once loaded, two tokenisers of one name would share the first one's vocabulary.
             self._of_hints = tensorflow_text.SentencepieceTokenizer(
-                for_normalized(codec.target_subwords.model)
+                for_normalized(codec.target_subwords.model), name="hints"
             )
 
     def __call__(

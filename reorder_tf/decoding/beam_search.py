@@ -144,8 +144,9 @@ class BeamSearch:
     ) -> Candidates:
         nesting, limit, repeats = take((self._nesting, self._limit, self._repeats), alive.found.sentence)
         owed = tf.math.count_nonzero(alive.unused, 1, dtype=tf.int32)
+        gives_up = (time >= 2 * limit)[:, None]  # On a stem that its hint does not spell.
         if self._stems and alive.progress:
-            unmet = self._stems.unmet(alive.progress, alive.found.sentence)
+            unmet = self._stems.unmet(alive.progress, alive.found.sentence) & ~gives_up
             owed += tf.math.count_nonzero(unmet, 1, dtype=tf.int32)
         is_late = time + owed + 1 >= limit
         allowed = allowed_positions(nesting, alive.unused, alive.inside)
@@ -165,7 +166,8 @@ class BeamSearch:
             costs=ordinary.costs + stalling_costs(distribution, owed > 0),
         )
         ordinary = self._prompted(ordinary, alive, distribution, attention, is_late)
-        ordinary = ordinary._replace(log_probs=ordinary.log_probs - _STRAYING_COST * astray)
+        log_probs = tf.where(gives_up, IMPOSSIBLE, ordinary.log_probs - _STRAYING_COST * astray)
+        ordinary = ordinary._replace(log_probs=log_probs)
         return Candidates(*(tf.concat(both, 1) for both in zip(closing, ordinary, strict=True)))
 
     def _prompted(

@@ -134,3 +134,8 @@ def test_a_close_match_is_followed_unless_it_lacks_the_word_attended_to(eagerly,
     translations, totals = search(reciting(*SHARES.items()), [WORD], 3, length_penalty=0, guide=guide)
     assert translations == [best]
     assert np.exp(totals) == pytest.approx([SHARES[best]], abs=1e-3)  # The network's own.
+
+
+def test_a_search_ends_though_a_stem_cannot_be_written(eagerly):
+    (pieces,), _ = search(forgetful(), [HINTED + WORD, REQUIRED + 20], 1, stem="korb")
+    assert pieces[-1] == END

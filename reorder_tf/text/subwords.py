@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import islice
 
+import numpy as np
 import sentencepiece
 
 from reorder_tf.text import spans
@@ -17,14 +18,15 @@ RESERVED = 6  # A vocabulary that `has_tags` also reserves the next three.
 OPEN_TAG, CLOSE_TAG, CAPITAL = 6, 7, 8
 PLACEHOLDER = "\ufffc"  # Stands for a copied word in the model's input and output.
 _SYMBOLS = ["▁" + PLACEHOLDER, PLACEHOLDER, spans.OPEN, spans.CLOSE, spans.CAPITAL]
+_SIZES = {2500: 200, 15_000: 2000, 250_000: 2000, 4_000_000: 8000}  # By the number of words.
 _SPARE_PIECES = 64
 _FEWEST_USES = 3  # A name that was seen once has two in a shared vocabulary.
 sentencepiece.set_min_log_level(2)
 
 
 def fitting_size(words: int) -> int:
-    """A vocabulary small enough for a corpus of this many words to show each piece often."""
-    return int(min(max(4 * words**0.5, 200), 8000))
+    """For a corpus of this many words. With too few pieces, a network spells, and so invents words."""
+    return int(np.interp(words**0.5, np.sqrt(list(_SIZES)), list(_SIZES.values())))
 
 
 def train_subwords(words: Sequence[str], size: int, method: str = "bpe") -> bytes:

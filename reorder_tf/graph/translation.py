@@ -99,7 +99,7 @@ class TranslationGraph:
         status = status_of(raw, Options(beam, length_penalty, n_best))
         contexts, raw = contexts_and_texts(tf.where(status == OK, raw, ""))
         target = self._codec.target.rules
-        layout = read(raw, self._splitter, target.space, self._glossary.whole if self._glossary else "")
+        layout = read(raw, self._splitter, target.space, self._glossary.edges if self._glossary else None)
         words = layout.words
         terms = self._glossary(words, use_terms) if self._glossary else Terms.none(words)
         copied = self._copier(words, terms, tf.size(layout.segments.row))

@@ -44,7 +44,7 @@ def _uncorrected(layers: Sequence[list[Unit]]) -> list[list[Unit]]:
 def _true_to(glossary: GraphGlossary, units: Sequence[Unit], splitter: GraphSplitter) -> list[Unit]:
     """The pairs whose translation holds the stem of every term that their source calls for."""
     masked, found = splitter.parsed(tf.constant([unit.source for unit in units]))
-    words = words_of(masked, found, splitter, glossary.whole)
+    words = words_of(masked, found, splitter, glossary.edges)
     terms = glossary(words)
     wanted = tf.where(terms.stem == "", terms.translation, terms.stem)
     called_for = (tf.boolean_mask(part, terms.begins).numpy().tolist() for part in (words.segment, wanted))

@@ -1,6 +1,6 @@
 """Runs text rules in the graph, as text/rules.py and text/parsing.py do in Python."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import tensorflow as tf
 
@@ -12,6 +12,7 @@ from reorder_tf.text.rule_table import with_todays_spans
 from reorder_tf.text.rules import SPAN_KINDS, Rewrites, TextRules
 
 matches = tf.strings.regex_full_match
+Cutter = Callable[[tf.Tensor], tf.Tensor]  # Puts a line feed wherever a word must end.
 
 
 class GraphSplitter(tf.Module):
@@ -42,11 +43,11 @@ class GraphSplitter(tf.Module):
     def clean(self, masked: tf.Tensor) -> tf.Tensor:
         return rewrite(self._normalize(masked, "NFC"), self.rules.clean)
 
-    def words(self, masked: tf.Tensor, whole: str = "") -> tuple[tf.Tensor, tf.Tensor]:
-        """The words of all texts, and the text that each is from. No word crosses the edge of a `whole`."""
+    def words(self, masked: tf.Tensor, cut: Cutter | None = None) -> tuple[tf.Tensor, tf.Tensor]:
+        """The words of all texts, and the text that each is from."""
         cleaned = " " + self.clean(masked)
-        if whole:
-            cleaned = tf.strings.regex_replace(cleaned, f" ?(?:{whole})", "\n\\0\n")
+        if cut:
+            cleaned = cut(cleaned)
         words, owner, _ = flat.split(
             tf.strings.regex_replace(cleaned, f"\n| ?(?:{self.rules.word})", "\\0\n"), "\n"
         )

@@ -4,7 +4,6 @@ from collections.abc import Container, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
-import re2
 import tensorflow as tf
 
 from reorder_tf.errors import InputError
@@ -14,6 +13,7 @@ from reorder_tf.graph.ops.text import GraphSplitter, matches
 from reorder_tf.graph.source.hinting import Hints, Stemmer
 from reorder_tf.graph.source.phrases import matches_of, phrases_of
 from reorder_tf.graph.source.reading import Words, words_of
+from reorder_tf.graph.source.term_edges import TermEdges
 from reorder_tf.limits import MAX_TERM_WORDS
 from reorder_tf.text.scripts import is_unspaced
 
@@ -57,10 +57,9 @@ class GraphGlossary(tf.Module):
     ) -> None:
         super().__init__()
         sources = [source.strip() for source, _ in entries]
-        # Learnt units may run across the edge of a term, so the text is first cut there.
         unspaced = {source for source in sources if is_unspaced(source)}
-        self.whole = "|".join(map(re2.escape, sorted(unspaced, key=lambda term: (-len(term), term))))
-        words = words_of(*splitter.parsed(tf.constant(sources)), splitter, self.whole)
+        self.edges = TermEdges(unspaced) if unspaced else None
+        words = words_of(*splitter.parsed(tf.constant(sources)), splitter, self.edges)
         is_acronym = matches(words.bare, _ACRONYM)
         acronyms = {token.decode() for token in tf.boolean_mask(words.normalized, is_acronym).numpy()}
         self._acronyms = HashedRows(list(acronyms))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from reorder_tf.graph.ops import flat, text
-from reorder_tf.graph.ops.text import GraphSplitter, matches
+from reorder_tf.graph.ops.text import Cutter, GraphSplitter, matches
 from reorder_tf.limits import MAX_SENTENCE_WORDS
 from reorder_tf.text import spans
 from reorder_tf.text.sentences import GAP
@@ -51,14 +51,14 @@ class Layout(NamedTuple):
         return tf.math.unsorted_segment_sum(of_sentences, self.row, self.rows)
 
 
-def read(rows: tf.Tensor, splitter: GraphSplitter, space: str, whole: str = "") -> Layout:
-    """`space` is what the target puts between sentences, and no word crosses the edge of a `whole`."""
+def read(rows: tf.Tensor, splitter: GraphSplitter, space: str, edges: Cutter | None = None) -> Layout:
+    """`space` is what the target puts between sentences, and no word crosses one of the `edges`."""
     masked, found = splitter.parsed(rows)
     cut = flat.split(text.rewrite(masked, splitter.rules.cuts), spans.CUT)
     real = flat.places_of(cut.parts != "")
     masked = tf.strings.regex_replace(tf.gather(cut.parts, real), spans.JOIN, space)
     segments = Segments(masked, text.filled(masked, found), tf.gather(cut.owner, real))
-    words = words_of(masked, found, splitter, whole)
+    words = words_of(masked, found, splitter, edges)
     in_sentences = flat.places_of(~tf.gather(matches(masked, GAP), words.segment))
     words = Words(*(tf.gather(part, in_sentences) for part in words))
     first = flat.places_of(flat.starts(words.segment))
@@ -72,8 +72,10 @@ def read(rows: tf.Tensor, splitter: GraphSplitter, space: str, whole: str = "") 
     )
 
 
-def words_of(masked: tf.Tensor, found: tf.Tensor, splitter: GraphSplitter, whole: str = "") -> Words:
-    words, segment = splitter.words(masked, whole)
+def words_of(
+    masked: tf.Tensor, found: tf.Tensor, splitter: GraphSplitter, edges: Cutter | None = None
+) -> Words:
+    words, segment = splitter.words(masked, edges)
     written, mark = text.filled(words, found), text.first_mark(words)
     bare = tf.where(matches(words, " .*"), text.bare(written), written)  # A span's own space stays.
     return Words(written, bare, splitter.normalized(written), mark != "", segment, mark)

@@ -34,7 +34,7 @@ CORPUS = [
 ]
 DEV = [(f"We sold {count} hats to the lamp.", "x y z") for count in range(4)]
 CORRECTIONS = [("Trombulent doctor", "Flarnige Ärztin", "snickety"), *DEV]
-GLOSSARY = [("lamp", "Funzelwerk"), ("Grommetizer", "Ösenpresse")]
+GLOSSARY = [("lamp", "Funzelwerk"), ("Grommetizer", "Ösenpresse"), ("瑠璃鶲", "Blauschwanz")]
 DICTIONARY = [("snarfblatt", "Quasselhorn"), ("snarfblatt", "Pfeifgabel"), ("琥珀色", "bernsteinfarben")]
 
 

@@ -71,7 +71,7 @@ class CleanCorpus(Component[Corpus]):
         write_json(into / "units.json", self.text.units)
         write_json(into / "memory_only.json", sorter.memory_only)
         if inheritance:
-            inheritance.pass_on(into, sorter.splits)
+            inheritance.pass_on(into, sorter.splits, wrong.reasons)
         for split, pairs in sorter.splits.items():
             write_json(into / f"{split}.json", pairs)
         warnings = [*self._suspicions(raw), *sorter.warnings()]

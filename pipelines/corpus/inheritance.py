@@ -1,6 +1,6 @@
 """What a fine-tuning takes over from its parent's corpus."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -52,28 +52,34 @@ class Inheritance:
     """A parent's pair gives way to a new one with its source, which corrects or repeats it."""
 
     def __init__(self, parent: Corpus, text: GivenText) -> None:
-        self._parent = parent
-        self._new = {mark_of(row.source) for row in text.rows() if not row.origin}
-        keys = {(mark_of(unit.source), unit.context) for unit in text.units} or {
-            (own, "") for own in self._new
+        self._parent, self._text = parent, text
+        self._marks = {
+            number: mark_of(row.source) for number, row in enumerate(text.rows()) if not row.origin
         }
-        self._units = [
-            unit for unit in parent.remembered() if (mark_of(unit.source), unit.context) not in keys
-        ]
+        self._new = set(self._marks.values())
 
     def replayed(self) -> list[Raw]:
         """The pairs that are trained on again, so that the network does not forget them."""
         most = max(_REPLAYED_PER_PAIR * len(self._new), _LEAST_REPLAYED)
         wrong = set(self._parent.pairs("memory_only"))
-        units = [unit for unit in _without(self._units, self._new) if unit[:2] not in wrong]
+        units = [unit for unit in _without(self._parent.remembered(), self._new) if unit[:2] not in wrong]
         return [Raw(REPLAYED, 0, unit.source, unit.target) for unit in spread_sample(units, len(units), most)]
 
-    def pass_on(self, into: Path, splits: dict[str, list[TextPair]]) -> None:
-        """Adds the parent's dev pairs to `splits`, and writes them and its training pairs down."""
+    def pass_on(self, into: Path, splits: dict[str, list[TextPair]], wrong: Container[int]) -> None:
+        """Adds the parent's dev pairs to `splits`, and writes them and its training pairs down.
+
+        A new pair whose number is among the `wrong` corrects nothing, unless a catalogue has approved it.
+        """
+        keys = {(mark_of(unit.source), unit.context) for unit in self._text.units} or {
+            (mark, "") for number, mark in self._marks.items() if number not in wrong
+        }
+        units = [
+            unit for unit in self._parent.remembered() if (mark_of(unit.source), unit.context) not in keys
+        ]
         held = {mark_of(source) for pairs in splits.values() for source, _ in pairs}
         earlier = _without(self._parent.pairs("dev"), self._new | held)
         write_json(into / "earlier.json", earlier)
-        write_json(into / "inherited.json", _without(self._units, held))
+        write_json(into / "inherited.json", _without(units, held))
         splits["dev"] += earlier
 
 

@@ -31,7 +31,7 @@ Kind = TypeVar("Kind", bound=Artifact)
 
 @contextmanager
 def claimed(workdir: Path) -> Iterator[None]:
-    """Keeps other runs out, upgrades an older format, and clears away what a killed run left half written."""
+    """Keeps other runs out, runs the migrations, and clears away what a killed run left half written."""
     if workdir.is_file():
         raise InputError(f"{workdir} is a file. --workdir names a directory.")
     workdir.mkdir(parents=True, exist_ok=True)

@@ -1,3 +1,4 @@
+import json
 import random
 from pathlib import Path
 
@@ -140,6 +141,15 @@ def test_an_approved_entry_stays_in_the_memory_unless_it_would_answer_the_test(c
     assert "1 stay in the memory" in ran.err
     tuning = Inheritance(corpus, GivenText(Data(pairs=write("new.tsv", ["new\tنو"]))))
     assert {raw[2:] for raw in tuning.replayed()} == set(corpus.pairs("train"))
+
+
+def test_a_wrong_pair_of_a_fine_tuning_displaces_none_of_the_parent(cli, write, tmp_path):
+    _, parent = run(cli, "--pairs", write("p.tsv", table(CLEAN[:60])))
+    spared, corrected, *others = parent.pairs("train")
+    new = GivenText(Data(pairs=write("new.tsv", table([(spared[0], "wrong"), (corrected[0], "better")]))))
+    Inheritance(parent, new).pass_on(tmp_path, {"dev": []}, wrong={0})
+    inherited = json.loads((tmp_path / "inherited.json").read_bytes())
+    assert [tuple(unit[:2]) for unit in inherited] == [spared, *others]
 
 
 def test_own_splits_are_whole_and_links_follow_their_pairs(cli, write):

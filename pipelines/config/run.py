@@ -23,14 +23,8 @@ from reorder_tf.text.languages import AUTO
 from reorder_tf.text.letters import checked_letters
 
 EXAMPLE_LANGUAGES = "en", "fa"
-RULINGS = (
-    "memory",
-    "glossary",
-    "dictionary",
-    "forget",
-    "remember",
-    "protect",
-)  # These change what stays in force.
+# These change what stays in force.
+RULINGS = ("memory", "glossary", "dictionary", "forget", "remember", "protect")
 
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
 Pattern = Annotated[str, AfterValidator(check_pattern)]

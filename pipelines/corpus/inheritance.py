@@ -68,7 +68,7 @@ class Inheritance:
     def pass_on(self, into: Path, splits: dict[str, list[TextPair]], wrong: Container[int]) -> None:
         """Adds the parent's dev pairs to `splits`, and writes them and its training pairs down.
 
-        A new pair whose number is among the `wrong` corrects nothing, unless a catalogue has approved it.
+        A new pair whose number is among the `wrong` corrects nothing, unless the new text has contexts.
         """
         keys = {(mark_of(unit.source), unit.context) for unit in self._text.units} or {
             (mark, "") for number, mark in self._marks.items() if number not in wrong

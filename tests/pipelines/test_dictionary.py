@@ -12,15 +12,8 @@ from pipelines.store.approved import Approved
 from reorder_tf.align.aligner import Aligner, write_aligner
 from reorder_tf.text.codec import Codec
 from tests import fakes
+from tests.pipelines.test_approved import QUICK
 
-QUICK = [
-    "--set",
-    "preset=tiny",
-    "--set",
-    "align.method=fast_align",
-    "--set",
-    "preorder={passes: 1, folds: 2}",
-]
 WORDS = [("quiz", "ژوژ"), ("otter", "سمور")]
 
 

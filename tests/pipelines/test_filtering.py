@@ -84,6 +84,14 @@ def test_a_word_list_that_teaches_nothing_is_not_taken_for_a_shift():
     assert find_faults(list(zip(*words, strict=True))) == []
 
 
+def test_a_name_that_is_spelt_out_is_in_no_other_language():
+    draw, pairs = random.Random(0), list(CLEAN)
+    for n in range(0, 400, 25):
+        spelt = draw.choices(list(zip("QXZJVK", "قثزجوک", strict=True)), k=14)
+        pairs[n] = tuple(" ".join([text, *letters]) for text, *letters in zip(SHORT, *spelt, strict=True))
+    assert Reason.FOREIGN not in {fault.reason for fault in find_faults(pairs)}
+
+
 def test_a_pair_with_its_sides_swapped_is_in_another_language():
     pairs = [pair[::-1] if n % 20 == 0 else pair for n, pair in enumerate(CLEAN)]
     assert find_faults(pairs) == [Fault(Reason.FOREIGN, range(n, n + 1)) for n in range(0, 400, 20)]

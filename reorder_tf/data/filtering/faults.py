@@ -65,8 +65,8 @@ def find_faults(pairs: Sequence[tuple[str, str]], languages: Sequence[str] = (""
 
 
 def _unshared(side: Sequence[list[str]], other: Sequence[list[str]]) -> list[list[str]]:
-    """Names and placeholders stand on both sides, and say nothing of the language."""
+    """Names stand on both sides, and say nothing of the language. Nor do the letters of a word spelt out."""
     return [
-        [word for word in own if word not in shared]
+        [word for word in own if len(word) > 1 and word not in shared]
         for own, shared in zip(side, map(set, other), strict=True)
     ]

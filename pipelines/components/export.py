@@ -41,7 +41,7 @@ class ExportModels(Component[Export]):
         trained = self.corpus.remembered() if approved.remember else []
         given = approved.corrections, approved.glossary, approved.protect
         additions = Additions(
-            trained, *given, self._learnt_from(), approved.near_matches, approved.dictionary
+            trained, *given, learnt_from(self.corpus), approved.near_matches, approved.dictionary
         )
         set_aside = write_export(members, into, self.settings, dev, additions, self.languages)
         seen_in(self.corpus, chain(trained, *approved.corrections)).save(into)
@@ -56,10 +56,11 @@ class ExportModels(Component[Export]):
             facts["encoder"] = {"name": use.origin.label, "revision": use.origin.revision, "parts": use.parts}
         return facts
 
-    def _learnt_from(self) -> list[WordPair]:
-        """A sample of the pairs that the network has seen, its parent's too."""
-        source, target = map(Splitter, self.corpus.rules)
-        inherited = self.corpus.pairs("inherited")
-        earlier = spread_sample(inherited, len(inherited), _CHECK_PAIRS)
-        own = ((row.source, row.target) for row in self.corpus.sample(_CHECK_PAIRS))
-        return [*own, *((source.words(one), target.words(other)) for one, other in earlier)]
+
+def learnt_from(corpus: Corpus) -> list[WordPair]:
+    """A sample of the pairs that the network has seen, its parent's too."""
+    source, target = map(Splitter, corpus.rules)
+    inherited = corpus.pairs("inherited")
+    earlier = spread_sample(inherited, len(inherited), _CHECK_PAIRS)
+    own = ((row.source, row.target) for row in corpus.sample(_CHECK_PAIRS))
+    return [*own, *((source.words(one), target.words(other)) for one, other in earlier)]

@@ -43,12 +43,14 @@ class TranslationGraph:
         preorderer: Preorderer | GivenOrder,
         networks: Sequence[keras.Model],
         additions: Additions = NO_ADDITIONS,
-        is_dev_check: bool = False,
+        pretrained: Pretrained | None = None,
+        check: AdequacyCheck | None = None,
     ) -> None:
+        """The last two take long to build, so graphs that are not exported may bring their own."""
         self._codec = codec
         self._splitter = GraphSplitter(codec.source.rules, additions.protect)
         self._glossary, self._dictionary = None, None
-        self._pretrained = Pretrained(codec.encoder, is_dev_check)
+        self._pretrained = pretrained or Pretrained(codec.encoder)
         stemmer = Stemmer(codec) if all(map(takes_hints, networks)) else None
         if additions.glossary:
             plain_words = _plain_words(codec, preorderer)
@@ -64,7 +66,7 @@ class TranslationGraph:
         self._near = NearMatches(layers, codec) if layers and additions.near_matches else None
         self._copier, self._tokenizer = Copier(codec), SubwordTokenizer(codec, self._has_hints)
         self._preorderer = preorderer if isinstance(preorderer, GivenOrder) else GraphPreorderer(preorderer)
-        self._check = check = AdequacyCheck(codec, additions.corpus) if additions.corpus else None
+        self._check = check = AdequacyCheck(codec, additions.corpus) if additions.corpus else check
         self._translator = SentenceTranslator(codec, networks, check)
         self.calibration = tf.Variable(evidence.PRIOR, trainable=False)
         parts = self._splitter, self._glossary, self._memory, self._copier, self._tokenizer, self._preorderer

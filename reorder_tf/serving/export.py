@@ -20,6 +20,7 @@ from reorder_tf.serving.tuning import tune
 from reorder_tf.serving.versions import DESCRIPTION, FORMAT
 from reorder_tf.settings import DecodeSettings
 from reorder_tf.text.alphabet import unusual_letters
+from reorder_tf.text.codec import Codec
 
 _WARM_UP_TEXT = "a b 1. c"
 _DEFAULT_OUTPUTS = ("translation", "score", "status", "origin", "confidence", "warnings")
@@ -52,15 +53,8 @@ def write_export(
     languages: Sequence[str] = ("", ""),
 ) -> int:
     """Returns how many training pairs stay out of the memory, because they go against the glossary."""
-    (first_name, first), *others = members.items()
-    for name, member in others:
-        if member.codec != first.codec:
-            raise InputError(
-                f"{name} and {first_name} have different vocabularies. "
-                "Train an ensemble's members on the same data, with the same `vocabulary` and `encoder`."
-            )
+    first, codec = next(iter(members.values())), served_codec(members)
     networks = [member.network for member in members.values()]
-    codec = without_singletons(first.codec, first.preorderer)
     graph = TranslationGraph(codec, first.preorderer, networks, additions)
     penalty = tune(graph, dev, decoding)
     decoding = DecodeSettings(beam=decoding.beam, length_penalty=penalty)
@@ -73,6 +67,18 @@ def write_export(
     requests = [_prediction_log("serving_default", {"text": _WARM_UP_TEXT}), _prediction_log("search", row)]
     write_tfrecords(directory / "assets.extra" / "tf_serving_warmup_requests", requests)
     return graph.set_aside
+
+
+def served_codec(members: Mapping[str, TrainedModel]) -> Codec:
+    """The one that all `members` have, less what must stay private."""
+    (first_name, first), *others = members.items()
+    for name, member in others:
+        if member.codec != first.codec:
+            raise InputError(
+                f"{name} and {first_name} have different vocabularies. "
+                "Train an ensemble's members on the same data, with the same `vocabulary` and `encoder`."
+            )
+    return without_singletons(first.codec, first.preorderer)
 
 
 def _save(graph: TranslationGraph, directory: Path, default_beam: int, default_penalty: float) -> None:

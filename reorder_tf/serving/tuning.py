@@ -14,7 +14,7 @@ from reorder_tf.graph.translation import TranslationGraph
 from reorder_tf.runtime.sampling import spread_sample
 from reorder_tf.settings import DecodeSettings
 
-_PAIRS = 1000
+TUNING_PAIRS = 1000
 _PENALTIES = (0.0, 0.3, 0.6, 0.9, 1.2, 1.5)
 _FIRST = 2
 _CLOSE_ENOUGH = 0.01  # In length ratio.
@@ -25,7 +25,7 @@ def tune(graph: TranslationGraph, dev: Sequence[TextPair], decoding: DecodeSetti
     given = decoding.length_penalty
     if not dev:
         return _PENALTIES[_FIRST] if given is None else given
-    sources, references = zip(*spread_sample(dev, len(dev), _PAIRS), strict=True)
+    sources, references = zip(*spread_sample(dev, len(dev), TUNING_PAIRS), strict=True)
 
     @cache
     def answers(penalty: float) -> tuple[list[str], dict[str, tf.Tensor]]:

@@ -7,6 +7,7 @@ import keras
 import tensorflow as tf
 
 from reorder_tf.evaluation.scores import score
+from reorder_tf.graph.encoder.pretrained import Pretrained
 from reorder_tf.graph.translation import TranslationGraph
 from reorder_tf.preorder import Preorderer
 from reorder_tf.text.codec import Codec
@@ -36,7 +37,8 @@ class DevScores(keras.callbacks.Callback):
 
     def set_model(self, model: keras.Model) -> None:
         super().set_model(model)
-        self._graph = TranslationGraph(self._codec, self._preorderer, [model], is_dev_check=True)
+        reading = Pretrained(self._codec.encoder, remembers=True, offers_words=False)
+        self._graph = TranslationGraph(self._codec, self._preorderer, [model], pretrained=reading)
 
     def on_epoch_end(self, epoch: int, logs: dict[str, Any] | None = None) -> None:
         scores = score(self._translate(), self.references, self._tokenize)

@@ -26,7 +26,7 @@ def export(cli, monkeypatch):
     shutil.unpack_archive(RELEASED / "0.2.0/files.tar.xz")
     monkeypatch.setattr("reorder_tf.serving.export.write_export", MagicMock())
     monkeypatch.setattr("reorder_tf.serving.trained.TrainedModel.load", MagicMock())
-    monkeypatch.setattr(ExportModels, "_learnt_from", MagicMock())
+    monkeypatch.setattr("pipelines.components.export.learnt_from", MagicMock())
     run = FinishedRun(WORKDIR)
 
     def export(**approved):

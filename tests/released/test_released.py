@@ -76,7 +76,7 @@ def test_a_btg_with_a_tagger_gives_the_same_orders(expected):
 @by_one_release
 def test_a_work_directory_exports_a_model_that_translates_as_it_did(cli, monkeypatch, expected):
     # The check would mend some of its mistakes.
-    monkeypatch.setattr("pipelines.components.export.ExportModels._learnt_from", lambda _: [])
+    monkeypatch.setattr("pipelines.components.export.learnt_from", lambda _: [])
     loaded = []
     monkeypatch.setattr(Translator, "load", lambda path, load=Translator.load: _noted(loaded, load(path)))
     assert cli("clean", WORKDIR).code == 0

@@ -3,7 +3,7 @@
 import tensorflow as tf
 
 from reorder_tf.graph.encoder.frozen import encoder_for
-from reorder_tf.graph.encoder.reading import Reader, RememberingReader
+from reorder_tf.graph.encoder.reading import Reader, remembering_reader
 from reorder_tf.graph.encoder.words import NearestWords
 from reorder_tf.graph.source.copying import Copied
 from reorder_tf.graph.source.reading import Layout
@@ -11,14 +11,14 @@ from reorder_tf.text.encoder_use import EncoderUse
 
 
 class Pretrained(tf.Module):
-    """Each part is None where it does not apply. A dev check gets only what the network reads."""
+    """Each part is None where it does not apply. One that `remembers` is not for an export."""
 
-    def __init__(self, use: EncoderUse | None, is_dev_check: bool) -> None:
+    def __init__(self, use: EncoderUse | None, remembers: bool = False, offers_words: bool = True) -> None:
         super().__init__()
         self._reader = self.words = None
         if use and use.spread:
-            self._reader = (RememberingReader if is_dev_check else Reader)(encoder_for(use), use.spread)
-        if use and use.is_bilingual and not is_dev_check:
+            self._reader = (remembering_reader if remembers else Reader)(encoder_for(use), use.spread)
+        if use and use.is_bilingual and offers_words:
             self.words = NearestWords(use)
 
     def vectors(self, layout: Layout, copied: Copied, wanted: tf.Tensor) -> tf.Tensor | None:

@@ -15,7 +15,7 @@ from reorder_tf.encoder.candidates import candidates_of
 from reorder_tf.encoder.origin import find_encoder, open_encoder
 from reorder_tf.graph.encoder.corpus import survey
 from reorder_tf.graph.encoder.frozen import encoder_for
-from reorder_tf.graph.encoder.reading import Reader, RememberingReader
+from reorder_tf.graph.encoder.reading import Reader, remembering_reader
 from reorder_tf.graph.encoder.words import NearestWords
 from reorder_tf.graph.ops.text import GraphSplitter
 from reorder_tf.graph.source.copying import Copier
@@ -131,15 +131,12 @@ def test_an_unknown_word_gets_its_nearest_but_a_name_or_a_known_word_gets_none(m
     assert found.is_unknown.numpy().tolist() == copied.is_unknown.numpy().tolist()
 
 
-def test_a_dev_check_reads_as_the_export_does_whatever_it_read_before(made):
-    plain, remembering = (
-        kind(encoder_for(made.use), made.use.spread) for kind in (Reader, RememberingReader)
-    )
-    for words, sentence in (
-        (["cat", "dog"], [0, 0]),
-        (["cat", "dog"], [0, 0]),
-        (["cat", "dog"], [0, 1]),
-        (["fish"], [0]),
-    ):
-        asked = tf.constant(words), tf.constant(sentence)
-        np.testing.assert_array_equal(remembering(*asked), plain(*asked))
+def test_dev_checks_read_as_the_export_does_and_encode_no_request_twice(made, monkeypatch):
+    encoder, spread = encoder_for(made.use), made.use.spread
+    requests = [(["cat", "dog"], [0, 0]), (["cat", "dog"], [0, 1]), (["fish"], [0])]
+    requests = [tuple(map(tf.constant, request)) for request in requests]
+    expected = [Reader(encoder, spread)(*request) for request in requests]
+    for _ in range(2):
+        for request, vectors in zip(requests, expected, strict=True):
+            np.testing.assert_array_equal(remembering_reader(encoder, spread)(*request), vectors)
+        monkeypatch.setattr(type(encoder), "word_vectors", lambda *_: pytest.fail("It was encoded again."))

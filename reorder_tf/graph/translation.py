@@ -66,7 +66,7 @@ class TranslationGraph:
         self._near = NearMatches(layers, codec) if layers and additions.near_matches else None
         self._copier, self._tokenizer = Copier(codec), SubwordTokenizer(codec, self._has_hints)
         self._preorderer = preorderer if isinstance(preorderer, GivenOrder) else GraphPreorderer(preorderer)
-        self._check = check = AdequacyCheck(codec, additions.corpus) if additions.corpus else check
+        self._check = check = check or (AdequacyCheck(codec, additions.corpus) if additions.corpus else None)
         self._translator = SentenceTranslator(codec, networks, check)
         self.calibration = tf.Variable(evidence.PRIOR, trainable=False)
         parts = self._splitter, self._glossary, self._memory, self._copier, self._tokenizer, self._preorderer

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from pipelines.config.data import Data
-from pipelines.corpus.filtering import WrongPairs
+from pipelines.corpus.filtering import find_wrong
 from pipelines.corpus.given_text import Raw
 from reorder_tf.formats.lines import read_lines
 from reorder_tf.runtime.sampling import spread_sample
@@ -54,7 +54,8 @@ def _as_long(text: str, foreign: Sequence[str], draw: random.Random) -> str:
 
 def measure(pairs: Sequence[Pair], kinds: Sequence[str], data: Data, shown: int) -> str:
     began = time.process_time()
-    wrong = WrongPairs(data, enumerate(Raw(0, n, *pair) for n, pair in enumerate(pairs, 1))).reasons
+    rows = enumerate(Raw(0, n, *pair) for n, pair in enumerate(pairs, 1))
+    wrong = {pair.number: pair.reason for pair in find_wrong(data, rows)}
     seconds = time.process_time() - began
     lost = [n for n in wrong if kinds[n] == REAL]
     for n in spread_sample(lost, len(lost), shown):

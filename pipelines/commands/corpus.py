@@ -1,13 +1,14 @@
 """Print a corpus's clean pairs as TSV. Dropped lines are listed on stderr."""
 
 from argparse import ArgumentParser, Namespace
+from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from itertools import islice
 
 from pipelines.commands.common import CORPUS_KEYS, SPLIT_KEYS, add_config_flags, config_of, print_lines
 from pipelines.config.data import Data
 from pipelines.corpus.files import name_of, read_pairs
-from pipelines.corpus.filtering import WrongPairs
+from pipelines.corpus.filtering import find_wrong, headings, left_out
 from pipelines.corpus.given_text import Raw
 from reorder_tf.data.cleaning import clean_pair
 from reorder_tf.data.suspicions import suspicions
@@ -46,10 +47,9 @@ def _announced_wrong(data: Data, pairs: list[Pair], splitters: tuple[Splitter, S
         for number, (line, source, target, _) in enumerate(pairs)
         if not clean_pair(source, target, splitters).problem
     )
-    wrong = WrongPairs(data, fit)
-    if wrong.reasons:
-        say("\n".join([*wrong.headings(), wrong.summary()]))
-    return set(wrong.reasons)
+    if wrong := list(find_wrong(data, fit)):
+        say("\n".join([*headings(data, wrong), left_out(Counter(pair.reason for pair in wrong))]))
+    return {pair.number for pair in wrong}
 
 
 def _printed_parts(

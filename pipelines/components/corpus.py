@@ -1,16 +1,17 @@
 """The corpus stage: clean pairs with stable numbers, the splits, and each dropped line with its reason."""
 
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
 from pipelines.artifacts import Corpus, Facts
-from pipelines.corpus.filtering import WrongPairs
+from pipelines.corpus.filtering import find_wrong, read_wrong, write_listing
 from pipelines.corpus.given_text import REPLAYED, GivenText, Raw
 from pipelines.corpus.inheritance import Inheritance, Parent
 from pipelines.corpus.ledger import Ledger
-from pipelines.corpus.splitting import Sorter
+from pipelines.corpus.splitting import Row, Sorter
 from pipelines.runner import Component, Context
 from pipelines.store.layout import LEDGER
 from reorder_tf.data.cleaning import Cleaned
@@ -40,7 +41,7 @@ class CleanCorpus(Component[Corpus]):
     filters: bool = True
 
     def build(self, into: Path, context: Context) -> Facts:
-        raw, cleaned = into / "read", into / "cleaned"
+        raw, cleaned, wrong = scratch = into / "read", into / "cleaned", into / "wrong"
         inheritance = Inheritance(self.parent.corpus, self.text) if self.parent else None
         replayed = inheritance.replayed() if inheritance and not self.has_links else []
         read = write_shards(raw, progress(chain(self.text.rows(), replayed), "Reading", "pairs")) - len(
@@ -55,23 +56,22 @@ class CleanCorpus(Component[Corpus]):
         from beam_jobs.launch import run_job
 
         run_job("Cleaning", CleanPairs(raw, rules, cleaned), raw, cleaned, context.beam_options)
-        wrong = WrongPairs(self.text.data, _judged(raw, cleaned) if self.filters else ())
-        if wrong.reasons:
-            wrong.write(into / Corpus.FILTERED)
+        if write_shards(wrong, find_wrong(self.text.data, _judged(raw, cleaned) if self.filters else ())):
+            write_listing(into / Corpus.FILTERED, self.text.data, wrong)
         with (into / "dropped.tsv").open("w", encoding="utf-8") as dropped:
-            sorter = Sorter(self.text, Splitter(rules[0]), wrong, dropped)
+            sorter = Sorter(self.text, Splitter(rules[0]), dropped)
             if sorter.missing:
                 ledger = Ledger.load(context.workdir / LEDGER)
                 if self.parent:
                     ledger.follow(self.parent.ledger)
-                sorter.hold_out(_rows(raw, cleaned), ledger)
+                sorter.hold_out(_rows(raw, cleaned, wrong), ledger)
                 ledger.save(context.workdir / LEDGER)
-            train = write_shards(into / "train", sorter.training_pairs(_rows(raw, cleaned)))
+            train = write_shards(into / "train", sorter.training_pairs(_rows(raw, cleaned, wrong)))
         write_shards(into / "raw", _as_given(raw, into / "train"))
-        write_json(into / "units.json", self.text.units)
+        _write_array(into / "units.json", self.text.each_unit())
         write_json(into / "memory_only.json", sorter.memory_only)
         if inheritance:
-            inheritance.pass_on(into, sorter.splits, wrong.reasons)
+            inheritance.pass_on(into, sorter.splits, read_wrong(wrong))
         for split, pairs in sorter.splits.items():
             write_json(into / f"{split}.json", pairs)
         warnings = [*self._suspicions(raw), *sorter.warnings()]
@@ -83,8 +83,8 @@ class CleanCorpus(Component[Corpus]):
         letters = {side: own.letters for side, own in zip(_SIDES, rules, strict=True) if own.letters}
         if self.letters is not None and set(self.letters) != set().union(*letters.values()):
             warnings.append("--letters has no effect: a model that is fine-tuned keeps its parent's.")
-        remove(raw)
-        remove(cleaned)
+        for shards in scratch:
+            remove(shards)
         lost = sorter.reasons.total()
         counts = {"read": read, "kept": read - lost, "dropped": lost, "train": train}
         counts |= {"replayed": sorter.replayed} if inheritance else {}
@@ -119,13 +119,31 @@ class CleanCorpus(Component[Corpus]):
         return suspicions(shards, self.text.languages)
 
 
-def _rows(raw: Path, cleaned: Path) -> Iterator[tuple[Raw, Cleaned]]:
+def _pairs(raw: Path, cleaned: Path) -> Iterator[tuple[Raw, Cleaned]]:
     return zip(map(Raw._make, read_shards(raw)), map(Cleaned._make, read_shards(cleaned)), strict=True)
 
 
 def _judged(raw: Path, cleaned: Path) -> Iterator[tuple[int, Raw]]:
-    rows = enumerate(_rows(raw, cleaned))
+    rows = enumerate(_pairs(raw, cleaned))
     return ((number, row) for number, (row, pair) in rows if not (pair.problem or row.origin == REPLAYED))
+
+
+def _rows(raw: Path, cleaned: Path, wrong: Path) -> Iterator[Row]:
+    remaining = read_wrong(wrong)
+    coming = next(remaining, None)
+    for number, pair in enumerate(_pairs(raw, cleaned)):
+        if coming and coming.number == number:
+            yield Row(*pair, coming.reason)
+            coming = next(remaining, None)
+        else:
+            yield Row(*pair, None)
+
+
+def _write_array(path: Path, rows: Iterable[object]) -> None:
+    """As JSON, a row at a time."""
+    with path.open("w", encoding="utf-8") as file:
+        parts = ("," * bool(n) + json.dumps(row, ensure_ascii=False) + "\n" for n, row in enumerate(rows))
+        file.writelines(chain("[", parts, "]\n"))
 
 
 def _as_given(raw: Path, train: Path) -> Iterator[tuple[int, str, str]]:

@@ -1,4 +1,4 @@
-"""The wrong pairs of a user's files, and the list that tells where they stand."""
+"""The wrong pairs of a user's files, and the list that tells where they stand. Both come as streams."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -10,6 +10,7 @@ from pipelines.config.data import Data
 from pipelines.corpus.files import is_approved, place_of
 from pipelines.corpus.given_text import Raw
 from reorder_tf.data.filtering.faults import Reason, find_faults
+from reorder_tf.data.shards import read_shards
 from reorder_tf.formats.pairs import listed
 from reorder_tf.runtime.progress import progress
 
@@ -17,57 +18,68 @@ Numbered = tuple[int, Raw]  # With its place among all pairs that were read.
 _PART = 20_000  # More pairs teach little more, and memory stays bounded.
 
 
-class Finding(NamedTuple):
+class WrongPair(NamedTuple):
+    number: int
+    raw: Raw
     reason: Reason
-    rows: list[Numbered]
+    first: int  # The number at which its shift begins, or else its own.
 
 
-class WrongPairs:
-    """Judges `rows`. Each extra corpus is judged alone, since it may be meant to differ from the main one."""
-
-    def __init__(self, data: Data, rows: Iterable[Numbered]) -> None:
-        self._files = (data, *data.extra)
-        self._findings: list[Finding] = []
-        with progress(None, "Filtering", "pairs") as bar:
-            for _, own in groupby(rows, lambda row: row[1].origin):
-                self._findings += _joined(_findings(own, data.languages, bar.update))
-        self.reasons = {number: reason for reason, own in self._findings for number, _ in own}
-
-    def stays_in_memory(self, raw: Raw) -> bool:
-        """A person has approved an entry of a catalogue, and the filter may be mistaken."""
-        return not raw.origin and is_approved(self._files[0], raw.line)
-
-    def summary(self) -> str:
-        counts = Counter(self.reasons.values()).most_common()
-        kinds = listed([f"{count:,} {reason}" for reason, count in counts])
-        return f"Left out {len(self.reasons):,} pair(s) that look wrong: {kinds}."
-
-    def headings(self) -> Iterator[str]:
-        """A line for each pair, or for each shifted stretch."""
-        return map(self._heading, self._findings)
-
-    def write(self, path: Path) -> None:
-        """Plain text, so that no spreadsheet takes a sentence for a formula."""
-        with path.open("w", encoding="utf-8", errors="backslashreplace") as file:
-            for finding in self._findings:
-                file.write(self._heading(finding) + "\n")
-                for _, raw in finding.rows:
-                    file.writelines(f"    {' '.join(side.split())}\n" for side in (raw.source, raw.target))
-                    file.write("\n")
-
-    def _heading(self, finding: Finding) -> str:
-        (_, first), (_, last) = finding.rows[0], finding.rows[-1]
-        start, end = (place_of(self._files[raw.origin], raw.line) for raw in (first, last))
-        stretch = f", from here to {end} ({len(finding.rows):,} pairs)" * (finding.reason == Reason.SHIFTED)
-        return f"{start}: {finding.reason}{stretch}"
+def find_wrong(data: Data, rows: Iterable[Numbered]) -> Iterator[WrongPair]:
+    """Each extra corpus is judged alone, since it may be meant to differ from the main one."""
+    with progress(None, "Filtering", "pairs") as bar:
+        for _, own in groupby(rows, lambda row: row[1].origin):
+            yield from _joined(_found(own, data.languages, bar.update))
 
 
-def _findings(
+def read_wrong(shards: Path) -> Iterator[WrongPair]:
+    """What `find_wrong` gave, from its shards."""
+    for number, raw, reason, first in read_shards(shards):
+        yield WrongPair(number, Raw(*raw), Reason(reason), first)
+
+
+def stays_in_memory(data: Data, raw: Raw) -> bool:
+    """A person has approved an entry of a catalogue, and the filter may be mistaken."""
+    return not raw.origin and is_approved(data, raw.line)
+
+
+def left_out(reasons: Counter[Reason]) -> str:
+    kinds = listed([f"{count:,} {reason}" for reason, count in reasons.most_common()])
+    return f"Left out {reasons.total():,} pair(s) that look wrong: {kinds}."
+
+
+def headings(data: Data, wrong: Iterable[WrongPair]) -> Iterator[str]:
+    """A line for each pair, or for each shifted stretch."""
+    for finding in _findings(wrong):
+        first = next(finding)
+        count, last = max(enumerate(finding, 2), default=(1, first))
+        start, end = (place_of((data, *data.extra)[own.raw.origin], own.raw.line) for own in (first, last))
+        stretch = f", from here to {end} ({count:,} pairs)" * (first.reason == Reason.SHIFTED)
+        yield f"{start}: {first.reason}{stretch}"
+
+
+def write_listing(path: Path, data: Data, shards: Path) -> None:
+    """Plain text, so that no spreadsheet takes a sentence for a formula."""
+    with path.open("w", encoding="utf-8", errors="backslashreplace") as file:
+        # Read twice, since one shift may be most of a corpus.
+        findings = _findings(read_wrong(shards))
+        for heading, finding in zip(headings(data, read_wrong(shards)), findings, strict=True):
+            file.write(heading + "\n")
+            for _, raw, *_ in finding:
+                file.writelines(f"    {' '.join(side.split())}\n" for side in (raw.source, raw.target))
+                file.write("\n")
+
+
+def _findings(wrong: Iterable[WrongPair]) -> Iterator[Iterator[WrongPair]]:
+    return (own for _, own in groupby(wrong, lambda pair: pair.first))
+
+
+def _found(
     rows: Iterator[Numbered], languages: tuple[str, str], advance: Callable[[int], object]
-) -> Iterator[Finding]:
+) -> Iterator[WrongPair]:
     for part in _parts(rows):
         for reason, places in find_faults([(raw.source, raw.target) for _, raw in part], languages):
-            yield Finding(reason, part[places.start : places.stop])
+            yield from (WrongPair(*part[place], reason, part[places.start][0]) for place in places)
         advance(len(part))
 
 
@@ -80,13 +92,10 @@ def _parts(rows: Iterator[Numbered]) -> Iterator[list[Numbered]]:
     yield part + following
 
 
-def _joined(findings: Iterable[Finding]) -> list[Finding]:
+def _joined(wrong: Iterable[WrongPair]) -> Iterator[WrongPair]:
     """A shift may run on into the next part."""
-    joined: list[Finding] = []
-    for finding in findings:
-        follows = joined and joined[-1].rows[-1][0] + 1 == finding.rows[0][0]
-        if follows and joined[-1].reason == finding.reason == Reason.SHIFTED:
-            joined[-1].rows.extend(finding.rows)
-        else:
-            joined.append(finding)
-    return joined
+    before = None
+    for pair in wrong:
+        if before and before.reason == pair.reason == Reason.SHIFTED and pair.first <= before.number + 1:
+            pair = pair._replace(first=before.first)
+        yield (before := pair)

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator
 from contextlib import redirect_stderr
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from pipelines.artifacts import digest_of
 from pipelines.config.data import Data, Files
@@ -19,6 +19,8 @@ from reorder_tf.runtime.progress import progress
 
 SPLITS = ("dev", "test")
 REPLAYED = -1  # The origin of a pair that a fine-tuning takes from its parent.
+
+Item = TypeVar("Item")
 
 
 class Raw(NamedTuple):
@@ -45,15 +47,7 @@ class GivenText:
         self.weights = [1.0, *(extra.weight for extra in data.extra)]  # By origin.
 
     def rows(self) -> Iterator[Raw]:
-        """Without the readers' notices, which were shown when the digest was taken."""
-        rows = (Raw(origin, pair.line, pair.source, pair.target) for origin, pair in self._pairs())
-        unheard = io.StringIO()
-        while True:
-            with redirect_stderr(unheard):
-                row = next(rows, None)
-            if row is None:
-                return
-            yield row
+        return _quietly(Raw(origin, pair.line, pair.source, pair.target) for origin, pair in self._pairs())
 
     def _pairs(self) -> Iterator[tuple[int, Pair]]:
         for origin, files in enumerate((self.data, *self.data.extra)):
@@ -66,13 +60,12 @@ class GivenText:
 
     @cached_property
     def units(self) -> list[Unit]:
+        return list(self.each_unit())
+
+    def each_unit(self) -> Iterator[Unit]:
         """The main corpus with its contexts, which only the memory needs. Empty if no pair has one."""
-        if not self._survey.has_contexts:
-            return []
-        with redirect_stderr(io.StringIO()):
-            return [
-                Unit(pair.source, pair.target, pair.context) for pair in read_pairs(self.data, self.languages)
-            ]
+        pairs = _quietly(read_pairs(self.data, self.languages)) if self._survey.has_contexts else ()
+        return (Unit(pair.source, pair.target, pair.context) for pair in pairs)
 
     @property
     def needs_test(self) -> bool:
@@ -102,3 +95,13 @@ class GivenText:
         if source:
             files = Files(source=source, target=target, encoding=self.data.encoding)
             yield from ((pair.source, pair.target) for pair in read_pairs(files, self.languages))
+
+
+def _quietly(items: Iterator[Item]) -> Iterator[Item]:
+    """Without the readers' notices, which were shown when the digest was taken."""
+    while True:
+        with redirect_stderr(io.StringIO()):
+            item = next(items, None)
+        if item is None:
+            return
+        yield item

@@ -1,11 +1,12 @@
 """What a fine-tuning takes over from its parent's corpus."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from pipelines.artifacts import Corpus, Model, digest_of
+from pipelines.corpus.filtering import WrongPair, stays_in_memory
 from pipelines.corpus.given_text import REPLAYED, GivenText, Raw
 from pipelines.corpus.ledger import Ledger, mark_of
 from reorder_tf.graph.additions import TextPair, Unit
@@ -65,13 +66,14 @@ class Inheritance:
         units = [unit for unit in _without(self._parent.remembered(), self._new) if unit[:2] not in wrong]
         return [Raw(REPLAYED, 0, unit.source, unit.target) for unit in spread_sample(units, len(units), most)]
 
-    def pass_on(self, into: Path, splits: dict[str, list[TextPair]], wrong: Container[int]) -> None:
+    def pass_on(self, into: Path, splits: dict[str, list[TextPair]], wrong: Iterable[WrongPair]) -> None:
         """Adds the parent's dev pairs to `splits`, and writes them and its training pairs down.
 
-        A new pair whose number is among the `wrong` corrects nothing, unless the new text has contexts.
+        A `wrong` pair corrects nothing, unless it stays in the memory or the new text has contexts.
         """
+        forgotten = {pair.number for pair in wrong if not stays_in_memory(self._text.data, pair.raw)}
         keys = {(mark_of(unit.source), unit.context) for unit in self._text.units} or {
-            (mark, "") for number, mark in self._marks.items() if number not in wrong
+            (mark, "") for number, mark in self._marks.items() if number not in forgotten
         }
         units = [
             unit for unit in self._parent.remembered() if (mark_of(unit.source), unit.context) not in keys

@@ -3,6 +3,7 @@
 import hashlib
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -16,7 +17,8 @@ from reorder_tf.runtime.storage import read_arrays, write_arrays
 FORMAT = 1
 TRAIN = "train"
 _MOST, _ONE_IN = 1000, 20
-_HELD_BELOW = np.uint64(2**64 * len(SPLITS) // _ONE_IN)
+_HELD_BELOW = 2**64 * len(SPLITS) // _ONE_IN
+_ALWAYS_ENTERED = 50_000  # Far more than it takes to fill the splits.
 # Never change these two: stored marks were made with them. That is why they are not the text rules.
 _UNSEEN = regex.compile(r"[\p{Z}\p{Cc}\p{Cf}\u0640\u064b-\u0652]+")
 _ALIKE = str.maketrans("يىك‘’٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹", "ییک''" + "0123456789" * 2)
@@ -58,6 +60,15 @@ class Ledger:
         for split, marks in other._marks.items():
             self.enter(split, marks)
 
+    def marks_that_matter(self, sources: Iterable[str]) -> np.ndarray:
+        """As `marks_of`. Of a long corpus it leaves out the nine in ten that can never be held out."""
+        marks, first = map(mark_of, sources), set[int]()
+        while len(first) < _ALWAYS_ENTERED and (mark := next(marks, None)) is not None:
+            first.add(mark)
+        held = {mark for split in SPLITS for mark in self._marks[split].tolist()}
+        later = (mark for mark in marks if mark < _HELD_BELOW or mark in held)
+        return np.unique(np.fromiter(chain(first, later), np.uint64))
+
     def hold_out(self, marks: np.ndarray, splits: Sequence[str]) -> dict[int, str]:
         """Enters a corpus's sorted `marks`, and returns those that belong to one of `splits`."""
         if len(marks) <= len(splits):
@@ -87,4 +98,4 @@ class Ledger:
 
 
 def _drawn(marks: np.ndarray, split: str) -> np.ndarray:
-    return marks[(marks < _HELD_BELOW) & (marks % len(SPLITS) == SPLITS.index(split))]
+    return marks[(marks < np.uint64(_HELD_BELOW)) & (marks % len(SPLITS) == SPLITS.index(split))]

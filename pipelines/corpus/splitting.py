@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Container, Iterator, Mapping, Sequence
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from pipelines.corpus.files import name_of
-from pipelines.corpus.filtering import WrongPairs
+from pipelines.corpus.filtering import left_out, stays_in_memory
 from pipelines.corpus.given_text import REPLAYED, GivenText, Raw
-from pipelines.corpus.ledger import Ledger, mark_of, marks_of
+from pipelines.corpus.ledger import Ledger, mark_of
 from reorder_tf.data.cleaning import Cleaned, fingerprint
+from reorder_tf.data.filtering.faults import Reason
 from reorder_tf.data.shards import Sentences
 from reorder_tf.errors import InputError
 from reorder_tf.graph.additions import TextPair
@@ -17,32 +18,39 @@ from reorder_tf.text.rules import Splitter
 FLATTERED = "which flatters their scores."
 
 
+class Row(NamedTuple):
+    raw: Raw
+    pair: Cleaned
+    fault: Reason | None  # The filter's verdict.
+
+
 class Sorter:
     """Sends each pair to training, to dev or test, or to the list of dropped lines."""
 
-    def __init__(self, text: GivenText, splitter: Splitter, wrong: WrongPairs, dropped: TextIO) -> None:
-        self._text, self._wrong, self._dropped = text, wrong, dropped
+    def __init__(self, text: GivenText, splitter: Splitter, dropped: TextIO) -> None:
+        self._text, self._dropped = text, dropped
         self.splits = {split: list(pairs) for split, pairs in text.own_splits.items()}
         self.missing = [split for split, pairs in self.splits.items() if not pairs]
         self._own = {split: fingerprints(pairs, splitter) for split, pairs in self.splits.items()}
         self._held: dict[int, str] = {}
         self._also_trained: set[str] = set()
         self.reasons: Counter[str] = Counter()
+        self._faults: Counter[Reason] = Counter()
         self.replayed = 0
         self.memory_only: list[TextPair] = []
         dropped.write("corpus\tline\treason\n")
 
-    def hold_out(self, rows: Iterator[tuple[Raw, Cleaned]], ledger: Ledger) -> None:
+    def hold_out(self, rows: Iterator[Row], ledger: Ledger) -> None:
         usable = (
             raw.source
-            for number, (raw, pair) in enumerate(rows)
-            if not (raw.origin or pair.problem or number in self._wrong.reasons or self._in_own_split(pair))
+            for raw, pair, fault in rows
+            if not (raw.origin or pair.problem or fault or self._in_own_split(pair))
         )
-        self._held = ledger.hold_out(marks_of(usable), self.missing)
+        self._held = ledger.hold_out(ledger.marks_that_matter(usable), self.missing)
 
-    def training_pairs(self, rows: Iterator[tuple[Raw, Cleaned]]) -> Iterator[Sentences]:
+    def training_pairs(self, rows: Iterator[Row]) -> Iterator[Sentences]:
         any_left = False
-        for number, (raw, pair) in enumerate(rows):
+        for number, (raw, pair, fault) in enumerate(rows):
             split = self._held.get(mark_of(raw.source)) if self._held else None
             if raw.origin == REPLAYED:
                 if not (pair.problem or split or self._in_own_split(pair)):
@@ -50,9 +58,10 @@ class Sorter:
                     yield Sentences(number, pair.source, pair.target, 1.0)
             elif pair.problem:
                 self._drop(raw, pair.problem)
-            elif reason := self._wrong.reasons.get(number):
-                self._drop(raw, reason.value)
-                if self._wrong.stays_in_memory(raw) and not (split or self._in_own_split(pair)):
+            elif fault:
+                self._drop(raw, fault.value)
+                self._faults[fault] += 1
+                if stays_in_memory(self._text.data, raw) and not (split or self._in_own_split(pair)):
                     self.memory_only.append((raw.source, raw.target))
             elif raw.origin and (split or self._in_own_split(pair)):
                 self._drop(raw, "its source is in dev or test")
@@ -73,11 +82,11 @@ class Sorter:
         return overlap_of(self._own, self._also_trained)
 
     def warnings(self) -> Iterator[str]:
-        if unfit := self.reasons - Counter(self._wrong.reasons.values()):
+        if unfit := Counter({why: n for why, n in self.reasons.items() if why not in self._faults}):
             yield f"Dropped {_listed(unfit)}. The corpus artifact's dropped.tsv lists the lines."
-        if self._wrong.reasons:
+        if self._faults:
             remembered = f" {len(self.memory_only):,} stay in the memory." * bool(self.memory_only)
-            yield f"{self._wrong.summary()}{remembered} To keep every pair, add --set filter=false."
+            yield f"{left_out(self._faults)}{remembered} To keep every pair, add --set filter=false."
         yield from overlap_warnings(self.overlap, {split: len(pairs) for split, pairs in self.splits.items()})
 
     def _in_own_split(self, pair: Cleaned) -> bool:

@@ -85,6 +85,18 @@ def test_a_full_split_takes_no_newcomer_and_loses_no_member():
     assert ledger.hold_out(marks_of(map(str, range(50_000))), ["dev", "test"]) == full
 
 
+def test_a_long_corpus_is_split_alike_without_the_marks_that_do_not_matter(monkeypatch):
+    monkeypatch.setattr("pipelines.corpus.ledger._ALWAYS_ENTERED", 1000)
+    whole, thinned, upgraded = Ledger(), Ledger(), marks_of(map(str, range(29_990, 30_000)))
+    for ledger in whole, thinned:
+        ledger.enter("test", upgraded)  # 0.1.0 held out sentences of any mark.
+    # At last most of the held sentences go, and none that was trained on may take their place.
+    for sources in (list(map(str, own)) for own in (range(30_000), range(25_000, 32_000))):
+        marks = thinned.marks_that_matter(sources)
+        assert len(marks) < 1000 + len(sources) / 8
+        assert thinned.hold_out(marks, ["dev", "test"]) == whole.hold_out(marks_of(sources), ["dev", "test"])
+
+
 def test_a_mark_ignores_spelling_and_never_changes():
     assert mark_of("يك  كتاب ۲ Hi") == mark_of("یک\u200cکتاب 2 hi")
     assert mark_of("A b.") == int(hashlib.sha256(b"ab.").hexdigest()[:16], 16)

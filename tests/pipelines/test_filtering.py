@@ -7,6 +7,7 @@ import pytest
 from pipelines.artifacts import Alignment, Corpus
 from pipelines.config.data import Data
 from pipelines.corpus.example import sentence_pairs
+from pipelines.corpus.filtering import WrongPair
 from pipelines.corpus.given_text import GivenText
 from pipelines.corpus.inheritance import Inheritance
 from pipelines.store.workdir import finished
@@ -151,13 +152,15 @@ def test_an_approved_entry_stays_in_the_memory_unless_it_would_answer_the_test(c
     assert {raw[2:] for raw in tuning.replayed()} == set(corpus.pairs("train"))
 
 
-def test_a_wrong_pair_of_a_fine_tuning_displaces_none_of_the_parent(cli, write, tmp_path):
+@pytest.mark.parametrize(("name", "form"), [("new.tsv", table), ("new.po", catalogue)])
+def test_a_wrong_pair_displaces_its_parents_only_if_it_stays_in_the_memory(cli, write, tmp_path, name, form):
     _, parent = run(cli, "--pairs", write("p.tsv", table(CLEAN[:60])))
-    spared, corrected, *others = parent.pairs("train")
-    new = GivenText(Data(pairs=write("new.tsv", table([(spared[0], "wrong"), (corrected[0], "better")]))))
-    Inheritance(parent, new).pass_on(tmp_path, {"dev": []}, wrong={0})
+    doubted, corrected, *others = parent.pairs("train")
+    new = GivenText(Data(pairs=write(name, form([(doubted[0], "wrong"), (corrected[0], "better")]))))
+    wrong = WrongPair(0, next(new.rows()), Reason.MISALIGNED, 0)
+    Inheritance(parent, new).pass_on(tmp_path, {"dev": []}, [wrong])
     inherited = json.loads((tmp_path / "inherited.json").read_bytes())
-    assert [tuple(unit[:2]) for unit in inherited] == [spared, *others]
+    assert [tuple(unit[:2]) for unit in inherited] == [doubted] * (form is table) + others
 
 
 def test_own_splits_are_whole_and_links_follow_their_pairs(cli, write):

@@ -11,7 +11,7 @@ from reorder_tf.preorder.lexicon import TAG, UNKNOWN_ROW, Lexicon
 from reorder_tf.preorder.tagger import Tagger
 from reorder_tf.runtime import migrations
 from reorder_tf.text.chunks import chunks
-from reorder_tf.text.rules import Splitter, TextRules
+from reorder_tf.text.rules import CACHED_WORDS, Splitter, TextRules
 
 
 class Annotator:
@@ -22,7 +22,7 @@ class Annotator:
         self.lexicon = lexicon
         self.tagger = tagger
         normalize = self.splitter.normalize
-        self._row = lru_cache(1 << 17)(lambda word: lexicon.row_of.get(normalize(word), UNKNOWN_ROW))
+        self._row = lru_cache(CACHED_WORDS)(lambda word: lexicon.row_of.get(normalize(word), UNKNOWN_ROW))
 
     def ids(self, words: Sequence[str]) -> np.ndarray:
         ids = self.lexicon.rows.take(list(map(self._row, words)), axis=0)

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import regex
 from pydantic import BaseModel, ConfigDict, Field
 
-from reorder_tf.text.rules import Splitter, bare, rewriter
+from reorder_tf.text.rules import CACHED_WORDS, Splitter, bare, rewriter
 from reorder_tf.text.scripts import LETTER
 
 SPELLED = rf"{LETTER}.*"  # Only such a word can be unknown. In a script without spaces, words are guesses.
@@ -21,6 +22,7 @@ RELATIVES = (
     (r"^(.*)['].*$", r"\1"),
 )
 _RARE = 5
+MOST_WORDS = 400_000  # A corpus with more has its rarest ones forgotten, and they count as unknown.
 _MOST_CAPITALS, _MOST_UNRELATED = 0.15, 0.04
 
 
@@ -55,15 +57,21 @@ def learn_known_words(pairs: Iterable[tuple[Sequence[str], Sequence[str]]], spli
     inner: Counter[bool] = Counter()
     shouted: Counter[bool] = Counter()
     spelled, unsigned = regex.compile(SPELLED).fullmatch, rewriter(splitter.rules.unsigned)
+
+    @lru_cache(CACHED_WORDS)
+    def is_counted(word: str) -> bool:
+        return bool(spelled(unsigned(word))) and not splitter.is_copied(word)
+
     for source, target in pairs:
-        words = [
-            word for word in map(bare, source) if spelled(unsigned(word)) and not splitter.is_copied(word)
-        ]
+        words = list(filter(is_counted, map(bare, source)))
         written = set(map(bare, target))
         uses.update(map(splitter.normalize, words))
         copies.update(splitter.normalize(word) for word in words if word in written)
         inner.update(unsigned(word)[0].isupper() for word in words[1:])
         shouted.update(word.isupper() for word in words)
+        if len(uses) > MOST_WORDS:
+            uses = Counter(dict(uses.most_common(MOST_WORDS * 3 // 4)))
+            copies = Counter({token: count for token, count in copies.items() if token in uses})
     # The network learns a frequent word by itself, along with its gender and its compounds.
     kept = {token for token, count in copies.items() if count == uses[token] <= _RARE and len(token) > 1}
     return KnownWords(

@@ -15,6 +15,7 @@ from reorder_tf.text.sentences import GAP, sentence_rewrites
 Rewrites = tuple[tuple[str, str], ...]
 BINDER = "\u00a0"  # Stands for a space inside a word, from cleaning until the text is split.
 BETWEEN_SPACES = "[^ ]+"
+CACHED_WORDS = 1 << 15  # They cover nearly all running text, in some 6 MB a cache.
 # A span's mark is that of the first pattern that it matches.
 SPAN_KINDS = (
     *((f"(?s){spans.BEGIN}{mark}.*|{mark}", mark) for mark in (spans.OPEN, spans.CLOSE, spans.BLOCK)),
@@ -78,11 +79,12 @@ def any_of(signs: str) -> str:
 
 
 def rewriter(rewrites: Rewrites) -> Callable[[str], str]:
-    compiled = [(regex.compile(pattern).sub, replacement) for pattern, replacement in rewrites]
+    compiled = [(regex.compile(pattern), replacement) for pattern, replacement in rewrites]
 
     def rewrite(text: str) -> str:
-        for substitute, replacement in compiled:
-            text = substitute(replacement, text)
+        for pattern, replacement in compiled:
+            if pattern.search(text):  # Several times as fast as a `sub` that finds nothing.
+                text = pattern.sub(replacement, text)
         return text
 
     return rewrite
@@ -97,9 +99,9 @@ class Splitter:
         self._span = re2.compile(rules.span)  # Backtracking would take cubic time on a long word.
         self._word = regex.compile(f" ?(?:{rules.word})")
         self._copied = regex.compile(rules.copied)
-        self.normalize = lru_cache(1 << 17)(self._normalize)
-        self.is_span = lru_cache(1 << 17)(self._is_span)
-        self.is_copied = lru_cache(1 << 17)(self._is_copied)
+        self.normalize = lru_cache(CACHED_WORDS)(self._normalize)
+        self.is_span = lru_cache(CACHED_WORDS)(self._is_span)
+        self.is_copied = lru_cache(CACHED_WORDS)(self._is_copied)
 
     def words(self, text: str) -> list[str]:
         text, found = self._masked(text)

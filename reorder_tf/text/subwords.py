@@ -11,6 +11,7 @@ import numpy as np
 import sentencepiece
 
 from reorder_tf.text import spans
+from reorder_tf.text.rules import CACHED_WORDS
 
 PAD, UNKNOWN, START, END = range(4)
 COPY_SPACED, COPY_GLUED = 4, 5  # The placeholder, with and without a space before it.
@@ -85,7 +86,7 @@ class Subwords:
     def __init__(self, model: bytes) -> None:
         self.model = model
         processor = sentencepiece.SentencePieceProcessor(model_proto=model)
-        self.encode = lru_cache(1 << 17)(lambda word: tuple(processor.encode(word)))
+        self.encode = lru_cache(CACHED_WORDS)(lambda word: tuple(processor.encode(word)))
         pieces = processor.id_to_piece(list(range(processor.get_piece_size())))
         self.surfaces = [""] * COPY_SPACED + [piece.replace("▁", " ") for piece in pieces[COPY_SPACED:]]
         self.has_tags = self.surfaces[OPEN_TAG] == spans.OPEN

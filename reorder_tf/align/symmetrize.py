@@ -7,7 +7,6 @@ from reorder_tf.align.links import Links
 
 INTERSECTION, GROW_DIAG_FINAL_AND = "intersection", "grow-diag-final-and"
 _THOT_NAMES = {
-    INTERSECTION: "intersect",
     "union": "union",
     "grow": "grow",
     "grow-diag": "grow_diag",
@@ -15,7 +14,7 @@ _THOT_NAMES = {
     GROW_DIAG_FINAL_AND: "grow_diag_final_and",
     "och": "och_symmetrize",
 }
-SYMMETRIZATIONS = ("forward", "reverse", *_THOT_NAMES)
+SYMMETRIZATIONS = ("forward", "reverse", INTERSECTION, *_THOT_NAMES)
 
 
 def symmetrized(forward: np.ndarray, reverse: np.ndarray, how: str) -> Links:
@@ -23,15 +22,22 @@ def symmetrized(forward: np.ndarray, reverse: np.ndarray, how: str) -> Links:
     if how not in SYMMETRIZATIONS:
         raise ValueError(f"symmetrize must be one of {', '.join(SYMMETRIZATIONS)}, not {how!r}")
     joined = reverse if how == "reverse" else forward
-    if how in _THOT_NAMES and forward.size:
+    if how == INTERSECTION:
+        joined = forward & reverse
+    elif how in _THOT_NAMES and forward.size:
         matrix = _thot_matrix(forward)
         getattr(matrix, _THOT_NAMES[how])(_thot_matrix(reverse))
         joined = matrix.to_numpy()
-    return [(source, target) for source, target in np.argwhere(joined).tolist()]
+    return _links(joined)
+
+
+def _links(linked: np.ndarray) -> Links:
+    sources, targets = linked.nonzero()
+    return list(zip(sources.tolist(), targets.tolist(), strict=True))
 
 
 def _thot_matrix(linked: np.ndarray) -> WordAlignmentMatrix:
     matrix = WordAlignmentMatrix(*linked.shape)
-    for source, target in np.argwhere(linked).tolist():
+    for source, target in _links(linked):
         matrix[source, target] = True
     return matrix

@@ -47,7 +47,7 @@ class Edit(NamedTuple):
 
     def contexts(self, tokens: Tokens, at: int) -> tuple[Context, ...]:
         """What stands around a place before the edit, the most telling first."""
-        before, here, after = (_at(tokens, own) for own in (at - 1, at, at + 1))
+        before, here, after = _at(tokens, at - 1), _at(tokens, at), _at(tokens, at + 1)
         if self.kind == "word":
             return ("before", before), ("here", here), ("ending before", before[-2:]), ("ending", here[-2:])
         stem = here[len(self.old) :][:2] if self.kind == "prefix" else here.removesuffix(self.old)[-2:]
@@ -81,11 +81,11 @@ class Habit(NamedTuple):
 
     def scores(self, tokens: Tokens) -> dict[int, float]:
         """Of the places whose most telling context speaks for it."""
-        weighed = {
-            at: [self.weights.get(context, 0.0) for context in self.edit.contexts(tokens, at)]
+        return {
+            at: sum(self.weights.get(context, 0.0) for context in contexts)
             for at in self.edit.places(tokens)
+            if self.weights.get((contexts := self.edit.contexts(tokens, at))[0], 0.0) > 0
         }
-        return {at: sum(weights) for at, weights in weighed.items() if weights[0] > 0}
 
     def applied(self, words: Sequence[str], at: int) -> list[str]:
         edit, old, spelling = self.edit, _at(words, at), self.inventory.spelling

@@ -3,6 +3,8 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import chain
 
 from reorder_tf.data.negation import WordPair
 from reorder_tf.data.records import Features, Hint, TrainingPair, copied_words, features_of
@@ -30,7 +32,7 @@ class Hinter:
         inflections: Inflections,
         entries: Iterable[WordPair] = (),
     ) -> None:
-        self._codec, self._stem = codec, inflections.stem
+        self._codec, self._stem = codec, cache(inflections.stem)
         self._substituter = Substituter(entries, pairs, codec)
         self._translations: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for pair in pairs:
@@ -111,23 +113,32 @@ class Hinter:
 
 def _aligned_phrases(pair: TrainingPair, longest: int) -> Iterator[tuple[range, range]]:
     """Runs of words that are linked to each other alone. Each grows from up to `longest` source words."""
+    targets: list[list[int]] = [[] for _ in pair.source]
+    sources: list[list[int]] = [[] for _ in pair.target]
+    for i, j in pair.links:
+        targets[i].append(j)
+        sources[j].append(i)
     found = {}
     for start in range(len(pair.source)):
         for stop in range(start + 1, start + longest + 1):
-            aligned = _span([j for i, j in pair.links if start <= i < stop])
-            inside = _span([i for i, j in pair.links if j in aligned])
-            words = [*(pair.source[at] for at in inside), *(pair.target[at] for at in aligned)]
+            aligned = _span(targets[start:stop])
+            if not 0 < len(aligned) <= _LONGEST_PHRASE:
+                continue
+            inside = _span(sources[aligned.start : aligned.stop])
+            words = *pair.source[inside.start : inside.stop], *pair.target[aligned.start : aligned.stop]
             if (
-                0 < max(len(inside), len(aligned)) <= _LONGEST_PHRASE
-                and all(j in aligned for i, j in pair.links if i in inside)
+                len(inside) <= _LONGEST_PHRASE
+                and _span(targets[inside.start : inside.stop]) == aligned
                 and all(bare(word)[:1].isalpha() for word in words)
             ):
                 found[inside] = aligned
     return iter(found.items())
 
 
-def _span(places: Sequence[int]) -> range:
-    return range(min(places, default=0), max(places, default=-1) + 1)
+def _span(linked: Iterable[list[int]]) -> range:
+    """From the first to the last of the places that some words are linked to."""
+    places = sorted(chain(*linked))
+    return range(places[0], places[-1] + 1) if places else range(0)
 
 
 def _look(word: str) -> tuple[bool, str, bool]:

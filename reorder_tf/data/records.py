@@ -26,7 +26,11 @@ SYNTHETIC = "synthetic-"  # Begins the names of the files of made-up pairs.
 _LONGEST_SPAN = 6
 _NOT_VALUE = regex.compile("[.,:/٫٬'\u00a0]")
 _SYNTAX = regex.compile(f"[{spans.SYNTAX_CHARACTERS}]")
-_TAG_PIECES = ((spans.VOID_TAG, COPY_SPACED), (spans.CLOSE_TAG, CLOSE_TAG), (spans.OPEN_TAG, OPEN_TAG))
+_TAG_PIECES = {
+    regex.compile(spans.VOID_TAG): COPY_SPACED,
+    regex.compile(spans.CLOSE_TAG): CLOSE_TAG,
+    regex.compile(spans.OPEN_TAG): OPEN_TAG,
+}
 
 
 class TrainingPair(NamedTuple):
@@ -125,7 +129,7 @@ def serialize(
 def placeholder(word: str, codec: Codec) -> int:
     """The piece that a copied source word is read as."""
     if bare(word).startswith("<") and codec.source_subwords.has_tags:
-        return next((piece for tag, piece in _TAG_PIECES if regex.fullmatch(tag, bare(word))), COPY_SPACED)
+        return next((piece for tag, piece in _TAG_PIECES.items() if tag.fullmatch(bare(word))), COPY_SPACED)
     return COPY_SPACED
 
 

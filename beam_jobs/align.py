@@ -1,17 +1,18 @@
 """Links the words of each pair with a trained aligner."""
 
 import threading
-from functools import lru_cache
 from pathlib import Path
 
 import apache_beam as beam
 
+from beam_jobs.workers import each_shard, loader
 from reorder_tf.align.aligner import Aligner
 from reorder_tf.align.symmetrize import GROW_DIAG_FINAL_AND, INTERSECTION, symmetrized
 from reorder_tf.data.encoded import read_encoded
 from reorder_tf.data.shards import read_sentences, write_shard
+from reorder_tf.runtime.stores.address import Place
 
-_load = lru_cache(1)(Aligner.load)
+_load = loader(Aligner.load)
 _one_at_a_time = threading.Lock()  # Thot adds new words to a model's vocabulary as it aligns.
 
 
@@ -20,10 +21,10 @@ def AlignPairs(
     shards: beam.PCollection, corpus: Path, aligner: Path, output: Path, encoded: Path | None = None
 ) -> beam.PCollection:
     """Each row holds `bi`, the intersection, and `bg`, the grow-diag-final-and links."""
-    return shards | beam.Map(_align, corpus, aligner, output, encoded)
+    return shards | each_shard(_align, corpus, aligner, output, encoded)
 
 
-def _align(name: str, corpus: Path, aligner: Path, output: Path, encoded: Path | None) -> str:
+def _align(name: str, corpus: Place, aligner: Place, output: Place, encoded: Place | None) -> str:
     pairs = [(row.source, row.target) for row in read_sentences(corpus, name)]
     similarities = None
     if encoded:

@@ -6,10 +6,12 @@ from pathlib import Path
 import apache_beam as beam
 import numpy as np
 
+from beam_jobs.workers import each_shard
 from reorder_tf.align.similarity import cosines
 from reorder_tf.data.encoded import Encoded
 from reorder_tf.data.shards import Sentences, read_sentences, write_shard
 from reorder_tf.runtime.progress import progress
+from reorder_tf.runtime.stores.address import Place
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
 from reorder_tf.text.encoder_use import EncoderUse
 
@@ -21,10 +23,10 @@ def EncodePairs(
     shards: beam.PCollection, corpus: Path, use: EncoderUse, compares: bool, output: Path
 ) -> beam.PCollection:
     """Each row is an `Encoded`. It has a similarity only if the job `compares` the two sides."""
-    return shards | beam.Map(_encode, corpus, use, compares, output)
+    return shards | each_shard(_encode, corpus, use, compares, output)
 
 
-def _encode(name: str, corpus: Path, use: EncoderUse, compares: bool, output: Path) -> str:
+def _encode(name: str, corpus: Place, use: EncoderUse, compares: bool, output: Place) -> str:
     start_tensorflow()
     rows = read_sentences(corpus, name)
     starts = progress(range(0, len(rows), _BATCH), f"Encoding shard {int(name) + 1}", "batches")

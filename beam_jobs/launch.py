@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 import apache_beam as beam
@@ -14,6 +14,9 @@ from reorder_tf.data.tfrecords import count_tfrecords
 from reorder_tf.errors import InputError
 from reorder_tf.runtime.progress import progress, warn
 from reorder_tf.runtime.storage import remove_partials
+from reorder_tf.runtime.stores.address import Place, located
+from reorder_tf.runtime.stores.client import StoreError
+from reorder_tf.runtime.stores.copies import fetched
 
 _IN_THIS_PROCESS = "--runner=FnApiRunner"  # Beam's own default would download a runner.
 
@@ -21,12 +24,12 @@ _IN_THIS_PROCESS = "--runner=FnApiRunner"  # Beam's own default would download a
 def run_job(
     label: str, job: beam.PTransform, source: Path, output: Path, options: Sequence[str] = ()
 ) -> None:
-    """Paths must be absolute, and mean the same on every worker."""
+    """Paths must be a store's copies, or be absolute and mean the same on every worker."""
     names = shard_names(source)
     output.mkdir(parents=True, exist_ok=True)
     pipeline = new_pipeline(options)
     _ = pipeline | beam.Create(names, reshuffle=bool(options)) | label >> job
-    with _watching(output, label, len(names)), _showing_warnings() if options else nullcontext():
+    with _watching(located(output), label, len(names)), _showing_warnings() if options else nullcontext():
         try:
             _run(pipeline)
         except RuntimeError as error:
@@ -35,6 +38,7 @@ def run_job(
             while cause and not isinstance(cause, OSError):
                 cause = cause.__context__
             raise cause or error from None
+    fetched(output).mkdir(exist_ok=True)
     remove_partials(output)  # Of workers that were killed, and whose shards others wrote again.
     # Some runners drop work without a word.
     expected, found = _row_counts(source), _row_counts(output)
@@ -94,14 +98,15 @@ def _row_counts(directory: Path) -> dict[str, int]:
 
 
 @contextmanager
-def _watching(output: Path, label: str, total: int) -> Iterator[None]:
+def _watching(output: Place, label: str, total: int) -> Iterator[None]:
     """Finished files show progress on any runner, with or without metrics."""
     ended = threading.Event()
 
     def watch() -> None:
         with progress(None, label, "shards", total) as bar:
-            while not ended.wait(0.5):
-                bar.update(len(shard_names(output)) - bar.n)
+            while not ended.wait(1):
+                with suppress(StoreError):
+                    bar.update(len(shard_names(output)) - bar.n)
 
     watcher = threading.Thread(target=watch, daemon=True)
     watcher.start()

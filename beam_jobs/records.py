@@ -6,6 +6,7 @@ from pathlib import Path
 
 import apache_beam as beam
 
+from beam_jobs.workers import each_shard, loader
 from reorder_tf.data.augmentation import augmented
 from reorder_tf.data.encoded import read_encoded
 from reorder_tf.data.hinting import Hinter
@@ -23,6 +24,7 @@ from reorder_tf.data.records import (
 from reorder_tf.data.shards import read_sentences, read_shard, read_shards
 from reorder_tf.data.tfrecords import write_tfrecords
 from reorder_tf.runtime.storage import atomic
+from reorder_tf.runtime.stores.address import Place
 from reorder_tf.text.codec import Codec
 
 
@@ -39,24 +41,24 @@ def WriteRecords(
     encoded: Path | None = None,
     entries: Path | None = None,
 ) -> beam.PCollection:
-    return shards | beam.Map(
+    return shards | each_shard(
         _write, corpus, links, orders, codec, output, is_synthetic, negation, encoded, entries
     )
 
 
 def _write(
     name: str,
-    corpus: Path,
-    links: Path,
-    orders: Sequence[Path],
-    codec: Path,
-    output: Path,
+    corpus: Place,
+    links: Place,
+    orders: Sequence[Place],
+    codec: Place,
+    output: Place,
     is_synthetic: bool,
     negation: Negation | None,
-    encoded: Path | None,
-    entries: Path | None,
+    encoded: Place | None,
+    entries: Place | None,
 ) -> str:
-    loaded, rows = Codec.load(codec), read_sentences(corpus, name)
+    loaded, rows = loader(Codec.load)(codec), read_sentences(corpus, name)
     pairs = [
         TrainingPair(row.number, row.source, row.target, linked["bg"], ordered, row.source if encoded else ())
         for row, linked, *ordered in zip(

@@ -6,8 +6,10 @@ from typing import Any
 
 import apache_beam as beam
 
+from beam_jobs.workers import each_shard
 from reorder_tf.data.shards import read_shard, write_shard
 from reorder_tf.formats.messages.search import search_messages
+from reorder_tf.runtime.stores.address import Place
 from reorder_tf.serving.translator import Translator
 
 _load = lru_cache(1)(Translator.load)
@@ -15,14 +17,14 @@ _load = lru_cache(1)(Translator.load)
 
 @beam.ptransform_fn
 def TranslateLines(
-    shards: beam.PCollection, lines: Path, export: Path, language: str, options: dict[str, Any], output: Path
+    shards: beam.PCollection, lines: Path, export: Place, language: str, options: dict[str, Any], output: Path
 ) -> beam.PCollection:
     """Each row is an answer of `search_messages`. The target `language` defaults to the export's."""
-    return shards | beam.Map(_translate, lines, export, language, options, output)
+    return shards | each_shard(_translate, lines, export, language, options, output)
 
 
 def _translate(
-    name: str, lines: Path, export: Path, language: str, options: dict[str, Any], output: Path
+    name: str, lines: Place, export: Place, language: str, options: dict[str, Any], output: Place
 ) -> str:
     translator = _load(export)
     answers = search_messages(

@@ -22,6 +22,7 @@ import psutil
 
 from reorder_tf.formats.lines import read_lines
 from reorder_tf.runtime.storage import atomic
+from reorder_tf.runtime.stores.copies import fetched
 from reorder_tf.serving.versions import find_export
 
 CLIENTS, PUSH_SECONDS = 16, 300
@@ -132,7 +133,7 @@ def main() -> None:
     bodies = [json.dumps({"q": line}).encode() for line in islice(read_lines(given.text), given.sentences)]
     with TemporaryDirectory() as scratch:
         base = Path(scratch, "model")
-        shutil.copytree(find_export(given.model), base / "1")
+        shutil.copytree(fetched(find_export(given.model)), base / "1")
         command = [
             sys.executable,
             "-m",

@@ -11,6 +11,7 @@ from pipelines.artifacts import Corpus
 from pipelines.config.reading import read_config
 from pipelines.store.layout import STAGES
 from reorder_tf.errors import InputError
+from reorder_tf.runtime.stores.copies import fetched
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def run_pipeline(
     """
     if until not in STAGES:
         raise InputError(f"until must be one of {', '.join(STAGES)}, not {until!r}.")
-    chosen = read_config(Path(config) if config else None, settings or {})
+    chosen = read_config(fetched(config) if config else None, settings or {})
     summary, workdir = running.run(chosen, until, beam_options, force_push), chosen.home.absolute()
     return Run(
         summary, {stage: [workdir / path for path in own] for stage, own in summary["artifacts"].items()}

@@ -23,8 +23,9 @@ from pipelines.commands import (
     tokenize,
     translate,
 )
-from pipelines.config.paths import refuse_addresses
+from pipelines.commands.places import as_local
 from reorder_tf.errors import InputError
+from reorder_tf.runtime.progress import say
 
 _COMMANDS = (
     run,
@@ -69,11 +70,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # Beam warns of cloud clients that we do not use, and logs a traceback for each error that it also raises.
     logging.basicConfig(level=logging.CRITICAL)
     try:
-        refuse_addresses(list(vars(given).values()))
-        given.main(given)
+        given.main(argparse.Namespace(**{name: as_local(flag) for name, flag in vars(given).items()}))
         sys.stdout.flush()
     except InputError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        say(f"Error: {error}")
         return _BAD_INPUT
     except KeyboardInterrupt:
         print("Interrupted. Finished work is kept.", file=sys.stderr)
@@ -82,8 +82,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more at exit.
         return _PIPE_CLOSED
     except OSError as error:
-        print(
-            f"Error: {error}. Finished work is kept; mend the cause and repeat the command.", file=sys.stderr
-        )
+        say(f"Error: {error}. Finished work is kept; mend the cause and repeat the command.")
         return _BAD_INPUT
     return 0

@@ -22,6 +22,9 @@ from reorder_tf.encoder.origin import find_encoder
 from reorder_tf.errors import InputError
 from reorder_tf.evaluation.scores import check_tokenizer
 from reorder_tf.runtime.progress import say
+from reorder_tf.runtime.stores.address import located
+from reorder_tf.runtime.stores.copies import fetched
+from reorder_tf.serving.versions import GRAPH
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.encoder_use import Origin
 from reorder_tf.text.rules import TextRules
@@ -85,7 +88,7 @@ def plan_run(config: Config, until: str) -> Plan:
 
 
 def check_base_path(base: Path) -> None:
-    if base.is_file() or (base / "saved_model.pb").exists():
+    if located(base).is_file() or located(base / GRAPH).exists():
         raise InputError(
             f"--export-dir names the directory above the numbered versions, which {base} is not."
         )
@@ -156,7 +159,7 @@ def _finished(plan: Plan, begun: Training, index: ModelIndex) -> Plan | None:
     minutes = plan.config.time_limit
     places = (index.place(own, plan.epochs(own), minutes) for _, own in plan.networks if own)
     models = [model for place in places if (model := Model.sealed(place))]
-    paths = {stage: index.workdir / path for stage, path in begun.sources.items()}
+    paths = {stage: fetched(index.workdir / path) for stage, path in begun.sources.items()}
     cached = {stage: path for stage, path in paths.items() if (path / MANIFEST).exists()}
     intact = {stage: artifact for stage, path in cached.items() if (artifact := Artifact.sealed(path))}
     if len(models) < len(plan.networks) or len(intact) < len(cached):

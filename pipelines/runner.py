@@ -15,6 +15,7 @@ from pipelines.artifacts import Artifact, Facts, digest_of, file_digest, identit
 from pipelines.store.layout import ARTIFACTS, STAGES
 from reorder_tf.runtime.progress import say, warn
 from reorder_tf.runtime.storage import atomic, remove
+from reorder_tf.runtime.stores.copies import fetched
 
 Output = TypeVar("Output", bound=Artifact)
 
@@ -71,7 +72,8 @@ class Runner:
     def run(self, component: Component[Output]) -> Output:
         """Its output, from the cache or built now."""
         self.enter(component.stage)
-        path, heading = component.place(self.context.workdir), _heading(component.stage, component.aside)
+        path = fetched(component.place(self.context.workdir))
+        heading = _heading(component.stage, component.aside)
         if not component.is_cached:
             remove(path)
         elif artifact := component.output.sealed(path):

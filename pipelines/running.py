@@ -21,7 +21,8 @@ from pipelines.store.layout import REVERSE, STAGES, SUMMARY
 from pipelines.store.model_index import ModelIndex
 from pipelines.store.workdir import claimed
 from reorder_tf.runtime.progress import say
-from reorder_tf.runtime.storage import write_json
+from reorder_tf.runtime.storage import read_json, write_json
+from reorder_tf.runtime.stores.copies import copy_of
 
 
 def run(config: Config, until: str, beam_options: Sequence[str] = (), is_forced: bool = False) -> Summary:
@@ -33,7 +34,7 @@ def run(config: Config, until: str, beam_options: Sequence[str] = (), is_forced:
         plan = advance(config, runner, is_forced)
         summary = {**plan.facts, **_reported(config, runner), **_served_anew(config, plan.approved, runner)}
         write_json(config.home / SUMMARY, summary)
-    return summary
+        return read_json(config.home / SUMMARY)  # That names a store's places by their addresses.
 
 
 def export(config: Config, others: Sequence[Path], is_forced: bool, encoding: str) -> Summary:
@@ -82,9 +83,9 @@ def _reverse_export(plan: Plan, context: Context) -> Export:
 def _served_anew(config: Config, approved: Approved, runner: Runner) -> Summary:
     """If the model was refused, what is in force goes out with the networks being served."""
     served = runner.made["push"][-1].facts.get("served") if "push" in runner.made else None
-    if not served or is_in_force(Path(served), approved):
+    if not served or is_in_force(copy_of(served), approved):
         return {}
-    if not (earlier := run_behind(Path(served), config)):
+    if not (earlier := run_behind(copy_of(served), config)):
         return {"amendment": {"pushed": False, "served": served}}
     say("The networks being served get what is in force.")
     own = earlier.config.model_copy(update={"workdir": config.home, "export_dir": config.base_path})

@@ -3,6 +3,7 @@ import io
 import json
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import warnings
 from pathlib import Path
 from types import SimpleNamespace
 from typing import NamedTuple
+from uuid import uuid4
 
 import pytest
 from filelock import FileLock
@@ -17,7 +19,9 @@ from hypothesis import settings
 
 from pipelines.cli import main
 from pipelines.corpus import example
+from reorder_tf.runtime.stores.address import located
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
+from tests import s3_server
 
 # Tracing makes millions of objects, which the collector would otherwise scan again and again.
 gc.set_threshold(50_000)
@@ -28,6 +32,12 @@ os.environ.setdefault("XLA_FLAGS", "--xla_backend_optimization_level=0")
 start_tensorflow()
 # A process that a test starts must find this checkout, and `tests.fakes`, from any directory.
 os.environ["PYTHONPATH"] = str(Path(__file__).parents[1])
+# No test may reach a real store. Without the `bucket` fixture, it finds a port of ours that takes no calls.
+_DEAF = socket.socket()
+_DEAF.bind(("127.0.0.1", 0))
+for _name in [name for name in os.environ if name.startswith(("AWS_", "GOOGLE_"))]:
+    del os.environ[_name]
+os.environ.update(s3_server.environment(f"http://127.0.0.1:{_DEAF.getsockname()[1]}"))
 
 
 def pytest_collection_modifyitems(items):
@@ -115,6 +125,23 @@ def two_workers():
         {"TF_CONFIG": json.dumps({"cluster": cluster, "task": {"type": "worker", "index": n}})}
         for n in (0, 1)
     ]
+
+
+@pytest.fixture(scope="session")
+def s3_endpoint(tmp_path_factory):
+    if not shutil.which("weed"):
+        pytest.skip("needs SeaweedFS's `weed`")
+    with s3_server.serving(tmp_path_factory.mktemp("s3"), "bucket") as endpoint:
+        yield endpoint
+
+
+@pytest.fixture
+def bucket(s3_endpoint, monkeypatch):
+    """The address of an empty folder on a real S3 server."""
+    for name, value in s3_server.environment(s3_endpoint).items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr("reorder_tf.runtime.stores.client._clients", {})
+    return located(f"s3://bucket/{uuid4().hex} پوشه")
 
 
 @pytest.fixture(scope="session")

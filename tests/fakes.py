@@ -4,7 +4,6 @@ import json
 import shutil
 from functools import cache
 from itertools import count
-from pathlib import Path
 from uuid import uuid4
 
 from pipelines.components.export import ExportModels
@@ -75,7 +74,7 @@ def _known():
 
 class _Translator:
     def __init__(self, path):
-        self._epochs, _ = json.loads((find_export(Path(path)) / "saved_model.pb").read_bytes())
+        self._epochs, _ = json.loads((find_export(path) / "saved_model.pb").read_bytes())
 
     def search(self, texts, **_):
         answers = (_known().get(text, text) if n % self._epochs else "wrong" for n, text in enumerate(texts))

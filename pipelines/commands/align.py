@@ -2,10 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
-from pathlib import Path
 from typing import get_args
 
 from pipelines.commands.common import add_encoding, print_lines
+from pipelines.commands.places import Input
 from reorder_tf.align.aligner import MAX_WORDS, align
 from reorder_tf.align.links import LinkFile, error_rate, format_links, parse_links
 from reorder_tf.align.symmetrize import GROW_DIAG_FINAL_AND, SYMMETRIZATIONS
@@ -22,7 +22,7 @@ from reorder_tf.text.rule_table import splitter_for
 def add_arguments(parser: ArgumentParser) -> None:
     for side in ("source", "target"):
         parser.add_argument(
-            f"--{side}", type=Path, required=True, metavar="FILE", help=f"The {side} sentences, one a line."
+            f"--{side}", type=Input, required=True, metavar="FILE", help=f"The {side} sentences, one a line."
         )
         parser.add_argument(
             f"--{side}-lang",
@@ -47,7 +47,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--gold",
-        type=Path,
+        type=Input,
         metavar="FILE",
         help="Links for the first pairs (sure i-j, possible i?j); the error rate goes to stderr.",
     )

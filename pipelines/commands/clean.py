@@ -1,13 +1,13 @@
 """Free a work directory's cache. Models, checkpoints, their text, the splits and reports stay."""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from pipelines.commands.common import print_lines
+from pipelines.commands.places import Directory
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("workdir", type=Path, metavar="WORKDIR")
+    parser.add_argument("workdir", type=Directory, metavar="WORKDIR")
     parser.set_defaults(main=main)
 
 

@@ -3,12 +3,13 @@
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
+from pipelines.commands.places import Input
 from pipelines.config.reading import dotted_fields, read_config
 from pipelines.config.run import Config
 from reorder_tf.formats.lines import decode_lines
+from reorder_tf.runtime.scratch import addressed
 
 CORPUS_KEYS = tuple(
     f"data.{name}"
@@ -41,7 +42,7 @@ _METAVARS = {
 def add_config_flags(parser: ArgumentParser, keys: Sequence[str]) -> None:
     """The flags that `config_of` reads."""
     parser.add_argument(
-        "--config", type=Path, metavar="FILE.yaml", help="Settings; see docs/settings.md. Flags win over it."
+        "--config", type=Input, metavar="FILE.yaml", help="Settings; see docs/settings.md. Flags win over it."
     )
     add_setting_flags(parser, keys, "Any setting, such as train.epochs=20.")
 
@@ -93,7 +94,7 @@ def input_lines(encoding: str) -> Iterator[str]:
 def print_lines(lines: Iterable[str], at_once: bool = False) -> None:
     """Always UTF-8. With `at_once`, a program at the other end of a pipe gets each line as it is made."""
     for line in lines:
-        sys.stdout.buffer.write(line.encode(errors="surrogateescape") + b"\n")
+        sys.stdout.buffer.write(addressed(line).encode(errors="surrogateescape") + b"\n")
         if at_once:
             sys.stdout.buffer.flush()
     sys.stdout.buffer.flush()

@@ -6,10 +6,10 @@ It shares its work with `run`, publishes nothing, and resumes when repeated. Opt
 import shlex
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from importlib.util import find_spec
-from pathlib import Path
 
 from pipelines.artifacts import digest_of
 from pipelines.commands.common import add_config_flags, config_of, positive, print_lines
+from pipelines.commands.places import Input
 from pipelines.commands.run import KEYS
 from pipelines.corpus import example
 from pipelines.experiment.rows import ROWS, SMT, UPPER_BOUND
@@ -35,7 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--also-test",
-        type=Path,
+        type=Input,
         nargs=2,
         action="append",
         default=[],

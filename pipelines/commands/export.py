@@ -6,17 +6,20 @@ nothing.
 """
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from pipelines.commands.common import APPROVED_KEYS, add_encoding, add_setting_flags, flags_of, print_lines
+from pipelines.commands.places import Directory
 from pipelines.commands.run import add_force_push, check_published, outcome
 from pipelines.config.reading import for_export
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("workdirs", type=Path, nargs="+", metavar="WORKDIR")
+    parser.add_argument("workdirs", type=Directory, nargs="+", metavar="WORKDIR")
     parser.add_argument(
-        "--export-dir", type=Path, metavar="DIR", help="TF Serving's base path (default: the first run's)."
+        "--export-dir",
+        type=Directory,
+        metavar="DIR",
+        help="TF Serving's base path (default: the first run's).",
     )
     add_setting_flags(parser, APPROVED_KEYS, "A setting that needs no training, such as remember=false.")
     add_encoding(parser)

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from pipelines.commands.common import add_encoding, print_lines
+from pipelines.commands.places import Input
 from pipelines.corpus.documents import Document, read_documents
 from pipelines.corpus.namesakes import namesakes
 from reorder_tf.align.pairing.aligner import align_sentences
@@ -33,11 +34,11 @@ _SHOWN_CHARACTERS, _ENCODED = 60, 256
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "source",
-        type=Path,
+        type=Input,
         metavar="SOURCE",
         help="Plain text, HTML, Markdown, DOCX, subtitles, or a folder.",
     )
-    parser.add_argument("target", type=Path, metavar="TARGET", help="Its translation.")
+    parser.add_argument("target", type=Input, metavar="TARGET", help="Its translation.")
     for side in ("source", "target"):
         parser.add_argument(
             f"--{side}-lang", metavar="CODE", help="A code or a name (default: the file name's ending)."
@@ -49,7 +50,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--dictionary",
-        type=Path,
+        type=Input,
         action="append",
         default=[],
         metavar="FILE",

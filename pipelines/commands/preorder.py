@@ -7,6 +7,7 @@ from typing import get_args
 
 from pipelines.artifacts import Ordering
 from pipelines.commands.common import add_encoding, input_lines, positive, print_lines
+from pipelines.commands.places import Directory, Input
 from pipelines.commands.reorder import add_linked_text, written
 from pipelines.store.layout import SUMMARY
 from pipelines.store.workdir import finished
@@ -14,6 +15,7 @@ from reorder_tf.align.links import read_linked
 from reorder_tf.errors import InputError
 from reorder_tf.runtime.progress import say
 from reorder_tf.runtime.sampling import spread_sample
+from reorder_tf.runtime.stores.copies import fetched
 from reorder_tf.settings import PreorderMethod, PreorderSettings
 from reorder_tf.text.rules import split_on_spaces
 
@@ -33,10 +35,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--model", type=Path, required=True, metavar="DIR", help="Where the new model goes."
     )
     training.add_argument(
-        "--treebank", type=Path, metavar="FILE", help="A CoNLL-U file, to train a tagger on."
+        "--treebank", type=Input, metavar="FILE", help="A CoNLL-U file, to train a tagger on."
     )
     training.add_argument(
-        "--classes", type=Path, metavar="FILE", help="Word classes from mkcls, in place of induced ones."
+        "--classes", type=Input, metavar="FILE", help="Word classes from mkcls, in place of induced ones."
     )
     training.add_argument(
         "--method",
@@ -58,7 +60,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     applying = action("apply", apply)
     applying.add_argument(
         "--model",
-        type=Path,
+        type=Directory,
         required=True,
         metavar="DIR",
         help="A trained preorderer, or a run's work directory.",
@@ -79,10 +81,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
     scoring = action("score", score)
     scoring.add_argument(
-        "--links", type=Path, required=True, metavar="FILE", help="The links to score against."
+        "--links", type=Input, required=True, metavar="FILE", help="The links to score against."
     )
     add_encoding(scoring)
-    scoring.add_argument("orders", type=Path, metavar="ORDERS", help="Orders, as --output order prints them.")
+    scoring.add_argument(
+        "orders", type=Input, metavar="ORDERS", help="Orders, as --output order prints them."
+    )
 
 
 def train(given: Namespace) -> None:
@@ -112,9 +116,9 @@ def apply(given: Namespace) -> None:
     """Reorder the sentences on standard input."""
     from reorder_tf.preorder import Preorderer
 
-    is_workdir = (given.model / SUMMARY).exists()
+    is_workdir = fetched(given.model / SUMMARY).exists()
     model = Preorderer.load(
-        finished(given.model, "preorder", Ordering)[0].path if is_workdir else given.model
+        finished(given.model, "preorder", Ordering)[0].path if is_workdir else fetched(given.model)
     )
 
     def lines() -> Iterator[str]:

@@ -2,9 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from pathlib import Path
 
 from pipelines.commands.common import add_encoding, print_lines
+from pipelines.commands.places import Input
 from reorder_tf.align.links import read_linked
 
 
@@ -24,11 +24,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def add_linked_text(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--source", type=Path, required=True, metavar="FILE", help="Tokenised sentences, one a line."
+        "--source", type=Input, required=True, metavar="FILE", help="Tokenised sentences, one a line."
     )
     parser.add_argument(
         "--links",
-        type=Path,
+        type=Input,
         required=True,
         metavar="FILE",
         help="Their links: Pharaoh (0-0 1-2) or GIZA++ A3.final.",

@@ -5,9 +5,9 @@ With two or more files, each later one is tested against the first by paired boo
 
 import json
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from pipelines.commands.common import add_encoding, print_lines
+from pipelines.commands.places import Input
 from reorder_tf.errors import InputError
 from reorder_tf.formats.lines import read_lines, zip_lines
 from reorder_tf.text.languages import AUTO
@@ -15,7 +15,7 @@ from reorder_tf.text.languages import AUTO
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--reference", type=Path, required=True, metavar="FILE", help="The references, one a line."
+        "--reference", type=Input, required=True, metavar="FILE", help="The references, one a line."
     )
     parser.add_argument(
         "--tokenize",
@@ -25,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--json", action="store_true", help="Print an object for each file.")
     add_encoding(parser)
-    parser.add_argument("hypotheses", type=Path, nargs="+", metavar="HYPOTHESES")
+    parser.add_argument("hypotheses", type=Input, nargs="+", metavar="HYPOTHESES")
     parser.set_defaults(main=main)
 
 

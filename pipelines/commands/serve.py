@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pipelines.commands.common import positive, print_lines
+from pipelines.commands.places import Directory
 from reorder_tf.errors import InputError
 from reorder_tf.runtime.progress import say, warn
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
@@ -25,7 +26,7 @@ _OWNER_KEY = "owner.key"
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--model", type=Path, required=True, metavar="DIR", help="A base path, or a folder of them."
+        "--model", type=Directory, required=True, metavar="DIR", help="A base path, or a folder of them."
     )
     parser.add_argument(
         "--host",

@@ -8,10 +8,12 @@ from itertools import chain, islice
 from pathlib import Path
 
 from pipelines.commands.common import add_encoding, input_lines, positive, print_lines
+from pipelines.commands.places import Directory
 from pipelines.corpus.seen import seen_in
 from pipelines.store.layout import format_of
 from reorder_tf.errors import InputError
 from reorder_tf.runtime.progress import progress, say, warn
+from reorder_tf.runtime.stores.copies import copy_of, fetched
 from reorder_tf.selection.pool import Pool
 from reorder_tf.selection.ranking import best_first
 from reorder_tf.selection.seen_text import SEEN_TEXT, SeenText
@@ -21,7 +23,7 @@ from reorder_tf.serving.versions import find_export
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--model",
-        type=Path,
+        type=Directory,
         required=True,
         metavar="DIR",
         help="An export or its base path, or a work directory, which also knows its dev and test sentences.",
@@ -34,7 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(given: Namespace) -> None:
-    seen = _of_run(given.model) if format_of(given.model) else _of_export(find_export(given.model))
+    seen = _of_run(given.model) if format_of(given.model) else _of_export(given.model)
     pool = Pool(progress(input_lines(given.encoding), "Reading", "lines"), seen)
     most = min(given.count, len(pool.sentences))
     chosen = list(progress(islice(best_first(pool), most), "Choosing", "sentences", most))
@@ -49,8 +51,9 @@ def main(given: Namespace) -> None:
         warn("The model knows few of these words. Is the text in the language that it translates from?")
 
 
-def _of_export(export: Path) -> SeenText:
-    if not (export / SEEN_TEXT).exists():
+def _of_export(model: Path) -> SeenText:
+    export = copy_of(find_export(model))
+    if not fetched(export / SEEN_TEXT).exists():
         raise InputError(
             f"{export} does not say which words it has seen: an earlier release made it, or `export_model`. "
             "Give its work directory as --model, or renew it with `reorder-tf export WORKDIR`, "

@@ -11,12 +11,13 @@ import tempfile
 import threading
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
 from pipelines.commands.common import add_encoding, positive, print_lines
+from pipelines.commands.places import Directory, Input
 from reorder_tf.data.shards import read_shards, write_shards
 from reorder_tf.errors import InputError
 from reorder_tf.formats.filling.fill import fill, open_document
@@ -29,7 +30,9 @@ from reorder_tf.formats.resources.drafts import drafts_path, drafts_table
 from reorder_tf.formats.resources.files import RESOURCES
 from reorder_tf.limits import MAX_BEAM, OK
 from reorder_tf.runtime.progress import progress, say, warn
-from reorder_tf.runtime.storage import PARTIAL_PREFIX, atomic
+from reorder_tf.runtime.storage import atomic
+from reorder_tf.runtime.stores.address import Address, Place, located
+from reorder_tf.runtime.stores.mirror import PARTIAL_PREFIX, shared
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
 from reorder_tf.serving.versions import find_export
 
@@ -37,7 +40,7 @@ from reorder_tf.serving.versions import find_export
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--model",
-        type=Path,
+        type=Directory,
         required=True,
         metavar="DIR",
         help="A SavedModel, or a base path for its newest version.",
@@ -62,14 +65,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--input",
-        type=Path,
+        type=Input,
         metavar="FILE",
         help="A catalogue, an app's resource file or a document, or a text file for the Beam job.",
     )
-    parser.add_argument("--output", type=Path, metavar="FILE", help="The new file that it writes.")
+    parser.add_argument("--output", type=Directory, metavar="FILE", help="The new file that it writes.")
     parser.add_argument(
         "--existing",
-        type=Path,
+        type=Input,
         metavar="FILE",
         help="An earlier translation of an app's resource file. The output is that, with what it lacks.",
     )
@@ -87,10 +90,10 @@ def main(given: Namespace) -> None:
         raise InputError(f"--n-best can be no larger than --beam, and --beam no larger than {MAX_BEAM}.")
     if bool(given.input) != bool(given.output) or (given.beam_options and not given.input):
         raise InputError("A catalogue or the Beam job needs both --input and --output.")
-    if given.output and given.output.exists():
+    if given.output and located(given.output).exists():
         advice = ", and give this one with --existing" * (ending_of(given.output) in RESOURCES)
         raise InputError(f"{given.output} exists. Name a new file{advice}.")
-    if given.output and drafts_path(given.output).exists():
+    if given.output and located(drafts_path(given.output)).exists():
         raise InputError(f"{drafts_path(given.output)} exists. Remove it, or name a new file.")
     if given.input and (opener := format_of(given.input)):
         _fill_file(given, opener)
@@ -136,7 +139,7 @@ def _fill_file(given: Namespace, opener: Opener) -> None:
         say(f"The format has no mark for review, so {drafts_path(given.output)} lists the drafts.")
 
 
-def _load(export: Path) -> Any:
+def _load(export: Place) -> Any:
     start_tensorflow()
     from reorder_tf.serving.translator import Translator
 
@@ -153,19 +156,27 @@ def _new_file(path: Path) -> Iterator[Path]:
     """As `atomic`, but a file that has appeared at `path` meanwhile stays."""
     with atomic(path) as partial:
         yield partial
-        try:
-            path.touch(exist_ok=False)
-        except FileExistsError:
-            kept = partial.rename(path.with_stem(f"{path.stem}-{uuid4().hex[:6]}"))
-            raise InputError(
-                f"{path} has appeared meanwhile, and stays. The translation is in {kept}."
-            ) from None
+        if not _takes_name(partial, path):
+            kept = shared(partial.rename(path.with_stem(f"{path.stem}-{uuid4().hex[:6]}")))
+            raise InputError(f"{path} has appeared meanwhile, and stays. The translation is in {kept}.")
+
+
+def _takes_name(partial: Path, path: Path) -> bool:
+    if isinstance(address := located(path), Address):
+        return bool(address.write_if(None, partial.read_bytes()))
+    with suppress(FileExistsError):
+        path.touch(exist_ok=False)
+        return True
+    return False
 
 
 def _translate_lines(given: Namespace) -> None:
     if given.input:
         check_ending(given.input)
-    export, options = find_export(given.model).absolute(), {"beam": given.beam, "n_best": given.n_best}
+    export, options = (
+        find_export(given.model.absolute()),
+        {"beam": given.beam, "n_best": given.n_best},
+    )
     refused: list[int] = []
     if given.input:
         with _new_file(given.output) as partial, partial.open("wb") as file:
@@ -195,7 +206,7 @@ def _lines(answers: Iterable[Answer], as_json: bool, refused: list[int]) -> Iter
             yield "\t".join(filter(None, answer["translations"])).replace("\n", " ")
 
 
-def _from_stream(export: Path, options: dict[str, Any], given: Namespace) -> Iterator[Answer]:
+def _from_stream(export: Place, options: dict[str, Any], given: Namespace) -> Iterator[Answer]:
     translator = _load(export)
     _, language = _languages(translator, given)
     # A stream of our own: Python cannot exit while a thread is blocked on sys.stdin's.
@@ -236,10 +247,10 @@ def _ready_batches(lines: Iterable[str], size: int) -> Iterator[list[str]]:
             raise taken[-1]
 
 
-def _from_job(export: Path, options: dict[str, Any], given: Namespace) -> Iterator[Answer]:
+def _from_job(export: Place, options: dict[str, Any], given: Namespace) -> Iterator[Answer]:
     language = _languages(_load(export), given)[1] if given.target_lang else ""
-    with tempfile.TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=given.output.absolute().parent) as scratch:
-        lines, answers = Path(scratch, "lines"), Path(scratch, "answers")
+    with _scratch_beside(given.output) as scratch:
+        lines, answers = scratch / "lines", scratch / "answers"
         if write_shards(lines, plain_lines(read_lines(given.input, given.encoding), given.input)):
             start_tensorflow()
             from beam_jobs.launch import run_job
@@ -253,3 +264,14 @@ def _from_job(export: Path, options: dict[str, Any], given: Namespace) -> Iterat
                 given.beam_options,
             )
         yield from read_shards(answers)
+
+
+@contextmanager
+def _scratch_beside(output: Path) -> Iterator[Path]:
+    """Workers can reach that."""
+    with tempfile.TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=output.absolute().parent) as scratch:
+        try:
+            yield Path(scratch)
+        finally:
+            if isinstance(address := located(scratch), Address):
+                address.delete()

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import regex
-from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
+from pipelines.config.paths import Input, input_path
 from reorder_tf.formats.folders import files_in
 from reorder_tf.formats.resources.files import are_resources, language_of_resource
 from reorder_tf.settings import Settings
@@ -33,9 +34,9 @@ Columns = Annotated[
 class Files(Settings):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    source: Path | None = Field(None, description="Source sentences, one a line.")
-    target: Path | None = Field(None, description="Their translations, line for line.")
-    pairs: Path | tuple[Path, ...] | None = Field(
+    source: Input | None = Field(None, description="Source sentences, one a line.")
+    target: Input | None = Field(None, description="Their translations, line for line.")
+    pairs: Input | tuple[Input, ...] | None = Field(
         None, description="Both sides in TSV, CSV, XLSX, JSON, TMX, PO, MO or XLIFF: files or folders."
     )
     columns: Columns | None = Field(
@@ -45,13 +46,13 @@ class Files(Settings):
 
     @field_validator("pairs", mode="before")
     @classmethod
-    def _files_for_folders(cls, given: Any) -> object:
+    def _files_for_folders(cls, given: Any, info: ValidationInfo) -> object:
         """A folder becomes its files here, so that a run notices when they change."""
         names = given if isinstance(given, list | tuple) else [] if given is None else [given]
         if not all(isinstance(name, str | PathLike) for name in names):
             raise ValueError("give a file or a folder, or a list of them")
         found: list[Path] = []
-        for path in map(Path, names):
+        for path in (input_path(name, info) for name in names):
             if path.is_dir() and not (files := files_in(path)):
                 return path  # Reading it says what is wrong.
             found += files if path.is_dir() else [path]
@@ -83,10 +84,12 @@ class Data(Files):
     target_lang: Language | None = Field(
         None, description="Such as `en`. By default, the file name's ending."
     )
-    dev_source: Path | None = Field(None, description="Dev sentences. By default, some pairs are held out.")
-    dev_target: Path | None = Field(None, description="Their references.")
-    test_source: Path | None = Field(None, description="Test sentences. By default, some pairs are held out.")
-    test_target: Path | None = Field(None, description="Their references.")
+    dev_source: Input | None = Field(None, description="Dev sentences. By default, some pairs are held out.")
+    dev_target: Input | None = Field(None, description="Their references.")
+    test_source: Input | None = Field(
+        None, description="Test sentences. By default, some pairs are held out."
+    )
+    test_target: Input | None = Field(None, description="Their references.")
     pretokenized: bool = Field(
         False, description="A word is what stands between spaces, in input and output."
     )

@@ -1,16 +1,25 @@
-"""The paths among some settings."""
+"""The paths among some settings. Each may be given as an address in a store, and then becomes its copy's."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import BaseModel
+from pydantic import AfterValidator, BaseModel, PlainSerializer, ValidationInfo
 
-from reorder_tf.errors import InputError
+from reorder_tf.runtime.stores.address import located
+from reorder_tf.runtime.stores.copies import copy_of, fetched
 
-_ADDRESS = re.compile(
-    r"([a-z][a-z0-9+.-]+):/", re.IGNORECASE
-)  # A path keeps one of an address's two slashes.
+# The context for settings whose files will be read. Those of a finished run may have gone.
+TO_BE_READ = {"fetches": True}
+
+
+def input_path(given: str | Path, info: ValidationInfo) -> Path:
+    return fetched(given) if info.context == TO_BE_READ else copy_of(given)
+
+
+_AS_GIVEN = PlainSerializer(lambda path: str(located(path)), when_used="json")
+Input = Annotated[Path, AfterValidator(input_path), _AS_GIVEN]
+Directory = Annotated[Path, AfterValidator(copy_of), _AS_GIVEN]  # Its user fetches what it needs.
 
 
 def paths_in(value: object) -> Iterator[Path]:
@@ -20,13 +29,3 @@ def paths_in(value: object) -> Iterator[Path]:
     elif isinstance(value, BaseModel | tuple | list):
         for part in value:
             yield from paths_in(part)
-
-
-def refuse_addresses(settings: object) -> None:
-    """Or `gs://bucket/work` would become a local folder named `gs:`."""
-    for path in paths_in(settings):
-        if found := _ADDRESS.match(path.as_posix()):
-            raise InputError(
-                f"{found[1]}:// names a remote place, and only local paths work here. "
-                "Mount the store as a folder, or copy the files."
-            )

@@ -11,9 +11,11 @@ from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 
 from pipelines.config.data import Extra
+from pipelines.config.paths import TO_BE_READ, paths_in
 from pipelines.config.run import PRESETS, RULINGS, Config, Member, Role, role_of
 from reorder_tf.errors import InputError
 from reorder_tf.formats.lines import read_lines
+from reorder_tf.runtime.stores.copies import fetched
 
 
 def read_config(file: Path | None, flags: Mapping[str, object], assignments: Iterable[str] = ()) -> Config:
@@ -27,7 +29,7 @@ def read_config(file: Path | None, flags: Mapping[str, object], assignments: Ite
     is_example = isinstance(data, dict) and not (data.get("source") or data.get("pairs"))
     preset = given.get("preset", "tiny" if is_example else "default")
     defaults = PRESETS.get(preset, {}) if isinstance(preset, str) else {}
-    config = _validated(_merged({"preset": preset, **defaults}, given))
+    config = _validated(_merged({"preset": preset, **defaults}, given), TO_BE_READ)
     own = dict(_dotted(given))
     config.from_preset.update((key, value) for key, value in _dotted(defaults) if key not in own)
     return config
@@ -42,12 +44,15 @@ def for_export(finished: Config, flags: Mapping[str, object], assignments: Seque
             raise InputError(f"{key} shapes the model. Set it with `reorder-tf run`.")
     # The work directory keeps those in force, and their files may have gone.
     stored = {key: value for key, value in finished.stored.items() if key not in RULINGS}
-    return _validated(reduce(_merged, (_nested(*entry) for entry in (*flags.items(), *changes)), stored))
+    config = _validated(reduce(_merged, (_nested(*entry) for entry in (*flags.items(), *changes)), stored))
+    for path in paths_in([getattr(config, key) for key in RULINGS]):
+        fetched(path)
+    return config
 
 
-def _validated(settings: Mapping[str, Any]) -> Config:
+def _validated(settings: Mapping[str, Any], context: object = None) -> Config:
     try:
-        return Config.model_validate(settings)
+        return Config.model_validate(settings, context=context)
     except ValidationError as error:
         raise InputError(_explained(error.errors()[0])) from error
 
@@ -94,7 +99,7 @@ def _merged(under: Any, over: Any) -> Any:
 def _explained(problem: Mapping[str, Any]) -> str:
     key = ".".join(part for part in problem["loc"] if isinstance(part, str))
     if problem["type"] != "extra_forbidden":
-        return f"{key or 'Settings'}: {problem['msg'].removeprefix('Value error, ')}."
+        return f"{key or 'Settings'}: {problem['msg'].removeprefix('Value error, ').removesuffix('.')}."
     if isinstance(problem["input"], dict) and problem["input"]:
         key += f".{next(iter(problem['input']))}"
     models = (Config, ""), (Extra, "data.extra."), (Member, "ensemble.")

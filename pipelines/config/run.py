@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
 from pipelines.config.data import Data
-from pipelines.config.paths import refuse_addresses
+from pipelines.config.paths import Directory, Input
 from reorder_tf.graph.additions import check_pattern
 from reorder_tf.settings import (
     AlignSettings,
@@ -30,7 +30,7 @@ Seed = Annotated[int, Field(ge=0, lt=2**31)]
 Pattern = Annotated[str, AfterValidator(check_pattern)]
 Synthesis = Literal["back_translated", "reordered", "word_by_word"]
 Paths = Annotated[
-    tuple[Path, ...], BeforeValidator(lambda given: [given] if isinstance(given, str | PathLike) else given)
+    tuple[Input, ...], BeforeValidator(lambda given: [given] if isinstance(given, str | PathLike) else given)
 ]
 
 PRESETS: dict[str, dict[str, Any]] = {
@@ -83,17 +83,17 @@ class Config(Settings):
         "default",
         description="Other defaults: `best` (five times as long), the `paper`'s, or `tiny` for trials.",
     )
-    workdir: Annotated[Path | None, Role.SERVING] = Field(
+    workdir: Annotated[Directory | None, Role.SERVING] = Field(
         None, description="Where the run keeps its work. By default `work/SOURCE-TARGET`."
     )
-    export_dir: Annotated[Path | None, Role.SERVING] = Field(
+    export_dir: Annotated[Directory | None, Role.SERVING] = Field(
         None, description="TF Serving's base path. By default `saved_models/SOURCE-TARGET`."
     )
-    links: Path | None = Field(
+    links: Input | None = Field(
         None, description="Your own links (Pharaoh or GIZA++ A3.final), in place of the aligner's."
     )
-    classes: Path | None = Field(None, description="Your own source word classes, as mkcls writes them.")
-    treebank: Path | None = Field(
+    classes: Input | None = Field(None, description="Your own source word classes, as mkcls writes them.")
+    treebank: Input | None = Field(
         None, description="A CoNLL-U file in the source language, to train a tagger on."
     )
     encoder: Annotated[str | None, Role.IDENTITY] = Field(
@@ -101,10 +101,10 @@ class Config(Settings):
         description="A pretrained encoder: `labse`, `minilm`, a name on the Hugging Face Hub, or a "
         "folder. It is downloaded once.",
     )
-    init_from: Annotated[Path | None, Role.IDENTITY] = Field(
+    init_from: Annotated[Directory | None, Role.IDENTITY] = Field(
         None, description="A finished work directory, whose model is fine-tuned."
     )
-    monolingual: Path | None = Field(
+    monolingual: Input | None = Field(
         None, description="Raw text in the target language, one sentence a line."
     )
     synthetic: tuple[Synthesis, ...] = Field(
@@ -181,7 +181,6 @@ class Config(Settings):
             raise ValueError("--links covers the main corpus alone, so it cannot go with data.extra")
         if self.is_example and (self.data != Data() or self.links):
             raise ValueError("name the training text with --source and --target, or --pairs")
-        refuse_addresses(self)
         return self
 
     @property

@@ -10,6 +10,7 @@ from reorder_tf.formats.lines import ending_of
 from reorder_tf.formats.pairs import Pair, Request, listed
 from reorder_tf.formats.readers import CATALOGUES, read_one_file, read_two_files
 from reorder_tf.formats.resources.files import are_resources
+from reorder_tf.runtime.scratch import addressed
 
 
 def name_of(files: Files) -> str:
@@ -20,7 +21,7 @@ def name_of(files: Files) -> str:
 
 def place_of(files: Files, line: int | str) -> str:
     """A pair's file and line. Of two files, it names the translation."""
-    return str(line) if isinstance(files.pairs, tuple) else f"{files.pairs or files.target}:{line}"
+    return str(line) if isinstance(files.pairs, tuple) else addressed(f"{files.pairs or files.target}:{line}")
 
 
 def is_approved(files: Files, line: int | str) -> bool:

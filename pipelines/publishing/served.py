@@ -7,6 +7,7 @@ from pipelines.config.run import Config
 from pipelines.store import migrations
 from pipelines.store.approved import Approved
 from pipelines.store.finished_run import FinishedRun
+from pipelines.store.layout import fetch_lasting
 from pipelines.store.model_index import ModelIndex
 from pipelines.store.origin import Origin
 from reorder_tf.errors import InputError
@@ -30,6 +31,7 @@ def run_behind(version: Path, config: Config) -> FinishedRun | None:
         networks, is_ours = origin.networks, not any(map(differ, origin.languages, config.languages))
         while is_ours and workdir.resolve() not in searched:
             searched.add(workdir.resolve())
+            fetch_lasting(workdir)
             index = ModelIndex(workdir)
             if record := index.pushed(networks) or migrations.pushed_from(index, version, networks):
                 return FinishedRun(workdir, record)

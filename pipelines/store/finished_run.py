@@ -6,10 +6,11 @@ from pipelines.artifacts import Corpus, Model
 from pipelines.config.run import Config
 from pipelines.corpus.ledger import Ledger
 from pipelines.store import migrations
-from pipelines.store.layout import LEDGER
+from pipelines.store.layout import LEDGER, fetch_lasting
 from pipelines.store.model_index import Current, ModelIndex
 from reorder_tf.errors import InputError
 from reorder_tf.runtime.storage import reading
+from reorder_tf.runtime.stores.address import located
 
 
 class FinishedRun:
@@ -17,8 +18,9 @@ class FinishedRun:
 
     def __init__(self, workdir: Path, record: Current | None = None) -> None:
         """With a `record`, it is that earlier run."""
-        if not workdir.exists():
+        if not located(workdir).exists():
             raise InputError(f"{workdir} does not exist.")
+        fetch_lasting(workdir)
         self.index = ModelIndex(migrations.readable(workdir))
         if not (current := record or self.index.current):
             raise InputError(f"{workdir} holds no finished model. Repeat its `reorder-tf run`.")

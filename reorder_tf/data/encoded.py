@@ -2,12 +2,12 @@
 
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from reorder_tf.data.shards import read_shard
+from reorder_tf.runtime.stores.address import Place
 
 
 class Encoded(NamedTuple):
@@ -32,5 +32,5 @@ class Encoded(NamedTuple):
         return halves.astype(np.float32).reshape(len(source), len(target))
 
 
-def read_encoded(directory: Path, name: str) -> list[Encoded]:
+def read_encoded(directory: Place, name: str) -> list[Encoded]:
     return [Encoded(*row) for row in read_shard(directory, name)]

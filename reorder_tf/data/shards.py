@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from reorder_tf.runtime.storage import atomic
+from reorder_tf.runtime.stores.address import Place
 
 SHARD_ROWS = 5000
 
@@ -20,7 +21,7 @@ class Sentences(NamedTuple):
     weight: float
 
 
-def write_shard(directory: Path, name: str, rows: Iterable[object]) -> str:
+def write_shard(directory: Place, name: str, rows: Iterable[object]) -> str:
     with atomic(directory / f"{name}.jsonl") as partial, partial.open("w", encoding="utf-8") as file:
         file.writelines(json.dumps(row, ensure_ascii=False, separators=(",", ":")) + "\n" for row in rows)
     return name
@@ -36,19 +37,20 @@ def write_shards(directory: Path, rows: Iterable[object]) -> int:
     return written
 
 
-def read_shard(directory: Path, name: str) -> list[Any]:
+def read_shard(directory: Place, name: str) -> list[Any]:
     with (directory / f"{name}.jsonl").open("rb") as file:
         return list(map(json.loads, file))
 
 
-def read_sentences(directory: Path, name: str) -> list[Sentences]:
+def read_sentences(directory: Place, name: str) -> list[Sentences]:
     return [Sentences(*row) for row in read_shard(directory, name)]
 
 
-def read_shards(directory: Path) -> Iterator[Any]:
+def read_shards(directory: Place) -> Iterator[Any]:
     for name in shard_names(directory):
         yield from read_shard(directory, name)
 
 
-def shard_names(directory: Path) -> list[str]:
-    return sorted(path.stem for path in directory.glob("[0-9]*"))
+def shard_names(directory: Place) -> list[str]:
+    names = (path.name.partition(".")[0] for path in directory.iterdir()) if directory.is_dir() else ()
+    return sorted(name for name in names if name[:1].isdigit())

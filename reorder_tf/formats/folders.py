@@ -8,6 +8,7 @@ from reorder_tf.formats.lines import ending_of
 from reorder_tf.formats.pairs import OtherLanguages, Pair, Request, listed
 from reorder_tf.formats.readers import CATALOGUES, READERS, read_one_file
 from reorder_tf.runtime.progress import progress, say
+from reorder_tf.runtime.scratch import addressed
 
 # A folder's .txt and .json files are seldom pairs, and templates have no translations.
 FOLDER_ENDINGS = {*CATALOGUES, *READERS} - {".json", ".pot"}
@@ -45,7 +46,7 @@ def read_files(paths: Sequence[Path], request: Request) -> Iterator[Pair]:
                 if path in declared
                 else read_one_file(path, *request)
             )
-            yield from (pair._replace(line=f"{path}:{pair.line}") for pair in pairs)
+            yield from (pair._replace(line=addressed(f"{path}:{pair.line}")) for pair in pairs)
         except OtherLanguages as error:
             if not all(request.labels):
                 raise

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 
 from tqdm import tqdm
 
+from reorder_tf.runtime.scratch import addressed
+
 _LOG_SECONDS = 30
 
 
@@ -23,7 +25,7 @@ def progress(items: Iterable | None, label: str, unit: str, total: int | None = 
 
 
 def say(message: str) -> None:
-    tqdm.write(message, file=sys.stderr)
+    tqdm.write(addressed(message), file=sys.stderr)
 
 
 def warn(message: str) -> None:

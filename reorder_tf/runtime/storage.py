@@ -17,8 +17,11 @@ import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from reorder_tf.errors import InputError
+from reorder_tf.runtime.scratch import addressed
+from reorder_tf.runtime.stores.address import Address, Place
+from reorder_tf.runtime.stores.copies import uploaded
+from reorder_tf.runtime.stores.mirror import PARTIAL_PREFIX, mirror_of
 
-PARTIAL_PREFIX = ".partial-"
 # What parsers and checks raise on a damaged file. A TypeError or an AttributeError is a fault of ours.
 _DAMAGE = ValueError, LookupError, OverflowError, EOFError, OSError, RuntimeError, BadZipFile, zlib.error
 # A part that is missing, or an offset that leads nowhere. Any other errno is the system's trouble.
@@ -35,11 +38,16 @@ class DamageError(InputError):
 
 
 @contextmanager
-def atomic(path: Path, durable: bool = False) -> Iterator[Path]:
+def atomic(path: Place, durable: bool = False) -> Iterator[Path]:
     """Yields a hidden name beside `path`, and renames what was made there to `path` on success.
 
     What is `durable` reaches the disk before it takes the name, so it outlives a power cut too.
+    If `path` is the copy of a place in a store that this process has claimed, it reaches that store too.
     """
+    if isinstance(path, Address):
+        with uploaded(path) as partial:
+            yield partial
+        return
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f"{PARTIAL_PREFIX}{uuid4().hex[:12]}{path.suffix}")
     try:
@@ -50,6 +58,8 @@ def atomic(path: Path, durable: bool = False) -> Iterator[Path]:
         partial.replace(path)
         if durable:
             _flush(path.parent)
+        if mirror := mirror_of(path):
+            mirror.write(path)
     finally:
         remove(partial)
 
@@ -76,11 +86,14 @@ def remove(path: Path) -> None:
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
+    if mirror := mirror_of(path):
+        mirror.delete(path)
 
 
 def write_json(path: Path, content: object, durable: bool = False) -> None:
     with atomic(path, durable) as partial:
-        partial.write_text(json.dumps(content, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")
+        text = addressed(json.dumps(content, ensure_ascii=False, indent=1))
+        partial.write_text(text + "\n", encoding="utf-8")
 
 
 def read_json(path: Path) -> Any:

@@ -17,6 +17,7 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from reorder_tf.runtime.stores.address import Place, located
 from reorder_tf.server import libretranslate, review, tf_serving
 from reorder_tf.server.access import Access
 from reorder_tf.server.batching import Queues
@@ -28,11 +29,12 @@ from reorder_tf.server.models import Models
 from reorder_tf.server.refusal import refuse
 
 POLL_SECONDS = 2.0
+_STORE_PATIENCE = 10  # A store charges for each request.
 _STATIC = Path(__file__).with_name("static")
 
 
 def make_server(
-    path: Path, load: Callable[[Path], Any], access: Access, corrections: Corrections | None
+    path: Path, load: Callable[[Place], Any], access: Access, corrections: Corrections | None
 ) -> uvicorn.Server:
     """Loads the models under `path`. The server's `run` takes the sockets to answer on."""
     metrics = Metrics()
@@ -40,7 +42,7 @@ def make_server(
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[dict[str, Any]]:
-        tasks = asyncio.create_task(queues.work()), asyncio.create_task(_watch(models))
+        tasks = asyncio.create_task(queues.work()), asyncio.create_task(_watch(models, path))
         yield {  # Each request's `state`.
             "access": access,
             "corrections": corrections,
@@ -78,9 +80,10 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-async def _watch(models: Models) -> None:
+async def _watch(models: Models, path: Path) -> None:
+    patience = 1 if isinstance(located(path), Path) else _STORE_PATIENCE
     while True:
-        await asyncio.sleep(POLL_SECONDS)
+        await asyncio.sleep(POLL_SECONDS * patience)
         await asyncio.to_thread(models.refresh)
 
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import json
 import sys
 import weakref
 from collections.abc import Callable
@@ -13,7 +14,9 @@ from typing import Any
 from reorder_tf.errors import InputError
 from reorder_tf.formats.messages.search import Search
 from reorder_tf.runtime.progress import say, warn
-from reorder_tf.runtime.storage import read_json
+from reorder_tf.runtime.stores.address import Place, located
+from reorder_tf.runtime.stores.client import StoreError
+from reorder_tf.runtime.stores.copies import sizes
 from reorder_tf.server.languages import languages_of
 from reorder_tf.server.metrics import Metrics
 from reorder_tf.server.refusal import Refusal
@@ -32,10 +35,11 @@ class Model:
     search: Search
 
 
-def find_models(path: Path) -> dict[str, Path]:
-    """Each name's newest export. `path` is a SavedModel, a base path, or a folder of base paths."""
-    bases = sorted(path.iterdir()) if path.is_dir() and not newest_version(path) else []
-    if found := {base.name: export for base in bases if (export := newest_version(base))}:
+def find_models(given: Path) -> dict[str, Place]:
+    """Each name's newest export. `given` is a SavedModel, a base path, or a folder of base paths."""
+    path = located(given)
+    names = sorted(base.name for base in path.iterdir()) if path.is_dir() and not newest_version(path) else []
+    if found := {name: export for name in names if (export := newest_version(path / name))}:
         return found
     export = find_export(path)
     base = path.resolve() if export == path else export.parent.resolve()
@@ -45,7 +49,7 @@ def find_models(path: Path) -> dict[str, Path]:
 class Models:
     """`load` is `Translator.load`."""
 
-    def __init__(self, path: Path, load: Callable[[Path], Any], metrics: Metrics) -> None:
+    def __init__(self, path: Path, load: Callable[[Place], Any], metrics: Metrics) -> None:
         self._path, self._load, self._metrics = path, load, metrics
         self._tried: dict[str, object] = {}
         self._has_garbage = Event()
@@ -77,13 +81,15 @@ class Models:
         problems = []
         for name, export in find_models(self._path).items():
             # A version that is copied in by hand is tried again as it grows.
-            state = {file: file.stat().st_size for file in export.rglob("*")}
+            state = sizes(export)
             if self._tried.get(name) == state:
                 continue
             self._tried[name] = state
             try:
                 model = self._loaded(name, export)
             except Exception as error:  # TensorFlow has errors of its own.
+                if isinstance(error, StoreError):  # No fault of this version's.
+                    del self._tried[name]
                 self._metrics.failed_loads.labels(name).inc()
                 problems.append(f"{export} is not served: {error}")
                 continue
@@ -93,8 +99,8 @@ class Models:
             say(f"Loaded {name}, version {model.version}: {' to '.join(model.languages)}.")
         return problems
 
-    def _loaded(self, name: str, export: Path) -> Model:
-        translator, description = self._load(export), read_json(export / DESCRIPTION)
+    def _loaded(self, name: str, export: Place) -> Model:
+        translator, description = self._load(export), json.loads((export / DESCRIPTION).read_bytes())
         translator.search(["a b 1. c"])  # The first request is slow.
         source, target = description.get("letters", ("", ""))
         version = int(export.name) if export.name.isdecimal() else 1

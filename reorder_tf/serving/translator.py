@@ -16,6 +16,8 @@ from reorder_tf.formats.messages.search import is_message, search_messages
 from reorder_tf.limits import END_OF_CONTEXT, MAX_BYTES, MAX_COUNTED_N_BEST, MAX_REQUEST_BYTES, OK
 from reorder_tf.runtime import migrations
 from reorder_tf.runtime.storage import read_record, reading
+from reorder_tf.runtime.stores.address import Address
+from reorder_tf.runtime.stores.copies import downloaded
 from reorder_tf.serving.versions import DESCRIPTION, FORMAT, Description, find_export
 
 _REQUEST_ROWS = 1024
@@ -29,9 +31,13 @@ class Translator:
         self._signatures, self._description = migrations.signatures(model.signatures), description
 
     @classmethod
-    def load(cls, path: str | PathLike[str]) -> "Translator":
-        """`path` is a SavedModel, or a base path, where it means the newest version."""
-        export = find_export(Path(path))
+    def load(cls, path: str | PathLike[str] | Address) -> "Translator":
+        """`path` is a SavedModel, or a base path, where it means the newest version. It may be in a store."""
+        with downloaded(find_export(path)) as export:
+            return cls._load(export)
+
+    @classmethod
+    def _load(cls, export: Path) -> "Translator":
         with reading(export / DESCRIPTION):
             stored = read_record(export / DESCRIPTION, FORMAT, migrations.DESCRIPTION)
             description = Description.model_validate(stored)

@@ -1,14 +1,15 @@
 """The numbered versions under a TF Serving base path."""
 
-from pathlib import Path
+from os import PathLike
 
 from pydantic import BaseModel
 
 from reorder_tf.errors import InputError
+from reorder_tf.runtime.stores.address import Address, Place, located
 
 FORMAT = 3
 DESCRIPTION = "assets.extra/reorder_tf.json"
-_GRAPH = "saved_model.pb"
+GRAPH = "saved_model.pb"  # A push to a store writes it last.
 
 
 class Description(BaseModel):
@@ -21,19 +22,20 @@ class Description(BaseModel):
     has_exact_memory: bool = True  # It reads contexts, and tells approved hits from drafts.
 
 
-def versions(base: Path) -> list[Path]:
+def versions(base: Place) -> list[Place]:
     """Oldest first."""
-    found = [path for path in base.iterdir() if path.name.isdecimal()] if base.is_dir() else []
-    return sorted(found, key=lambda path: int(path.name))
+    names = [path.name for path in base.iterdir()] if base.is_dir() else []
+    return [base / name for name in sorted(filter(str.isdecimal, names), key=int)]
 
 
-def newest_version(base: Path) -> Path | None:
-    return next((path for path in reversed(versions(base)) if (path / _GRAPH).is_file()), None)
+def newest_version(base: Place) -> Place | None:
+    return next((path for path in reversed(versions(base)) if (path / GRAPH).is_file()), None)
 
 
-def find_export(path: Path) -> Path:
-    """`path` is a SavedModel, or a base path, where it means the newest version."""
-    found = path if (path / _GRAPH).is_file() else newest_version(path)
+def find_export(given: str | PathLike[str] | Address) -> Place:
+    """`given` is a SavedModel, or a base path, where it means the newest version."""
+    path = located(given)
+    found = path if (path / GRAPH).is_file() else newest_version(path)
     if not found:
         raise InputError(
             f"{path} holds no SavedModel and no numbered version of one. `reorder-tf run` makes one."

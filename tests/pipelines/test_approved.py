@@ -193,8 +193,8 @@ def test_a_parent_without_language_codes_is_known_by_its_words(run, cli, write):
         (["--glossary", "long.tsv"], "long.tsv, line 2: a term has at most 12 words"),
         (["--set", "protect=['(?<=a)b']"], "not a pattern that RE2 reads"),
         (["--set", "protect=['a*']"], "matches empty text"),
-        (["--workdir", "gs://bucket/w"], "gs:// names a remote place"),
-        (["--set", "data.extra=[{pairs: 's3://bucket/a.tsv'}]"], "s3:// names a remote place"),
+        (["--workdir", "az://bucket/w"], "az:// names a remote place"),
+        (["--set", "data.extra=[{pairs: 'ftp://bucket/a.tsv'}]"], "ftp:// names a remote place"),
     ],
 )
 def test_a_fault_in_them_shows_before_any_stage(run, write, flags, message):

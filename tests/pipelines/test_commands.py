@@ -126,10 +126,10 @@ def test_translate_keeps_edge_tabs_and_gives_one_line_for_each(cli, monkeypatch)
 @pytest.mark.parametrize(
     "words",
     [
-        ["translate", "--model", "gs://bucket/m"],
-        ["translate", "--model", "m", "--output", "s3://bucket/out.txt"],
-        ["export", "work", "--export-dir", "gs://bucket/m"],
-        ["run", "--workdir", "gs://bucket/w"],
+        ["translate", "--model", "ftp://bucket/m"],
+        ["serve", "--model", "m", "--corrections", "s3://bucket/corrections"],
+        ["export", "work", "--export-dir", "az://bucket/m"],
+        ["run", "--workdir", "hdfs://bucket/w"],
     ],
 )
 def test_an_address_is_no_local_folder(cli, words):

@@ -16,7 +16,8 @@ from pipelines.store.model_index import FORMAT, Current, ModelIndex
 from pipelines.store.records import read_record, write_record
 from reorder_tf.data.shards import write_shards
 from reorder_tf.runtime.migrations import text_rules
-from reorder_tf.runtime.storage import atomic, read_json, write_json
+from reorder_tf.runtime.storage import atomic, read_json, remove, write_json
+from reorder_tf.runtime.stores.copies import fetched
 from reorder_tf.text.rules import joined
 
 _NOTED = f"{TRAINED}/format1.json"  # The inventory of 0.2.0, whose index then pointed into the cache.
@@ -27,6 +28,7 @@ def readable(workdir: Path) -> Path:
     """`workdir`, or an upgraded copy that lasts as long as this process."""
     if not _is_outdated(workdir):
         return workdir
+    fetched(workdir / ARTIFACTS)
     atexit.register(shutil.rmtree, scratch := mkdtemp())
     upgrade(copy := shutil.copytree(workdir, Path(scratch, "work"), ignore=_BULK))
     return copy
@@ -36,6 +38,7 @@ def upgrade(workdir: Path) -> None:
     """The caller has claimed `workdir`. An upgrade that was killed may be repeated."""
     if not _is_outdated(workdir):
         return
+    fetched(workdir / ARTIFACTS)
     index, noted = ModelIndex(workdir), workdir / _NOTED
     inventory = read_record(noted, Inventory) if noted.exists() else take_inventory(workdir)
     for name in inventory.digests:
@@ -48,7 +51,7 @@ def upgrade(workdir: Path) -> None:
         mark(workdir)
     else:
         _repoint(index)
-    noted.unlink(missing_ok=True)
+    remove(noted)
 
 
 def _is_outdated(workdir: Path) -> bool:

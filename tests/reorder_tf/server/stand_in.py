@@ -24,7 +24,7 @@ class StandIn:
         self.batches, self.is_held, self.gate = [], threading.Event(), threading.Event()
 
     def load(self, export: Path):
-        if (export / "saved_model.pb").read_text() != "sound":
+        if (export / "saved_model.pb").read_bytes() != b"sound":
             raise InputError(f"{export} is damaged.")
         return _Translator(self, export)
 
@@ -32,7 +32,7 @@ class StandIn:
 class _Translator:
     def __init__(self, stand_in, export):
         self._stand_in, self._version = stand_in, export.name
-        self.languages = tuple(json.loads((export / DESCRIPTION).read_text())["languages"])
+        self.languages = tuple(json.loads((export / DESCRIPTION).read_bytes())["languages"])
 
     def search(self, texts, *, beam=None, length_penalty=None, n_best=1, memory=True, contexts=None):
         self._stand_in.batches.append(list(texts))

@@ -1,0 +1,64 @@
+"""The connection to a bucket, and its failures in plain words."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any
+
+from reorder_tf.errors import InputError
+
+_CREDENTIALS = {
+    "s3": "AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_REGION",
+    "gs": "GOOGLE_APPLICATION_CREDENTIALS",
+}
+_ENDPOINTS = {"s3": "AWS_ENDPOINT_URL", "gs": "GOOGLE_BASE_URL"}
+SCHEMES = tuple(_CREDENTIALS)
+
+_clients: dict[tuple[str, str], Any] = {}
+
+
+class StoreError(InputError):
+    """A store did not do what it was asked. What it holds may be sound."""
+
+
+@contextmanager
+def client(scheme: str, bucket: str, key: str) -> Iterator[Any]:
+    """Yields obstore's client for the bucket. A missing object raises FileNotFoundError."""
+    from obstore.exceptions import BaseError
+
+    try:
+        if (scheme, bucket) not in _clients:
+            # A wrong setting shows at once. A store that has answered gets time to recover.
+            once_more = {"max_retries": 1, "retry_timeout": timedelta(seconds=3)}
+            next(_connect(scheme, bucket, {"timeout": "10s"}, once_more).list(key, chunk_size=1), None)
+            _clients[scheme, bucket] = _connect(scheme, bucket, {"timeout": "1h", "read_timeout": "5m"})
+        yield _clients[scheme, bucket]
+    except FileNotFoundError:
+        raise FileNotFoundError(f"{scheme}://{bucket}/{key} does not exist") from None
+    except BaseError as error:  # Its own text may quote a request, with the session's token.
+        raise StoreError(f"Cannot use {scheme}://{bucket}/{key}: {_cause(str(error), scheme)}") from None
+
+
+def _connect(scheme: str, bucket: str, timeouts: Any, retries: Any = None) -> Any:
+    from obstore.store import from_url
+
+    # Only an endpoint that the user has named can be without TLS.
+    options = {"allow_http": True, **timeouts}
+    return from_url(f"{scheme}://{bucket}", client_options=options, retry_config=retries)  # type: ignore[call-overload]
+
+
+def _cause(error: str, scheme: str) -> str:
+    credentials, endpoint = _CREDENTIALS[scheme], _ENDPOINTS[scheme]
+    if re.search(r"/latest/api/token|/computeMetadata/|[Cc]redential.* file|service account|Missing ", error):
+        return f"there are no usable credentials. Set {credentials}."
+    if not (status := re.search(r"status code: (\d+)", error)):
+        if "HTTP error" in error:
+            return f"the store does not answer. Check the network, and {endpoint}."
+        return f"the request failed. Check {endpoint}, {credentials}."
+    code = found[1] if (found := re.search(r"<Code>(\w+)</Code>", error)) else f"status {status[1]}"
+    if code == "NoSuchBucket":
+        return "there is no such bucket. Check its name, or create it."
+    if status[1] in ("400", "401", "403"):
+        return f"the store refused ({code}). Check {credentials}, and what they allow."
+    return f"the store failed ({code}). Repeat the command."

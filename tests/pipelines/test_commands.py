@@ -55,7 +55,7 @@ def test_preorder_trains_applies_and_scores(cli, write):
 def test_small_commands_start_without_tensorflow_or_beam():
     program = "import sys, pipelines.cli, reorder_tf.preorder; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert not {"tensorflow", "apache_beam"} & set(modules)
+    assert not {"tensorflow", "apache_beam", "obstore"} & set(modules)
 
 
 def test_score_equals_sacrebleu_with_blank_lines(cli, write):

@@ -90,8 +90,12 @@ class Address:
 
     def download(self, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with self._client() as store, path.open("wb") as file:
-            file.writelines(store.get(self.key))
+        try:
+            with self._client() as store, path.open("wb") as file:
+                file.writelines(store.get(self.key))
+        except BaseException:
+            path.unlink(missing_ok=True)  # Or half a file would pass for a change, and go up again.
+            raise
 
     def write(self, content: bytes | Path) -> str:
         """The object appears whole or not at all. Returns its tag."""
@@ -102,7 +106,7 @@ class Address:
         """Writes only over that version or, given None, over nothing. Returns the new one if it did."""
         from obstore.exceptions import AlreadyExistsError, PreconditionError
 
-        with self._client() as store, suppress(AlreadyExistsError, PreconditionError):
+        with self._client() as store, suppress(AlreadyExistsError, PreconditionError, FileNotFoundError):
             return _version(store.put(self.key, content, mode=expected or "create"))
         with suppress(FileNotFoundError):
             found, version = self.read_versioned()

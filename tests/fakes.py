@@ -9,6 +9,7 @@ from uuid import uuid4
 from pipelines.components.export import ExportModels
 from pipelines.components.train import Train
 from pipelines.corpus.example import PAIRS, sentence_pairs
+from pipelines.experiment.answer import Answer
 from pipelines.store.model_index import ModelIndex
 from reorder_tf.serving.versions import find_export
 
@@ -22,6 +23,7 @@ def without_networks(patch):
 def without_exports(patch):
     patch.setattr(ExportModels, "build", _export)
     patch.setattr("reorder_tf.serving.translator.Translator.load", _Translator)
+    patch.setattr(Answer, "build", _answer)
 
 
 def without_dev_check(patch):
@@ -67,6 +69,11 @@ def _export(self, into, context):
     }
 
 
+def _answer(self, into, context):
+    epochs = len(self.models[0].facts["history"])
+    return {"answers": {name: _search(sources, epochs) for name, sources in self.texts.items()}}
+
+
 @cache
 def _known():
     return dict(sentence_pairs(PAIRS))
@@ -77,8 +84,12 @@ class _Translator:
         self._epochs, _ = json.loads((find_export(path) / "saved_model.pb").read_bytes())
 
     def search(self, texts, **_):
-        answers = (_known().get(text, text) if n % self._epochs else "wrong" for n, text in enumerate(texts))
-        return [
-            {"translation": answer, "words": text, "links": "", "status": "ok", "origin": "network"}
-            for text, answer in zip(texts, answers, strict=True)
-        ]
+        return _search(texts, self._epochs)
+
+
+def _search(texts, epochs):
+    answers = (_known().get(text, text) if n % epochs else "wrong" for n, text in enumerate(texts))
+    return [
+        {"translation": answer, "words": text, "links": "", "status": "ok", "origin": "network"}
+        for text, answer in zip(texts, answers, strict=True)
+    ]

@@ -5,18 +5,16 @@ It shares its work with `run`, publishes nothing, and resumes when repeated. Opt
 
 import shlex
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from importlib.util import find_spec
 
 from pipelines.artifacts import digest_of
 from pipelines.commands.common import add_config_flags, config_of, positive, print_lines
 from pipelines.commands.places import Input
 from pipelines.commands.run import KEYS
 from pipelines.corpus import example
-from pipelines.experiment.rows import ROWS, SMT, UPPER_BOUND
+from pipelines.experiment.rows import ROWS, UPPER_BOUND
 from pipelines.store.layout import EXAMPLE, REPORTS
 from pipelines.store.workdir import claimed
 from reorder_tf.errors import InputError
-from reorder_tf.runtime.progress import warn
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -51,12 +49,6 @@ def main(given: Namespace) -> None:
     seeds = {name: count or given.seeds for name, count in given.rows or usual.items()}
     if UPPER_BOUND in seeds and config.links:
         raise InputError(f"The {UPPER_BOUND} row must align the references, so it cannot go with --links.")
-    if SMT in seeds and not find_spec("machine"):
-        needed = "The smt row needs the `smt` extra: pip install '.[smt]' in reorder-tf's checkout."
-        if given.rows:
-            raise InputError(needed)
-        warn(f"{needed} It is left out.")
-        del seeds[SMT]
 
     from pipelines.experiment.plan import studies
     from pipelines.experiment.report import FIGURES, PAGE, table, write_report

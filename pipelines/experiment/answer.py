@@ -1,31 +1,58 @@
-"""An export's networks' answers to some sentences, with their words and attention links."""
+"""Some networks' answers to the held-out texts, with their words and attention links."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from pipelines.artifacts import Answers, Export, Facts
+from pipelines.artifacts import Answers, Corpus, Facts, Model, Vocabulary
+from pipelines.components.export import learnt_from
+from pipelines.experiment.reference_links import ReferenceLinks
 from pipelines.runner import Component, Context
+from pipelines.store.approved import Approved
+from reorder_tf.graph.additions import Additions
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
+from reorder_tf.settings import DecodeSettings
+
+if TYPE_CHECKING:
+    from pipelines.experiment.trial_graph import SharedParts
 
 
 @dataclass(frozen=True)
 class Answer(Component[Answers]):
+    """What the models' export would answer without its memory."""
+
     stage, output = "evaluate", Answers
 
-    export: Export
+    models: tuple[Model, ...]
+    settings: DecodeSettings
+    corpus: Corpus
+    approved: Approved
+    language: str  # The target's.
     texts: dict[str, list[str]]
+    # For the upper bound alone: one for each of `texts`, which is then read in its reference's order.
+    links: tuple[ReferenceLinks, ...] = ()
+    shared: dict[str, "SharedParts"] = field(default_factory=dict, compare=False)  # By codec, within a study.
 
     def build(self, into: Path, context: Context) -> Facts:
         start_tensorflow()
-        from reorder_tf.serving.translator import Translator
+        from pipelines.experiment.trial_graph import SharedParts, TrialGraph
+        from reorder_tf.serving.export import served_codec
+        from reorder_tf.serving.trained import TrainedModel
 
-        translator = Translator.load(self.export.path)
+        members = {str(model.path): TrainedModel.load(model.path) for model in self.models}
+        codec, key = served_codec(members), Vocabulary(self.models[0].path, "").codec.digest
+        approved, corpus = self.approved, learnt_from(self.corpus)
+        if key not in self.shared:
+            self.shared[key] = SharedParts.of(codec, corpus)
+        additions = Additions(corpus=corpus, dictionary=approved.dictionary)
+        if not self.links:  # These two would cut the text into other words than were linked.
+            additions = additions._replace(glossary=approved.glossary, protect=approved.protect)
+        graph = TrialGraph(codec, list(members.values()), additions, self.shared[key], bool(self.links))
+        orders = {name: own.orders for name, own in zip(self.texts, self.links, strict=False)}
+        graph.tune(self.corpus.pairs("dev"), orders.get("dev", []), self.settings)
         return {
             "answers": {
-                name: [
-                    {key: answer[key] for key in ("translation", "words", "links")}
-                    for answer in translator.search(sources, memory=False)
-                ]
+                name: graph.answers(name, sources, orders.get(name, []), self.language)
                 for name, sources in self.texts.items()
             }
         }

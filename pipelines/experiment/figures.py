@@ -1,6 +1,7 @@
 """Turns the trials of a study into its figures."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from statistics import mean, median, stdev
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from reorder_tf.evaluation.word_order import word_order
 
 Figures = dict[str, Any]
 Texts = Mapping[str, tuple[list[str], list[str]]]  # Sources and references, by name.
+Lines = tuple[str, ...]
 _BROWSED = 200
 
 
@@ -20,23 +22,26 @@ class Outcome(NamedTuple):
     models: list[Facts]
     answers: Mapping[str, list[dict[str, str]]]
 
-    def translations(self, text: str) -> list[str]:
-        return [answer["translation"] for answer in self.answers[text]]
+    def translations(self, text: str) -> Lines:
+        return tuple(answer["translation"] for answer in self.answers[text])
 
 
 def study_figures(
     outcomes: Sequence[Outcome], texts: Texts, sentences: Sequence[Facts], tokenize: str
 ) -> Figures:
     rows = {row: own for row in ROWS if (own := [outcome for outcome in outcomes if outcome.row == row])}
-    groups, references = reordering_groups([sentence["tau"] for sentence in sentences]), texts["test"][1]
+    taus, references = [sentence["tau"] for sentence in sentences], tuple(texts["test"][1])
+    groups = reordering_groups(taus)
     tokenize = tokenizer_for(tokenize, references)
+    predicted = [sentence["predicted_tau"] for sentence in sentences if sentence["trees"]]
 
     def bleu_among(outcome: Outcome, numbers: list[int]) -> float:
         translations = outcome.translations("test")
         return bleu([translations[n] for n in numbers], [references[n] for n in numbers], tokenize)
 
     return {
-        "signatures": score(references, references, tokenize)["signatures"],
+        "signatures": _score(outcomes[0].translations("test"), references, tokenize)["signatures"],
+        "tau": {"unchanged": mean(taus), "predicted": mean(predicted) if predicted else None},
         "texts": {name: len(sources) for name, (sources, _) in texts.items()},
         "groups": {name: len(numbers) for name, numbers in groups.items()},
         "rows": {
@@ -77,10 +82,8 @@ def reordering_groups(taus: Sequence[float]) -> dict[str, list[int]]:
 
 
 def _scores(outcomes: Sequence[Outcome], text: str, references: list[str], tokenize: str) -> Figures:
-    systems = [outcome.translations(text) for outcome in outcomes]
-    scores = [score(system, references, tokenize) for system in systems]
-    values = {name: [own[name] for own in scores] for name in METRICS}
-    values["order"] = [word_order(system, references) for system in systems]
+    scores = [_score(outcome.translations(text), tuple(references), tokenize) for outcome in outcomes]
+    values = {name: [own[name] for own in scores] for name in (*METRICS, "order")}
     return {
         name: {"mean": mean(own), "deviation": stdev(own) if len(own) > 1 else None, "values": own}
         for name, own in values.items()
@@ -88,11 +91,21 @@ def _scores(outcomes: Sequence[Outcome], text: str, references: list[str], token
 
 
 def _p_values(
-    outcomes: Sequence[Outcome], controls: Sequence[Outcome], references: list[str], tokenize: str
+    outcomes: Sequence[Outcome], controls: Sequence[Outcome], references: Lines, tokenize: str
 ) -> list[float]:
     """One for each seed that both rows have. Pooling seeds would count each sentence several times."""
-    pairs = (
-        [control.translations("test"), outcome.translations("test")]
+    return [
+        _p_value(control.translations("test"), outcome.translations("test"), references, tokenize)
         for control, outcome in zip(controls, outcomes, strict=False)
-    )
-    return [p_values(pair, references, tokenize, ["bleu"])[0]["bleu"] for pair in pairs]
+    ]
+
+
+# The figures are made anew after each seed, and these two take seconds.
+@cache
+def _score(system: Lines, references: Lines, tokenize: str) -> Figures:
+    return {**score(system, references, tokenize), "order": word_order(system, references)}
+
+
+@cache
+def _p_value(control: Lines, system: Lines, references: Lines, tokenize: str) -> float:
+    return p_values([control, system], references, tokenize, ["bleu"])[0]["bleu"]

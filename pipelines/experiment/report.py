@@ -1,11 +1,12 @@
 """Writes an experiment's figures as JSON, and as one page that needs no other file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from pipelines.experiment.figures import Figures
 from pipelines.experiment.rows import UPPER_BOUND
 from pipelines.reports.pages import write_page
+from reorder_tf.evaluation.scores import METRICS
 from reorder_tf.runtime.storage import write_json
 
 FORMAT = 1
@@ -19,14 +20,24 @@ def write_report(directory: Path, command: str, studies: Sequence[Figures]) -> N
 
 
 def table(study: Figures) -> Iterator[str]:
-    """BLEU on each text, for a terminal."""
-    yield f"{study['name']}, {study['pairs']:,} pairs"
-    yield f"  {'BLEU':12}{'seeds':>6}" + "".join(f"{text:>14}" for text in study["texts"])
+    """BLEU and TER on each text, for a terminal."""
+    encoder = f", with the pretrained {study['encoder']}" if study["encoder"] else ""
+    yield f"{study['name']}, {study['pairs']:,} pairs{encoder}"
+    columns = [(text, metric) for text in study["texts"] for metric in ("bleu", "ter")]
+    headings = [f"{text} {METRICS[metric]}" for text, metric in columns]
+    widths = [max(len(heading), len("10.0 ± 0.1")) + 2 for heading in headings]
+
+    def line(name: str, seeds: object, cells: Iterable[str]) -> str:
+        return f"  {name:12}{seeds:>5}" + "".join(map(str.rjust, cells, widths))
+
+    yield line("", "seeds", headings)
     for name, row in study["rows"].items():
-        cells = (_with_spread(row["scores"][text]["bleu"]) for text in study["texts"])
-        yield f"  {name:12}{len(row['seeds']):>6}" + "".join(f"{cell:>14}" for cell in cells)
+        cells = (_with_spread(row["scores"][text][metric]) for text, metric in columns)
+        yield line(name, len(row["seeds"]), cells)
     if UPPER_BOUND in study["rows"]:
         yield f"  {UPPER_BOUND} is no result: it has seen the word order of each reference."
+    if (tau := study["tau"])["predicted"] is not None:
+        yield f"  Test tau: {tau['unchanged']:.3f} unchanged, {tau['predicted']:.3f} in the BTG's order."
 
 
 def _with_spread(score: Figures) -> str:

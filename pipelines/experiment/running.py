@@ -1,25 +1,29 @@
 """Runs an experiment's trials in one work directory, so that they share every stage that they can."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from itertools import groupby
+from typing import Any
 
-from pipelines.artifacts import Alignment, Answers, Corpus
+from pipelines.artifacts import Answers, Corpus, Model
 from pipelines.config.run import Config
 from pipelines.experiment.answer import Answer
 from pipelines.experiment.figures import Figures, Outcome, Texts, study_figures
 from pipelines.experiment.forecast import Forecast
-from pipelines.experiment.phrase_based import PhraseBased
 from pipelines.experiment.plan import Study, Trial, trials
+from pipelines.experiment.reference_links import LinkReferences, ReferenceLinks
 from pipelines.experiment.rows import SMT, UPPER_BOUND
 from pipelines.experiment.sentences import explained_sentences
-from pipelines.experiment.upper_bound import AnswerInReferenceOrder
+from pipelines.experiment.smt.phrase_based import PhraseBased
+from pipelines.plan import Plan
 from pipelines.runner import Component, Context, Runner
 from pipelines.running import advance
 from reorder_tf.errors import InputError
 from reorder_tf.formats.readers import read_two_files
+from reorder_tf.preorder import Preorderer
 from reorder_tf.runtime.progress import say
-from reorder_tf.runtime.storage import read_json
-from reorder_tf.serving.versions import DESCRIPTION
+from reorder_tf.text.codec import Codec
+from reorder_tf.text.encoder_use import EncoderUse
 
 
 class Experiment:
@@ -31,10 +35,11 @@ class Experiment:
         """Yields all figures so far, whenever a study has finished a seed."""
         prepared = []
         for study in studies:
-            corpus = self._advance(study.config, "corpus").made["corpus"][-1]
-            prepared.append((study.config, corpus, _texts(study, corpus)))
+            corpus = self._advance(study.config, "corpus")[0].made["corpus"][-1]
+            texts = _texts(study, corpus)
+            prepared.append((study.config, corpus, texts))
             for trial in trials(study.config, self._seeds):
-                self._forecast.expect(trial.config, corpus.size)
+                self._forecast.expect(trial.config, corpus.size, sum(len(own) for own, _ in texts.values()))
         say(str(self._forecast))
         finished: list[Figures] = []
         for config, corpus, texts in prepared:
@@ -43,41 +48,55 @@ class Experiment:
             finished.append(figures)
 
     def _study(self, config: Config, corpus: Corpus, texts: Texts) -> Iterator[Figures]:
-        shared = self._advance(config, "preorder")
-        (alignment,), (ordering,) = shared.made["align"], shared.made["preorder"]
-        sentences = explained_sentences(corpus, alignment, ordering, *texts["test"])
+        runner, plan = self._advance(config, "align")
+        encoder, alignment = _encoder_use(plan, runner), runner.made["align"][0]
         sources = {name: own for name, (own, _) in texts.items()}
-        outcomes = []
+        shared: dict[str, Any] = {}
+
+        @cache
+        def links(text: str) -> ReferenceLinks:
+            return runner.run(LinkReferences(corpus, alignment, encoder, *texts[text]))
+
+        def answering(row: str, models: tuple[Model, ...]) -> Component[Answers]:
+            if row == SMT:
+                return PhraseBased(corpus, alignment, config.bleu_tokenizer, sources)
+            given = tuple(map(links, texts)) if row == UPPER_BOUND else ()
+            language = config.languages[1]
+            return Answer(models, config.decode, corpus, plan.approved, language, sources, given, shared)
+
+        outcomes, sentences = [], None
+        trained: list[Model] = []
         for seed, own in groupby(trials(config, self._seeds), lambda trial: trial.seed):
             for trial in own:
                 say(f"{config.name}, {corpus.size:,} pairs: {trial.row}, seed {seed}. {self._forecast}")
-                outcomes.append(
-                    Outcome(SMT, seed, [], shared.run(PhraseBased(corpus, sources)).by_text)
-                    if trial.row == SMT
-                    else self._neural(trial, texts, alignment)
-                )
-            figures = study_figures(outcomes, texts, sentences, config.bleu_tokenizer)
-            yield {"name": config.name, "pairs": corpus.size, **figures}
+                trained += (models := self._models(trial))
+                answers = runner.run(answering(trial.row, models)).by_text
+                outcomes.append(Outcome(trial.row, seed, [model.facts for model in models], answers))
+            preorderer = Preorderer.load(trained[0].path) if trained else None
+            sentences = sentences or explained_sentences(corpus, preorderer, links("test"), *texts["test"])
+            yield {
+                "name": config.name,
+                "pairs": corpus.size,
+                "encoder": encoder and encoder.origin.label,
+                **study_figures(outcomes, texts, sentences, config.bleu_tokenizer),
+            }
 
-    def _neural(self, trial: Trial, texts: Texts, alignment: Alignment) -> Outcome:
-        runner = self._advance(trial.config, "export")
-        models = [model.facts for model in runner.made["train"]]
-        self._forecast.finish(trial.config, (model["history"][-1]["seconds"] for model in models))
-        export = runner.made["export"][0]
-        answering: Component[Answers] = Answer(export, {name: own for name, (own, _) in texts.items()})
-        if trial.row == UPPER_BOUND:
-            # That export is rl-hg's. It lends its search settings, and never sees a reference's order.
-            stored = read_json(export.path / DESCRIPTION)
-            answering = AnswerInReferenceOrder(
-                runner.made["train"][0], alignment, stored["beam"], stored["length_penalty"], dict(texts)
-            )
-        return Outcome(trial.row, trial.seed, models, runner.run(answering).by_text)
+    def _models(self, trial: Trial) -> tuple[Model, ...]:
+        models = [] if trial.row == SMT else self._advance(trial.config, "train")[0].made["train"]
+        self._forecast.finish(trial.config, (model.facts["history"][-1]["seconds"] for model in models))
+        return tuple(models)
 
-    def _advance(self, config: Config, until: str) -> Runner:
+    def _advance(self, config: Config, until: str) -> tuple[Runner, Plan]:
         runner = Runner(Context(config.home.absolute(), self._beam_options), until, shows_reuse=False)
-        advance(config, runner, is_trial=True)
-        runner.until = "evaluate"  # For the trial's own components.
-        return runner
+        plan = advance(config, runner, is_trial=True)
+        runner.until = "evaluate"  # For the experiment's own components.
+        return runner, plan
+
+
+def _encoder_use(plan: Plan, runner: Runner) -> EncoderUse | None:
+    if plan.vocabulary:
+        return Codec.load(plan.vocabulary.path).encoder
+    return runner.made["encoder"][0].use if plan.encoder else None
 
 
 def _texts(study: Study, corpus: Corpus) -> Texts:

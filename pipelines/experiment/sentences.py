@@ -1,14 +1,10 @@
-"""What the report shows of a test sentence, whichever model translates it.
-
-References are aligned here only to describe the sentences. No model sees these links.
-"""
+"""What the report shows of a test sentence, whichever model translates it."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from pipelines.artifacts import Alignment, Corpus, Ordering
-from reorder_tf.align.aligner import Aligner
-from reorder_tf.align.symmetrize import INTERSECTION, symmetrized
+from pipelines.artifacts import Corpus
+from pipelines.experiment.reference_links import ReferenceLinks
 from reorder_tf.preorder import Preorderer
 from reorder_tf.preorder.orders import kendall_tau
 from reorder_tf.text.rules import Splitter, bare
@@ -16,29 +12,31 @@ from reorder_tf.text.rules import Splitter, bare
 
 def explained_sentences(
     corpus: Corpus,
-    alignment: Alignment,
-    ordering: Ordering,
+    preorderer: Preorderer | None,
+    linked: ReferenceLinks,
     sources: Sequence[str],
     references: Sequence[str],
 ) -> list[dict[str, Any]]:
+    """Without a `preorderer`, they have no trees."""
     source_side, target_side = map(Splitter, corpus.rules)
-    preorderer = Preorderer.load(ordering.path)
-    pairs = list(zip(map(source_side.words, sources), map(target_side.words, references), strict=True))
-    # The user's own links cover the training pairs alone.
-    aligner = Aligner.load(alignment.aligner) if alignment.aligner.exists() else Aligner.train([], "eflomal")
     explained = []
-    for number, directions in enumerate(aligner.directions(pairs)):
-        source, reference = pairs[number]
-        links = symmetrized(directions[0], directions[1], INTERSECTION)
-        sentences = map(source_side.words, source_side.sentences(sources[number]))
+    for source, reference, links in zip(sources, references, linked.links, strict=True):
+        words = [list(map(bare, own)) for own in (source_side.words(source), target_side.words(reference))]
+        trees: list[Any] = []
+        order: list[int] = []
+        if preorderer:
+            for sentence in map(source_side.words, source_side.sentences(source)):
+                trees += preorderer.nested(list(map(bare, sentence)))
+                order += [len(order) + word for word in preorderer.order(sentence)]
         explained.append(
             {
-                "source": sources[number],
-                "reference": references[number],
-                "words": [list(map(bare, side)) for side in (source, reference)],
+                "source": source,
+                "reference": reference,
+                "words": words,
                 "links": links,
-                "tau": kendall_tau(range(len(source)), links),
-                "trees": [tree for words in sentences for tree in preorderer.nested(list(map(bare, words)))],
+                "tau": kendall_tau(range(len(words[0])), links),
+                "predicted_tau": kendall_tau(order, links),
+                "trees": trees,
             }
         )
     return explained

@@ -97,6 +97,20 @@ def test_a_plain_run_fetches_nothing_and_suggests_one_which_then_trains_anew(run
     assert "train" in run("--encoder", encoder, "--until", "train").built
 
 
+def test_an_experiment_links_the_references_by_the_encoder(cli, write, encoder, monkeypatch):
+    fakes.without_networks(monkeypatch)
+    draw = random.Random(0)
+    rows = [draw.sample(range(8), draw.randint(2, 4)) for _ in range(70)]
+    for code, words, unseen in ("en", ENGLISH, "red big"), ("de", GERMAN, "dicke rote"):
+        write(f"a.{code}", [" ".join(words[at] for at in row) for row in rows])
+        write(f"test.{code}", [unseen])
+    flags = "--source a.en --target a.de --test-source test.en --test-target test.de --rows upper-bound:1"
+    ran = cli("experiment", *flags.split(), "--encoder", encoder)
+    assert f"with the pretrained {encoder.name}" in ran.out
+    (study,) = json.loads(next(Path().glob("work/*/reports/*/figures.json")).read_bytes())["studies"]
+    assert study["sentences"][0]["links"] == [[0, 1], [1, 0]]
+
+
 def test_a_side_that_it_cannot_read_is_named(run, encoder):
     ran = run("--encoder", encoder, "--until", "align", target=("chr", CHEROKEE))
     assert (

@@ -12,12 +12,16 @@ from pipelines.artifacts import Alignment, Answers, Corpus, Model
 from pipelines.config.data import Data
 from pipelines.config.run import Config
 from pipelines.corpus import example
+from pipelines.experiment.answer import Answer
 from pipelines.experiment.figures import reordering_groups
 from pipelines.experiment.forecast import Forecast
 from pipelines.experiment.plan import studies, trials
-from pipelines.experiment.upper_bound import AnswerInReferenceOrder
+from pipelines.experiment.reference_links import LinkReferences
+from pipelines.experiment.smt.mert import Hypothesis, tuned_weights
+from pipelines.runner import Context, Runner
+from pipelines.store.approved import Approved
 from reorder_tf.evaluation.word_order import word_order
-from reorder_tf.graph.preorder.given_order import GivenOrder
+from reorder_tf.settings import DecodeSettings
 from tests import fakes
 
 HOSTILE = "</script><script>document.title='broken'</script> =1+1"
@@ -46,10 +50,12 @@ def test_it_reports_each_row_and_publishes_nothing(tiny):
     assert baseline["parameters"] < rl["parameters"]
     assert [len(curve) for curve in rl["curves"]] == [2]
     assert 0 < rl["p"]["baseline"][0] <= 1
-    assert f"{rl['scores']['test']['bleu']['mean']:.1f}" in first.out
+    printed = [f"{own[name]['mean']:.1f}" for own in rl["scores"].values() for name in ("bleu", "ter")]
+    assert ["rl", "1", *printed] in map(str.split, first.lines)
     assert first.err.count("align ...") == 1
     assert first.err.index("of training left") < first.err.index("align ...")
     assert not (home / "saved_models").exists()
+    assert "export" not in first.built
 
 
 def test_repeating_it_builds_nothing(tiny):
@@ -77,7 +83,6 @@ def test_a_browser_draws_the_page_and_shows_sentences_as_text(tiny, tmp_path):
 
 
 def test_the_phrase_based_row_learns_the_words(cli, corpus_flags):
-    pytest.importorskip("machine", reason="needs the smt extra")
     assert cli("experiment", *corpus_flags(300), "--rows", "smt").code == 0
     corpus, answers = (next(Path().glob(f"work/*/artifacts/{stage}-*")) for stage in ("corpus", "train"))
     found = [
@@ -91,20 +96,46 @@ def test_the_phrase_based_row_learns_the_words(cli, corpus_flags):
     assert sum(found) / len(found) > 2 / 3  # BLEU on so few sentences swings by 5 between dev and test.
 
 
-def test_the_upper_bound_reads_each_sentence_in_the_order_of_its_own_reference(demo, tmp_path, monkeypatch):
-    given, set_orders = [], GivenOrder.set
+def test_tuning_finds_the_weights_that_rank_the_reference_first():
+    right, wrong = Hypothesis("a b c d", (0.0, 1.0)), Hypothesis("d c b a", (1.0, 0.0))
 
-    def record(self, orders):
-        given.extend(orders)
-        set_orders(self, orders)
+    def n_best(weights):
+        return [sorted([wrong, right], key=lambda own: -weights @ own.features)]
 
-    monkeypatch.setattr(GivenOrder, "set", record)
+    weights, scores = tuned_weights(n_best, [right.text], (1.0, 0.5), "none")
+    assert weights[1] > weights[0]
+    assert scores[0] < 30 and max(scores) == pytest.approx(100)
+
+
+def answers_of(demo, texts, shared, links=()):
+    model, corpus = Model(demo.stages["train"], ""), Corpus(demo.stages["corpus"], "")
+    answering = Answer((model,), DecodeSettings(), corpus, Approved(), "fa", texts, links, shared)
+    return answering.build(None, None)["answers"]
+
+
+@pytest.fixture(scope="module")
+def shared():
+    return {}
+
+
+def test_a_trial_answers_as_the_export_does_without_its_memory(demo, translator, shared):
+    sources = [source for source, _ in demo.test_pairs[:30]]
+    sources.append(f"{{n, plural, one {{{sources[0]}}} other {{{sources[1]}}}}}")
+    served = translator.search(sources, memory=False)
+    expected = [{key: answer[key] for key in ("translation", "words", "links")} for answer in served]
+    assert answers_of(demo, {"test": sources}, shared)["test"] == expected
+
+
+def test_the_upper_bound_reads_each_sentence_in_the_order_of_its_own_reference(demo, tmp_path, shared):
+    corpus, alignment = Corpus.sealed(demo.stages["corpus"]), Alignment.sealed(demo.stages["align"])
     sources, references = map(list, zip(*demo.test_pairs[:20], strict=True))
     mirrored = [" ".join(reversed(reference.split())) for reference in references]
-    model, alignment = Model(demo.stages["train"], ""), Alignment(demo.stages["align"], "")
-    texts = {"test": (sources, references), "mirrored": (sources, mirrored)}
-    answers = AnswerInReferenceOrder(model, alignment, 1, 0.6, texts).build(tmp_path, None)["answers"]
-    assert sum(one != other for one, other in zip(given[:20], given[20:], strict=True)) > 15
+    texts = {"dev": corpus.held_out("dev"), "test": (sources, references), "mirrored": (sources, mirrored)}
+    runner = Runner(Context(tmp_path))
+    links = [runner.run(LinkReferences(corpus, alignment, None, *text)) for text in texts.values()]
+    assert sum(one != other for one, other in zip(links[1].orders, links[2].orders, strict=True)) > 15
+    answers = answers_of(demo, {name: own for name, (own, _) in texts.items()}, shared, links)
+    assert answers["test"] != answers["mirrored"]
     found = [answer["translation"] for answer in answers["test"]]
     assert sacrebleu.corpus_chrf(found, [references]).score > 80
 
@@ -130,6 +161,14 @@ def test_the_forecast_counts_a_shared_network_once():
         forecast.expect(trial.config, 1000)
     forecast.finish(rl.config, [60])
     assert str(forecast).startswith("About 03:00 ")
+
+
+def test_the_forecast_counts_the_phrase_based_row_until_it_is_done():
+    forecast, (trial,) = Forecast(), trials(Config(), {"smt": 1})
+    forecast.expect(trial.config, 20_000, held_out=1200)
+    assert str(forecast).startswith("About 03:00 ")
+    forecast.finish(trial.config, [])
+    assert str(forecast).startswith("About 00:00 ")
 
 
 def test_the_first_guess_shrinks_with_the_width_and_the_epochs():

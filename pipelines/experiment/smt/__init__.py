@@ -1,0 +1,1 @@
+"""The phrase-based row. Thot extracts its phrases and decodes."""

@@ -1,0 +1,73 @@
+"""The graph that an export would hold, run in this process: a trial needs no memory, and no SavedModel."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import tensorflow as tf
+
+from reorder_tf.data.negation import WordPair
+from reorder_tf.formats.messages.search import Answer, is_message, search_messages
+from reorder_tf.graph.additions import Additions, TextPair
+from reorder_tf.graph.adequacy.check import AdequacyCheck
+from reorder_tf.graph.encoder.pretrained import Pretrained
+from reorder_tf.graph.preorder.given_order import GivenOrder
+from reorder_tf.graph.translation import TranslationGraph
+from reorder_tf.runtime.progress import progress
+from reorder_tf.runtime.sampling import spread_sample
+from reorder_tf.serving.trained import TrainedModel
+from reorder_tf.serving.tuning import TUNING_PAIRS, tune
+from reorder_tf.settings import DecodeSettings
+from reorder_tf.text.codec import Codec
+
+Orders = Sequence[Sequence[int]]
+_REQUEST = TUNING_PAIRS  # An encoder then knows the dev text's request again.
+_KEPT = ("translation", "words", "links")
+
+
+class SharedParts(NamedTuple):
+    """What takes long to build, and is the same for all networks of one corpus and codec."""
+
+    pretrained: Pretrained
+    check: AdequacyCheck
+
+    @classmethod
+    def of(cls, codec: Codec, corpus: Sequence[WordPair]) -> "SharedParts":
+        return cls(Pretrained(codec.encoder, remembers=True), AdequacyCheck(codec, corpus))
+
+
+class TrialGraph:
+    """If it `takes_orders`, each sentence comes with its own, in place of the BTG's. Else they are empty."""
+
+    def __init__(
+        self,
+        codec: Codec,
+        members: Sequence[TrainedModel],
+        additions: Additions,
+        shared: SharedParts,
+        takes_orders: bool,
+    ) -> None:
+        self._given = GivenOrder()
+        preorderer = self._given if takes_orders else members[0].preorderer
+        networks = [member.network for member in members]
+        self._graph = TranslationGraph(codec, preorderer, networks, additions, *shared)
+
+    def tune(self, dev: Sequence[TextPair], orders: Orders, settings: DecodeSettings) -> None:
+        """Settles the beam and the length penalty, as an export does."""
+        self._given.set(spread_sample(orders, len(orders), TUNING_PAIRS))
+        self._decoding = settings.beam, tune(self._graph, dev, settings)
+
+    def answers(self, name: str, sources: Sequence[str], orders: Orders, language: str) -> list[Answer]:
+        """A message is taken apart, as `Translator` does it, unless an order was given for the whole."""
+        answers = []
+        for start in progress(range(0, len(sources), _REQUEST), f"Translating {name}", "batches"):
+            self._given.set(orders[start : start + _REQUEST])
+            answers += self._search(sources[start : start + _REQUEST])
+        for row, source in enumerate(sources):
+            if is_message(source) and not orders:
+                (answers[row],) = search_messages(self._search, [source], language)
+        return [{key: answer[key] for key in _KEPT} for answer in answers]
+
+    def _search(self, texts: Sequence[str]) -> list[Answer]:
+        found = self._graph.best(tf.constant(texts), *self._decoding)
+        columns = {key: map(bytes.decode, found[key].numpy()) for key in (*_KEPT, "status")}
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]

@@ -61,7 +61,7 @@ class MakeRecords(Component[Records]):
         )
         run_job("Writing records", job, train, output, context.beam_options)
         for number, made in enumerate(self.synthetic):
-            apart = into / "synthetic"
+            apart = into / "synthetic" / str(number)
             job = WriteRecords(
                 made.train,
                 made.links,

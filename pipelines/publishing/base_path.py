@@ -45,7 +45,7 @@ class BasePath:
     def add(self, export: Export, origin: Origin, card: str) -> Path:
         """On a disk it appears whole or not at all. In a store it is no version until it has its graph."""
         names = [path.name for path in versions(self._place)]
-        version = self._path / str(max(map(int, names), default=0) + 1)
+        version = fetched(self._path / str(max(map(int, names), default=0) + 1))  # Drops a stale copy.
         with atomic(version, durable=True) as partial:
             shutil.copytree(export.path, partial, ignore=shutil.ignore_patterns(MANIFEST, FACTS))
             write_record(partial / ORIGIN, origin)

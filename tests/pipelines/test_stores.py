@@ -5,6 +5,7 @@ import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -103,6 +104,19 @@ def test_every_command_goes_on_from_the_store_alone(run, bucket):
     assert [path.name for path in Path().iterdir()] == [".stdin"]
 
 
+def test_back_translation_and_a_correction_after_a_refusal_work_there_too(run, bucket, monkeypatch):
+    monkeypatch.setattr(fakes._Translator, "translate", lambda _, texts, **__: texts, raising=False)
+    assert run().code == 0
+    (bucket / "mono.fa").write("".join(f"{target}\n" for _, target in sentence_pairs(90)[60:]).encode())
+    ways = ["--monolingual", bucket / "mono.fa", "--set", "synthetic=[back_translated, word_by_word]"]
+    tuned = run(*ways, "--init-from", bucket / "work", "--workdir", bucket / "tuned")
+    assert (tuned.built.count("train"), tuned.lines[-2][:10]) == (2, "Not pushed")
+    assert (bucket / "tuned/reverse/trained/current.json").exists()
+    (bucket / "memory.tsv").write("Hi.\tسلام\n".encode())
+    ran = run("--memory", bucket / "memory.tsv", command=["export", bucket / "tuned"])
+    assert ran.lines[-1] == f"Pushed the served model again, with the changes in force: {bucket}/base/2"
+
+
 def test_a_half_uploaded_model_is_not_taken_and_the_checkpoint_is(run, bucket, monkeypatch):
     found, train = [], Train.build
 
@@ -192,7 +206,7 @@ def test_a_server_takes_up_whole_versions_only_and_the_next_push_clears_a_half(p
     assert push() == "3"
     assert not (base / "2").exists()
     with monkeypatch.context() as patch:
-        patch.setattr(Address, "read_bytes", lambda _: (_ for _ in ()).throw(StoreError("Cut off.")))
+        patch.setattr(Address, "read_bytes", Mock(side_effect=StoreError("Cut off.")))
         models.refresh()
     assert models.named("en-de").version == 1
     models.refresh()

@@ -1,5 +1,6 @@
 """The connection to a bucket, and its failures in plain words."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +15,12 @@ _CREDENTIALS = {
 }
 _ENDPOINTS = {"s3": "AWS_ENDPOINT_URL", "gs": "GOOGLE_BASE_URL"}
 SCHEMES = tuple(_CREDENTIALS)
+# obstore panics on these, if they are not fit for a URL or a header.
+_URLS = re.compile("AWS_ENDPOINT(_URL(_S3)?)?|GOOGLE_BASE_URL")
+_WORDS = re.compile("AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN|(DEFAULT_)?REGION)")
+# A wrong setting must show at once. A store that has answered gets half a minute or more to recover.
+_HASTY = {"timeout": "10s"}, {"max_retries": 1, "retry_timeout": timedelta(seconds=3)}
+_PATIENT = {"timeout": "1h", "read_timeout": "5m"}, {"backoff": {"init_backoff": timedelta(seconds=3)}}
 
 _clients: dict[tuple[str, str], Any] = {}
 
@@ -28,19 +35,28 @@ def client(scheme: str, bucket: str, key: str) -> Iterator[Any]:
     from obstore.exceptions import BaseError
 
     try:
-        if (scheme, bucket) not in _clients:
-            # A wrong setting shows at once. A store that has answered gets time to recover.
-            once_more = {"max_retries": 1, "retry_timeout": timedelta(seconds=3)}
-            next(_connect(scheme, bucket, {"timeout": "10s"}, once_more).list(key, chunk_size=1), None)
-            _clients[scheme, bucket] = _connect(scheme, bucket, {"timeout": "1h", "read_timeout": "5m"})
-        yield _clients[scheme, bucket]
+        if (connected := _clients.get((scheme, bucket))) is None:
+            _check_environment()
+            next(_connect(scheme, bucket, *_HASTY).list(key, chunk_size=1), None)
+            connected = _clients[scheme, bucket] = _connect(scheme, bucket, *_PATIENT)
+        yield connected
     except FileNotFoundError:
         raise FileNotFoundError(f"{scheme}://{bucket}/{key} does not exist") from None
-    except BaseError as error:  # Its own text may quote a request, with the session's token.
+    except BaseError as error:
+        _clients.pop((scheme, bucket), None)  # So that tidying up does not wait as long again.
+        # The error's own text may quote a request, with the session's token.
         raise StoreError(f"Cannot use {scheme}://{bucket}/{key}: {_cause(str(error), scheme)}") from None
 
 
-def _connect(scheme: str, bucket: str, timeouts: Any, retries: Any = None) -> Any:
+def _check_environment() -> None:
+    for name, value in os.environ.items():
+        if _URLS.fullmatch(name) and not re.fullmatch(r"https?://[!-~]+", value):
+            raise StoreError(f"{name} must be a URL, such as https://store.example.org:9000.")
+        if _WORDS.fullmatch(name) and not re.fullmatch("[!-~]*", value):
+            raise StoreError(f"{name} holds a space, a line's end or a letter beyond ASCII. Remove it.")
+
+
+def _connect(scheme: str, bucket: str, timeouts: Any, retries: Any) -> Any:
     from obstore.store import from_url
 
     # Only an endpoint that the user has named can be without TLS.

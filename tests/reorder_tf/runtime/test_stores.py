@@ -52,6 +52,8 @@ def test_a_malformed_address_is_refused_and_not_quoted(given):
             {"AWS_ACCESS_KEY_ID": None, "AWS_SECRET_ACCESS_KEY": None},
             "no usable credentials",
         ),
+        ("s3://bucket/a", {"AWS_ENDPOINT_URL": "127.0.0.1:0"}, "AWS_ENDPOINT_URL must be a URL"),
+        ("s3://bucket/a", {"AWS_SESSION_TOKEN": f"{SECRET}\r"}, "AWS_SESSION_TOKEN holds a space"),
         ("s3://bucket/a", {"AWS_SECRET_ACCESS_KEY": None}, "no usable credentials"),
     ],
 )

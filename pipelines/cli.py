@@ -5,55 +5,30 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 import reorder_tf
-from pipelines.commands import (
-    align,
-    clean,
-    corpus,
-    experiment,
-    export,
-    pair,
-    preorder,
-    reorder,
-    run,
-    score,
-    serve,
-    suggest,
-    tokenize,
-    translate,
-)
 from pipelines.commands.places import as_local
 from reorder_tf.errors import InputError
 from reorder_tf.runtime.progress import say
 
 _COMMANDS = (
-    run,
-    translate,
-    serve,
-    score,
-    export,
-    clean,
-    experiment,
-    pair,
-    suggest,
-    corpus,
-    tokenize,
-    align,
-    reorder,
-    preorder,
+    *("run", "translate", "serve", "score", "export", "clean", "experiment"),
+    *("pair", "suggest", "corpus", "tokenize", "align", "reorder", "preorder"),
 )
 _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 
 
-def make_parser() -> argparse.ArgumentParser:
+def make_parser(wanted: Sequence[str] = ()) -> argparse.ArgumentParser:
+    """For the `wanted` commands, or else for all, which takes half a second longer."""
     parser = argparse.ArgumentParser(
         prog="reorder-tf", description="Translation models for small parallel corpora."
     )
     parser.add_argument("--version", action="version", version=f"reorder-tf {reorder_tf.__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in _COMMANDS:
-        name, purpose = command.__name__.rpartition(".")[2], command.__doc__ or ""
+    for name in [name for name in _COMMANDS if name in wanted] or _COMMANDS:
+        command = import_module(f"pipelines.commands.{name}")
+        purpose = command.__doc__ or ""
         command.add_arguments(
             commands.add_parser(name, help=purpose.split("\n")[0], description=purpose, allow_abbrev=False)
         )
@@ -64,7 +39,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     takes_beam = "--" in words and words[0] in ("run", "translate", "experiment")
     end = words.index("--") if takes_beam else len(words)
-    given = make_parser().parse_args(
+    given = make_parser(words[:1]).parse_args(
         words[:end], argparse.Namespace(words=words, beam_options=words[end + 1 :])
     )
     # Beam warns of cloud clients that we do not use, and logs a traceback for each error that it also raises.

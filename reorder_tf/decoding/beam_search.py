@@ -3,6 +3,7 @@
 The open hypotheses of all sentences form one list, so nothing is computed for an ended or a hopeless one.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,29 +11,27 @@ import tensorflow as tf
 
 from reorder_tf.decoding.candidates import (
     IMPOSSIBLE,
+    NO_COPY,
     Candidates,
-    closing_of,
-    in_rows,
+    ending_of,
     ordinary_of,
-    stalling_costs,
     with_prompts,
 )
-from reorder_tf.decoding.constraints import OUTSIDE, allowed_positions, inside_after, nesting_of
+from reorder_tf.decoding.constraints import Placeholders, Unwritten, stalling_costs
+from reorder_tf.decoding.control_flow import loop, take, when
 from reorder_tf.decoding.coverage import omissions
-from reorder_tf.decoding.cues import owes_after, with_one_owing
+from reorder_tf.decoding.cues import owes_after
 from reorder_tf.decoding.ensemble import Ensemble
 from reorder_tf.decoding.guidance import Guide, shifts
-from reorder_tf.decoding.ranking import Hypotheses, appended, demotion, ranks_of, take
-from reorder_tf.decoding.repeats import history_of, repeat_costs, repeats_too_often, source_repeats
+from reorder_tf.decoding.ranking import Hypotheses, appended
+from reorder_tf.decoding.repeats import History, repeat_costs, repeats_too_often, source_repeats
+from reorder_tf.decoding.selection import Options, Standings, chosen
 from reorder_tf.decoding.stems import Progress, Stems
 from reorder_tf.models.inputs import SourceInputs
 from reorder_tf.text.piece_table import PieceTable
 from reorder_tf.text.subwords import END, PAD, START
 
-# All in log probability.
-_HOPELESS = 3.0  # So far behind its sentence's best, a hypothesis is followed only to fill an n-best list.
-_OMISSION_COST = 2.0
-_STRAYING_COST = 3.0  # For translating a word outside the tags that it stands between.
+_OMISSION_COST = 2.0  # In log probability.
 
 
 class Vocabulary(NamedTuple):
@@ -44,205 +43,174 @@ class Vocabulary(NamedTuple):
 
 
 class Request(NamedTuple):
+    """A batch of sentences."""
+
     inputs: SourceInputs
     copied: tf.Tensor  # [sentences, source] placeholders
     ordered: tf.Tensor  # [sentences, source] those of them that keep their order
-    beam: tf.Tensor  # [sentences]
-    length_penalty: tf.Tensor  # [sentences]
-    n_best: tf.Tensor  # [sentences]
     stems: tf.Tensor | None = None  # [sentences, source] of the required hints, at their positions
-    cues: tf.Tensor | None = None  # [sentences, cues] pieces of which one must be written, or PAD
     guide: Guide | None = None
+
+
+class _Goal(NamedTuple):
+    """What one search looks for."""
+
+    options: Options
+    cues: tf.Tensor | None  # [sentences, cues] pieces of which one must be written, or PAD
+    width: tf.Tensor  # The widest beam.
+    spare: tf.Tensor  # [sentences, width] the candidates that a wider batch-mate alone has caused
 
 
 class _Open(NamedTuple):
     """Each is [hypotheses, ...]."""
 
     found: Hypotheses
-    slot: tf.Tensor  # The place in its sentence's beam.
     last: tf.Tensor
-    unused: tf.Tensor  # [.., source] placeholders
-    inside: tf.Tensor  # The position of the open tag.
+    runs: tf.Tensor  # Of its `History`.
+    unwritten: Unwritten
     owes_cue: tf.Tensor
     progress: Progress | tuple[()]
     states: list[tf.Tensor]
 
 
+_Turn = tuple[tf.Tensor, _Open, Hypotheses, Standings]
+
+
 class BeamSearch:
-    """One search."""
+    """Encodes a request once, for any number of searches."""
 
     def __init__(
         self, ensemble: Ensemble, vocabulary: Vocabulary, table: PieceTable | None, request: Request
     ) -> None:
-        self._ensemble, self._vocabulary, self._table, self._request = ensemble, vocabulary, table, request
-        self._source = source = request.inputs.source
-        self._sentences, self._width = tf.shape(source)[0], tf.reduce_max(request.beam)
-        self._limit = tf.minimum(3 * tf.math.count_nonzero(source, 1, dtype=tf.int32) + 12, 600)
-        self._repeats = source_repeats(source)
-        self._nesting = nesting_of(source, request.copied, request.ordered)
-        self._inside_after = inside_after(self._nesting)
-        self._stems = None if request.stems is None else Stems(source, request.stems, vocabulary.spelling)
-        self._contexts, self._first_states = ensemble.start(request.inputs)
-
-    def run(self) -> Hypotheses:
-        """A list of those that have ended, less their costs. Only a sentence with cues may have none."""
-        start = self._start()
-        variables = tf.constant(0), start, take(start.found, tf.zeros([0], tf.int32))
-        shapes = tf.nest.map_structure(lambda part: tf.TensorShape([None] * part.shape.rank), variables)
-        sizes = [tf.TensorShape([None, state.shape[-1]]) for state in start.states]
-        _, _, ended = tf.while_loop(
-            lambda time, alive, ended: tf.size(alive.last) > 0,
-            self._step,
-            variables,
-            (shapes[0], shapes[1]._replace(states=sizes), shapes[2]),
-            parallel_iterations=1,
+        self._ensemble, self._vocabulary, self._table, self._guide = (
+            ensemble,
+            vocabulary,
+            table,
+            request.guide,
         )
+        self._source = source = request.inputs.source
+        self._limit = tf.minimum(3 * tf.reduce_sum(tf.cast(source != PAD, tf.int32), 1, True) + 12, 600)
+        self._repeats = source_repeats(source, self._limit)
+        self._placeholders = Placeholders(source, request.copied, request.ordered)
+        self._stems = None if request.stems is None else Stems(source, request.stems, vocabulary.spelling)
+        self._encoded, self._first_states = ensemble.start(request.inputs)
+
+    def run(self, sentences: tf.Tensor, options: Options, cues: tf.Tensor | None = None) -> Hypotheses:
+        """A list of those of `sentences` that have ended, less their costs. Only one with cues may have none.
+
+        `options` and `cues` have a row for each sentence of the request.
+        """
+        width = tf.reduce_max(tf.gather(options.beam, sentences))
+        ranks = tf.range(tf.minimum(width, len(self._vocabulary.banned)))
+        goal = _Goal(options, cues, width, ranks >= options.beam[:, None])
+        none = Hypotheses.blank(sentences[:0], tf.shape(self._source)[1])
+        start = tf.constant(0), self._start(sentences, cues), none, Standings.at_start(options)
+        _, _, ended, _ = loop(lambda _, alive, *__: tf.size(alive.last) > 0, partial(self._step, goal), start)
         source = tf.gather(self._source, ended.sentence)
         left_out = omissions(self._table, source, ended.pieces, ended.attention).dropped
         return ended._replace(total=ended.total - _OMISSION_COST * tf.reduce_sum(left_out, 1))
 
-    def _start(self) -> _Open:
-        found = Hypotheses.blank(tf.range(self._sentences), tf.shape(self._source)[1])
-        zeros, copied, cues = tf.zeros_like(found.sentence), self._request.copied, self._request.cues
-        owed = (
-            zeros > 0 if cues is None else tf.reduce_any(cues != PAD, 1),
-            self._stems.start() if self._stems else (),
+    def _start(self, sentences: tf.Tensor, cues: tf.Tensor | None) -> _Open:
+        found = Hypotheses.blank(sentences, tf.shape(self._source)[1])
+        owes_cue = found.hopeless if cues is None else tf.reduce_any(tf.gather(cues, sentences) != PAD, 1)
+        starts = self._placeholders.start(), self._stems.start() if self._stems else (), self._first_states
+        unwritten, progress, states = take(starts, sentences)
+        return _Open(
+            found, tf.fill(tf.shape(sentences), START), found.pieces, unwritten, owes_cue, progress, states
         )
-        return _Open(found, zeros, zeros + START, copied, zeros + OUTSIDE, *owed, self._first_states)
 
-    def _step(self, time: tf.Tensor, alive: _Open, ended: Hypotheses) -> tuple[tf.Tensor, _Open, Hypotheses]:
-        source = tf.gather(self._source, alive.found.sentence)
+    def _step(
+        self, goal: _Goal, time: tf.Tensor, alive: _Open, ended: Hypotheses, standings: Standings
+    ) -> _Turn:
+        found = alive.found
         distribution, attention, states = self._ensemble.step(
-            alive.last, alive.states, self._contexts, alive.found.sentence, source
+            alive.last, alive.states, self._encoded, found.sentence
         )
-        candidates = self._guided(time, alive, distribution, attention, source)
-        parent, chosen, slot, hopeless = self._chosen(time, alive, candidates, ended)
-        taken = Candidates(*(tf.gather_nd(part, tf.stack([parent, chosen], 1)) for part in candidates))
-        before = alive._replace(
-            found=alive.found._replace(attention=alive.found.attention + attention), states=[]
+        candidates = self._guided(goal, time, alive, distribution, attention)
+        totals = found.total[:, None] + (candidates.log_probs - candidates.costs)
+        owes_cue = None
+        if goal.cues is not None:
+            owes_cue = owes_after(alive.owes_cue, goal.cues, found.sentence, candidates.pieces)
+        choice = chosen(found, totals, owes_cue, standings, time + 1, goal.width)
+
+        def picked(values: tf.Tensor) -> tf.Tensor:
+            return tf.gather(tf.reshape(values, [-1]), choice.candidate)
+
+        stepped = alive._replace(found=found._replace(attention=found.attention + attention), states=states)
+        parents, attended = take((stepped, tf.argmax(attention, 1, tf.int32)), choice.parent)
+        parents = parents._replace(
+            found=parents.found._replace(total=picked(totals), hopeless=choice.hopeless),
+            owes_cue=parents.owes_cue if owes_cue is None else picked(owes_cue),
         )
-        extended = self._extended(take(before, parent), taken, slot, hopeless)
-        ends = taken.pieces == END
-        going_on, ending = (tf.where(which)[:, 0] for which in (~ends, ends & ~extended.owes_cue))
-        alive = take(extended, going_on)._replace(states=take(states, tf.gather(parent, going_on)))
-        return time + 1, alive, appended(ended, take(extended.found, ending))
+        alive = self._extended(parents, Candidates(*map(picked, candidates)), attended)
+        ends = alive.last == END
+
+        def set_aside() -> tuple[_Open, Hypotheses, Standings]:
+            going_on, ending = (tf.reshape(tf.where(own), [-1]) for own in (~ends, ends & ~alive.owes_cue))
+            more = appended(ended, take(alive.found, ending))
+            return take(alive, going_on), more, Standings.after(more, goal.options)
+
+        return time + 1, *when(ends, set_aside, (alive, ended, standings))
 
     def _guided(
-        self, time: tf.Tensor, alive: _Open, distribution: tf.Tensor, attention: tf.Tensor, source: tf.Tensor
+        self, goal: _Goal, time: tf.Tensor, alive: _Open, distribution: tf.Tensor, attention: tf.Tensor
     ) -> Candidates:
         """A guide changes the candidates and their costs. Their log probabilities stay the network's own."""
-        if self._request.guide is None:
-            return self._candidates(time, alive, distribution, attention, source)
-        guide = take(self._request.guide, alive.found.sentence)
-        shift = shifts(guide, alive.found.pieces, attention, distribution)
-        found = self._candidates(time, alive, distribution + shift, attention, source)
-        shift = tf.gather_nd(shift, in_rows(found.pieces))
+        if self._guide is None:
+            return self._candidates(goal, time, alive, distribution, attention)
+        shift = shifts(take(self._guide, alive.found.sentence), alive.found.pieces, attention, distribution)
+        found = self._candidates(goal, time, alive, distribution + shift, attention)
+        shift = tf.gather(shift, found.pieces, batch_dims=1)
         return found._replace(log_probs=found.log_probs - shift, costs=found.costs - shift)
 
     def _candidates(
-        self, time: tf.Tensor, alive: _Open, distribution: tf.Tensor, attention: tf.Tensor, source: tf.Tensor
+        self, goal: _Goal, time: tf.Tensor, alive: _Open, distribution: tf.Tensor, attention: tf.Tensor
     ) -> Candidates:
-        nesting, limit, repeats = take((self._nesting, self._limit, self._repeats), alive.found.sentence)
-        owed = tf.math.count_nonzero(alive.unused, 1, dtype=tf.int32)
-        gives_up = (time >= 2 * limit)[:, None]  # On a stem that its hint does not spell.
+        sentence, ending = alive.found.sentence, distribution[:, END : END + 1]
+        limit, repeats, spare = take((self._limit, self._repeats, goal.spare), sentence)
+        owed = _count(alive.unwritten.positions)
         if self._stems and alive.progress:
-            unmet = self._stems.unmet(alive.progress, alive.found.sentence) & ~gives_up
-            owed += tf.math.count_nonzero(unmet, 1, dtype=tf.int32)
-        is_late = time + owed + 1 >= limit
-        allowed = allowed_positions(nesting, alive.unused, alive.inside)
-        closing = closing_of(distribution, attention, source, allowed, (owed == 0) & (time > 0))
-        history, (banned, opens_word, _) = history_of(alive.found.pieces), self._vocabulary
+            gives_up = time >= 2 * limit  # On a stem that its hint does not spell.
+            owed += _count(self._stems.unmet(alive.progress, sentence) & ~gives_up)
+        is_late, owes = time + 1 + owed >= limit, owed > 0
+
+        history, (banned, opens_word, _) = History(alive.found.pieces, alive.runs), self._vocabulary
         costs = repeat_costs(history, alive.found.positions, attention, repeats.first, opens_word)
-        ordinary = ordinary_of(distribution + banned, costs, attention, self._width)
-        # A row takes no candidate that a wider batch-mate alone has caused.
-        beam = tf.gather(self._request.beam, alive.found.sentence)[:, None]
-        barred = is_late[:, None] | (tf.range(tf.shape(ordinary.pieces)[1]) >= beam)
-        barred |= repeats_too_often(history, ordinary.pieces, repeats.most, limit)
-        astray = tf.reduce_sum(
-            tf.where(nesting.parent == alive.inside[:, None], 0.0, attention), 1, keepdims=True
-        )
-        ordinary = ordinary._replace(
-            log_probs=tf.where(barred, IMPOSSIBLE, ordinary.log_probs),
-            costs=ordinary.costs + stalling_costs(distribution, owed > 0),
-        )
-        ordinary = self._prompted(ordinary, alive, distribution, attention, is_late)
-        log_probs = tf.where(gives_up, IMPOSSIBLE, ordinary.log_probs - _STRAYING_COST * astray)
-        ordinary = ordinary._replace(log_probs=log_probs)
-        return Candidates(*(tf.concat(both, 1) for both in zip(closing, ordinary, strict=True)))
+        text = ordinary_of(distribution, banned, history.pieces, costs, goal.width)
+        text = text.without(is_late | spare | repeats_too_often(history, text.pieces, repeats))
+        text = text._replace(costs=text.costs + stalling_costs(ending, owes))
+        if goal.cues is not None:
 
-    def _prompted(
-        self,
-        ordinary: Candidates,
-        alive: _Open,
-        distribution: tf.Tensor,
-        attention: tf.Tensor,
-        is_late: tf.Tensor,
-    ) -> Candidates:
-        """Adds the cues that are owed, and the next piece of a stem."""
-        sentence = alive.found.sentence
-        if self._request.cues is not None:
-            cues = tf.where(
-                (alive.owes_cue & ~is_late)[:, None], tf.gather(self._request.cues, sentence), PAD
-            )
-            ordinary = with_prompts(ordinary, cues, IMPOSSIBLE, distribution)
+            def with_cues() -> Candidates:
+                cues = tf.where(alive.owes_cue[:, None] & ~is_late, tf.gather(goal.cues, sentence), PAD)
+                return with_prompts(text, cues, IMPOSSIBLE, distribution)
+
+            text = when(alive.owes_cue, with_cues, text)
         if self._stems and alive.progress:
-            prompt = self._stems.prompt(alive.progress, sentence, distribution, attention, is_late)
-            ordinary = with_prompts(ordinary, *prompt, distribution)
-        return ordinary
+            prompt = self._stems.prompt(alive.progress, sentence, ending, attention, is_late)
+            text = with_prompts(text, *prompt, distribution).without(gives_up)
+        others = self._placeholders.candidates(text, alive.unwritten, sentence, distribution, attention)
+        return ending_of(ending, ~owes & (time > 0)).beside(others)
 
-    def _chosen(
-        self, time: tf.Tensor, alive: _Open, candidates: Candidates, ended: Hypotheses
-    ) -> tuple[tf.Tensor, ...]:
-        """Each sentence's best, as a list: hypothesis, candidate, new slot, and whether hopeless."""
-        found, request, count = alive.found, self._request, tf.shape(candidates.pieces)[1]
-        totals = found.total[:, None] + (candidates.log_probs - candidates.costs)
-        # Slots are filled by adding to zeros, so empty ones are told by their row number.
-        where = tf.stack([found.sentence, alive.slot], 1)
-        rows = tf.scatter_nd(where, tf.range(1, tf.size(alive.last) + 1), (self._sentences, self._width))
-
-        def by_sentence(values: tf.Tensor, filler: object) -> tf.Tensor:
-            filled = tf.pad(values, [[1, 0], [0, 0]], constant_values=filler)
-            return tf.reshape(tf.gather(filled, rows), (self._sentences, -1))
-
-        ranks = ranks_of(ended, request.length_penalty)
-        leader = tf.math.unsorted_segment_max(ranks, ended.sentence, self._sentences)
-        hopeful = tf.math.unsorted_segment_sum(
-            tf.cast(~ended.hopeless, tf.int32), ended.sentence, self._sentences
-        )
-        every = tf.math.unsorted_segment_sum(tf.ones_like(ended.sentence), ended.sentence, self._sentences)
-        level = tf.maximum(leader, IMPOSSIBLE) * tf.cast(time + 1, tf.float32) ** request.length_penalty
-        keys = by_sentence(totals - demotion(found)[:, None], IMPOSSIBLE)
-        if request.cues is not None:
-            keys = with_one_owing(keys, by_sentence(self._owes_cue(alive, candidates.pieces), False), level)
-        best, chosen = tf.math.top_k(keys, self._width)
-        hopeless = best < tf.maximum(best[:, :1], level[:, None]) - _HOPELESS
-        wanted = ~hopeless | ((request.n_best > 1) & (every < request.n_best))[:, None]
-        room = tf.range(self._width) < (request.beam - hopeful)[:, None]
-        kept = tf.cast(tf.where(wanted & room & (best > IMPOSSIBLE / 2)), tf.int32)
-        chosen = tf.gather_nd(chosen, kept)
-        parent = tf.gather_nd(rows, tf.stack([kept[:, 0], chosen // count], 1)) - 1
-        hopeless = tf.gather_nd(hopeless, kept) | tf.gather(found.hopeless, parent)
-        return parent, chosen % count, kept[:, 1], hopeless
-
-    def _extended(self, parents: _Open, taken: Candidates, slot: tf.Tensor, hopeless: tf.Tensor) -> _Open:
-        found = parents.found
-        found = found._replace(
-            pieces=tf.concat([found.pieces, taken.pieces[:, None]], 1),
-            positions=tf.concat([found.positions, taken.positions[:, None]], 1),
-            log_probs=tf.concat([found.log_probs, taken.log_probs[:, None]], 1),
-            total=found.total + taken.log_probs - taken.costs,
-            hopeless=hopeless,
-        )
-        used = tf.range(tf.shape(parents.unused)[1]) == tf.where(taken.is_copy, taken.positions, -1)[:, None]
-        inside = tf.gather_nd(self._inside_after, tf.stack([found.sentence, taken.positions], 1))
-        inside = tf.where(taken.is_copy, inside, parents.inside)
-        owes_cue, progress = self._owes_cue(parents, taken.pieces[:, None])[:, 0], parents.progress
+    def _extended(self, parents: _Open, taken: Candidates, attended: tf.Tensor) -> _Open:
+        """Each of `parents` has `taken` one candidate, while it `attended` most to one source position."""
+        found, piece = parents.found, taken.pieces[:, None]
+        position = tf.where(taken.copies == NO_COPY, attended, taken.copies)
+        history, progress = History(found.pieces, parents.runs).after(piece), parents.progress
         if self._stems and progress:
             progress = self._stems.advanced(progress, found.sentence, taken.pieces)
-        return _Open(found, slot, taken.pieces, parents.unused & ~used, inside, owes_cue, progress, [])
+        return parents._replace(
+            found=found._replace(
+                pieces=history.pieces,
+                positions=tf.concat([found.positions, position[:, None]], 1),
+                log_probs=tf.concat([found.log_probs, taken.log_probs[:, None]], 1),
+            ),
+            last=taken.pieces,
+            runs=history.runs,
+            unwritten=self._placeholders.advanced(parents.unwritten, found.sentence, taken.copies),
+            progress=progress,
+        )
 
-    def _owes_cue(self, alive: _Open, pieces: tf.Tensor) -> tf.Tensor:
-        """After each of `pieces` [hypotheses, candidates]."""
-        if self._request.cues is None:
-            return tf.zeros_like(pieces, tf.bool)
-        return owes_after(alive.owes_cue, tf.gather(self._request.cues, alive.found.sentence), pieces)
+
+def _count(flags: tf.Tensor) -> tf.Tensor:
+    return tf.reduce_sum(tf.cast(flags, tf.int32), 1, keepdims=True)

@@ -23,10 +23,13 @@ def omissions(
     if table is None:
         return Omissions(tf.zeros_like(attention), tf.zeros_like(attention))
     source = unhinted(source)
-    candidates = tf.gather(table.pieces, source)
-    written = tf.sort(pieces)
-    flat = tf.reshape(candidates, (-1, tf.shape(source)[1] * candidates.shape[-1]))
-    nearest = tf.minimum(tf.searchsorted(written, flat), tf.shape(pieces)[1] - 1)
-    present = tf.reshape(tf.gather(written, nearest, batch_dims=1) == flat, tf.shape(candidates))
-    unmatched = tf.where(tf.reduce_any(present & (candidates != PAD), -1), 0.0, tf.gather(table.need, source))
+    candidates = tf.reshape(
+        tf.gather(table.pieces, source), (tf.shape(source)[0], tf.shape(source)[1] * table.pieces.shape[1])
+    )
+    written = tf.raw_ops.DenseBincount(
+        input=pieces, size=table.pieces.max() + 1, weights=tf.zeros(0), binary_output=True
+    )
+    present = (tf.gather(written, candidates, batch_dims=1) > 0) & (candidates != PAD)
+    is_matched = tf.reduce_any(tf.reshape(present, (-1, table.pieces.shape[1])), 1)
+    unmatched = tf.where(tf.reshape(is_matched, tf.shape(source)), 0.0, tf.gather(table.need, source))
     return Omissions(unmatched, unmatched * tf.nn.relu(1 - attention))

@@ -1,12 +1,12 @@
 """Hypotheses, and which of those that have ended are each sentence's best."""
 
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import tensorflow as tf
 
 from reorder_tf.decoding.candidates import IMPOSSIBLE
+from reorder_tf.decoding.control_flow import take, when
 
-Nested = TypeVar("Nested")
 _DEMOTION = 10_000.0  # Ranks a hopeless one last, so that asking for more does not change the first.
 
 
@@ -35,27 +35,38 @@ def demotion(found: Hypotheses) -> tf.Tensor:
 
 def ranks_of(ended: Hypotheses, length_penalty: tf.Tensor) -> tf.Tensor:
     """The higher, the better. `length_penalty` is [sentences]."""
-    lengths = tf.math.count_nonzero(ended.pieces, 1, dtype=tf.float32)
+    lengths = tf.reduce_sum(tf.cast(ended.pieces > 0, tf.float32), 1)
     return ended.total / lengths ** tf.gather(length_penalty, ended.sentence) - demotion(ended)
+
+
+def leaders_of(ended: Hypotheses, length_penalty: tf.Tensor) -> tf.Tensor:
+    """The row of each sentence's best. Each has at least one."""
+    ranks, sentences = ranks_of(ended, length_penalty), tf.size(length_penalty)
+    is_best = ranks == tf.gather(
+        tf.math.unsorted_segment_max(ranks, ended.sentence, sentences), ended.sentence
+    )
+    rows = tf.where(is_best, tf.range(tf.size(ranks)), tf.size(ranks))
+    return tf.math.unsorted_segment_min(rows, ended.sentence, sentences)
 
 
 def best_of(ended: Hypotheses, length_penalty: tf.Tensor, n_best: tf.Tensor) -> tuple[Hypotheses, tf.Tensor]:
     """[sentences, n_best], best first and without repeats, and their rows. Each sentence has at least one."""
-    ranked = tf.argsort(-ranks_of(ended, length_penalty), stable=True)
-    ranked = tf.gather(ranked, tf.argsort(tf.gather(ended.sentence, ranked), stable=True))
-    whole = tf.gather(tf.concat([ended.sentence[:, None], ended.pieces], 1), ranked)
-    distinct, number = tf.raw_ops.UniqueV2(x=whole, axis=[0])
-    first = tf.math.unsorted_segment_min(tf.range(tf.size(number)), number, tf.shape(distinct)[0])
-    counts = tf.math.unsorted_segment_sum(tf.ones_like(first), distinct[:, 0], tf.size(length_penalty))
-    rank, counts = tf.range(n_best), counts[:, None]
-    places = tf.cumsum(counts, exclusive=True) + tf.minimum(rank, counts - 1)
-    rows = tf.gather(tf.gather(ranked, first), places)
+
+    def several() -> tuple[tf.Tensor, tf.Tensor]:
+        ranked = tf.argsort(-ranks_of(ended, length_penalty), stable=True)
+        ranked = tf.gather(ranked, tf.argsort(tf.gather(ended.sentence, ranked), stable=True))
+        whole = tf.gather(tf.concat([ended.sentence[:, None], ended.pieces], 1), ranked)
+        distinct, number = tf.raw_ops.UniqueV2(x=whole, axis=[0])
+        first = tf.math.unsorted_segment_min(tf.range(tf.size(number)), number, tf.shape(distinct)[0])
+        counts = tf.math.unsorted_segment_sum(tf.ones_like(first), distinct[:, 0], tf.size(length_penalty))
+        rank, counts = tf.range(n_best), counts[:, None]
+        places = tf.cumsum(counts, exclusive=True) + tf.minimum(rank, counts - 1)
+        return tf.gather(tf.gather(ranked, first), places), rank < counts
+
+    leaders = leaders_of(ended, length_penalty)[:, None]
+    rows, exists = when(tf.greater(n_best, 1), several, (leaders, leaders >= 0))
     best = take(ended, rows)
-    return best._replace(total=tf.where(rank < counts, tf.reduce_sum(best.log_probs, 2), IMPOSSIBLE)), rows
-
-
-def take(structure: Nested, rows: tf.Tensor) -> Nested:
-    return tf.nest.map_structure(lambda part: None if part is None else tf.gather(part, rows), structure)
+    return best._replace(total=tf.where(exists, tf.reduce_sum(best.log_probs, 2), IMPOSSIBLE)), rows
 
 
 def appended(ended: Hypotheses, more: Hypotheses) -> Hypotheses:

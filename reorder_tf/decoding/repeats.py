@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 import tensorflow as tf
 
-from reorder_tf.decoding.candidates import in_rows
 from reorder_tf.text.subwords import PAD
 
 _LONGEST_RUN = 3
@@ -17,8 +16,11 @@ _ENOUGH_ELSEWHERE = 0.5  # With this much attention on another copy of that plac
 
 
 class SourceRepeats(NamedTuple):
-    most: tf.Tensor  # [sentences] how often the commonest piece occurs
-    first: tf.Tensor  # [sentences, source] where each piece first occurs
+    """Each has a row for each sentence, or for each hypothesis."""
+
+    most: tf.Tensor  # [.., 1] how often the commonest piece occurs
+    far_more: tf.Tensor  # [.., 1]
+    first: tf.Tensor  # [.., source] where each piece first occurs
 
 
 class History(NamedTuple):
@@ -27,54 +29,46 @@ class History(NamedTuple):
     pieces: tf.Tensor
     runs: tf.Tensor  # How many of the last pieces also stand just before this one.
 
+    def after(self, piece: tf.Tensor) -> "History":
+        """`piece` is [hypotheses, 1]."""
+        runs = tf.where(self.pieces == piece, tf.minimum(self.runs + 1, _LONGEST_RUN), 0)
+        return History(tf.concat([self.pieces, piece], 1), tf.concat([tf.zeros_like(piece), runs], 1))
 
-def source_repeats(source: tf.Tensor) -> SourceRepeats:
+
+def source_repeats(source: tf.Tensor, limit: tf.Tensor) -> SourceRepeats:
+    """`limit` [sentences, 1] is the most pieces that a translation may have."""
     same = (source[:, None] == source[..., None]) & (source != PAD)[..., None]
     positions = tf.range(tf.shape(source)[1])
+    most = tf.reduce_max(tf.reduce_sum(tf.cast(same, tf.int32), 2), 1, keepdims=True)
     return SourceRepeats(
-        tf.reduce_max(tf.math.count_nonzero(same, 2, dtype=tf.int32), 1),
-        tf.reduce_min(tf.where(same, positions, positions[:, None]), 2),
+        most, most + limit // 8, tf.reduce_min(tf.where(same, positions, positions[:, None]), 2)
     )
-
-
-def history_of(pieces: tf.Tensor) -> History:
-    padded = tf.pad(pieces, [[0, 0], [_LONGEST_RUN, 0]])
-    runs = tf.zeros_like(pieces)
-    for back in range(1, _LONGEST_RUN + 1):
-        agrees = padded[:, _LONGEST_RUN - back : -back] == padded[:, -back, None]
-        runs += tf.cast(agrees & (runs == back - 1), tf.int32)
-    return History(pieces, runs)
 
 
 def repeat_costs(
     history: History, positions: tf.Tensor, attention: tf.Tensor, first: tf.Tensor, opens_word: np.ndarray
 ) -> tf.Tensor:
-    """What each piece costs as the next, [hypotheses, vocabulary]. One that `history` lacks is free.
+    """What it costs to write each piece of `history` again, [hypotheses, time].
 
     The source `positions` that `history` was written from are [hypotheses, time]. The next step's
     `attention` and `SourceRepeats.first` are [hypotheses, source], and `opens_word` is [vocabulary].
     """
     pieces, run = history
-    time, earlier = tf.shape(pieces)[1], in_rows(positions)
-    stutters = tf.cast(time - tf.range(time) <= run + 1, tf.float32)
-    here = tf.gather_nd(attention, earlier)
-    on_copies = tf.scatter_nd(in_rows(first), attention, tf.shape(attention))
-    elsewhere = tf.gather_nd(on_copies, in_rows(tf.gather_nd(first, earlier))) - here
+    stutters = tf.cast(tf.range(tf.shape(pieces)[1] - 1, -1, -1) <= run, tf.float32)
+    here = tf.gather(attention, positions, batch_dims=1)
+    on_copies = tf.raw_ops.DenseBincount(input=first, size=tf.shape(first)[1], weights=attention)
+    elsewhere = tf.gather(on_copies, tf.gather(first, positions, batch_dims=1), batch_dims=1) - here
     # One piece that comes twice inside a word is only spelling.
     counts = tf.gather(opens_word, pieces) | (run > 0)
     costs = _RUN_COST * tf.cast(run, tf.float32) + _SAME_PLACE_COST * here + _STUTTER_COST * stutters
-    costs = tf.where(counts, costs, 0.0) * tf.nn.relu(1 - elsewhere / _ENOUGH_ELSEWHERE)
-    free = tf.zeros((tf.shape(pieces)[0], len(opens_word)))
-    return tf.tensor_scatter_nd_max(free, in_rows(pieces), costs)
+    return tf.where(counts, costs, 0.0) * tf.nn.relu(1 - elsewhere / _ENOUGH_ELSEWHERE)
 
 
-def repeats_too_often(history: History, pieces: tf.Tensor, most: tf.Tensor, limit: tf.Tensor) -> tf.Tensor:
+def repeats_too_often(history: History, pieces: tf.Tensor, source: SourceRepeats) -> tf.Tensor:
     """Whether a candidate would write three pieces more often than the source has any one, or one far more.
 
-    `pieces` and the result are [hypotheses, candidates], and `most` and `limit` are [hypotheses].
+    `pieces` and the result are [hypotheses, candidates].
     """
-    same = history.pieces[:, None] == pieces[..., None]
-    alone, in_threes = (
-        tf.reduce_sum(tf.cast(uses, tf.int32), 2) for uses in (same, same & (history.runs >= 2)[:, None])
-    )
-    return (in_threes >= most[:, None]) | (alone >= (most + limit // 8)[:, None])
+    same = tf.cast(history.pieces[:, None] == pieces[..., None], tf.int32)
+    in_threes = same * tf.cast(history.runs >= 2, tf.int32)[:, None]
+    return (tf.reduce_sum(in_threes, 2) >= source.most) | (tf.reduce_sum(same, 2) >= source.far_more)

@@ -8,7 +8,7 @@ import tensorflow as tf
 
 from reorder_tf.decoding.candidates import IMPOSSIBLE
 from reorder_tf.text.hints import FACTOR, HINTED, REQUIRED, folded
-from reorder_tf.text.subwords import END, PAD
+from reorder_tf.text.subwords import PAD
 
 # In log probability, the most that a hint's first piece costs while it is attended to or the network would
 # end, and that a later one costs. All are under the cost of stalling, or made-up words would put them off.
@@ -59,13 +59,14 @@ class Stems:
         self,
         progress: Progress,
         sentence: tf.Tensor,
-        distribution: tf.Tensor,
+        ending: tf.Tensor,
         attention: tf.Tensor,
         is_late: tf.Tensor,
     ) -> tuple[tf.Tensor, tf.Tensor]:
         """The next piece of the unmet hint that is attended to, or PAD, and its least log probability.
 
-        Both are [hypotheses, 1]. A hypothesis that `is_late` finishes the hint that it has begun.
+        Both are [hypotheses, 1], as are the log probability of `ending` and whether a hypothesis `is_late`.
+        A late one finishes the hint that it has begun.
         """
         source, hint, is_first = (
             tf.gather(part, sentence) for part in (self._source, self._hint, self._is_first)
@@ -74,12 +75,12 @@ class Stems:
         on_hints = tf.reduce_sum(tf.one_hot(hint, tf.shape(unmet)[1]) * attention[..., None], 1)
         attended = tf.gather(on_hints, hint, batch_dims=1)
         is_due = tf.gather(unmet, hint, batch_dims=1) & (is_first | (progress.run > 0))
-        urgency = attended + tf.where(is_late, 2.0, _BEGUN)[:, None] * tf.cast(progress.run, tf.float32)
+        urgency = attended + tf.where(is_late, 2.0, _BEGUN) * tf.cast(progress.run, tf.float32)
         at = tf.argmax(tf.where(is_due, urgency, -1.0), 1, tf.int32)[:, None]
         source, attended, is_first, is_due = (
             tf.gather(part, at, batch_dims=1) for part in (source, attended, is_first, is_due)
         )
-        to_begin = tf.math.log(attended + 1e-9) - _ATTENDED_COST, distribution[:, END, None] - _ENDING_COST
+        to_begin = tf.math.log(attended + 1e-9) - _ATTENDED_COST, ending - _ENDING_COST
         least = tf.where(is_first, tf.maximum(*to_begin), -_LATER_COST)
         return tf.where(is_due, source % FACTOR, PAD), tf.where(is_due, least, IMPOSSIBLE)
 

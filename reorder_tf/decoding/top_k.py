@@ -2,7 +2,7 @@
 
 import tensorflow as tf
 
-_GROUP = 32
+_GROUPS = range(32, 65)
 
 
 def top_k(values: tf.Tensor, k: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
@@ -12,11 +12,12 @@ def top_k(values: tf.Tensor, k: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     highest maxima are searched.
     """
     size = values.shape[-1]
-    groups = -(-size // _GROUP)
-    filler = tf.fill((tf.shape(values)[0], groups * _GROUP - size), values.dtype.min)
-    grouped = tf.reshape(tf.concat([values, filler], -1), (-1, groups, _GROUP))
-    kept = tf.minimum(k, groups)
-    best = tf.math.top_k(tf.reduce_max(grouped, -1), kept).indices
-    candidates = tf.reshape(tf.gather(grouped, best, batch_dims=1), (-1, kept * _GROUP))
+    group = min(_GROUPS, key=lambda group: -size % group)
+    if lacking := -size % group:
+        values = tf.concat([values, tf.fill((tf.shape(values)[0], lacking), values.dtype.min)], 1)
+    groups = (size + lacking) // group
+    grouped, kept = tf.reshape(values, (-1, groups, group)), tf.minimum(k, groups)
+    best = tf.math.top_k(tf.reduce_max(grouped, 2), kept).indices
+    candidates = tf.reshape(tf.gather(grouped, best, batch_dims=1), (-1, kept * group))
     largest, indices = tf.math.top_k(candidates, tf.minimum(k, size))
-    return largest, tf.gather(best, indices // _GROUP, batch_dims=1) * _GROUP + indices % _GROUP
+    return largest, tf.gather(best, indices // group, batch_dims=1) * group + indices % group

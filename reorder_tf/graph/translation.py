@@ -1,12 +1,15 @@
 """Raw text to raw text, all in TensorFlow ops."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import keras
 import tensorflow as tf
 
 from reorder_tf.data.headwords import headwords_of
+from reorder_tf.decoding.control_flow import when
+from reorder_tf.decoding.ensemble import Ensemble
+from reorder_tf.decoding.selection import Options
 from reorder_tf.graph.additions import NO_ADDITIONS, Additions
 from reorder_tf.graph.adequacy.check import AdequacyCheck
 from reorder_tf.graph.encoder.pretrained import Pretrained
@@ -24,7 +27,7 @@ from reorder_tf.graph.source.dictionary import GraphDictionary, Lookup
 from reorder_tf.graph.source.glossary import GraphGlossary, Terms
 from reorder_tf.graph.source.hinting import Stemmer
 from reorder_tf.graph.source.reading import read
-from reorder_tf.graph.source.requests import SEARCH_INPUTS, Options, contexts_and_texts, status_of
+from reorder_tf.graph.source.requests import SEARCH_INPUTS, contexts_and_texts, status_of
 from reorder_tf.graph.source.subwords import SubwordTokenizer
 from reorder_tf.graph.target import evidence, writing
 from reorder_tf.graph.target.sentences import SentenceTranslator
@@ -35,7 +38,7 @@ from reorder_tf.text.codec import Codec
 
 
 class TranslationGraph:
-    """`search` takes the inputs of the signature of that name, and whether to use memory and glossary."""
+    """One that `is_frozen` holds its networks' weights as constants, and runs on one thread of the CPU."""
 
     def __init__(
         self,
@@ -45,9 +48,10 @@ class TranslationGraph:
         additions: Additions = NO_ADDITIONS,
         pretrained: Pretrained | None = None,
         check: AdequacyCheck | None = None,
+        is_frozen: bool = False,
     ) -> None:
-        """The last two take long to build, so graphs that are not exported may bring their own."""
-        self._codec = codec
+        """`pretrained` and `check` take long to build, so a graph that is not exported may bring them."""
+        self._codec, self.is_frozen = codec, is_frozen
         self._splitter = GraphSplitter(codec.source.rules, additions.protect)
         self._glossary, self._dictionary = None, None
         self._pretrained = pretrained or Pretrained(codec.encoder)
@@ -67,27 +71,54 @@ class TranslationGraph:
         self._copier, self._tokenizer = Copier(codec), SubwordTokenizer(codec, self._has_hints)
         self._preorderer = preorderer if isinstance(preorderer, GivenOrder) else GraphPreorderer(preorderer)
         self._check = check = check or (AdequacyCheck(codec, additions.corpus) if additions.corpus else None)
-        self._translator = SentenceTranslator(codec, networks, check)
-        self.calibration = tf.Variable(evidence.PRIOR, trainable=False)
+        self._translator = SentenceTranslator(codec, Ensemble(networks, is_frozen), check)
+        self.calibration = tf.constant(evidence.PRIOR)
         parts = self._splitter, self._glossary, self._memory, self._copier, self._tokenizer, self._preorderer
         # TensorFlow's C++ loader finds a Keras variable only if its value is tracked by itself.
         weights = [weight.value for network in networks for weight in network.weights]
         self.resources = [
             *(part for part in (*parts, self._dictionary, self._near, check) if part is not None),
             self._pretrained,
-            self.calibration,
-            weights,
+            [] if is_frozen else weights,
         ]
-        inputs = [*SEARCH_INPUTS, *[tf.TensorSpec((), tf.bool)] * 2]
-        self.search = tf.function(self._search, input_signature=inputs, autograph=False)
+        inputs = [*SEARCH_INPUTS, *[tf.TensorSpec((), tf.bool)] * 3, tf.TensorSpec(self.calibration.shape)]
+        search = partial(_on_the_cpu, self._search) if is_frozen else self._search
+        # Inlined in its caller, a function would run on the caller's executor.
+        attributes = {"_noinline": is_frozen}
+        self._traced = tf.function(search, inputs, autograph=False, experimental_attributes=attributes)
+
+    def search(
+        self,
+        text: tf.Tensor,
+        beam: tf.Tensor,
+        length_penalty: tf.Tensor,
+        n_best: tf.Tensor,
+        remember: bool = True,
+        use_terms: bool = True,
+        explain: bool = True,
+    ) -> dict[str, tf.Tensor]:
+        """The signature of that name. The flags turn off the memory, the glossary and the explanations."""
+        flags = map(tf.constant, (remember, use_terms, explain))
+        arguments = text, beam, length_penalty, n_best, *flags, self.calibration
+        if not self.is_frozen:
+            return self._traced(*arguments)
+        # The usual executor takes longer to schedule one of our small ops than to run it.
+        with tf.experimental.function_executor_type("SINGLE_THREADED_EXECUTOR"):
+            return _on_the_cpu(self._traced, *arguments)
 
     def best(
-        self, text: tf.Tensor, beam: int, length_penalty: float, network_alone: bool = False
+        self,
+        text: tf.Tensor,
+        beam: int,
+        length_penalty: float,
+        network_alone: bool = False,
+        explain: bool = True,
     ) -> dict[str, tf.Tensor]:
         """`search` with the same options for all rows."""
-        ones = tf.ones_like(text, tf.int32)
-        added = tf.constant(not network_alone)
-        return self.search(text, beam * ones, length_penalty * tf.cast(ones, tf.float32), ones, added, added)
+        ones, added = tf.ones_like(text, tf.int32), not network_alone
+        return self.search(
+            text, beam * ones, length_penalty * tf.cast(ones, tf.float32), ones, added, added, explain
+        )
 
     def _search(
         self,
@@ -96,7 +127,9 @@ class TranslationGraph:
         length_penalty: tf.Tensor,
         n_best: tf.Tensor,
         remember: tf.Tensor,
-        use_terms: tf.Tensor = True,
+        use_terms: tf.Tensor,
+        explain: tf.Tensor,
+        calibration: tf.Tensor,
     ) -> dict[str, tf.Tensor]:
         status = status_of(raw, Options(beam, length_penalty, n_best))
         contexts, raw = contexts_and_texts(tf.where(status == OK, raw, ""))
@@ -135,12 +168,23 @@ class TranslationGraph:
 
         outcome = Outcome(layout, copied, recalled, wanted, found)
         outputs = assembling.segment_texts(outcome, surroundings, target.space)
+        unexplained = dict.fromkeys(("words", "order", "links"), tf.zeros_like(raw))
         return {
             "status": status,
             **assembling.row_texts(outcome, outputs, raw, n_best),
-            **quality_estimation.estimate(outcome, lookup, self.calibration, status == OK),
-            **explaining.explain(outcome, positions, outputs[:, 0], target.space),
+            **quality_estimation.estimate(outcome, lookup, calibration, status == OK),
+            **when(
+                explain,
+                lambda: explaining.explain(outcome, positions, outputs[:, 0], target.space),
+                unexplained,
+            ),
         }
+
+
+def _on_the_cpu(function: Callable[..., dict[str, tf.Tensor]], *arguments: tf.Tensor) -> dict[str, tf.Tensor]:
+    """The single-threaded executor cannot run a function that is spread over devices."""
+    with tf.device("CPU"):
+        return function(*arguments)
 
 
 def _plain_words(codec: Codec, preorderer: Preorderer | GivenOrder) -> set[str]:

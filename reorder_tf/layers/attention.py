@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import keras
+import numpy as np
 import tensorflow as tf
 
 from reorder_tf.layers.projection import Projection, times
@@ -11,21 +12,18 @@ _ABSENT = -1e9
 
 
 class Places(NamedTuple):
-    """The source positions that a list of hypotheses can attend to, without the padding."""
+    """The source positions that a list of hypotheses can attend to, without the padding. All are int64."""
 
-    sentence: tf.Tensor  # [hypotheses]
     indices: tf.Tensor  # [places, 2] hypothesis and position
     hypothesis: tf.Tensor  # [places]
-    in_batch: tf.Tensor  # [places, 2] sentence and position
+    row: tf.Tensor  # [places] of the keys and the values
     shape: tf.Tensor  # Hypotheses and positions.
 
     @classmethod
-    def of(cls, present: tf.Tensor, sentence: tf.Tensor) -> "Places":
-        """`present` is [hypotheses, source]."""
-        indices = tf.cast(tf.where(present), tf.int32)
-        hypothesis, position = tf.unstack(indices, axis=1)
-        in_batch = tf.stack([tf.gather(sentence, hypothesis), position], 1)
-        return cls(sentence, indices, hypothesis, in_batch, tf.shape(present))
+    def of(cls, rows: tf.Tensor) -> "Places":
+        """`rows` is [hypotheses, source], with 0 for padding."""
+        indices = tf.where(rows)
+        return cls(indices, indices[:, 0], tf.gather_nd(rows, indices), tf.shape(rows, tf.int64))
 
 
 @keras.saving.register_keras_serializable("reorder_tf")
@@ -64,24 +62,26 @@ class AdditiveAttention(keras.layers.Layer):
     def attend(
         self, queries: tf.Tensor, keys: tf.Tensor, values: tf.Tensor, places: Places
     ) -> tuple[tf.Tensor, tf.Tensor]:
-        """For a search, with a query for each hypothesis: [hypotheses, width] and [hypotheses, source]."""
+        """For a search, with a query for each hypothesis: [hypotheses, width] and [hypotheses, source].
+
+        The `keys` and `values` of all sentences are [rows, units or width].
+        """
         own, count, width = places.hypothesis, places.shape[0], values.shape[-1]
-        scores = self._score(tf.gather(self.query(queries), own) + tf.gather_nd(keys, places.in_batch))
+        scores = self._score(tf.gather(self.query(queries), own) + tf.gather(keys, places.row))
         weights = tf.exp(scores - tf.gather(tf.math.unsorted_segment_max(scores, own, count), own))
         weights /= tf.gather(tf.math.unsorted_segment_sum(weights, own, count), own)
         # Each head of each place is a row of the values, which one op weighs and adds up without a copy.
-        rows = (places.in_batch[:, 0] * tf.shape(values)[1] + places.in_batch[:, 1])[:, None] * self.heads
-        heads = tf.range(self.heads)
+        pairs = tf.stack([own * self.heads, places.row * self.heads] * self.heads, 1)
         context = tf.raw_ops.SparseTensorDenseMatMul(
-            a_indices=tf.reshape(tf.stack([own[:, None] * self.heads + heads, rows + heads], 2), (-1, 2)),
+            a_indices=tf.reshape(pairs + np.arange(self.heads).repeat(2), (-1, 2)),
             a_values=tf.reshape(weights, [-1]),
-            a_shape=tf.cast([count * self.heads, tf.size(values) * self.heads // width], tf.int64),
+            a_shape=tf.stack([count, tf.shape(values, tf.int64)[0]]) * self.heads,
             b=tf.reshape(values, (-1, width // self.heads)),
         )
         return tf.reshape(context, (-1, width)), tf.scatter_nd(places.indices, weights[:, 0], places.shape)
 
     def _score(self, sums: tf.Tensor) -> tf.Tensor:
-        own_units = tf.repeat(tf.eye(self.heads, dtype=sums.dtype), self.units // self.heads, axis=0)
+        own_units = tf.constant(np.eye(self.heads).repeat(self.units // self.heads, 0), sums.dtype)
         return times(tf.tanh(sums), own_units * tf.cast(self.vector, sums.dtype)[:, None])
 
     def compute_output_shape(self, queries_shape: tuple, values_shape: tuple) -> tuple:

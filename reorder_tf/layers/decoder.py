@@ -15,23 +15,19 @@ class Decoder(keras.layers.Layer):
     [batch, source]. It returns the output [batch, time, width] and attention [batch, time, source].
     """
 
-    def start(self, memory: tf.Tensor, present: tf.Tensor) -> tuple[Context, tf.Tensor]:
-        """What is computed once a sentence, each [batch, ...], and the first state [batch, size]."""
+    def start(self, memory: tf.Tensor, first: tf.Tensor) -> tuple[Context, tf.Tensor]:
+        """What attention needs of each row of `memory`, and each sentence's state, from its `first` row."""
         raise NotImplementedError
+
+    def inputs_of(self, embedded: tf.Tensor) -> tuple[tf.Tensor, ...]:
+        """All of a step that follows from the previous piece alone, so that a search can look it up."""
+        return (embedded,)
 
     def step(
-        self, inputs: tf.Tensor, state: tf.Tensor, context: Context
+        self, inputs: tuple[tf.Tensor, ...], state: tf.Tensor, context: Context, places: Places
     ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
-        """Output, attention and next state, each [batch, beam, ...]. A beam shares its sentence's context."""
+        """Output, attention and next state. They, the `inputs` and the `state` are [hypotheses, ...]."""
         raise NotImplementedError
-
-    def advance(
-        self, inputs: tf.Tensor, state: tf.Tensor, context: Context, places: Places
-    ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
-        """`step` for a list of hypotheses: everything but the context is [hypotheses, ...]."""
-        own = tuple(tf.gather(part, places.sentence) for part in context)
-        output, attention, state = self.step(inputs[:, None], state[:, None], own)
-        return output[:, 0], attention[:, 0], state[:, 0]
 
     def compute_output_spec(
         self, inputs: keras.KerasTensor, memory: keras.KerasTensor, present: keras.KerasTensor

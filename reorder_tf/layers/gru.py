@@ -51,8 +51,16 @@ class HoistedGRU(keras.layers.Layer):
 
     def step(self, inputs: tf.Tensor, state: tf.Tensor) -> tf.Tensor:
         """The next state, [batch, units], from `inputs` [batch, width] and `state` [batch, units]."""
+        return self.advance(self.project(inputs), state)
+
+    def project(self, inputs: tf.Tensor) -> tf.Tensor:
+        """What `inputs` add to the gates, [batch, 3 * units]."""
+        return _project(inputs, self.kernel, self.bias)
+
+    def advance(self, projected: tf.Tensor, state: tf.Tensor) -> tf.Tensor:
+        """`step`, for inputs that are `projected` already."""
         recurrent = tf.nn.bias_add(times(state, self.recurrent_kernel), tf.cast(self.bias[1], state.dtype))
-        return _Gates.of(_project(inputs, self.kernel, self.bias), recurrent).next_state(state)
+        return _Gates.of(projected, recurrent).next_state(state)
 
     def compute_output_shape(self, input_shape: tuple) -> tuple:
         return (*input_shape[:-1], self.units)
@@ -157,7 +165,7 @@ def _scan(projected: tf.Tensor, start: tf.Tensor, kernel: tf.Tensor, bias: tf.Te
     """Time first. Returns each step's state."""
 
     def advance(state: tf.Tensor, time: tf.Tensor) -> tf.Tensor:
-        return _Gates.of(projected[time], tf.nn.bias_add(state @ kernel, bias)).next_state(state)
+        return _Gates.of(tf.gather(projected, time), tf.nn.bias_add(state @ kernel, bias)).next_state(state)
 
     # Scanning the times, and not the inputs, saves a copy of the inputs.
     return tf.scan(advance, tf.range(tf.shape(projected)[0]), start)

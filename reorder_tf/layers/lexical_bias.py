@@ -1,6 +1,6 @@
 """Lets the decoder copy a source piece, or take its translation from the aligner's table."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import keras
 import numpy as np
@@ -14,6 +14,13 @@ from reorder_tf.text.subwords import PAD
 
 _RAREST_SHARE, _COPY_STRENGTH = 0.02, 3.0
 _SLOTS = CANDIDATES + 2
+
+
+class Lexical(NamedTuple):
+    """The candidates of each sentence's pieces."""
+
+    pieces: tf.Tensor  # [sentences, slots * source]
+    strengths: tf.Tensor  # [sentences, slots, source]
 
 
 @keras.saving.register_keras_serializable("reorder_tf")
@@ -45,32 +52,37 @@ class LexicalBias(keras.layers.Layer):
     ) -> tf.Tensor:
         """`source` is [batch, source] ids. The others are [batch, time, vocabulary, width or source]."""
         batch, time = tf.shape(logits)[0], tf.shape(logits)[1]
-        source = tf.cast(source, tf.int32)
-        rows = tf.reshape(tf.range(batch * time), (batch, time, 1))
-        return self._raised(logits, rows, source[:, None], attention, self._gates(output)[:, :, None])
-
-    def step(
-        self, logits: tf.Tensor, output: tf.Tensor, attention: tf.Tensor, source: tf.Tensor, row: tf.Tensor
-    ) -> tf.Tensor:
-        """`logits` [rows, vocabulary] and `output` [rows, width]. The others are [attended places]."""
-        return self._raised(logits, row, source, attention, tf.gather(self._gates(output), row))
-
-    def _gates(self, output: tf.Tensor) -> tf.Tensor:
-        return tf.gather(self.gates(output), [0] * CANDIDATES + [1, 1], axis=-1)
-
-    def _raised(
-        self, logits: tf.Tensor, row: tf.Tensor, source: tf.Tensor, attention: tf.Tensor, gates: tf.Tensor
-    ) -> tf.Tensor:
-        if self.hint_pieces:
-            # A word's usual translations get no help against its hint.
-            hinted = self.vocabulary - self.hint_pieces + source % FACTOR
-            source = tf.where(source < REQUIRED, unhinted(source), hinted)
-        gains = attention[..., None] * gates * tf.gather(self.strengths.value, source)
-        places = row[..., None] * logits.shape[-1] + tf.cast(tf.gather(self.pieces.value, source), tf.int32)
+        pieces, strengths = self._candidates(tf.cast(source, tf.int32)[:, None])
+        gains = attention[..., None] * self._gates(output)[:, :, None] * strengths
+        places = tf.reshape(tf.range(batch * time), (batch, time, 1, 1)) * logits.shape[-1] + pieces
         flat = tf.tensor_scatter_nd_add(
             tf.reshape(logits, [-1]), tf.reshape(places, (-1, 1)), tf.reshape(gains, [-1])
         )
         return tf.reshape(flat, keras.ops.shape(logits))
+
+    def start(self, source: tf.Tensor) -> Lexical:
+        """For a search of `source` [sentences, source]."""
+        pieces, strengths = (tf.transpose(part, (0, 2, 1)) for part in self._candidates(source))
+        return Lexical(tf.reshape(pieces, (tf.shape(source)[0], -1)), strengths)
+
+    def step(self, logits: tf.Tensor, output: tf.Tensor, attention: tf.Tensor, own: Lexical) -> tf.Tensor:
+        """As `call`, but each has one row for each hypothesis, and no time."""
+        gains = attention[:, None] * self._gates(output)[..., None] * own.strengths
+        gains = tf.reshape(gains, tf.shape(own.pieces))
+        return logits + tf.raw_ops.DenseBincount(input=own.pieces, size=logits.shape[-1], weights=gains)
+
+    def _gates(self, output: tf.Tensor) -> tf.Tensor:
+        return tf.gather(self.gates(output), [0] * CANDIDATES + [1, 1], axis=-1)
+
+    def _candidates(self, source: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        """The pieces that each of `source` raises, and how strongly: [..., slots]."""
+        if self.hint_pieces:
+            # A word's usual translations get no help against its hint.
+            hinted = self.vocabulary - self.hint_pieces + source % FACTOR
+            source = tf.where(source < REQUIRED, unhinted(source), hinted)
+        return tf.cast(tf.gather(self.pieces.value, source), tf.int32), tf.gather(
+            self.strengths.value, source
+        )
 
     def compute_output_spec(self, logits: keras.KerasTensor, *_: keras.KerasTensor) -> keras.KerasTensor:
         return keras.KerasTensor(logits.shape, "float32")

@@ -5,7 +5,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from reorder_tf.layers.attention import AdditiveAttention
+from reorder_tf.layers.attention import AdditiveAttention, Places
 from reorder_tf.layers.decoder import Context, Decoder
 from reorder_tf.layers.gru import HoistedGRU
 from reorder_tf.layers.projection import Projection
@@ -38,28 +38,28 @@ class PaperDecoder(Decoder):
     def call(
         self, inputs: tf.Tensor, memory: tf.Tensor, present: tf.Tensor, training: bool = False
     ) -> tuple[tf.Tensor, tf.Tensor]:
-        context, state = self.start(memory, present)
-        pieces = tf.transpose(inputs, (1, 0, 2))[:, :, None]
+        context, state = self.start(memory, memory[:, 0])
+
+        def advance(last: tuple[tf.Tensor, ...], piece: tf.Tensor) -> tuple[tf.Tensor, ...]:
+            attended, attention = self.attention(last[2], *context, present)
+            return attended, attention, self.gru.step(tf.concat([piece, attended], -1), last[2])
+
         first = tf.zeros_like(memory[:, :1]), tf.zeros_like(present[:, None], tf.float32), state[:, None]
-        steps = tf.scan(lambda previous, piece: self._advance(piece, previous[2], context), pieces, first)
+        steps = tf.scan(advance, tf.transpose(inputs, (1, 0, 2))[:, :, None], first)
         attended, attention, states = (tf.transpose(part[:, :, 0], (1, 0, 2)) for part in steps)
         return self._output(states, inputs, attended, training), attention
 
-    def start(self, memory: tf.Tensor, present: tf.Tensor) -> tuple[Context, tf.Tensor]:
+    def start(self, memory: tf.Tensor, first: tf.Tensor) -> tuple[Context, tf.Tensor]:
         # Beside the first word stands the backward GRU's last state, which has read the whole sentence.
-        return (self.keys(memory), memory, present), self.bridge(memory[:, 0])
+        return (self.keys(memory), memory), self.bridge(first)
 
     def step(
-        self, inputs: tf.Tensor, state: tf.Tensor, context: Context
+        self, inputs: tuple[tf.Tensor, ...], state: tf.Tensor, context: Context, places: Places
     ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
-        attended, attention, state = self._advance(inputs, state, context)
-        return self._output(state, inputs, attended, False), attention, state
-
-    def _advance(
-        self, inputs: tf.Tensor, state: tf.Tensor, context: Context
-    ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
-        attended, attention = self.attention(state, *context)
-        return attended, attention, self.gru.step(tf.concat([inputs, attended], -1), state)
+        (embedded,), (keys, values) = inputs, context
+        attended, attention = self.attention.attend(state, keys, values, places)
+        state = self.gru.step(tf.concat([embedded, attended], -1), state)
+        return self._output(state, embedded, attended, False), attention, state
 
     def _output(self, state: tf.Tensor, inputs: tf.Tensor, attended: tf.Tensor, training: bool) -> tf.Tensor:
         seen = self.drop(tf.concat([state, inputs, attended], -1), training=training)

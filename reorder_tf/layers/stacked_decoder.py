@@ -50,43 +50,31 @@ class StackedDecoder(Decoder):
     def call(
         self, inputs: tf.Tensor, memory: tf.Tensor, present: tf.Tensor, training: bool = False
     ) -> tuple[tf.Tensor, tf.Tensor]:
-        context, _ = self.start(memory, present)
         recur = [partial(gru.__call__, training=training) for gru in self.grus]
         attend = [partial(layer.__call__, present=present) for layer in self.attentions]
-        output, attention, _ = self._run(inputs, context, recur, attend, training)
+        output, attention, _ = self._run(inputs, self._keys_and_values(memory), recur, attend, training)
         return output, attention
 
-    def start(self, memory: tf.Tensor, present: tf.Tensor) -> tuple[Context, tf.Tensor]:
-        keys_and_values = [
-            part
-            for lookup in self.lookups
-            for part in tf.split(lookup(memory), [self.attention_units, self.width], -1)
-        ]
-        return (present, *keys_and_values), tf.zeros(
-            (tf.shape(memory)[0], _BLOCKS * self.width), memory.dtype
+    def start(self, memory: tf.Tensor, first: tf.Tensor) -> tuple[Context, tf.Tensor]:
+        return self._keys_and_values(memory), tf.zeros(
+            (tf.shape(first)[0], _BLOCKS * self.width), memory.dtype
         )
+
+    def inputs_of(self, embedded: tf.Tensor) -> tuple[tf.Tensor, ...]:
+        return embedded, self.grus[0].project(normalized(self.norms[0], embedded))
 
     def step(
-        self, inputs: tf.Tensor, state: tf.Tensor, context: Context
+        self, inputs: tuple[tf.Tensor, ...], state: tf.Tensor, context: Context, places: Places
     ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
-        return self._step(
-            inputs, state, context, [partial(layer.__call__, present=context[0]) for layer in self.attentions]
-        )
+        (embedded, projected), (first, second) = inputs, tf.split(state, _BLOCKS, -1)
+        recur = lambda _: self.grus[0].advance(projected, first), partial(self.grus[1].step, state=second)
+        attend = [partial(layer.attend, places=places) for layer in self.attentions]
+        output, attention, states = self._run(embedded, context, recur, attend, False)
+        return output, attention, tf.concat(states, -1)
 
-    def advance(
-        self, inputs: tf.Tensor, state: tf.Tensor, context: Context, places: Places
-    ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
-        return self._step(
-            inputs, state, context, [partial(layer.attend, places=places) for layer in self.attentions]
-        )
-
-    def _step(
-        self, inputs: tf.Tensor, state: tf.Tensor, context: Context, attend: Sequence[Callable]
-    ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
-        before = tf.split(state, _BLOCKS, -1)
-        recur = [partial(gru.step, state=own) for gru, own in zip(self.grus, before, strict=True)]
-        output, attention, after = self._run(inputs, context, recur, attend, False)
-        return output, attention, tf.concat(after, -1)
+    def _keys_and_values(self, memory: tf.Tensor) -> Context:
+        sizes = [self.attention_units, self.width]
+        return tuple(part for lookup in self.lookups for part in tf.split(lookup(memory), sizes, -1))
 
     def _run(
         self,
@@ -96,13 +84,12 @@ class StackedDecoder(Decoder):
         attend: Sequence[Callable],
         training: bool,
     ) -> tuple[tf.Tensor, tf.Tensor, list[tf.Tensor]]:
-        _, *keys_and_values = context
         norms = [partial(normalized, layer, training=training) for layer in self.norms]
         states = []
         for block in range(_BLOCKS):
             states.append(recur[block](norms[2 * block](x)))
             x += self.drop(states[-1], training=training)
-            keys, values = keys_and_values[2 * block : 2 * block + 2]
+            keys, values = context[2 * block : 2 * block + 2]
             attended, attention = attend[block](norms[2 * block + 1](x), keys, values)
             x += self.drop(attended, training=training)
         x += self.drop(self.narrow(self.widen(norms[-2](x))), training=training)

@@ -1,9 +1,13 @@
 """Starts TensorFlow for a command."""
 
 import ctypes
+import gc
 import logging
 import os
 import platform
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -20,12 +24,27 @@ def start_tensorflow() -> None:
     os.environ["KERAS_BACKEND"] = "tensorflow"
     load_cusolver()
     _keep_freed_memory()
-    if os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") != "0":
-        _import_quietly()
-    config = import_module("tensorflow").config
+    with _in_a_hurry():
+        if os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") != "0":
+            _import_quietly()
+        config = import_module("tensorflow").config
     if not config.list_physical_devices("GPU"):
         # On a CPU, Grappler takes seconds over each of our graphs, and makes none of them faster.
         config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
+
+
+@contextmanager
+def _in_a_hurry() -> Iterator[None]:
+    """TensorFlow imports Keras if it can, which translating has no use for, and leaves no garbage."""
+    sys.modules.setdefault("keras", None)  # type: ignore[arg-type]
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+        if sys.modules["keras"] is None:
+            del sys.modules["keras"]
 
 
 def _keep_freed_memory() -> None:

@@ -14,6 +14,7 @@ from reorder_tf.graph.additions import NO_ADDITIONS, Additions, TextPair
 from reorder_tf.graph.source.requests import SEARCH_INPUTS
 from reorder_tf.graph.translation import TranslationGraph
 from reorder_tf.runtime.storage import write_json
+from reorder_tf.serving.folding import fold_saved_model
 from reorder_tf.serving.privacy import without_singletons
 from reorder_tf.serving.trained import TrainedModel
 from reorder_tf.serving.tuning import tune
@@ -55,7 +56,8 @@ def write_export(
     """Returns how many training pairs stay out of the memory, because they go against the glossary."""
     first, codec = next(iter(members.values())), served_codec(members)
     networks = [member.network for member in members.values()]
-    graph = TranslationGraph(codec, first.preorderer, networks, additions)
+    # A pretrained encoder is too large for constants, and takes nearly all the time anyway.
+    graph = TranslationGraph(codec, first.preorderer, networks, additions, is_frozen=not codec.encoder)
     penalty = tune(graph, dev, decoding)
     decoding = DecodeSettings(beam=decoding.beam, length_penalty=penalty)
     _save(graph, directory, decoding.beam, penalty)
@@ -86,14 +88,14 @@ def _save(graph: TranslationGraph, directory: Path, default_beam: int, default_p
     module.resources = graph.resources
 
     def serving_default(text: tf.Tensor) -> dict[str, tf.Tensor]:
-        answers = graph.best(text, default_beam, default_penalty)
+        answers = graph.best(text, default_beam, default_penalty, explain=False)
         return {name: answers[name] for name in _DEFAULT_OUTPUTS}
 
     def searching(remember: bool) -> tf.types.experimental.PolymorphicFunction:
         def search(
             text: tf.Tensor, beam: tf.Tensor, length_penalty: tf.Tensor, n_best: tf.Tensor
         ) -> dict[str, tf.Tensor]:
-            answers = graph.search(text, beam, length_penalty, n_best, tf.constant(remember))
+            answers = graph.search(text, beam, length_penalty, n_best, remember)
             return {name: answers[name] for name in _SEARCH_OUTPUTS}
 
         return tf.function(search, input_signature=SEARCH_INPUTS, autograph=False)
@@ -105,6 +107,8 @@ def _save(graph: TranslationGraph, directory: Path, default_beam: int, default_p
     }
     options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
     tf.saved_model.save(module, str(directory), signatures, options)
+    if graph.is_frozen:
+        fold_saved_model(directory)
 
 
 def _prediction_log(signature: str, row: Mapping[str, object]) -> bytes:

@@ -1,15 +1,10 @@
 """Translating from Python."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
-
-import tensorflow as tf
-import tensorflow_text  # noqa: F401  Registers the ops that an export uses.
-from google.protobuf.message import DecodeError
 
 from reorder_tf.errors import InputError
 from reorder_tf.formats.messages.search import is_message, search_messages
@@ -18,6 +13,7 @@ from reorder_tf.runtime import migrations
 from reorder_tf.runtime.storage import read_record, reading
 from reorder_tf.runtime.stores.address import Address
 from reorder_tf.runtime.stores.copies import downloaded
+from reorder_tf.serving.loading import Signature, load_signatures
 from reorder_tf.serving.versions import DESCRIPTION, FORMAT, Description, find_export
 
 _REQUEST_ROWS = 1024
@@ -26,9 +22,8 @@ _REQUEST_ROWS = 1024
 class Translator:
     """A loaded export. Threads may share one."""
 
-    def __init__(self, model: Any, description: Description) -> None:
-        self._model = model
-        self._signatures, self._description = migrations.signatures(model.signatures), description
+    def __init__(self, signatures: Mapping[str, Signature], description: Description) -> None:
+        self._signatures, self._description = migrations.signatures(signatures), description
 
     @classmethod
     def load(cls, path: str | PathLike[str] | Address) -> "Translator":
@@ -41,15 +36,8 @@ class Translator:
         with reading(export / DESCRIPTION):
             stored = read_record(export / DESCRIPTION, FORMAT, migrations.DESCRIPTION)
             description = Description.model_validate(stored)
-        with reading(export), TemporaryDirectory() as scratch:
-            # TensorFlow reads the path as a pattern, so one with `[` or `*` needs a plain alias.
-            alias = Path(scratch, "export")
-            alias.symlink_to(export.absolute())
-            try:
-                model = tf.saved_model.load(str(alias))
-            except (tf.errors.OpError, DecodeError, TypeError, AttributeError) as error:  # None is ours.
-                raise ValueError(type(error).__name__) from error
-            return cls(model, description)
+        with reading(export):
+            return cls(load_signatures(export), description)
 
     @property
     def languages(self) -> tuple[str, str]:
@@ -125,9 +113,8 @@ class Translator:
             encoded = list(map(_in_context, encoded, contexts or [""] * len(texts)))
         answers = []
         for rows in _requests(encoded, MAX_REQUEST_BYTES // min(max(n_best, 1), MAX_COUNTED_N_BEST)):
-            inputs = {name: tf.constant([value] * len(rows)) for name, value in options.items()}
-            outputs = search(text=tf.constant(rows), **inputs)
-            columns = {name: _plain(values.numpy().tolist()) for name, values in sorted(outputs.items())}
+            outputs = search(text=rows, **{name: [value] * len(rows) for name, value in options.items()})
+            columns = {name: _plain(values.tolist()) for name, values in sorted(outputs.items())}
             answers += [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
         if contexts is None or usual.has_exact_memory:
             return answers

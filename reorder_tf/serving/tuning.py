@@ -29,7 +29,7 @@ def tune(graph: TranslationGraph, dev: Sequence[TextPair], decoding: DecodeSetti
 
     @cache
     def answers(penalty: float) -> tuple[list[str], dict[str, tf.Tensor]]:
-        found = graph.best(tf.constant(sources), decoding.beam, penalty, network_alone=True)
+        found = graph.best(tf.constant(sources), decoding.beam, penalty, network_alone=True, explain=False)
         return [text.decode() for text in found["translation"].numpy()], found
 
     def excess(step: int) -> float:
@@ -47,5 +47,5 @@ def tune(graph: TranslationGraph, dev: Sequence[TextPair], decoding: DecodeSetti
     translations, found = answers(penalty)
     chrf, evidence = sentence_chrf(translations, references), found["evidence"].numpy()
     by_network = np.any(evidence != 0, axis=1)
-    graph.calibration.assign(calibrated(evidence[by_network], chrf[by_network], PRIOR))
+    graph.calibration = tf.constant(calibrated(evidence[by_network], chrf[by_network], PRIOR), tf.float32)
     return penalty

@@ -80,7 +80,7 @@ class AdequacyCheck(tf.Module):
         self._surfaces = [" "] * subwords.reserved + subwords.surfaces[subwords.reserved :]
         self._ends_in_letter = np.array([surface[-1].isalpha() for surface in self._surfaces])
         self._of_source, self._of_target, cues, self._has_concord = learn_check(codec, pairs)
-        self._cues = tf.Variable(cues, trainable=False)
+        self._cues = tf.constant(cues)
 
     def negates(self, words: Words) -> tf.Tensor:
         """[words], even for one that training never showed, unless it has a capital like a name."""
@@ -116,16 +116,16 @@ class AdequacyCheck(tf.Module):
         added = _doubts(self._of_target, _Side(labels, matches(tokens, _LETTERED), holder, *against))
 
         edges = (tf.gather(source.splits, sentence + edge) for edge in (0, 1))
-        words = tf.ragged.range(*edges, row_splits_dtype=tf.int32)
-        labels, is_lettered = (tf.gather(part, words.values) for part in (source.labels, source.is_lettered))
+        words, owner = flat.ranges(*edges)
+        labels, is_lettered = (tf.gather(part, words) for part in (source.labels, source.is_lettered))
         against = texts, negators > 0, tf.zeros_like(texts, tf.bool)
-        missing = _doubts(self._of_source, _Side(labels, is_lettered, words.value_rowids(), *against))
+        missing = _doubts(self._of_source, _Side(labels, is_lettered, owner, *against))
         cues = tf.gather(self._cues, missing.label)
         untried = tf.reduce_all(cues[..., None] != pieces[:, None], 2)
         return Findings(
             _OMISSION_COST * missing.total + _ADDITION_COST * added.total,
             missing.most,
-            tf.gather(words.values, missing.place),
+            tf.gather(words, missing.place),
             added.most,
             tf.gather(written, added.place),
             tf.where(untried & (missing.most > LIKELY_MISSING)[:, None], cues, PAD),

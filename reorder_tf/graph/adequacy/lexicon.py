@@ -49,8 +49,7 @@ class Lexicon(tf.Module):
     def labels(self, words: tf.Tensor) -> tf.Tensor:
         """[words, views]."""
         hashes = self._views(words)
-        rows = tf.searchsorted(self._labels, tf.reshape(hashes, [-1]), "right") - 1
-        rows = tf.reshape(rows, (-1, hashes.shape[1]))
+        rows = flat.rank_in(self._labels, hashes) - 1
         return tf.where(tf.gather(self._labels, rows) == hashes, rows, 0)
 
     def doubts(self, labels: tf.Tensor, owner: tf.Tensor, others: tf.Tensor) -> tf.Tensor:
@@ -58,16 +57,28 @@ class Lexicon(tf.Module):
 
         `labels` and the result are [words, views]. Each word's `owner` is its text among `others`.
         """
-        start, stop = (tf.gather(self._splits, tf.reshape(labels, [-1]) + edge) for edge in (0, 1))
-        splits, places = tf.raw_ops.RaggedRange(starts=start, limits=stop, deltas=1, Tsplits=tf.int32)
-        label = tf.searchsorted(splits, tf.range(tf.size(places)), "right") - 1
-        wanted = _keys(tf.gather(owner, label // (len(_VIEWS) + 1)), tf.gather(self._hashes, places))
-        absent = tf.raw_ops.ListDiff(x=wanted, y=_keys(*self._ngrams(others))).idx
-        weights = tf.tensor_scatter_nd_update(
-            tf.gather(self._weights, places), absent[:, None], tf.zeros_like(absent, tf.float32)
+        distinct, number = tf.unique(tf.reshape(labels, [-1]))
+        places, label = flat.ranges(*(tf.gather(self._splits, distinct + edge) for edge in (0, 1)))
+        feature, holders = self._holders(tf.gather(self._hashes, places), others)
+        held = flat.places_of(feature > 0)
+        support = tf.raw_ops.SparseTensorDenseMatMul(  # [labels, others]
+            a_indices=tf.gather(tf.stack([label, feature], 1), held),
+            a_values=tf.gather(self._weights, tf.gather(places, held)),
+            a_shape=tf.cast([tf.size(distinct), tf.shape(holders)[0]], tf.int64),
+            b=holders,
         )
-        support = tf.math.unsorted_segment_sum(weights, label, tf.size(start))
-        return tf.gather(self._sureness, labels) - tf.reshape(support, tf.shape(labels))
+        cells = tf.reshape(number, tf.shape(labels)) * tf.size(others) + owner[:, None]
+        return tf.gather(self._sureness, labels) - tf.gather(tf.reshape(support, [-1]), cells)
+
+    def _holders(self, features: tf.Tensor, texts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        """Each hash's row, or 0 if no text has it, and [rows, texts] whether a text has it."""
+        text, hashes = self._ngrams(texts)
+        distinct, number = tf.unique(tf.concat([hashes, features], 0))
+        of_texts, of_features = tf.split(number, [tf.size(hashes), tf.size(features)])
+        is_shared = tf.minimum(*(_marks(own, tf.size(distinct)) for own in (of_texts, of_features)))
+        row, rows = is_shared * tf.cumsum(is_shared), tf.reduce_sum(is_shared) + 1
+        holders = _marks(tf.gather(row, of_texts) * tf.size(texts) + text, rows * tf.size(texts), tf.float32)
+        return tf.gather(row, of_features), tf.reshape(holders, (rows, tf.size(texts)))
 
     def _learn_labels(self, texts: tf.Tensor) -> Lists:
         """The sentences of each label."""
@@ -85,16 +96,18 @@ class Lexicon(tf.Module):
         splits, characters = tf.raw_ops.UnicodeDecode(
             input=" " + texts + " ", input_encoding="UTF-8", Tsplits=tf.int32
         )
-        text = tf.searchsorted(splits, tf.range(tf.size(characters)), "right") - 1
-        characters = tf.cast(characters, tf.int64)
-        hashes, found = tf.zeros_like(characters), []
-        for size in range(1, self._shortest + 3):
-            later = flat.shifted(characters, 1 - size, 0)
-            hashes = (hashes * _BASE + later) % _PRIME
-            if size >= self._shortest:
-                found.append(tf.where(flat.shifted(text, 1 - size, -1) == text, hashes, -1))
-        places = tf.where(tf.stack(found) >= 0)
-        return tf.gather(text, places[:, 1]), tf.gather_nd(tf.stack(found), places)
+        text, sizes = flat.owners(splits), range(self._shortest, self._shortest + 3)
+        windows = tf.minimum(tf.range(sizes[-1])[:, None] + tf.range(tf.size(text)), tf.size(text))
+        powers = [
+            [pow(_BASE, size - 1 - at, _PRIME) if at < size else 0 for at in range(sizes[-1])]
+            for size in sizes
+        ]
+        hashes = tf.constant(powers, tf.int64) @ tf.gather(
+            tf.cast(tf.pad(characters, [[0, 1]]), tf.int64), windows
+        )
+        last = tf.gather(tf.pad(text, [[0, 1]], constant_values=-1), windows[sizes[0] - 1 :])
+        places = tf.where(last == text)
+        return tf.gather(text, places[:, 1]), tf.cast(tf.gather_nd(hashes, places) % _PRIME, tf.int32)
 
     def _views(self, words: tf.Tensor) -> tf.Tensor:
         """[words, views] hashes, with 0 where a view does not apply. The last is that of negation."""
@@ -107,9 +120,13 @@ class Lexicon(tf.Module):
         return tf.gather(tf.where(tf.strings.length(views) > 1, hashes, 0), number)
 
 
-def _keys(texts: tf.Tensor, hashes: tf.Tensor) -> tf.Tensor:
-    return tf.cast(texts, tf.int64) * _PRIME + tf.cast(hashes, tf.int64)
+def _marks(numbers: tf.Tensor, size: tf.Tensor, dtype: tf.DType = tf.int32) -> tf.Tensor:
+    """[size], with 1 at `numbers` and 0 elsewhere."""
+    marks = tf.raw_ops.DenseBincount(
+        input=numbers[None], size=size, weights=tf.zeros(0, dtype), binary_output=True
+    )
+    return tf.reshape(marks, [-1])
 
 
-def _stored(values: Sequence | np.ndarray, dtype: type) -> tf.Variable:
-    return tf.Variable(np.asarray(values, dtype), trainable=False)
+def _stored(values: Sequence | np.ndarray, dtype: type) -> tf.Tensor:
+    return tf.constant(np.asarray(values, dtype))

@@ -5,12 +5,12 @@ from functools import lru_cache
 
 import tensorflow as tf
 
+from reorder_tf.decoding.control_flow import fold_by_length
 from reorder_tf.encoder.checkpoint import Checkpoint
 from reorder_tf.encoder.origin import open_encoder
 from reorder_tf.graph.encoder.bert import Bert, Dense
 from reorder_tf.graph.encoder.tokenizer import Tokenizer
 from reorder_tf.graph.ops import flat
-from reorder_tf.graph.ops.batching import fold_by_length
 from reorder_tf.graph.ops.text import matches
 from reorder_tf.text.encoder_use import STEPS, TAG, EncoderUse, Origin, Spread
 

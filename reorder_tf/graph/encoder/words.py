@@ -3,13 +3,13 @@
 import numpy as np
 import tensorflow as tf
 
+from reorder_tf.decoding.control_flow import fold_by_length
 from reorder_tf.encoder.candidates import candidates_of
 from reorder_tf.encoder.origin import open_encoder
 from reorder_tf.encoder.vector_cache import vectors_of
 from reorder_tf.graph.encoder.bert import frozen
 from reorder_tf.graph.encoder.frozen import encoder_for
 from reorder_tf.graph.ops import flat
-from reorder_tf.graph.ops.batching import fold_by_length
 from reorder_tf.graph.ops.text import matches
 from reorder_tf.graph.source.copying import Copied
 from reorder_tf.graph.source.reading import Words

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
+from reorder_tf.decoding.control_flow import when
 from reorder_tf.graph.additions import Unit
 from reorder_tf.graph.memory import matching, templates
 from reorder_tf.graph.memory.adapting import Adapter
@@ -37,8 +38,10 @@ class GraphMemory(tf.Module):
         """All are [texts]. Case is heeded in a text that has an acronym of the glossary."""
         query = matching.query_of(texts, contexts, self._splitter)
         # The closest level that holds the text, or else EXACT, which then has no entry.
-        level = tf.argmax(tf.cast(self._vault.holds(query.keys), tf.int32), 1, tf.int32)
-        entry = Entry.parsed(self._vault(tf.gather(query.keys, level, batch_dims=1)))
+        is_held = self._vault.holds(query.keys)
+        level = tf.argmax(tf.cast(is_held, tf.int32), 1, tf.int32)
+        key = tf.gather(query.keys, level, batch_dims=1)
+        entry = Entry.parsed(when(is_held, lambda: self._vault(key), tf.zeros_like(key)))
         other_case = (level == matching.ANY_CASE) | (level == matching.ANY_SLOTS_AND_CASE)
         other_slots = level >= matching.ANY_SLOTS
 
@@ -47,7 +50,7 @@ class GraphMemory(tf.Module):
         is_shouted = (entry.casing == matching.CAPITALS) & (query.casing != matching.CAPITALS)
         found = (entry.translation != "") & ~is_swapped & ~(other_case & (is_shouted | has_acronym))
         is_adapted = found & (level > matching.ANY_CONTEXT)
-        drafts = tf.cond(tf.reduce_any(is_adapted), lambda: self._drafts(texts, query, entry), lambda: texts)
+        drafts = when(is_adapted, lambda: self._drafts(texts, query, entry), texts)
         translation = tf.where(is_adapted, drafts, entry.translation)
 
         doubts = {

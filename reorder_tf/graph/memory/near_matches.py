@@ -56,7 +56,7 @@ class NearMatches(tf.Module):
         """For one sentence, its similarity to each match, and their numbers."""
         pieces = tf.gather(source, flat.places_of(source != PAD))
         keys = tf.unique(_ngrams(pieces, tf.zeros_like(pieces))[1]).y
-        rows = tf.searchsorted(self._keys.read_value(), keys)
+        rows = tf.searchsorted(self._keys, keys)
         rows = tf.where(tf.gather(self._keys, rows) == keys, rows, self._keys.shape[0] - 1)
         weights, (holders, key) = tf.gather(self._weights, rows), self._holders.flat(rows)
         common = tf.math.unsorted_segment_sum(tf.gather(weights, key), holders, self._sizes.shape[0])
@@ -117,5 +117,5 @@ def _ngrams(pieces: tf.Tensor, owner: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     return tf.concat([tf.gather(owner, words), owner], 0), tf.concat([tf.gather(unigrams, words), bigrams], 0)
 
 
-def _stored(values: np.ndarray, dtype: type = np.int64) -> tf.Variable:
-    return tf.Variable(values.astype(dtype), trainable=False)
+def _stored(values: np.ndarray, dtype: type = np.int64) -> tf.Tensor:
+    return tf.constant(values.astype(dtype))

@@ -6,8 +6,9 @@ from functools import cache
 import numpy as np
 import tensorflow as tf
 
+from reorder_tf.decoding.control_flow import changed_where
 from reorder_tf.graph.ops import flat
-from reorder_tf.graph.ops.normalizing import characters, code_points
+from reorder_tf.graph.ops.normalizing import characters, code_points, none_of
 
 _POINTS = 0x20000  # Nothing past it has a case.
 _CASED, _IGNORED = r"\p{Lu}\p{Ll}\p{Lt}", r"\p{Mn}\p{Me}\p{Cf}\p{Lm}\p{Sk}'’‘.:·"
@@ -27,20 +28,21 @@ def upper(texts: tf.Tensor) -> tf.Tensor:
 def _mapped(
     texts: tf.Tensor, in_ascii: Callable[[tf.Tensor], tf.Tensor], change: Callable[[str], str]
 ) -> tf.Tensor:
-    listed = tf.reshape(texts, [-1])
-    rows = flat.places_of(~tf.strings.regex_full_match(listed, r"[\x00-\x7f]*"))
-    others = tf.gather(listed, rows)
-    if change is str.lower:
-        others = tf.strings.regex_replace(others, _FINAL_SIGMA, r"\1ς\2")
-    points, row = code_points(others)
-    keys, values = map(tf.constant, _table(change))
-    at = tf.minimum(tf.searchsorted(keys, points), tf.size(keys) - 1)
-    changed = tf.where(tf.gather(keys, at) == points, tf.gather(values, at), characters(points))
+    keys, values = _table(change)
+
+    def by_table(others: tf.Tensor) -> tf.Tensor:
+        if change is str.lower:
+            others = tf.strings.regex_replace(others, _FINAL_SIGMA, r"\1ς\2")
+        points, row = code_points(others)
+        at = tf.maximum(flat.rank_in(keys, points) - 1, 0)
+        changed = tf.where(
+            tf.gather(keys, at) == points, tf.gather(tf.constant(values), at), characters(points)
+        )
+        return flat.join(changed, row, tf.size(others))
+
     # Given no encoding, TensorFlow's op changes ASCII alone, and in the same way everywhere.
-    whole = tf.tensor_scatter_nd_update(
-        in_ascii(listed), rows[:, None], flat.join(changed, row, tf.size(rows))
-    )
-    return tf.reshape(whole, tf.shape(texts))
+    has_others = ~tf.strings.regex_full_match(texts, none_of(keys[keys > 0x7F]))
+    return changed_where(has_others, lambda _, own: by_table(own), in_ascii(texts), texts)
 
 
 @cache

@@ -2,12 +2,14 @@
 
 import sys
 import unicodedata
-from functools import cache
+from collections.abc import Iterable
+from functools import cache, partial
 from typing import Literal
 
 import numpy as np
 import tensorflow as tf
 
+from reorder_tf.decoding.control_flow import changed_where
 from reorder_tf.graph.ops import flat
 
 _LONGEST_CHAIN = 3  # No character is made of more marks.
@@ -24,20 +26,16 @@ class Normalizer(tf.Module):
         }
         self._classes = _table(_classes(), 0)
         self._composed = _table(_compositions(), 0)
-        texts = [tf.TensorSpec((None,), tf.string)]
-        self._compose = tf.function(self._composition, input_signature=texts, autograph=False)
 
     def __call__(self, texts: tf.Tensor, form: str) -> tf.Tensor:
         """`texts` [rows] are valid UTF-8, and `form` is NFC or NFKC."""
-        rows = flat.places_of(~tf.strings.regex_full_match(texts, _stable()))
-        return tf.tensor_scatter_nd_update(
-            texts, rows[:, None], self._normalized(tf.gather(texts, rows), form)
-        )
+        may_change = ~tf.strings.regex_full_match(texts, _stable())
+        return changed_where(may_change, partial(self._normalized, form=form), texts)
 
     def _normalized(self, texts: tf.Tensor, form: str) -> tf.Tensor:
         points, row = code_points(texts)
         decomposed = self._decomposed[form].lookup(points)
-        return self._compose(
+        return self._composition(
             flat.join(tf.where(decomposed == "", characters(points), decomposed), row, tf.size(texts))
         )
 
@@ -79,18 +77,23 @@ class Normalizer(tf.Module):
 def code_points(texts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     """The points of all `texts`, and the text that each is from."""
     splits, points = tf.raw_ops.UnicodeDecode(input=texts, input_encoding="UTF-8", Tsplits=tf.int32)
-    row = tf.searchsorted(splits[1:], tf.range(tf.size(points)), side="right")
-    return tf.cast(points, tf.int64), row
+    return tf.cast(points, tf.int64), flat.owners(splits)
 
 
 def characters(points: tf.Tensor) -> tf.Tensor:
     """UTF-8 for each point. TensorFlow's op would replace the noncharacters that mark spans."""
-    length = 1 + tf.searchsorted(np.array([0x80, 0x800, 0x10000]), points, side="right")
+    length = 1 + flat.rank_in(np.array([0x80, 0x800, 0x10000]), points)
     later = length[:, None] - 1 - tf.range(4)  # [points, 4] how many bytes follow each byte
     bits = tf.bitwise.right_shift(tf.cast(points, tf.int32)[:, None], 6 * tf.maximum(later, 0))
     leading = bits + tf.gather([0, 0, 0xC0, 0xE0, 0xF0], length)[:, None]
     values = tf.where(later < 0, 256, tf.where(np.arange(4) == 0, leading, 0x80 + bits % 64))
     return tf.strings.reduce_join(tf.gather([*(bytes([value]) for value in range(256)), b""], values), 1)
+
+
+def none_of(points: Iterable[int]) -> str:
+    """A pattern for text without these code points, which all lie past ASCII."""
+    runs = np.split(ordered := np.array(sorted(points)), np.flatnonzero(np.diff(ordered) > 1) + 1)
+    return "[^" + "".join(f"{chr(run[0])}-{chr(run[-1])}" for run in runs) + "]*"
 
 
 def _table(entries: dict, missing: str | int) -> tf.lookup.StaticHashTable:
@@ -114,8 +117,7 @@ def _stable() -> str:
     unstable |= {
         point for point in _decompositions("NFKD") if not unicodedata.is_normalized("NFKC", chr(point))
     }
-    runs = np.split(points := np.array(sorted(unstable)), np.flatnonzero(np.diff(points) > 1) + 1)
-    return "[^" + "".join(f"{chr(run[0])}-{chr(run[-1])}" for run in runs) + "]*"
+    return none_of(unstable)
 
 
 @cache

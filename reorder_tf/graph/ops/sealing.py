@@ -32,16 +32,15 @@ class HashedRows(tf.Module):
     def __init__(self, keys: Sequence[str | bytes] | tf.Tensor) -> None:
         super().__init__()
         self._hash = SaltedHash()
-        # The last tag is past any hash, so that a search always ends on one.
-        tags = np.append(self._hash(tf.convert_to_tensor(keys, tf.string)), 1 << _BITS)
-        self._tags = tf.Variable(np.sort(tags), trainable=False)
-        self._rows = tf.Variable(np.argsort(tags).astype(np.int32) + 1, trainable=False)
+        # The first tag is below any hash, so that a search always ends on one.
+        tags = np.append(-1, self._hash(tf.convert_to_tensor(keys, tf.string)))
+        self._tags, self._rows = tf.constant(np.sort(tags)), tf.constant(np.argsort(tags), tf.int32)
 
     def lookup(self, keys: tf.Tensor) -> tf.Tensor:
         """`keys` have any shape."""
-        tags, asked = self._tags.read_value(), self._hash(keys)
-        place = tf.reshape(tf.searchsorted(tags, tf.reshape(asked, [-1])), tf.shape(asked))
-        return tf.where(tf.gather(tags, place) == asked, tf.gather(self._rows, place), 0)
+        asked = self._hash(keys)
+        place = flat.rank_in(self._tags, asked) - 1
+        return tf.where(tf.gather(self._tags, place) == asked, tf.gather(self._rows, place), 0)
 
 
 class Vault(tf.Module):
@@ -62,7 +61,7 @@ class Vault(tf.Module):
             tf.constant(keys, tf.string)
         )
         self._keys, self._secrets = HashedRows(keys), HashedRows(_spelled(own_secrets))
-        self._wrapped = tf.Variable(np.pad(wrapped, [(1, 0), (0, 0)]), trainable=False)
+        self._wrapped = tf.constant(np.pad(wrapped, [(1, 0), (0, 0)]))
 
         sizes = [max(1 << ((len(text) - 1) // _BLOCK).bit_length(), _FEWEST_BLOCKS) for text in texts]
         padded = b"".join(
@@ -71,9 +70,9 @@ class Vault(tf.Module):
         plain = np.pad(np.frombuffer(padded, np.uint8).reshape(-1, _BLOCK), [(0, 0), (0, 1)]).view("<i8")[
             :, 0
         ]
-        stream, _ = self._key_stream(_spelled(own_secrets), tf.constant(sizes, tf.int32))
-        self._blocks = tf.Variable(plain ^ stream, trainable=False)
-        self._starts = tf.Variable(np.cumsum([0, 0, *sizes], dtype=np.int32), trainable=False)
+        stream, *_ = self._key_stream(_spelled(own_secrets), tf.constant(sizes, tf.int32))
+        self._blocks = tf.constant(plain ^ stream)
+        self._starts = tf.constant(np.cumsum([0, 0, *sizes], dtype=np.int32))
 
     def holds(self, keys: tf.Tensor) -> tf.Tensor:
         """`keys` have any shape."""
@@ -83,20 +82,18 @@ class Vault(tf.Module):
         """The text of each of [keys], or nothing. A key that only shares a tag unwraps no secret."""
         secret = _spelled(tf.gather(self._wrapped, self._keys.lookup(keys)) ^ self._wrap(keys))
         start, stop = (tf.gather(self._starts, self._secrets.lookup(secret) + edge) for edge in (0, 1))
-        stream, places = self._key_stream(secret, stop - start)
-        owner = places.value_rowids()
-        plain = tf.gather(self._blocks, tf.gather(start, owner) + places.values) ^ stream
+        stream, place, owner = self._key_stream(secret, stop - start)
+        plain = tf.gather(self._blocks, tf.gather(start, owner) + place) ^ stream
         values = tf.bitwise.right_shift(plain[:, None], 8 * np.arange(_BLOCK)) & 0xFF
         return flat.join(tf.strings.reduce_join(tf.gather(_BYTES, values), 1), owner, tf.size(keys))
 
     def _wrap(self, keys: tf.Tensor) -> tf.Tensor:
         return tf.stack([half(keys) for half in self._wrapping], 1)
 
-    def _key_stream(self, secret: tf.Tensor, sizes: tf.Tensor) -> tuple[tf.Tensor, tf.RaggedTensor]:
-        """In counter mode: a hash for each block of all texts, and each block's place in its text."""
-        places = tf.ragged.range(sizes, row_splits_dtype=tf.int32)
-        counted = tf.gather(secret, places.value_rowids()) + " " + tf.strings.as_string(places.values)
-        return self._stream(counted), places
+    def _key_stream(self, secret: tf.Tensor, sizes: tf.Tensor) -> tuple[tf.Tensor, ...]:
+        """In counter mode: for each block of all texts a hash, its place in its text, and that text."""
+        place, owner = flat.ranges(0, sizes)
+        return self._stream(tf.gather(secret, owner) + " " + tf.strings.as_string(place)), place, owner
 
 
 def _spelled(halves: tf.Tensor) -> tf.Tensor:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import tensorflow as tf
 
+from reorder_tf.decoding.control_flow import when
 from reorder_tf.graph.ops import casing, flat
 from reorder_tf.graph.ops.normalizing import Normalizer
 from reorder_tf.text import markup, spans
@@ -86,6 +87,13 @@ def filled(texts: tf.Tensor, found: tf.Tensor) -> tf.Tensor:
 
 
 def _parsed(texts: tf.Tensor, found: tf.Tensor, rules: Sequence[markup.Rule]) -> tuple[tf.Tensor, tf.Tensor]:
+    any_rule = "|".join(f"(?:{pattern})" for pattern in dict.fromkeys(rule[0] for rule in rules))
+    return when(
+        matches(texts, f"(?s:.*)(?:{any_rule})(?s:.*)"), lambda: _applied(texts, found, rules), (texts, found)
+    )
+
+
+def _applied(texts: tf.Tensor, found: tf.Tensor, rules: Sequence[markup.Rule]) -> tuple[tf.Tensor, tf.Tensor]:
     for pattern, marks in rules:
         groups = (
             f"{spans.BEGIN}{mark}\\{group}{spans.END}" if mark else f"\\{group}"
@@ -123,18 +131,18 @@ def bare(words: tf.Tensor) -> tf.Tensor:
     return tf.strings.regex_replace(words, "^ ", "")
 
 
-def chunks(tokens: tf.RaggedTensor, limit: int) -> tf.RaggedTensor:
-    """The same values in more rows, of at most `limit` each. No row may be empty."""
+def chunks(tokens: tf.Tensor, splits: tf.Tensor, limit: int) -> tf.Tensor:
+    """More `splits` of `tokens`, so that no part has more than `limit`. None may be empty."""
     stride, reach = stride_and_reach(limit)
-    starts, limits = tokens.row_starts(), tokens.row_limits()
-    due = tf.ragged.range(
-        tf.where(limits - starts > limit, tf.minimum(starts + stride, limits), limits), limits, stride
-    ).values
-    window = due[:, None] - tf.range(reach, dtype=due.dtype)
-    pauses = matches(tf.gather(tokens.values, window - 1), PAUSE)
-    cuts = due - tf.argmax(tf.cast(pauses, tf.int32), 1, due.dtype)
-    starts = tf.sort(tf.concat([starts, cuts], 0))
-    return tf.RaggedTensor.from_row_starts(tokens.values, starts, validate=False)
+    starts, stops = splits[:-1], splits[1:]
+    is_long = stops - starts > limit
+
+    def cut() -> tf.Tensor:
+        due = tf.ragged.range(tf.where(is_long, starts + stride, stops), stops, stride).values
+        pauses = matches(tf.gather(tokens, due[:, None] - tf.range(reach) - 1), PAUSE)
+        return tf.sort(tf.concat([splits, due - tf.argmax(tf.cast(pauses, tf.int32), 1, tf.int32)], 0))
+
+    return when(is_long, cut, splits)
 
 
 def row_table(keys: Sequence[str]) -> tf.lookup.StaticHashTable:

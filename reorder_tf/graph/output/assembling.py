@@ -3,6 +3,7 @@
 import tensorflow as tf
 
 from reorder_tf.decoding.candidates import IMPOSSIBLE
+from reorder_tf.decoding.control_flow import changed_where
 from reorder_tf.graph.ops import flat, text
 from reorder_tf.graph.output.outcome import Outcome
 from reorder_tf.graph.target.writing import Surroundings
@@ -12,15 +13,16 @@ from reorder_tf.text import spans
 def segment_texts(outcome: Outcome, words: Surroundings, space: str) -> tf.Tensor:
     """[segments, n best]."""
     layout, copied, recalled, wanted, found = outcome
-    segments, n_best = layout.segments, tf.shape(found.text)[1]
+    segments = layout.segments
     # A sentence that the network does not translate keeps its words, with terms and numbers rewritten.
     kept = tf.where(flat.starts(layout.words.segment), words.opening_text, words.text)
     kept = tf.where(copied.is_silent, "", tf.where(words.is_spaced, " ", "") + kept)
     plain = text.bare(flat.join(kept, layout.sentence_of_word, tf.size(wanted)))
     sentences = tf.where(wanted[:, None] & found.is_sound, found.text, plain[:, None])
     joined = flat.join(sentences, layout.segment, tf.size(segments.row), space)
-    wrapped = _rewrapped(tf.reshape(joined, [-1]), tf.repeat(segments.masked, n_best))
-    written = tf.reshape(tf.strings.regex_replace(wrapped, spans.INNER_SPACE, " "), tf.shape(joined))
+    sources = tf.broadcast_to(segments.masked[:, None], tf.shape(joined))
+    wrapped = changed_where(text.matches(sources, "(?s).*\n.*"), _rewrapped, joined, sources)
+    written = tf.strings.regex_replace(wrapped, spans.INNER_SPACE, " ")
     otherwise = tf.where(recalled.segment == "", segments.written, recalled.segment)
     return tf.where((_is_rewritten(outcome) & (recalled.segment == ""))[:, None], written, otherwise[:, None])
 

@@ -2,6 +2,7 @@
 
 import tensorflow as tf
 
+from reorder_tf.decoding.control_flow import when
 from reorder_tf.graph.ops import flat, text
 from reorder_tf.graph.output.outcome import Outcome
 from reorder_tf.text.rule_table import AS_ONE_WORD
@@ -23,8 +24,15 @@ def _row_links(outcome: Outcome, outputs: tf.Tensor, space: str) -> tf.Tensor:
     """[links, 2]: the source word, counted over all rows, and the target word within its row."""
     layout, links = outcome.layout, outcome.found.links
     sentence, source, target = tf.unstack(tf.gather(links, tf.argsort(links[:, 0], stable=True)), 3, axis=1)
-    earlier = _words_before(outcome.found.text[:, 0] + space, layout.segment, tf.size(outputs))
-    earlier += tf.gather(_words_before(outputs, layout.segments.row, layout.rows), layout.segment)
+
+    def before() -> tf.Tensor:
+        in_segment = _words_before(outcome.found.text[:, 0] + space, layout.segment, tf.size(outputs))
+        return in_segment + tf.gather(
+            _words_before(outputs, layout.segments.row, layout.rows), layout.segment
+        )
+
+    is_later = ~flat.starts(layout.segment) | ~tf.gather(flat.starts(layout.segments.row), layout.segment)
+    earlier = when(is_later, before, tf.zeros_like(layout.segment))
     return tf.stack([source, target + tf.gather(earlier, sentence)], 1)
 
 
@@ -32,7 +40,7 @@ def explain(outcome: Outcome, positions: tf.Tensor, outputs: tf.Tensor, space: s
     """`positions` [words] is where each word lands, and `outputs` [segments] is the best translation."""
     layout, rows = outcome.layout, outcome.layout.rows
     row, links = tf.gather(layout.row, layout.sentence_of_word), _row_links(outcome, outputs, space)
-    first = tf.searchsorted(row, row)
+    first = flat.rank_in(row, row - 1)
     order = tf.math.invert_permutation(positions) - first
     source, target = tf.unstack(tf.raw_ops.UniqueV2(x=links, axis=[0]).y, 2, axis=1)
     pairs = tf.strings.as_string(source - tf.gather(first, source)) + "-" + tf.strings.as_string(target)

@@ -2,64 +2,71 @@
 
 import tensorflow as tf
 
+from reorder_tf.decoding.control_flow import loop
 from reorder_tf.graph.preorder.scores import NodeScorer
 from reorder_tf.preorder import features as F
 
+_CHOICES = 128  # A cost holds its choice in its low bits, so that one minimum finds both, and breaks ties.
+_CHILD_STATES = [[1], [3]], [[2], [4]]  # [side, the parent's orientation, 1]
+
 
 class Chart:
-    """Scores ahead all that depends on two of a node's three positions, once for each span."""
+    """Scores all nodes at once, so that its loop over widths has few ops."""
 
     def __init__(self, scorer: NodeScorer) -> None:
         self._scorer, self._batch, self._ends = scorer, scorer.batch, scorer.ends
-        places = tf.range(self._ends)
-        # Tables hold the spans first <= last alone: [span, batch, state, orientation].
-        last, first = tf.unstack(tf.cast(tf.where(places[:, None] >= places), tf.int32), axis=1)
-        at_p, at_r, at_q = (scorer(group, places, places, places) for group in (F.AT_P, F.AT_R, F.AT_Q))
-        self._left = scorer(F.LEFT_CHILD, first, last, last) + tf.gather(at_p, first)
-        self._right = scorer(F.RIGHT_CHILD, first, first, last) + tf.gather(at_r, first)
-        self._whole = scorer(F.WHOLE_SPAN, first, last, last) + tf.gather(at_q, last)
-        pairs = scorer(F.WORD_PAIR, first, last, last)[:, :, 0, F.INVERTED]
-        pairs = tf.scatter_nd(tf.stack([first, last], 1), pairs, (self._ends, self._ends, self._batch))
-        sums = tf.cumsum(tf.cumsum(pairs, 0, exclusive=True), 1, exclusive=True)
-        self._pair_sums = tf.reshape(sums, (-1, self._batch))
+        self._places = tf.range(self._ends)
+        self._first_span = tf.cumsum(self._ends - self._places, exclusive=True)  # Of each width.
+
+    def cell(self, p: tf.Tensor, width: tf.Tensor, state: tf.Tensor) -> tf.Tensor:
+        """A span's row in the chart."""
+        return (tf.gather(self._first_span, width) + p) * F.STATES + state
 
     def choices(self) -> tf.Tensor:
-        """[width, p, batch, state]: the best 2 * (r - p) + orientation. Meaningless past a sentence's end."""
-        ends = self._ends
-        narrow = tf.zeros((2 * ends, self._batch, F.STATES), tf.int32)
-        shapes = tf.TensorShape(()), *[tf.TensorShape((None, None, F.STATES))] * 2
-        *_, choices = tf.while_loop(lambda width, *_: width < ends, self._widen, (2, narrow, narrow), shapes)
-        return tf.reshape(choices, (ends, ends, self._batch, F.STATES))
+        """[cells * batch]: the best 2 * (r - p) + orientation. Meaningless past a sentence's end."""
+        places, ends = self._places, self._ends
+        fits = (places > 0) & (places < places[:, None, None]) & (places + places[:, None] < ends)[..., None]
+        width, p, cut = tf.unstack(tf.cast(tf.where(fits), tf.int32), axis=1)
+        scores = tf.transpose(self._own_scores(p, p + cut, p + width), (0, 3, 2, 1))
+        choice = tf.reshape(2 * cut[:, None] + [F.STRAIGHT, F.INVERTED], (-1, 2, 1, 1))
+        own = tf.cast(choice, tf.int64) - _CHOICES * tf.cast(
+            scores, tf.int64
+        )  # [nodes, orientation, state, batch]
+        starts, sizes = (tf.stack(both, 1)[..., None, None] for both in ((p, p + cut), (cut, width - cut)))
+        children = self.cell(starts, sizes, _CHILD_STATES)  # [nodes, side, orientation, 1]
 
-    def _widen(self, width: tf.Tensor, best: tf.Tensor, choices: tf.Tensor) -> tuple[tf.Tensor, ...]:
-        """Adds the spans of `width` to the `best` scores and their `choices`, [width and p, batch, state]."""
-        spans = self._ends - width
-        p = tf.range(spans)[:, None]
-        scores = self._node_scores(best, p, p + tf.range(1, width), p + width)
-        scores = tf.reshape(tf.transpose(scores, (0, 2, 3, 1, 4)), (spans, self._batch, F.STATES, -1))
-        tops = tf.reduce_max(scores, -1), tf.argmax(scores, -1, tf.int32) + 2
-        rows = (tf.pad(top, [[0, width], [0, 0], [0, 0]]) for top in tops)
-        return width + 1, *(tf.concat(parts, 0) for parts in zip((best, choices), rows, strict=True))
+        def widen(width: tf.Tensor, start: tf.Tensor, best: tf.Tensor) -> tuple[tf.Tensor, ...]:
+            spans = ends - width
+            stop = start + spans * (width - 1)
+            nodes = tf.range(start, stop)
+            below = tf.reduce_sum(tf.gather(best, tf.gather(children, nodes)) & -_CHOICES, 1)
+            costs = tf.reshape(tf.gather(own, nodes) + below, (spans, -1, F.STATES * self._batch))
+            return (
+                width + 1,
+                stop,
+                tf.concat([best, tf.reshape(tf.reduce_min(costs, 1), (-1, self._batch))], 0),
+            )
 
-    def _node_scores(self, best: tf.Tensor, p: tf.Tensor, r: tf.Tensor, q: tf.Tensor) -> tf.Tensor:
-        """With their best children, [p, r, batch, state, orientation]."""
-        # States 1 and 3 are a left child's under each orientation, and 2 and 4 a right child's.
-        children = (
-            tf.gather(best, (r - p) * self._ends + p)[..., 1::2]
-            + tf.gather(best, (q - r) * self._ends + r)[..., 2::2]
+        narrow = tf.zeros(((2 * ends - 1) * F.STATES, self._batch), tf.int64)
+        *_, best = loop(lambda width, *_: width < ends, widen, (tf.constant(2), tf.constant(0), narrow))
+        return tf.cast(tf.reshape(best, [-1]) & (_CHOICES - 1), tf.int32)
+
+    def _own_scores(self, p: tf.Tensor, r: tf.Tensor, q: tf.Tensor) -> tf.Tensor:
+        """[nodes, batch, state, orientation]. What depends on two positions is scored once for each span."""
+        scorer, places = self._scorer, self._places
+        last, first = tf.unstack(tf.cast(tf.where(places[:, None] >= places), tf.int32), axis=1)
+        at_p, at_r, at_q = (scorer(group, places, places, places) for group in (F.AT_P, F.AT_R, F.AT_Q))
+        left = scorer(F.LEFT_CHILD, first, last, last) + tf.gather(at_p, first)
+        right = scorer(F.RIGHT_CHILD, first, first, last) + tf.gather(at_r, first)
+        whole = scorer(F.WHOLE_SPAN, first, last, last) + tf.gather(at_q, last)
+        pairs = scorer(F.WORD_PAIR, first, last, last) * [0, 1]  # Only an inverted node swaps them.
+        pairs = tf.scatter_nd(tf.stack([first, last], 1), pairs, (self._ends, self._ends, self._batch, 1, 2))
+        sums = tf.cumsum(tf.cumsum(pairs, 0, exclusive=True), 1, exclusive=True)
+        both, before, within, neither = (
+            tf.gather_nd(sums, tf.stack(corner, 1)) for corner in ((r, q), (p, q), (r, r), (p, r))
         )
-        below = children + self._swapped_pairs(p, r, q)[..., None] * [0, 1]
-        own = self._scorer(F.SPLIT, p, r, q) + below[..., None, :]
-        return own + _cell(self._left, p, r) + _cell(self._right, r, q) + _cell(self._whole, p, q)
-
-    def _swapped_pairs(self, p: tf.Tensor, r: tf.Tensor, q: tf.Tensor) -> tf.Tensor:
-        """The scores of all word pairs that an inverted node swaps, [p, r, batch]."""
-        corners = (
-            tf.gather(self._pair_sums, a * self._ends + b) for a, b in ((r, q), (p, q), (r, r), (p, r))
-        )
-        both, before, within, neither = corners
-        return both - before - within + neither
-
-
-def _cell(table: tf.Tensor, first: tf.Tensor, last: tf.Tensor) -> tf.Tensor:
-    return tf.gather(table, last * (last + 1) // 2 + first)
+        spans = tf.cumsum(places)  # The first that ends at each place.
+        scores = scorer(F.SPLIT, p, r, q) + (both - before - within + neither)
+        for table, start, stop in (left, p, r), (right, r, q), (whole, p, q):
+            scores += tf.gather(table, tf.gather(spans, stop) + start)
+        return scores

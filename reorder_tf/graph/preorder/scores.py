@@ -15,7 +15,7 @@ _MARGIN = 3  # How far past a sentence's edge a template can look.
 class NodeScorer:
     """For one batch of sentences, given as lexicon `ids` [batch, word, layer]."""
 
-    def __init__(self, features: F.Features, weights: tf.Variable, ids: tf.Tensor) -> None:
+    def __init__(self, features: F.Features, weights: tf.Tensor, ids: tf.Tensor) -> None:
         self._features, self._weights = features, weights
         self.batch, self.ends = tf.shape(ids)[0], tf.shape(ids)[1] + 1  # `ends` counts the gaps around words.
         self._hashes = self._hashed(ids)
@@ -29,8 +29,11 @@ class NodeScorer:
             (r - p) * (F.MAX_WORDS + 1) + q - r,
         )
         rows = lengths[..., None, :]
+        templates = features.atoms[:, 0]
+        anchors = set(features.atoms[(templates >= own.start) & (templates < own.stop), 1]) or {0}
         for anchor, position in enumerate((p, r, q)):
-            rows ^= tf.gather(self._hashes[anchor, :, :, own], position)
+            if anchor in anchors:
+                rows ^= tf.gather(self._hashes[anchor, :, :, own], position)
         contexts = features.contexts[own]
         varies = contexts.any(axis=1)
         scores = self._total(tf.gather(rows, np.flatnonzero(~varies), axis=-1)[..., None, :])

@@ -12,7 +12,7 @@ class GraphTagger(tf.Module):
         super().__init__()
         self._tagger = tagger
         self._rows = HashedRows(tagger.features)
-        self._weights = tf.Variable(tagger.weights, trainable=False)
+        self._weights = tf.constant(tagger.weights)
 
     def __call__(self, words: tf.RaggedTensor, tokens: tf.Tensor) -> tf.Tensor:
         """A tag id for each of `words.values`."""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import tensorflow as tf
 
+from reorder_tf.decoding.control_flow import take, when
 from reorder_tf.graph.ops import flat, numbers, text
 from reorder_tf.graph.ops.sealing import HashedRows
 from reorder_tf.graph.ops.text import matches
@@ -41,7 +42,7 @@ class Copier(tf.Module):
             self._rarity = np.pad((1 + uses) ** -0.5, (1 + len(codec.known.kept), len(codec.known.stems)))
 
     def __call__(self, words: Words, terms: Terms | None, segments: tf.Tensor) -> Copied:
-        source, target = self._codec.source.rules, self._codec.target.rules
+        source = self._codec.source.rules
         none = tf.zeros_like(words.is_span)
         terms = terms or Terms.none(words)
         in_term = terms.begins | terms.goes_on
@@ -58,14 +59,9 @@ class Copier(tf.Module):
             rarity = tf.where(unknown, 1.0, tf.gather(self._rarity, row))
 
         is_number = matches(words.bare, NUMBER) & ~words.is_span
-        after_name = flat.shifted(capitalised | by_name | matches(words.normalized, _VERSION_WORD), 1, False)
-        is_version = after_name & ~flat.starts(words.segment) & matches(words.bare, r"[0-9]+\.[0-9]{1,2}")
-        amounts = is_number & ~is_version & numbers.is_amount(words.bare, source)
-        places = flat.places_of(is_number)
-        rewritten = numbers.in_target_form(
-            tf.gather(words.bare, places), tf.gather(amounts, places), source, target
+        written, amounts = when(
+            is_number, lambda: self._numerals(words, is_number, capitalised | by_name), (words.bare, none)
         )
-        written = tf.tensor_scatter_nd_update(words.bare, places[:, None], rewritten)
         return Copied(
             is_copied=terms.begins | ((by_rule | by_name) & ~in_term),
             is_silent=terms.goes_on,
@@ -77,6 +73,18 @@ class Copier(tf.Module):
             rarity=tf.where(by_rule | in_term, 0.0, rarity),
             text=tf.where(terms.begins, terms.translation, written),
         )
+
+    def _numerals(
+        self, words: Words, is_number: tf.Tensor, is_name: tf.Tensor
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        """The words with their numbers in the target's form, and which of those are amounts."""
+        source, target = self._codec.source.rules, self._codec.target.rules
+        after_name = flat.shifted(is_name | matches(words.normalized, _VERSION_WORD), 1, False)
+        is_version = after_name & ~flat.starts(words.segment) & matches(words.bare, r"[0-9]+\.[0-9]{1,2}")
+        amounts = is_number & ~is_version & numbers.is_amount(words.bare, source)
+        places = flat.places_of(is_number)
+        rewritten = numbers.in_target_form(*take((words.bare, amounts), places), source, target)
+        return tf.tensor_scatter_nd_update(words.bare, places[:, None], rewritten), amounts
 
     def _names(
         self, words: Words, letters: tf.Tensor, row: tf.Tensor, capitalised: tf.Tensor, shouted: tf.Tensor

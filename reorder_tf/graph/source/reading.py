@@ -62,14 +62,10 @@ def read(rows: tf.Tensor, splitter: GraphSplitter, space: str, edges: Cutter | N
     in_sentences = flat.places_of(~tf.gather(matches(masked, GAP), words.segment))
     words = Words(*(tf.gather(part, in_sentences) for part in words))
     first = flat.places_of(flat.starts(words.segment))
-    sentences = text.chunks(
-        tf.RaggedTensor.from_row_starts(words.normalized, first, validate=False), MAX_SENTENCE_WORDS
-    )
-    segment = tf.gather(words.segment, sentences.row_starts())
+    splits = text.chunks(words.normalized, tf.concat([first, tf.shape(words.segment)], 0), MAX_SENTENCE_WORDS)
+    segment = tf.gather(words.segment, splits[:-1])
     row = tf.gather(segments.row, segment)
-    return Layout(
-        segments, words, sentences.row_splits, sentences.value_rowids(), segment, row, tf.size(rows)
-    )
+    return Layout(segments, words, splits, flat.owners(splits), segment, row, tf.size(rows))
 
 
 def words_of(

@@ -1,9 +1,8 @@
 """What a request holds, and why a row of it is refused."""
 
-from typing import NamedTuple
-
 import tensorflow as tf
 
+from reorder_tf.decoding.selection import Options
 from reorder_tf.limits import (
     END_OF_CONTEXT,
     MAX_BEAM,
@@ -23,14 +22,6 @@ SEARCH_INPUTS = [
 # RE2 is strict about UTF-8 in these ranges, but not in one that reaches from U+0080 to the last character.
 _VALID = r"[\x00-\x{D7FF}\x{E000}-\x{10FFFF}]*"
 ICU_MESSAGE = r"(?s:.*\{\s*[^\s{},]+\s*,\s*(?:plural|select|selectordinal)\s*,.*)"
-
-
-class Options(NamedTuple):
-    """Each is [rows] or [sentences]."""
-
-    beam: tf.Tensor
-    length_penalty: tf.Tensor
-    n_best: tf.Tensor
 
 
 def contexts_and_texts(rows: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import tensorflow as tf
 import tensorflow_text
 
+from reorder_tf.decoding.control_flow import when
 from reorder_tf.graph.ops import flat
 from reorder_tf.graph.ops.text import matches
 from reorder_tf.graph.source.copying import Copied
@@ -46,12 +47,13 @@ class SubwordTokenizer(tf.Module):
         placeholders = " " + PLACEHOLDER
         if self._codec.source_subwords.has_tags:
             is_tag = ((words.mark == spans.OPEN) | (words.mark == spans.CLOSE)) & ~copied.is_term
-            placeholders = tf.where(is_tag & ~_has_fixed_tags(words, is_tag), words.mark, placeholders)
+            is_free = when(is_tag, lambda: is_tag & ~_has_fixed_tags(words, is_tag), is_tag)
+            placeholders = tf.where(is_free, words.mark, placeholders)
         unhinted = tf.where(copied.is_copied, placeholders, tf.where(copied.is_silent, "", spelled))
         ids, word = _cut(self._subwords, tf.where(hints.covers, spelled, unhinted) if hints else unhinted)
         if hints:
             ids, word = self._with_hints(ids, word, hints)
-        return Pieces(ids, word, tf.searchsorted(word, word_splits))
+        return Pieces(ids, word, flat.rank_in(word, word_splits - 1))
 
     def _with_hints(self, ids: tf.Tensor, word: tf.Tensor, hints: Hints) -> tuple[tf.Tensor, tf.Tensor]:
         """As data/records.py lays them out in training."""
@@ -66,7 +68,7 @@ class SubwordTokenizer(tf.Module):
 def _cut(subwords: tensorflow_text.SentencepieceTokenizer, texts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     """The pieces of all `texts`, and the text that each is from."""
     pieces = subwords.tokenize(texts).with_row_splits_dtype(tf.int32)
-    owner = pieces.value_rowids()
+    owner = flat.owners(pieces.row_splits)
     kept = flat.places_of(tf.range(tf.size(owner)) - tf.gather(pieces.row_splits, owner) < MOST_PIECES)
     return tf.gather(pieces.values, kept), tf.gather(owner, kept)
 

@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
-from reorder_tf.decoding.beam_search import Request
-from reorder_tf.decoding.ranking import Hypotheses, best_of, joined, take
+from reorder_tf.decoding.control_flow import loop
+from reorder_tf.decoding.ranking import Hypotheses, joined, leaders_of
+from reorder_tf.decoding.selection import Options
 from reorder_tf.graph.adequacy.check import Findings
 from reorder_tf.graph.ops import flat
 from reorder_tf.text.subwords import PAD
@@ -15,33 +16,28 @@ Round = tuple[tf.Tensor, tf.Tensor, tf.Tensor, Hypotheses, Findings]
 
 
 def checked_search(
-    search: Callable[[Request], Hypotheses], check: Callable[[Hypotheses], Findings], request: Request
+    search: Callable[[tf.Tensor, Options, tf.Tensor], Hypotheses],
+    check: Callable[[Hypotheses], Findings],
+    options: Options,
+    source_length: tf.Tensor,
 ) -> tuple[Hypotheses, Findings]:
     """All that have ended, less their costs, and the findings on each. A loop keeps the graph small."""
 
     def next_round(
-        done: tf.Tensor, rows: tf.Tensor, cues: tf.Tensor, ended: Hypotheses, judged: Findings
+        done: tf.Tensor, sentences: tf.Tensor, cues: tf.Tensor, ended: Hypotheses, judged: Findings
     ) -> Round:
-        asked = take(request, rows)
         # The hypothesis that still owes its cue takes one more place in the beam.
-        n_best = tf.where(done == 0, asked.n_best, 1)
-        found = search(asked._replace(cues=cues, beam=asked.beam + done, n_best=n_best))
-        found = found._replace(sentence=tf.gather(rows, found.sentence))
+        asked = options._replace(beam=options.beam + done, n_best=tf.where(done == 0, options.n_best, 1))
+        found = search(sentences, asked, cues)
         findings = check(found)
         ended = joined(ended, found._replace(total=found.total - findings.cost))
         judged = Findings(*(tf.concat(both, 0) for both in zip(judged, findings, strict=True)))
-        best = best_of(ended, request.length_penalty, 1)[1][:, 0]
-        cues = tf.gather(judged.cues, best)
-        rows = flat.places_of(tf.reduce_any(cues != PAD, 1))
-        return done + 1, rows, tf.gather(cues, rows), ended, judged
+        cues = tf.gather(judged.cues, leaders_of(ended, options.length_penalty))
+        return done + 1, flat.places_of(tf.reduce_any(cues != PAD, 1)), cues, ended, judged
 
-    rows, nothing = tf.range(tf.size(request.beam)), tf.zeros([0], tf.int32)
-    blank = Hypotheses.blank(nothing, tf.shape(request.copied)[1]), Findings.none(0)
-    start = tf.constant(0), rows, Findings.none(tf.size(rows)).cues, *blank
-    return tf.while_loop(
-        lambda done, rows, *_: (done < _ROUNDS) & (tf.size(rows) > 0),
-        next_round,
-        start,
-        tf.nest.map_structure(lambda part: tf.TensorShape([None] * part.shape.rank), start),
-        parallel_iterations=1,
-    )[3:]
+    count = tf.size(options.beam)
+    blank = Hypotheses.blank(tf.zeros([0], tf.int32), source_length), Findings.none(0)
+    start = tf.constant(0), tf.range(count), Findings.none(count).cues, *blank
+    return loop(lambda done, sentences, *_: (done < _ROUNDS) & (tf.size(sentences) > 0), next_round, start)[
+        3:
+    ]

@@ -1,24 +1,23 @@
 """The network's part: translates sentences in batches of similar length."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
-import keras
 import tensorflow as tf
 
 from reorder_tf.decoding.beam_search import BeamSearch, Request
+from reorder_tf.decoding.control_flow import fold_by_length, take
 from reorder_tf.decoding.coverage import omissions
 from reorder_tf.decoding.ensemble import Ensemble
 from reorder_tf.decoding.guidance import Guide
-from reorder_tf.decoding.ranking import Hypotheses, best_of, take
+from reorder_tf.decoding.ranking import Hypotheses, best_of
+from reorder_tf.decoding.selection import Options
 from reorder_tf.graph.adequacy.check import AdequacyCheck, Findings, Source
 from reorder_tf.graph.ops import flat
-from reorder_tf.graph.ops.batching import fold_by_length
 from reorder_tf.graph.ops.text import matches
 from reorder_tf.graph.source.copying import Copied
 from reorder_tf.graph.source.hinting import Hints
 from reorder_tf.graph.source.reading import Layout
-from reorder_tf.graph.source.requests import Options
 from reorder_tf.graph.source.subwords import Pieces, batch_of
 from reorder_tf.graph.target import evidence, writing
 from reorder_tf.graph.target.checked_search import checked_search
@@ -59,9 +58,9 @@ class _Facts(NamedTuple):
 
 
 class SentenceTranslator:
-    def __init__(self, codec: Codec, networks: Sequence[keras.Model], check: AdequacyCheck | None) -> None:
+    def __init__(self, codec: Codec, ensemble: Ensemble, check: AdequacyCheck | None) -> None:
         self._check = check
-        self._codec, self._ensemble, self._writer = codec, Ensemble(networks), writing.Writer(codec)
+        self._codec, self._ensemble, self._writer = codec, ensemble, writing.Writer(codec)
 
     def __call__(
         self,
@@ -92,16 +91,13 @@ class SentenceTranslator:
         def add(done: Translations, rows: tf.Tensor) -> Translations:
             sentences = tf.gather(chosen, rows)
             source, word = batch_of(pieces, sentences, no_word)
-            own = tf.nest.map_structure(lambda part: tf.gather(part, word), facts)
+            own, asked = take(facts, word), take(options, sentences)
             order = tf.argsort(tf.where(word == no_word, no_word, own.position), stable=True)
-            asked = (tf.gather(part, sentences) for part in options)
             inputs = SourceInputs(source, order, None if vectors is None else tf.gather(vectors, word))
-            request = Request(inputs, own.is_copied, own.is_ordered, *asked)
-            request = request._replace(
-                stems=own.stem if hints else None, guide=guides(source) if guides else None
-            )
-            ended, findings = self._search(request, checked, sentences, word)
-            found, best = best_of(ended, request.length_penalty, n_best)
+            stems, guide = own.stem if hints else None, guides(source) if guides else None
+            request = Request(inputs, own.is_copied, own.is_ordered, stems, guide)
+            ended, findings = self._search(request, asked, checked, sentences, word)
+            found, best = best_of(ended, asked.length_penalty, n_best)
             written = self._written(found, take(findings, best[:, 0]), source, word, own, no_word)
             return _stored(done, written, sentences, word)
 
@@ -110,10 +106,14 @@ class SentenceTranslator:
         return fold_by_length(tf.maximum(lengths, _SHORTEST), _BATCH_PIECES, blank, add)
 
     def _search(
-        self, request: Request, checked: Source | None, sentences: tf.Tensor, word: tf.Tensor
+        self,
+        request: Request,
+        options: Options,
+        checked: Source | None,
+        sentences: tf.Tensor,
+        word: tf.Tensor,
     ) -> tuple[Hypotheses, Findings]:
-        def search(request: Request) -> Hypotheses:
-            return BeamSearch(self._ensemble, self._writer.vocabulary, self._codec.table, request).run()
+        search = BeamSearch(self._ensemble, self._writer.vocabulary, self._codec.table, request).run
 
         def check(found: Hypotheses) -> Findings:
             assert self._check
@@ -122,8 +122,8 @@ class SentenceTranslator:
             return self._check(checked, tf.gather(sentences, found.sentence), found.pieces, written_from)
 
         if checked:
-            return checked_search(search, check, request)
-        ended = search(request)
+            return checked_search(search, check, options, tf.shape(word)[1])
+        ended = search(tf.range(tf.size(sentences)), options)
         return ended, Findings.none(tf.size(ended.total))
 
     def _written(

@@ -8,12 +8,13 @@ import tensorflow as tf
 
 from reorder_tf.decoding.beam_search import Vocabulary
 from reorder_tf.decoding.candidates import IMPOSSIBLE
+from reorder_tf.decoding.control_flow import when
 from reorder_tf.decoding.ranking import Hypotheses
 from reorder_tf.decoding.stems import spelling_of
 from reorder_tf.graph.ops import casing, flat, text
 from reorder_tf.graph.ops.text import matches
 from reorder_tf.graph.source.copying import Copied
-from reorder_tf.graph.source.reading import Layout
+from reorder_tf.graph.source.reading import Layout, Words
 from reorder_tf.graph.target import spacing
 from reorder_tf.text import spans
 from reorder_tf.text.codec import Codec
@@ -54,21 +55,13 @@ def surroundings_of(layout: Layout, copied: Copied, target: TextRules) -> Surrou
     begins, ends = (
         matches(words.bare, edge) for edge in (f"{SPACED_ALPHANUMERIC}.*", f".*{SPACED_ALPHANUMERIC}")
     )
-    # A term follows its sentence's case, unless it has capitals of its own.
-    first = flat.starts(words.segment)
-    opens_with_capital = tf.gather(
-        tf.boolean_mask(matches(words.bare, CAPITALISED), first), tf.cumsum(tf.cast(first, tf.int32)) - 1
-    )
+    written = tf.strings.regex_replace(copied.text, " ", spans.INNER_SPACE)
     adapts = copied.is_term & ~words.is_span & (copied.text != words.bare)
-    written = tf.where(adapts & copied.is_shouted, in_capitals(copied.text, target), copied.text)
-    written = tf.strings.regex_replace(written, " ", spans.INNER_SPACE)
-    head, tail = (tf.strings.regex_replace(written, "(?s)^(.)(.*)", part) for part in (r"\1", r"\2"))
-    opening = tf.where(
-        adapts & opens_with_capital & matches(written, r"\P{Lu}*"), in_capitals(head, target) + tail, written
+    cased = when(
+        adapts, lambda: _in_sentence_case(written, adapts, words, copied, target), (written, written)
     )
     return Surroundings(
-        written,
-        opening,
+        *cased,
         is_spaced,
         ~is_spaced & flat.shifted(ends, 1, False),
         flat.shifted(begins & ~is_spaced, -1, False) & ~matches(words.bare, ".*%"),
@@ -77,6 +70,20 @@ def surroundings_of(layout: Layout, copied: Copied, target: TextRules) -> Surrou
         tf.gather(in_markup, layout.sentence_of_word),
         tf.where(copied.is_term, spans.VALUE, mark),
     )
+
+
+def _in_sentence_case(
+    written: tf.Tensor, adapts: tf.Tensor, words: Words, copied: Copied, target: TextRules
+) -> tuple[tf.Tensor, tf.Tensor]:
+    """Within a sentence and at its start. A term follows its case, unless it has capitals of its own."""
+    first = flat.starts(words.segment)
+    opens_with_capital = tf.gather(
+        tf.boolean_mask(matches(words.bare, CAPITALISED), first), tf.cumsum(tf.cast(first, tf.int32)) - 1
+    )
+    written = tf.where(adapts & copied.is_shouted, in_capitals(written, target), written)
+    head, tail = (tf.strings.regex_replace(written, "(?s)^(.)(.*)", part) for part in (r"\1", r"\2"))
+    opens = adapts & opens_with_capital & matches(written, r"\P{Lu}*")
+    return written, tf.where(opens, in_capitals(head, target) + tail, written)
 
 
 def in_capitals(texts: tf.Tensor, rules: TextRules) -> tf.Tensor:
@@ -157,8 +164,12 @@ class Writer:
         """[sentences, n best]. `is_shouted` is [sentences]."""
         rewrites = (*spacing.REWRITES, *self._rules.clean, (BINDER, " "))
         masked = text.rewrite(tf.strings.reduce_join(spelled, -1), rewrites)
-        masked = tf.where(is_shouted[:, None], in_capitals(masked, self._rules), masked)
-        whole = text.filled(tf.reshape(masked, [-1]), tf.boolean_mask(copied, copied != ""))
+        masked = when(
+            is_shouted,
+            lambda: tf.where(is_shouted[:, None], in_capitals(masked, self._rules), masked),
+            masked,
+        )
+        whole = text.filled(tf.reshape(masked, [-1]), tf.gather_nd(copied, tf.where(copied != "")))
         return tf.reshape(whole, tf.shape(masked))
 
 

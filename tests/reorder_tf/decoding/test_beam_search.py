@@ -8,6 +8,7 @@ from reorder_tf.decoding.beam_search import BeamSearch, Request, Vocabulary
 from reorder_tf.decoding.candidates import IMPOSSIBLE
 from reorder_tf.decoding.guidance import Guide
 from reorder_tf.decoding.ranking import best_of
+from reorder_tf.decoding.selection import Options
 from reorder_tf.decoding.stems import spelling_of
 from reorder_tf.models.inputs import SourceInputs
 from reorder_tf.text.hints import HINTED, OPTIONAL, REQUIRED
@@ -28,10 +29,10 @@ class Bigrams:
         self.log_probs = np.log(shares, dtype=np.float32)
 
     def start(self, inputs):
-        return [], []
+        return inputs.source, []
 
-    def step(self, last, states, contexts, sentence, source):
-        return tf.gather(self.log_probs, last), tf.cast(source == WORD, tf.float32), []
+    def step(self, last, states, source, sentence):
+        return tf.gather(self.log_probs, last), tf.cast(tf.gather(source, sentence) == WORD, tf.float32), []
 
 
 def forgetful():
@@ -55,19 +56,15 @@ def search(network, source, beam, length_penalty=1.0, n_best=1, table=None, stem
     """The translations of one sentence, best first, and their log probabilities."""
     source, one = tf.constant([[*source, END]]), tf.constant([1])
     copied, order = (source < WORD) & (source != END), tf.range(source.shape[1])[None]
-    request = Request(
-        SourceInputs(source, order), copied, copied, beam * one, length_penalty * tf.ones(1), n_best * one
-    )
+    stems = None if stem is None else tf.fill(source.shape, stem)
+    request = Request(SourceInputs(source, order), copied, copied, stems, guide)
+    options = Options(beam * one, length_penalty * tf.ones(1), n_best * one)
     banned = np.where(np.arange(SIZE) < WORD, IMPOSSIBLE, 0).astype(np.float32)
-    request = request._replace(
-        stems=None if stem is None else tf.fill(source.shape, stem),
-        cues=cues and tf.constant([cues]),
-        guide=guide,
+    vocabulary = Vocabulary(banned, np.ones(SIZE, bool), spelling_of(SURFACES))
+    ended = BeamSearch(network, vocabulary, table, request).run(
+        0 * one, options, cues and tf.constant([cues])
     )
-    ended = BeamSearch(
-        network, Vocabulary(banned, np.ones(SIZE, bool), spelling_of(SURFACES)), table, request
-    ).run()
-    found, _ = best_of(ended, request.length_penalty, n_best)
+    found, _ = best_of(ended, options.length_penalty, n_best)
     return [tuple(np.trim_zeros(pieces)) for pieces in found.pieces[0].numpy()], found.total[0].numpy()
 
 

@@ -3,21 +3,31 @@ import pytest
 import tensorflow as tf
 
 from reorder_tf.decoding.candidates import ordinary_of
-from reorder_tf.decoding.repeats import history_of, repeat_costs, repeats_too_often, source_repeats
+from reorder_tf.decoding.repeats import History, repeat_costs, repeats_too_often, source_repeats
 
 A, B, C, D, SUFFIX = range(10, 15)
 OPENS_WORD = np.arange(15) != SUFFIX
 PLAIN, DOUBLED = [20, 21, 22, 23, 0, 0], [20, 21, 20, 23, 0, 0]
 
 
+def history_of(pieces):
+    history = History(*[tf.zeros((1, 0), tf.int32)] * 2)
+    for piece in pieces:
+        history = history.after(tf.constant([[piece]]))
+    return history
+
+
+def repeats_of(source):
+    return source_repeats(tf.constant([source]), limit=tf.constant([[24]]))
+
+
 def costs(history, positions, looks_at, source=PLAIN):
     """The pieces that are not free."""
-    history, positions = history_of(tf.constant([history], tf.int32)), tf.constant([positions], tf.int32)
-    first = source_repeats(tf.constant([source])).first
+    attention, first = tf.one_hot([looks_at], len(source)), repeats_of(source).first
     (found,) = repeat_costs(
-        history, positions, tf.one_hot([looks_at], len(source)), first, OPENS_WORD
-    ).numpy()
-    return {piece: round(float(cost), 3) for piece, cost in enumerate(found) if cost}
+        history_of(history), tf.constant([positions], tf.int32), attention, first, OPENS_WORD
+    )
+    return {piece: round(float(cost), 3) for cost, piece in sorted(zip(found, history, strict=True)) if cost}
 
 
 def test_the_first_piece_is_free():
@@ -49,13 +59,11 @@ def test_a_double_letter_is_free():
 
 @pytest.mark.parametrize(("source", "barred"), [(PLAIN, True), (DOUBLED, False)])
 def test_three_pieces_come_only_as_often_as_the_sources_commonest(source, barred):
-    most = source_repeats(tf.constant([source])).most
-    history = history_of(tf.constant([[A, B, C, A, B]]))
-    found = repeats_too_often(history, tf.constant([[C, D]]), most, tf.constant([24]))
+    found = repeats_too_often(history_of([A, B, C, A, B]), tf.constant([[C, D]]), repeats_of(source))
     assert found.numpy().tolist() == [[barred, False]]
 
 
 def test_a_costly_piece_gives_way_and_a_candidate_keeps_its_own_probability():
-    log_probs, costs = tf.constant([[-1.0, -2.0, -3.0, -9.0]]), tf.constant([[3.0, 0.5, 0.0, 0.0]])
-    candidates = ordinary_of(log_probs, costs, tf.ones((1, 1)), tf.constant(2))
+    log_probs, costly = tf.constant([[-1.0, -2.0, -3.0, -9.0]]), tf.constant([[0, 1, 0]])
+    candidates = ordinary_of(log_probs, tf.zeros(4), costly, tf.constant([[3.0, 0.5, 0.25]]), tf.constant(2))
     assert [part.numpy().tolist() for part in candidates[:3]] == [[[1, 2]], [[-2.0, -3.0]], [[0.5, 0.0]]]

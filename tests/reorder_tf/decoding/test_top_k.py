@@ -5,7 +5,7 @@ import tensorflow as tf
 from reorder_tf.decoding.top_k import top_k
 
 
-@pytest.mark.parametrize("size", [3, 32, 33, 1000])
+@pytest.mark.parametrize("size", [3, 32, 67, 1000, 1009])
 @pytest.mark.parametrize("k", [1, 5, 16])
 def test_it_agrees_with_a_full_sort(size, k):
     values = -np.random.default_rng(size).random((8, size), np.float32)

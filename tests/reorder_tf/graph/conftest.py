@@ -76,9 +76,7 @@ def untrained():
 
     def search(*texts, beam=2, n_best=1, memory=True):
         ones = tf.ones(len(texts), tf.int32)
-        outputs = graph.search(
-            tf.constant(texts), beam * ones, tf.ones(len(texts)), n_best * ones, tf.constant(memory)
-        )
+        outputs = graph.search(tf.constant(texts), beam * ones, tf.ones(len(texts)), n_best * ones, memory)
         columns = {name: values.numpy().tolist() for name, values in outputs.items()}
         plain = tf.nest.map_structure(
             lambda value: value.decode() if isinstance(value, bytes) else value, columns

@@ -2,13 +2,12 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from reorder_tf.decoding.beam_search import Request
 from reorder_tf.decoding.ranking import Hypotheses, best_of
+from reorder_tf.decoding.selection import Options
 from reorder_tf.graph.adequacy.check import GRAVE, LIKELY_ADDED, LIKELY_MISSING, AdequacyCheck
 from reorder_tf.graph.ops.text import GraphSplitter
 from reorder_tf.graph.source.reading import read
 from reorder_tf.graph.target.checked_search import checked_search
-from reorder_tf.models.inputs import SourceInputs
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.rule_table import rules_for
 from reorder_tf.text.subwords import END
@@ -67,27 +66,28 @@ def test_a_double_negation_is_doubted_unless_the_language_has_them(check, has_co
 def test_only_what_lacks_a_word_is_searched_again_with_a_cue_for_it(eagerly, check, source, best, searches):
     asked = []
 
-    def search(request):
-        asked.append(set(request.cues[0].numpy()) & set(CODEC.target_subwords.encode(" kaytmedi")))
+    def search(sentences, options, cues):
+        asked.append(set(cues[0].numpy()) & set(CODEC.target_subwords.encode(" kaytmedi")))
         text, total = ("sapa kaytmedi", -3.5) if asked[-1] else ("sapa kaytdi", -0.1)
         blank, pieces = Hypotheses.blank(tf.constant([0]), 1), pieces_of(text)
         return blank._replace(
             pieces=pieces, positions=pieces, log_probs=tf.zeros((1, 16)), total=blank.total + total
         )
 
-    one, ids, judged = tf.constant([1]), tf.constant([[END]]), judge(check, source)
-    request = Request(SourceInputs(ids, ids), ids < 0, ids < 0, one, tf.zeros(1), one)
-    ended, _ = checked_search(search, lambda found: judged(found.pieces), request)
-    assert np.array_equal(best_of(ended, request.length_penalty, 1)[0].pieces[0], pieces_of(best))
+    options, judged = Options(tf.constant([1]), tf.zeros(1), tf.constant([1])), judge(check, source)
+    ended, _ = checked_search(search, lambda found: judged(found.pieces), options, 1)
+    assert np.array_equal(best_of(ended, options.length_penalty, 1)[0].pieces[0], pieces_of(best))
     assert len(asked) == searches
 
 
 def test_a_word_of_one_pair_leaves_no_trace_even_if_the_pair_is_repeated():
     def stored(rare):
         pair = words(f"{rare} was saved"), words(f"{rare[::-1]} kaytdi")
-        return [own.numpy().tolist() for own in AdequacyCheck(CODEC, [*CORPUS, *[pair] * 5]).variables]
+        check = AdequacyCheck(CODEC, [*CORPUS, *[pair] * 5])
+        parts = (own for module in (check, *check.submodules) for own in vars(module).values())
+        return [own.numpy().tolist() for own in parts if tf.is_tensor(own)]
 
-    assert stored("xqjzwq") == stored("jwqxxz")
+    assert stored("xqjzwq") == stored("jwqxxz") != []
 
 
 def test_a_new_word_with_a_negating_affix_is_told_from_a_name():

@@ -80,12 +80,13 @@ def test_a_saved_model_answers_alike(kind, tmp_path):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_stepping_equals_teacher_forcing(kind):
+@pytest.mark.parametrize("is_frozen", [False, True])
+def test_stepping_equals_teacher_forcing(kind, is_frozen):
     model, inputs = model_and_inputs(kind)
-    ensemble, source = Ensemble([model]), tf.constant(inputs["source"])
-    contexts, states = ensemble.start(SourceInputs(source, tf.constant(ALONE["order"])))
+    ensemble, source = Ensemble([model], is_frozen), tf.constant(inputs["source"])
+    encoded, states = ensemble.start(SourceInputs(source, tf.constant(ALONE["order"])))
     for piece, forced in zip(ALONE["previous"][0], tf.nn.log_softmax(logits(model, inputs))[0], strict=True):
-        stepped, _, states = ensemble.step(tf.constant([piece]), states, contexts, tf.constant([0]), source)
+        stepped, _, states = ensemble.step(tf.constant([piece]), states, encoded, tf.constant([0]))
         np.testing.assert_allclose(stepped[0], forced, atol=1e-5)
 
 

@@ -1,7 +1,5 @@
 """`Translator` takes messages apart, with a stand-in for the graph."""
 
-from types import SimpleNamespace
-
 import tensorflow as tf
 
 from reorder_tf.serving.translator import Translator
@@ -10,12 +8,12 @@ from reorder_tf.serving.versions import Description
 
 def search(text, **_):
     starred = "*" + tf.strings.regex_replace(text, "\x04", ":")
-    return {"translation": starred, "status": tf.fill(tf.shape(text), "ok")}
+    return {"translation": starred.numpy(), "status": tf.fill(tf.shape(text), "ok").numpy()}
 
 
 def test_branches_are_translated_in_their_rows_and_contexts():
     description = Description(beam=1, length_penalty=0, languages=("en", "ja"))
-    translator = Translator(SimpleNamespace(signatures={"search": search}), description)
+    translator = Translator({"search": search}, description)
     texts = ["a|b", "{n, plural, one {a cat} other {# cats}}", b"c"]
     assert translator.translate(texts) == ["*a|b", "{n, plural, other {*# cats}}", "*c"]
     answers = translator.search(["a", "{0} b|{1} c"], contexts=["x", "y"])

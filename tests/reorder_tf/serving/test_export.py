@@ -71,14 +71,22 @@ def test_every_op_is_one_that_the_stock_server_links(demo):
     assert not any(part.attr["_XlaMustCompile"].b for part in (*nodes, *functions))
 
 
+def test_the_graph_runs_on_one_thread_of_one_device(demo):
+    graph = SavedModel.FromString((demo.base / "1/saved_model.pb").read_bytes()).meta_graphs[0].graph_def
+    functions = {own.signature.name: own.node_def for own in graph.library.function}
+    calls = [node for own in functions.values() for node in own if "executor_type" in node.attr]
+    (name,) = {node.attr["f"].func.name for node in calls if node.attr["executor_type"].s}
+    assert {node.device for node in functions[name]} == {"/device:CPU:*"}
+
+
 def test_the_warm_up_file_holds_a_request_that_each_signature_answers(demo, translator):
     file = demo.base / "1/assets.extra/tf_serving_warmup_requests"
     records = tf.data.TFRecordDataset(str(file)).as_numpy_iterator()
     requests = [PredictionLog.FromString(record).predict_log.request for record in records]
     assert sorted(request.model_spec.signature_name for request in requests) == ["search", "serving_default"]
     for request in requests:
-        inputs = {name: tf.constant(tf.make_ndarray(tensor)) for name, tensor in request.inputs.items()}
-        assert translator._model.signatures[request.model_spec.signature_name](**inputs)["status"] == [b"ok"]
+        inputs = {name: tf.make_ndarray(tensor) for name, tensor in request.inputs.items()}
+        assert translator._signatures[request.model_spec.signature_name](**inputs)["status"] == [b"ok"]
 
 
 def test_the_model_config_names_one_model_so_that_no_missing_one_stops_the_server():
@@ -87,23 +95,23 @@ def test_the_model_config_names_one_model_so_that_no_missing_one_stops_the_serve
 
 
 def test_rows_keep_their_own_options_when_a_server_merges_them(translator):
-    search = translator._model.signatures["search"]
+    search = translator._signatures["search"]
     rows = {
         "text": ["hat the sees"] * 3,
         "beam": [1, 8, 0],
         "length_penalty": [0.0, 2.0, 1.0],
         "n_best": [1, 4, 1],
     }
-    merged = search(**{name: tf.constant(values) for name, values in rows.items()})
+    merged = search(**rows)
     for row in range(3):
-        alone = search(**{name: tf.constant(values[row : row + 1]) for name, values in rows.items()})
+        alone = search(**{name: values[row : row + 1] for name, values in rows.items()})
         assert merged["translation"][row] == alone["translation"][0]
         assert merged["status"][row] == alone["status"][0]
     assert {len(output) for output in merged.values()} == {3}
 
 
 def test_an_empty_batch_gives_an_empty_batch(translator):
-    outputs = translator._model.signatures["serving_default"](text=tf.constant([], tf.string))
+    outputs = translator._signatures["serving_default"](text=[])
     names = "translation", "score", "status", "origin", "confidence", "warnings"
     assert {name: len(output) for name, output in outputs.items()} == dict.fromkeys(names, 0)
 

@@ -108,6 +108,6 @@ def test_dev_pairs_in_the_memory_and_terms_play_no_part_in_tuning(exported):
         answers.append(exported.graph.best(*arguments, **options))
         return answers[-1]
 
-    tune(SimpleNamespace(best=best, calibration=exported.graph.calibration), DEV, DecodeSettings())
+    tune(SimpleNamespace(best=best), DEV, DecodeSettings())
     assert set(np.ravel([own["origin"] for own in answers])) == {b"network"}
     assert not any(b"Funzelwerk" in text for own in answers for text in own["translation"].numpy())

@@ -121,22 +121,18 @@ def test_translate_raises_on_what_is_no_text(translator):
 
 
 def test_a_request_past_its_limit_is_refused_but_python_sends_several(translator):
-    outputs = translator._model.signatures["serving_default"](text=tf.constant([" " * 100_000] * 10 + ["a"]))
-    assert outputs["status"].numpy().tolist() == [b"ok"] * 10 + [b"past the 1,000,000 bytes of one request"]
+    outputs = translator._signatures["serving_default"](text=[" " * 100_000] * 10 + ["a"])
+    assert outputs["status"].tolist() == [b"ok"] * 10 + [b"past the 1,000,000 bytes of one request"]
     assert translator.translate([" " * 90_000] * 12) == [" " * 90_000] * 12
 
 
 @pytest.mark.parametrize(("n_best", "fitting"), [(4, 2), (16, 1)])
 def test_longer_lists_leave_room_for_fewer_bytes(translator, n_best, fitting):
     rows = [" " * 100_000] * 3
-    outputs = translator._model.signatures["search"](
-        text=tf.constant(rows),
-        beam=tf.constant([16] * 3),
-        length_penalty=tf.ones(3),
-        n_best=tf.constant([1, 1, n_best]),
-    )
+    search = translator._signatures["search"]
+    outputs = search(text=rows, beam=[16] * 3, length_penalty=[1.0] * 3, n_best=[1, 1, n_best])
     refusal = b"past the 1,000,000 bytes of one request, each counted n_best times"
-    assert outputs["status"].numpy().tolist() == [b"ok"] * fitting + [refusal] * (3 - fitting)
+    assert outputs["status"].tolist() == [b"ok"] * fitting + [refusal] * (3 - fitting)
     answers = translator.search([" " * 100_001, *rows], n_best=n_best)
     assert [answer["status"] for answer in answers] == ["longer than 100,000 bytes", "ok", "ok", "ok"]
 

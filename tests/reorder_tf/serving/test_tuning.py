@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from reorder_tf.graph.target.evidence import PRIOR, Evidence
+from reorder_tf.graph.target.evidence import Evidence
 from reorder_tf.serving.tuning import tune
 from reorder_tf.settings import DecodeSettings
 
 
-def best(text, beam, penalty, network_alone):
+def best(text, beam, penalty, **_):
     """Writes ten words, and three more for each step of the penalty."""
     translation = tf.constant([" ".join("a" * round(10 + 10 * penalty))])
     return {
@@ -23,7 +23,7 @@ def best(text, beam, penalty, network_alone):
     [(16, None, 0.6), (12, None, 0.3), (5, None, 0), (22, None, 1.2), (22, 0.1, 0.1)],
 )
 def test_the_length_penalty_matches_the_references_unless_it_is_given(words, given, penalty):
-    graph = SimpleNamespace(best=best, calibration=tf.Variable(PRIOR))
+    graph = SimpleNamespace(best=best)
     assert tune(graph, [("x", " ".join("a" * words))], DecodeSettings(length_penalty=given)) == penalty
 
 
@@ -34,7 +34,7 @@ def test_confidence_is_fitted_to_the_chrf_of_what_the_network_translated():
     rows = [("yes", right), ("no", wrong), ("no", copied)] * 50
     translations, evidence = map(tf.constant, map(np.array, zip(*rows, strict=True)))
     found = {"translation": translations, "evidence": evidence}
-    graph = SimpleNamespace(best=lambda *_, network_alone: found, calibration=tf.Variable(PRIOR))
+    graph = SimpleNamespace(best=lambda *_, **__: found)
     tune(graph, [("x", "yes")] * len(rows), DecodeSettings(length_penalty=1))
     *weights, constant = graph.calibration.numpy()
     assert tf.sigmoid(np.dot([right, wrong], weights) + constant).numpy() == pytest.approx([1, 0], abs=0.1)

@@ -1,0 +1,69 @@
+"""Loads a SavedModel as TF Serving does: into a session, which prepares only the signatures that are called.
+
+`tf.saved_model.load` would first make a Python object of every op.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from importlib.metadata import distribution
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+from google.protobuf.message import DecodeError
+from tensorflow.core.protobuf.meta_graph_pb2 import MetaGraphDef, SignatureDef
+from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
+
+from reorder_tf.serving.versions import GRAPH
+
+Signature = Callable[..., dict[str, np.ndarray]]
+_INITIALIZER = "__saved_model_init_op"
+# All that any release has exported of tensorflow-text, whose Python would bring in the whole of Keras.
+_TEXT_OPS = ("sentencepiece_tokenizer", "wordpiece_tokenizer", "normalize_ops")
+
+
+def load_signatures(export: Path) -> dict[str, Signature]:
+    """Each takes lists by name, and returns arrays. A damaged `export` raises ValueError."""
+    text_ops = distribution("tensorflow-text").locate_file("tensorflow_text/python/ops")
+    for name in _TEXT_OPS:
+        tf.load_op_library(f"{text_ops}/_{name}.so")
+    try:
+        (model,) = SavedModel.FromString((export / GRAPH).read_bytes()).meta_graphs
+        session = _session(model, export)
+    except (tf.errors.OpError, DecodeError) as error:
+        raise ValueError(type(error).__name__) from error
+    return {name: partial(_call, session, _Names(own)) for name, own in model.signature_def.items()}
+
+
+class _Names:
+    """Of a signature's tensors. The signature itself would keep the whole file in memory."""
+
+    def __init__(self, signature: SignatureDef) -> None:
+        self.inputs = {key: tensor.name for key, tensor in signature.inputs.items()}
+        self.outputs = {key: tensor.name for key, tensor in signature.outputs.items()}
+
+
+def _session(model: MetaGraphDef, export: Path) -> tf.compat.v1.Session:
+    config = tf.compat.v1.ConfigProto()
+    # Each of these passes takes long over our graphs, and makes none of them faster.
+    config.graph_options.rewrite_options.disable_meta_optimizer = True
+    config.graph_options.optimizer_options.opt_level = tf.compat.v1.OptimizerOptions.L0
+    config.experimental.mlir_bridge_rollout = config.experimental.MLIR_BRIDGE_ROLLOUT_DISABLED
+    config.graph_options.optimizer_options.do_function_inlining = True
+    config.allow_soft_placement = True
+    session = tf.compat.v1.Session(graph=tf.Graph(), config=config)
+    with session.graph.as_default():
+        tf.import_graph_def(model.graph_def, name="")
+    with TemporaryDirectory() as scratch:
+        # TensorFlow reads the path as a pattern, so one with `[` or `*` needs a plain alias.
+        alias, saver = Path(scratch, "variables"), model.saver_def
+        alias.symlink_to(export.absolute() / "variables")
+        session.run(saver.restore_op_name, {saver.filename_tensor_name: str(alias / "variables")})
+    session.run(model.signature_def[_INITIALIZER].outputs[_INITIALIZER].name)
+    return session
+
+
+def _call(session: tf.compat.v1.Session, names: _Names, **inputs: Sequence[Any]) -> dict[str, np.ndarray]:
+    return session.run(names.outputs, {names.inputs[key]: values for key, values in inputs.items()})

@@ -9,7 +9,7 @@ from pipelines.config.run import Config
 from reorder_tf.data.epochs import planned_epochs
 
 _FIRST_GUESS = 1.5e-5  # A CPU's seconds for one pair, one epoch and one unit of the embeddings' width.
-_SMT_PAIR, _SMT_LINE = 0.003, 0.1  # The phrase-based row's seconds. A held-out line's include the tuning.
+_SMT_PAIR, _SMT_LINE = 0.004, 0.1  # The phrase-based row's seconds. A held-out line's include the tuning.
 
 
 class Forecast:

@@ -59,7 +59,7 @@ class Experiment:
 
         def answering(row: str, models: tuple[Model, ...]) -> Component[Answers]:
             if row == SMT:
-                return PhraseBased(corpus, alignment, config.bleu_tokenizer, sources)
+                return PhraseBased(corpus, config.bleu_tokenizer, sources)
             given = tuple(map(links, texts)) if row == UPPER_BOUND else ()
             language = config.languages[1]
             return Answer(models, config.decode, corpus, plan.approved, language, sources, given, shared)

@@ -165,7 +165,7 @@ def test_the_forecast_counts_a_shared_network_once():
 
 def test_the_forecast_counts_the_phrase_based_row_until_it_is_done():
     forecast, (trial,) = Forecast(), trials(Config(), {"smt": 1})
-    forecast.expect(trial.config, 20_000, held_out=1200)
+    forecast.expect(trial.config, 15_000, held_out=1200)
     assert str(forecast).startswith("About 03:00 ")
     forecast.finish(trial.config, [])
     assert str(forecast).startswith("About 00:00 ")

@@ -5,18 +5,20 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from thot.alignment import Ibm1AlignmentModel
+from thot.alignment import HmmAlignmentModel, Ibm1AlignmentModel
 from thot.common import NGramLanguageModel
 from thot.translation import PhraseExtractParameters, PhraseModel
 
 from pipelines.experiment.smt.climbing import climb
+from reorder_tf.align.symmetrize import symmetrized
+from reorder_tf.runtime.progress import progress
 
 Tokens = Sequence[str]
 LONGEST_PHRASE = 7  # In source words.
-_KEPT_TRANSLATIONS, _LEXICON_PASSES = 20, 5
-_ORDER, _BUCKETS, _BUCKET_SIZE, _SMOOTHING_STEPS = 3, 3, 10, 100
+_KEPT_TRANSLATIONS, _ALIGNER_PASSES = 20, 5
+_ORDER, _BUCKETS, _BUCKET_SIZE, _SMOOTHING_STEPS = 3, 3, 10, 50
 _FIXED_MODELS = {
-    "lambda": "0.7 0.7",  # The phrase table's share of each probability. The lexicons have the rest.
+    "lambda": "0.7 0.7",  # The phrase table's share of each probability. The HMMs have the rest.
     "trgcutstable": "0.5",  # Each word that is jumped halves the probability.
     "srcsegmlentable": "Uniform",
     "trgsegmlentable": "Geometric",
@@ -50,15 +52,14 @@ def write_language_model(path: Path, sentences: Sequence[Tokens], dev: Sequence[
 
 
 def write_translation_model(
-    prefix: Path,
-    sources: Sequence[Tokens],
-    targets: Sequence[Tokens],
-    links: Sequence[Sequence[Sequence[int]]],
-    wanted: Sequence[Tokens],
+    prefix: Path, sources: Sequence[Tokens], targets: Sequence[Tokens], wanted: Sequence[Tokens]
 ) -> None:
-    """The phrases that agree with the `links` and occur in a `wanted` sentence, and a lexicon each way."""
-    _write_lexicon(f"{prefix}_invswm", sources, targets)
-    _write_lexicon(f"{prefix}_swm", targets, sources)
+    """An HMM each way, and the phrases that agree with their links and occur in a `wanted` sentence."""
+    forward, reverse = (
+        _aligned(f"{prefix}_invswm", sources, targets),
+        _aligned(f"{prefix}_swm", targets, sources),
+    )
+    links = (symmetrized(one, other.T, "och") for one, other in zip(forward, reverse, strict=True))
     for ending, text in _FIXED_MODELS.items():
         Path(f"{prefix}.{ending}").write_text(text)
 
@@ -81,15 +82,24 @@ def write_translation_model(
         table.writelines(line for line in lines if line.split(" ||| ")[1] in phrases)
 
 
-def _write_lexicon(prefix: str, sources: Sequence[Tokens], targets: Sequence[Tokens]) -> None:
-    model = Ibm1AlignmentModel()
+def _aligned(prefix: str, sources: Sequence[Tokens], targets: Sequence[Tokens]) -> list[np.ndarray]:
+    """Writes an HMM, and gives its links. The sparser ones of the align stage make worse phrases."""
+    lexicon = Ibm1AlignmentModel()
     for source, target in zip(sources, targets, strict=True):
-        model.add_sentence_pair(source, target)
+        lexicon.add_sentence_pair(source, target)
+    _train(lexicon)
+    model = HmmAlignmentModel(lexicon)
+    model.hmm_p0, model.lexical_smoothing_factor, model.hmm_alignment_smoothing_factor = 0.1, 0.1, 0.3
+    _train(model)
+    model.print(prefix)
+    return [matrix.to_numpy() for _, matrix in model.get_best_alignments(sources, targets)]
+
+
+def _train(model: Ibm1AlignmentModel) -> None:
     model.start_training()
-    for _ in range(_LEXICON_PASSES):
+    for _ in progress(range(_ALIGNER_PASSES), "Aligning", "passes"):
         model.train()
     model.end_training()
-    model.print(prefix)
 
 
 def _as_giza(source: Tokens, target: Tokens, links: Sequence[Sequence[int]]) -> str:

@@ -1,4 +1,4 @@
-"""A phrase-based system's answers, from the links that the networks learn from."""
+"""A phrase-based system's answers."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import numpy as np
 from thot.alignment import AlignmentModelType
 from thot.translation import SmtDecoder, SmtModel
 
-from pipelines.artifacts import Alignment, Answers, Corpus, Facts
+from pipelines.artifacts import Answers, Corpus, Facts
 from pipelines.experiment.smt.mert import Hypothesis, tuned_weights
 from pipelines.experiment.smt.models import (
     LONGEST_PHRASE,
@@ -19,7 +19,6 @@ from pipelines.experiment.smt.models import (
 )
 from pipelines.runner import Component, Context
 from reorder_tf.data.cleaning import MAX_WORDS
-from reorder_tf.data.shards import read_shards
 from reorder_tf.evaluation.scores import tokenizer_for
 from reorder_tf.runtime.progress import progress, say
 from reorder_tf.runtime.sampling import spread_sample
@@ -30,7 +29,7 @@ from reorder_tf.text.rules import Splitter, joined
 _FIRST_WEIGHTS = (-1.5, 1.0, 0.3, 1.0, 0.3, 1.0, 1.0, 0.0)
 _LONGEST_JUMP, _OPTIONS, _STACK = 4, 10, 5
 _FUTURE_COST = 6  # Thot's number for the estimate that includes the jumps.
-_TUNING_WORDS, _N_BEST = 3000, 100
+_TUNING_WORDS, _TUNING_STACK, _N_BEST = 3000, 2, 100
 
 
 @dataclass(frozen=True)
@@ -38,22 +37,18 @@ class PhraseBased(Component[Answers]):
     stage, output = "train", Answers
 
     corpus: Corpus
-    alignment: Alignment
     tokenize: str
     texts: dict[str, list[str]]
 
     def build(self, into: Path, context: Context) -> Facts:
         words = _Words(self.corpus)
-        dev = [(words.parts(source), reference) for source, reference in self.corpus.pairs("dev")]
         texts = {name: list(map(words.parts, own)) for name, own in self.texts.items()}
-        wanted = [
-            part for lines in (*texts.values(), (own for own, _ in dev)) for line in lines for part in line
-        ]
-        model = self._trained(words, wanted)
-        scores = self._tune(
-            model, words, [(parts[0], reference) for parts, reference in dev if len(parts) == 1]
-        )
-        decoder = _decoder(model)
+        dev = [(words.parts(source), reference) for source, reference in self.corpus.pairs("dev")]
+        dev_sentences = [(parts[0], reference) for parts, reference in dev if len(parts) == 1]
+        wanted = [part for lines in texts.values() for parts in lines for part in parts]
+        model = self._trained(words, wanted + [source for source, _ in dev_sentences])
+        scores = self._tune(model, words, dev_sentences)
+        decoder = _decoder(model, _STACK)
 
         def answer(parts: Sequence[Tokens]) -> dict[str, str]:
             found = (token for part in parts for token in decoder.translate(" ".join(part)).target)
@@ -67,18 +62,14 @@ class PhraseBased(Component[Answers]):
 
     def _trained(self, words: "_Words", wanted: Sequence[Tokens]) -> SmtModel:
         rows = list(self.corpus.sentences())
-        sources, targets = (
-            [words.source(row.source) for row in rows],
-            [words.tokens(row.target) for row in rows],
-        )
-        links = [own["bg"] for own in read_shards(self.alignment.links)]
+        sources = [words.source(row.source) for row in rows]
+        targets = [words.tokens(row.target) for row in rows]
         dev = [words.tokens(words.target_side.words(own)) for _, own in self.corpus.pairs("dev")]
-        model = SmtModel(AlignmentModelType.INCR_IBM1)
+        model = SmtModel(AlignmentModelType.INCR_HMM)
         with TemporaryDirectory() as scratch:
             ngrams, phrases = Path(scratch, "ngrams"), Path(scratch, "phrases")
-            say("Counting n-grams and extracting phrases.")
             write_language_model(ngrams, targets, dev)
-            write_translation_model(phrases, sources, targets, links, wanted)
+            write_translation_model(phrases, sources, targets, wanted)
             if not (model.load_language_model(str(ngrams)) and model.load_translation_model(str(phrases))):
                 raise OSError(f"Cannot read the phrase-based models in {scratch}")
         model.non_monotonicity, model.w, model.a = _LONGEST_JUMP, _OPTIONS, LONGEST_PHRASE
@@ -94,14 +85,13 @@ class PhraseBased(Component[Answers]):
 
         def n_best(weights: np.ndarray) -> Iterator[list[Hypothesis]]:
             model.weights = weights.tolist()
-            decoder = _decoder(model)
+            decoder = _decoder(model, _TUNING_STACK)
             for source in sources:
                 found = decoder.translate_n(" ".join(source), _N_BEST)
                 yield [Hypothesis(words.text(own.target), tuple(own.score_components)) for own in found]
 
-        weights, scores = tuned_weights(
-            n_best, references, _FIRST_WEIGHTS, tokenizer_for(self.tokenize, references)
-        )
+        tokenize = tokenizer_for(self.tokenize, references)
+        weights, scores = tuned_weights(n_best, references, _FIRST_WEIGHTS, tokenize)
         model.weights = weights.tolist()
         say(f"Tuning took BLEU from {scores[0]:.1f} to {max(scores):.1f} on {len(sources):,} dev sentences.")
         return scores
@@ -137,7 +127,7 @@ class _Words:
         return token
 
 
-def _decoder(model: SmtModel) -> SmtDecoder:
+def _decoder(model: SmtModel, stack: int) -> SmtDecoder:
     decoder = SmtDecoder(model)
-    decoder.s, decoder.is_breadth_first = _STACK, True
+    decoder.s, decoder.is_breadth_first = stack, True
     return decoder

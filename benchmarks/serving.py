@@ -1,57 +1,87 @@
-"""Exports' load time, throughput from raw text, and latency, with the memory off. Several take turns."""
+"""How soon the command answers, and how fast `Translator` is, with the defaults. Models take turns."""
 
 import argparse
-import resource
+import multiprocessing
+import subprocess
+import sys
 import time
 from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from pathlib import Path
 from statistics import median
-
-from reorder_tf import Translator
-from reorder_tf.evaluation.scores import bleu
-from reorder_tf.formats.lines import read_lines
-from reorder_tf.runtime.tensorflow_start import start_tensorflow
+from typing import Any, NamedTuple
 
 
-def timed(translator: Translator, lines: Sequence[str]) -> float:
-    began = time.perf_counter()
-    translator.translate(lines, memory=False)
+class Contender(NamedTuple):
+    checkout: Path  # Whose code runs the model. So this file imports nothing of the project at its top.
+    model: Path
+
+
+@cache
+def translator_of(contender: Contender) -> Any:
+    sys.path.insert(0, str(contender.checkout))
+    from pipelines.commands.translate import start_tensorflow
+
+    start_tensorflow()
+    from reorder_tf import Translator
+
+    return Translator.load(contender.model)
+
+
+def request_time(contender: Contender, lines: Sequence[str]) -> float:
+    translator, began = translator_of(contender), time.perf_counter()
+    translator.translate(lines)
     return time.perf_counter() - began
+
+
+def first_answer_time(contender: Contender, line: str) -> float:
+    command, began = (
+        [sys.executable, "-m", "pipelines", "translate", "--model", contender.model],
+        time.perf_counter(),
+    )
+    pipes: dict[str, Any] = {
+        "stdin": subprocess.PIPE,
+        "stdout": subprocess.PIPE,
+        "stderr": subprocess.DEVNULL,
+    }
+    with subprocess.Popen(command, cwd=contender.checkout, text=True, **pipes) as process:
+        assert process.stdout
+        print(line, file=process.stdin, flush=True)
+        if not process.stdout.readline():
+            sys.exit(f"{contender.model} gave no answer.")
+        return time.perf_counter() - began
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("text", type=Path)
     parser.add_argument("models", type=Path, nargs="+")
-    parser.add_argument("--references", type=Path)
-    parser.add_argument("--sentences", type=int, default=1024)
-    parser.add_argument("--alone", type=int, default=200, help="requests of one sentence")
+    parser.add_argument(
+        "--versus", type=Path, nargs=2, action="append", default=[], metavar=("CHECKOUT", "MODEL")
+    )
+    parser.add_argument("--sentences", type=int, default=500)
+    parser.add_argument("--starts", type=int, default=3)
     given = parser.parse_args()
-    start_tensorflow()
-    lines = list(read_lines(given.text))[: given.sentences]
+    lines = given.text.read_text("utf-8").removesuffix("\n").split("\n")[: given.sentences]
+    named = [*((Path(__file__).parents[1], model) for model in given.models), *given.versus]
+    contenders = [Contender(checkout.resolve(), model.resolve()) for checkout, model in named]
 
-    translators = {}
-    for model in given.models:
-        began = time.perf_counter()
-        translators[model] = translator = Translator.load(model)
-        loading = time.perf_counter() - began
-        print(f"{model}: load {loading:.1f} s, first request {timed(translator, lines[:1]):.1f} s")
-        translations = translator.translate(lines, memory=False)
-        if given.references:
-            references = list(read_lines(given.references))[: given.sentences]
-            print(f"{model}: BLEU {bleu(translations, references, '13a'):.1f}")
+    starts = [[first_answer_time(own, lines[0]) for own in contenders] for _ in range(given.starts)]
+    for own, seconds in zip(contenders, zip(*starts, strict=True), strict=True):
+        print(f"{own.model}: first answer after {median(seconds):.1f} s", flush=True)
 
-    for size, count in (64, len(lines)), (len(lines), len(lines)), (1, given.alone):
-        turns = [
-            [timed(translator, lines[start : start + size]) for translator in translators.values()]
-            for start in range(0, count, size)
-        ]
-        for model, seconds in zip(translators, zip(*turns, strict=True), strict=True):
-            print(
-                f"{model}: requests of {size}: {count / sum(seconds):.0f} sentences/s,",
-                f"median {1000 * median(seconds):.0f} ms",
-            )
-    print(f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB")
+    pools = {own: ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) for own in contenders}
+
+    def turn(lines: Sequence[str]) -> list[float]:
+        return [pool.submit(request_time, own, lines).result() for own, pool in pools.items()]
+
+    turn(lines)  # To warm up.
+    for size in 1, 64:
+        turns = [turn(lines[start : start + size]) for start in range(0, len(lines), size)]
+        for own, seconds in zip(contenders, zip(*turns, strict=True), strict=True):
+            speed = f"{len(lines) / sum(seconds):.0f} sentences/s, median {1000 * median(seconds):.1f} ms"
+            print(f"{own.model}: requests of {size}: {speed}", flush=True)
 
 
 if __name__ == "__main__":

@@ -23,6 +23,7 @@ def start_tensorflow() -> None:
     """Imports it without its start-up notices. Set TF_CPP_MIN_LOG_LEVEL=0 to see them."""
     os.environ["KERAS_BACKEND"] = "tensorflow"
     load_cusolver()
+    allow_own_threads()
     _keep_freed_memory()
     with _in_a_hurry():
         if os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") != "0":
@@ -31,6 +32,11 @@ def start_tensorflow() -> None:
     if not config.list_physical_devices("GPU"):
         # On a CPU, Grappler takes seconds over each of our graphs, and makes none of them faster.
         config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
+
+
+def allow_own_threads() -> None:
+    """Lets each session choose its number of threads. It has no effect once any op has run."""
+    os.environ.setdefault("TF_OVERRIDE_GLOBAL_THREADPOOL", "true")
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from pathlib import Path
 import tensorflow as tf
 from tensorflow.core.framework.function_pb2 import FunctionDef
 from tensorflow.core.framework.node_def_pb2 import NodeDef
+from tensorflow.core.protobuf.meta_graph_pb2 import MetaGraphDef
 from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
 from reorder_tf.serving.versions import GRAPH
@@ -14,12 +15,19 @@ from reorder_tf.serving.versions import GRAPH
 _UNFIT = re.compile("(Call|If|Case)$|Variable|Resource")
 
 
+def frozen_functions(model: MetaGraphDef) -> list[FunctionDef]:
+    """A frozen graph has one, which alone is never inlined. Any other graph has none."""
+    return [
+        own for own in model.graph_def.library.function if "_noinline" in own.attr and own.attr["_noinline"].b
+    ]
+
+
 def fold_saved_model(directory: Path) -> None:
-    """Folds the frozen graph in `directory`: the function that is never inlined, and all of its loops."""
+    """Folds the frozen function in `directory`, and all of its loops."""
     path = directory / GRAPH
     model = SavedModel.FromString(path.read_bytes())
     functions = {own.signature.name: own for own in model.meta_graphs[0].graph_def.library.function}
-    due = [own for own in functions.values() if "_noinline" in own.attr and own.attr["_noinline"].b]
+    due = frozen_functions(model.meta_graphs[0])
     for function in due:
         fold(function)
         if unfit := {node.op for node in function.node_def if _UNFIT.search(node.op)}:

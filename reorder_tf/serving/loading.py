@@ -3,12 +3,12 @@
 `tf.saved_model.load` would first make a Python object of every op.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from importlib.metadata import distribution
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import tensorflow as tf
@@ -16,6 +16,8 @@ from google.protobuf.message import DecodeError
 from tensorflow.core.protobuf.meta_graph_pb2 import MetaGraphDef, SignatureDef
 from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
+from reorder_tf.runtime.tensorflow_start import allow_own_threads
+from reorder_tf.serving.folding import frozen_functions
 from reorder_tf.serving.versions import GRAPH
 
 Signature = Callable[..., dict[str, np.ndarray]]
@@ -24,17 +26,25 @@ _INITIALIZER = "__saved_model_init_op"
 _TEXT_OPS = ("sentencepiece_tokenizer", "wordpiece_tokenizer", "normalize_ops")
 
 
-def load_signatures(export: Path) -> dict[str, Signature]:
-    """Each takes lists by name, and returns arrays. A damaged `export` raises ValueError."""
+class Loaded(NamedTuple):
+    signatures: Mapping[str, Signature]  # Each takes lists by name, and returns arrays.
+    is_frozen: bool = False  # Then a call runs on its caller's thread alone.
+
+
+def load_export(export: Path) -> Loaded:
+    """A damaged `export` raises ValueError."""
+    allow_own_threads()
     text_ops = distribution("tensorflow-text").locate_file("tensorflow_text/python/ops")
     for name in _TEXT_OPS:
         tf.load_op_library(f"{text_ops}/_{name}.so")
     try:
         (model,) = SavedModel.FromString((export / GRAPH).read_bytes()).meta_graphs
-        session = _session(model, export)
+        is_frozen = bool(frozen_functions(model))
+        session = _session(model, export, _config(is_frozen))
     except (tf.errors.OpError, DecodeError) as error:
         raise ValueError(type(error).__name__) from error
-    return {name: partial(_call, session, _Names(own)) for name, own in model.signature_def.items()}
+    signatures = {name: partial(_call, session, _Names(own)) for name, own in model.signature_def.items()}
+    return Loaded(signatures, is_frozen)
 
 
 class _Names:
@@ -45,7 +55,7 @@ class _Names:
         self.outputs = {key: tensor.name for key, tensor in signature.outputs.items()}
 
 
-def _session(model: MetaGraphDef, export: Path) -> tf.compat.v1.Session:
+def _config(is_frozen: bool) -> tf.compat.v1.ConfigProto:
     config = tf.compat.v1.ConfigProto()
     # Each of these passes takes long over our graphs, and makes none of them faster.
     config.graph_options.rewrite_options.disable_meta_optimizer = True
@@ -53,6 +63,13 @@ def _session(model: MetaGraphDef, export: Path) -> tf.compat.v1.Session:
     config.experimental.mlir_bridge_rollout = config.experimental.MLIR_BRIDGE_ROLLOUT_DISABLED
     config.graph_options.optimizer_options.do_function_inlining = True
     config.allow_soft_placement = True
+    if is_frozen:
+        # Its ops are too small to share out: waking a thread takes longer.
+        config.intra_op_parallelism_threads, config.inter_op_parallelism_threads = 1, -1
+    return config
+
+
+def _session(model: MetaGraphDef, export: Path, config: tf.compat.v1.ConfigProto) -> tf.compat.v1.Session:
     session = tf.compat.v1.Session(graph=tf.Graph(), config=config)
     with session.graph.as_default():
         tf.import_graph_def(model.graph_def, name="")

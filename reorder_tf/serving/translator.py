@@ -1,7 +1,10 @@
 """Translating from Python."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from importlib import import_module
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,17 +16,20 @@ from reorder_tf.runtime import migrations
 from reorder_tf.runtime.storage import read_record, reading
 from reorder_tf.runtime.stores.address import Address
 from reorder_tf.runtime.stores.copies import downloaded
-from reorder_tf.serving.loading import Signature, load_signatures
+from reorder_tf.serving.loading import Loaded, load_export
 from reorder_tf.serving.versions import DESCRIPTION, FORMAT, Description, find_export
 
 _REQUEST_ROWS = 1024
+_LEAST_ROWS, _MOST_THREADS = 4, 8  # A thread holds a whole batch in memory.
+Answers = list[dict[str, Any]]
 
 
 class Translator:
     """A loaded export. Threads may share one."""
 
-    def __init__(self, signatures: Mapping[str, Signature], description: Description) -> None:
-        self._signatures, self._description = migrations.signatures(signatures), description
+    def __init__(self, loaded: Loaded, description: Description) -> None:
+        self._signatures, self._description = migrations.signatures(loaded.signatures), description
+        self._is_frozen = loaded.is_frozen
 
     @classmethod
     def load(cls, path: str | PathLike[str] | Address) -> "Translator":
@@ -37,7 +43,7 @@ class Translator:
             stored = read_record(export / DESCRIPTION, FORMAT, migrations.DESCRIPTION)
             description = Description.model_validate(stored)
         with reading(export):
-            return cls(load_signatures(export), description)
+            return cls(load_export(export), description)
 
     @property
     def languages(self) -> tuple[str, str]:
@@ -101,7 +107,7 @@ class Translator:
         n_best: int,
         memory: bool,
         contexts: Sequence[str] | None = None,
-    ) -> list[dict[str, Any]]:
+    ) -> Answers:
         search, usual = self._signatures["search" if memory else "search_without_memory"], self._description
         options = {
             "beam": max(usual.beam, n_best) if beam is None else beam,
@@ -111,14 +117,34 @@ class Translator:
         encoded = list(map(_encoded, texts))
         if usual.has_exact_memory:
             encoded = list(map(_in_context, encoded, contexts or [""] * len(texts)))
-        answers = []
-        for rows in _requests(encoded, MAX_REQUEST_BYTES // min(max(n_best, 1), MAX_COUNTED_N_BEST)):
+
+        def answered(rows: list[bytes]) -> Answers:
             outputs = search(text=rows, **{name: [value] * len(rows) for name, value in options.items()})
             columns = {name: _plain(values.tolist()) for name, values in sorted(outputs.items())}
-            answers += [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+            return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+        answers = []
+        for rows in _requests(encoded, MAX_REQUEST_BYTES // min(max(n_best, 1), MAX_COUNTED_N_BEST)):
+            answers += _on_all_cores(answered, rows) if self._is_frozen else answered(rows)
         if contexts is None or usual.has_exact_memory:
             return answers
         return list(map(migrations.as_draft, answers))
+
+
+def _on_all_cores(answered: Callable[[list[bytes]], Answers], rows: list[bytes]) -> Answers:
+    """Deals the rows out by length, so that all threads have as much to do."""
+    if (threads := min(len(rows) // _LEAST_ROWS, _MOST_THREADS)) > 1:
+        threads = min(
+            threads, import_module("joblib").cpu_count()
+        )  # One sentence should not wait for the import.
+    if threads < 2:
+        return answered(rows)
+    by_length = sorted(range(len(rows)), key=lambda row: -len(rows[row]))
+    hands = [by_length[first::threads] for first in range(threads)]
+    with ThreadPoolExecutor(threads) as pool:
+        answers = pool.map(answered, ([rows[row] for row in hand] for hand in hands))
+        found = dict(zip(chain(*hands), chain(*answers), strict=True))
+    return [found[row] for row in range(len(rows))]
 
 
 def _is_one_for_each(contexts: Sequence[str], texts: Sequence[str | bytes]) -> bool:

@@ -82,6 +82,8 @@ def main() -> None:
         for own, seconds in zip(contenders, zip(*turns, strict=True), strict=True):
             speed = f"{len(lines) / sum(seconds):.0f} sentences/s, median {1000 * median(seconds):.1f} ms"
             print(f"{own.model}: requests of {size}: {speed}", flush=True)
+    for pool in pools.values():
+        pool.shutdown()
 
 
 if __name__ == "__main__":

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from itertools import islice
 
-from pipelines.commands.common import CORPUS_KEYS, SPLIT_KEYS, add_config_flags, config_of, print_lines
+from pipelines.commands.common import print_lines
+from pipelines.commands.setting_flags import CORPUS_KEYS, SPLIT_KEYS, add_config_flags, config_of
 from pipelines.config.data import Data
 from pipelines.corpus.files import name_of, read_pairs
 from pipelines.corpus.filtering import find_wrong, headings, left_out

@@ -7,9 +7,10 @@ import shlex
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from pipelines.artifacts import digest_of
-from pipelines.commands.common import add_config_flags, config_of, positive, print_lines
+from pipelines.commands.common import positive, print_lines
 from pipelines.commands.places import Input
 from pipelines.commands.run import KEYS
+from pipelines.commands.setting_flags import add_config_flags, config_of
 from pipelines.corpus import example
 from pipelines.experiment.rows import ROWS, UPPER_BOUND
 from pipelines.store.layout import EXAMPLE, REPORTS

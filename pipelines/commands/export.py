@@ -7,9 +7,10 @@ nothing.
 
 from argparse import ArgumentParser, Namespace
 
-from pipelines.commands.common import APPROVED_KEYS, add_encoding, add_setting_flags, flags_of, print_lines
+from pipelines.commands.common import add_encoding, print_lines
 from pipelines.commands.places import Directory
 from pipelines.commands.run import add_force_push, check_published, outcome
+from pipelines.commands.setting_flags import APPROVED_KEYS, add_setting_flags, flags_of
 from pipelines.config.reading import for_export
 
 

@@ -9,13 +9,13 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pipelines.artifacts import SPLIT_NAMES, Corpus, Evaluation
-from pipelines.commands.common import (
+from pipelines.commands.common import print_lines
+from pipelines.commands.setting_flags import (
     APPROVED_KEYS,
     CORPUS_KEYS,
     SPLIT_KEYS,
     add_config_flags,
     config_of,
-    print_lines,
 )
 from pipelines.config.run import RULINGS, Config
 from pipelines.reports.encoder import encoder_line, suggestion

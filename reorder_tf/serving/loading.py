@@ -39,12 +39,13 @@ def load_export(export: Path) -> Loaded:
         tf.load_op_library(f"{text_ops}/_{name}.so")
     try:
         (model,) = SavedModel.FromString((export / GRAPH).read_bytes()).meta_graphs
-        is_frozen = bool(frozen_functions(model))
-        session = _session(model, export, _config(is_frozen))
+        for function in (frozen := frozen_functions(model)):
+            del function.attr["_noinline"]  # The whole session takes its executor, and prepares it only once.
+        session = _session(model, export, _config(bool(frozen)))
     except (tf.errors.OpError, DecodeError) as error:
         raise ValueError(type(error).__name__) from error
     signatures = {name: partial(_call, session, _Names(own)) for name, own in model.signature_def.items()}
-    return Loaded(signatures, is_frozen)
+    return Loaded(signatures, bool(frozen))
 
 
 class _Names:
@@ -66,6 +67,7 @@ def _config(is_frozen: bool) -> tf.compat.v1.ConfigProto:
     if is_frozen:
         # Its ops are too small to share out: waking a thread takes longer.
         config.intra_op_parallelism_threads, config.inter_op_parallelism_threads = 1, -1
+        config.experimental.executor_type = "SINGLE_THREADED_EXECUTOR"
     return config
 
 

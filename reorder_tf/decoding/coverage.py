@@ -23,13 +23,8 @@ def omissions(
     if table is None:
         return Omissions(tf.zeros_like(attention), tf.zeros_like(attention))
     source = unhinted(source)
-    candidates = tf.reshape(
-        tf.gather(table.pieces, source), (tf.shape(source)[0], tf.shape(source)[1] * table.pieces.shape[1])
-    )
-    written = tf.raw_ops.DenseBincount(
-        input=pieces, size=table.pieces.max() + 1, weights=tf.zeros(0), binary_output=True
-    )
+    size, candidates = table.pieces.max() + 1, tf.gather(table.pieces, source)
+    written = tf.raw_ops.DenseBincount(input=pieces, size=size, weights=tf.zeros(0), binary_output=True)
     present = (tf.gather(written, candidates, batch_dims=1) > 0) & (candidates != PAD)
-    is_matched = tf.reduce_any(tf.reshape(present, (-1, table.pieces.shape[1])), 1)
-    unmatched = tf.where(tf.reshape(is_matched, tf.shape(source)), 0.0, tf.gather(table.need, source))
+    unmatched = tf.where(tf.reduce_any(present, 2), 0.0, tf.gather(table.need, source))
     return Omissions(unmatched, unmatched * tf.nn.relu(1 - attention))

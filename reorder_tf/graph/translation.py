@@ -168,16 +168,13 @@ class TranslationGraph:
 
         outcome = Outcome(layout, copied, recalled, wanted, found)
         outputs = assembling.segment_texts(outcome, surroundings, target.space)
+        explained = partial(explaining.explain, outcome, positions, outputs[:, 0], target.space)
         unexplained = dict.fromkeys(("words", "order", "links"), tf.zeros_like(raw))
         return {
             "status": status,
             **assembling.row_texts(outcome, outputs, raw, n_best),
             **quality_estimation.estimate(outcome, lookup, calibration, status == OK),
-            **when(
-                explain,
-                lambda: explaining.explain(outcome, positions, outputs[:, 0], target.space),
-                unexplained,
-            ),
+            **when(explain, explained, unexplained),
         }
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
+from zlib import crc32
 
 import tensorflow as tf
 from tensorflow_serving.apis.prediction_log_pb2 import PredictionLog
@@ -18,7 +19,7 @@ from reorder_tf.serving.folding import fold_saved_model
 from reorder_tf.serving.privacy import without_singletons
 from reorder_tf.serving.trained import TrainedModel
 from reorder_tf.serving.tuning import tune
-from reorder_tf.serving.versions import DESCRIPTION, FORMAT
+from reorder_tf.serving.versions import DESCRIPTION, FORMAT, GRAPH
 from reorder_tf.settings import DecodeSettings
 from reorder_tf.text.alphabet import unusual_letters
 from reorder_tf.text.codec import Codec
@@ -61,7 +62,8 @@ def write_export(
     penalty = tune(graph, dev, decoding)
     decoding = DecodeSettings(beam=decoding.beam, length_penalty=penalty)
     _save(graph, directory, decoding.beam, penalty)
-    described = {"languages": list(languages), "letters": unusual_letters(codec)}
+    checksum = crc32((directory / GRAPH).read_bytes())
+    described = {"languages": list(languages), "letters": unusual_letters(codec), "checksum": checksum}
     write_json(directory / DESCRIPTION, {"format": FORMAT, **decoding.model_dump(), **described})
     if first.codec.encoder:
         write_licence(first.codec.encoder, directory / "assets.extra" / "encoder")

@@ -29,7 +29,7 @@ def fold_saved_model(directory: Path) -> None:
     functions = {own.signature.name: own for own in model.meta_graphs[0].graph_def.library.function}
     due = frozen_functions(model.meta_graphs[0])
     for function in due:
-        fold(function)
+        _fold(function)
         if unfit := {node.op for node in function.node_def if _UNFIT.search(node.op)}:
             raise RuntimeError(f"The single-threaded executor cannot safely run {unfit}.")
         loops = (node for node in function.node_def if node.op.endswith("While"))
@@ -38,7 +38,7 @@ def fold_saved_model(directory: Path) -> None:
     (directory / "fingerprint.pb").unlink()  # It is optional, and of the graph as it was.
 
 
-def fold(function: FunctionDef) -> None:
+def _fold(function: FunctionDef) -> None:
     """Merges equal ops, and drops those that do nothing or are not used. No op may change any state."""
     nodes: dict[str, NodeDef] = {}
     first_of: dict[tuple, str] = {}

@@ -9,6 +9,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
+from zlib import crc32
 
 import numpy as np
 import tensorflow as tf
@@ -31,14 +32,17 @@ class Loaded(NamedTuple):
     is_frozen: bool = False  # Then a call runs on its caller's thread alone.
 
 
-def load_export(export: Path) -> Loaded:
+def load_export(export: Path, checksum: int | None) -> Loaded:
     """A damaged `export` raises ValueError."""
+    graph = (export / GRAPH).read_bytes()
+    if checksum is not None and crc32(graph) != checksum:
+        raise ValueError(f"{GRAPH} has changed")
     allow_own_threads()
     text_ops = distribution("tensorflow-text").locate_file("tensorflow_text/python/ops")
     for name in _TEXT_OPS:
         tf.load_op_library(f"{text_ops}/_{name}.so")
     try:
-        (model,) = SavedModel.FromString((export / GRAPH).read_bytes()).meta_graphs
+        (model,) = SavedModel.FromString(graph).meta_graphs
         for function in (frozen := frozen_functions(model)):
             del function.attr["_noinline"]  # The whole session takes its executor, and prepares it only once.
         session = _session(model, export, _config(bool(frozen)))
@@ -68,6 +72,7 @@ def _config(is_frozen: bool) -> tf.compat.v1.ConfigProto:
         # Its ops are too small to share out: waking a thread takes longer.
         config.intra_op_parallelism_threads, config.inter_op_parallelism_threads = 1, -1
         config.experimental.executor_type = "SINGLE_THREADED_EXECUTOR"
+        config.device_count["GPU"] = 0
     return config
 
 

@@ -43,7 +43,7 @@ class Translator:
             stored = read_record(export / DESCRIPTION, FORMAT, migrations.DESCRIPTION)
             description = Description.model_validate(stored)
         with reading(export):
-            return cls(load_export(export), description)
+            return cls(load_export(export, description.checksum), description)
 
     @property
     def languages(self) -> tuple[str, str]:

@@ -20,6 +20,7 @@ class Description(BaseModel):
     languages: tuple[str, str]
     letters: tuple[str, str] = "", ""  # Of each side, beyond ASCII.
     has_exact_memory: bool = True  # It reads contexts, and tells approved hits from drafts.
+    checksum: int | None = None  # The CRC-32 of its graph. TensorFlow checks variables, but no constants.
 
 
 def versions(base: Place) -> list[Place]:

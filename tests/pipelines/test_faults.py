@@ -12,6 +12,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
 from pipelines.store.finished_run import FinishedRun
 from pipelines.store.workdir import claimed
@@ -169,7 +170,13 @@ def test_a_closed_pipe_prints_nothing(command, write):
 
 
 def test_a_damaged_export_is_named(demo, cli, tmp_path):
-    (shutil.copytree(demo.base / "1", tmp_path / "copy") / "saved_model.pb").write_bytes(b"damaged")
+    """Even if it is one bit of one weight, with which the graph would still load."""
+    graph = shutil.copytree(demo.base / "1", tmp_path / "copy") / "saved_model.pb"
+    content = bytearray(graph.read_bytes())
+    model = SavedModel.FromString(bytes(content)).meta_graphs[0]
+    weights = max((node.attr["value"].tensor.tensor_content for node in model.graph_def.node), key=len)
+    content[content.index(weights)] ^= 1
+    graph.write_bytes(content)
     ran = cli("translate", "--model", "copy")
     assert ran.code == 2
     assert "copy is damaged" in ran.err

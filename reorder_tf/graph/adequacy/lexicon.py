@@ -97,14 +97,9 @@ class Lexicon(tf.Module):
             input=" " + texts + " ", input_encoding="UTF-8", Tsplits=tf.int32
         )
         text, sizes = flat.owners(splits), range(self._shortest, self._shortest + 3)
+        # [offset in an n-gram, where it begins]
         windows = tf.minimum(tf.range(sizes[-1])[:, None] + tf.range(tf.size(text)), tf.size(text))
-        powers = [
-            [pow(_BASE, size - 1 - at, _PRIME) if at < size else 0 for at in range(sizes[-1])]
-            for size in sizes
-        ]
-        hashes = tf.constant(powers, tf.int64) @ tf.gather(
-            tf.cast(tf.pad(characters, [[0, 1]]), tf.int64), windows
-        )
+        hashes = _powers(sizes) @ tf.gather(tf.cast(tf.pad(characters, [[0, 1]]), tf.int64), windows)
         last = tf.gather(tf.pad(text, [[0, 1]], constant_values=-1), windows[sizes[0] - 1 :])
         places = tf.where(last == text)
         return tf.gather(text, places[:, 1]), tf.cast(tf.gather_nd(hashes, places) % _PRIME, tf.int32)
@@ -118,6 +113,12 @@ class Lexicon(tf.Module):
         views = tf.stack([*parts, tf.where(matches(distinct, self._negator), "negation", "")], 1)
         hashes = tf.strings.to_hash_bucket_fast(views, 2**63 - 1)
         return tf.gather(tf.where(tf.strings.length(views) > 1, hashes, 0), number)
+
+
+def _powers(sizes: range) -> tf.Tensor:
+    """[sizes, offset]: each character's factor in the polynomial hash of an n-gram."""
+    rows = ([pow(_BASE, power, _PRIME) for power in reversed(range(size))] for size in sizes)
+    return tf.constant([row + [0] * (sizes[-1] - len(row)) for row in rows], tf.int64)
 
 
 def _marks(numbers: tf.Tensor, size: tf.Tensor, dtype: tf.DType = tf.int32) -> tf.Tensor:

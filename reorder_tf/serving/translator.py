@@ -9,6 +9,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from reorder_tf.errors import InputError
 from reorder_tf.formats.messages.search import is_message, search_messages
 from reorder_tf.limits import END_OF_CONTEXT, MAX_BYTES, MAX_COUNTED_N_BEST, MAX_REQUEST_BYTES, OK
@@ -21,6 +23,7 @@ from reorder_tf.serving.versions import DESCRIPTION, FORMAT, Description, find_e
 
 _REQUEST_ROWS = 1024
 _LEAST_ROWS, _MOST_THREADS = 4, 8  # A thread holds a whole batch in memory.
+_WORK_POWER = 1.5  # A longer row has more steps, and each attends to more.
 Answers = list[dict[str, Any]]
 
 
@@ -132,18 +135,17 @@ class Translator:
 
 
 def _on_all_cores(answered: Callable[[list[bytes]], Answers], rows: list[bytes]) -> Answers:
-    """Deals the rows out by length, so that all threads have as much to do."""
-    if (threads := min(len(rows) // _LEAST_ROWS, _MOST_THREADS)) > 1:
-        threads = min(
-            threads, import_module("joblib").cpu_count()
-        )  # One sentence should not wait for the import.
-    if threads < 2:
+    """Each thread gets rows of like length, which end together, and as much work as the others."""
+    threads = min(len(rows) // _LEAST_ROWS, _MOST_THREADS)
+    # One sentence should not wait for that import.
+    if threads < 2 or (threads := min(threads, import_module("joblib").cpu_count())) < 2:
         return answered(rows)
-    by_length = sorted(range(len(rows)), key=lambda row: -len(rows[row]))
-    hands = [by_length[first::threads] for first in range(threads)]
+    by_length = sorted(range(len(rows)), key=lambda row: len(rows[row]))
+    work = np.cumsum([(1 + len(rows[row])) ** _WORK_POWER for row in by_length])
+    shares = np.split(by_length, np.searchsorted(work, work[-1] * np.arange(1, threads) / threads, "right"))
     with ThreadPoolExecutor(threads) as pool:
-        answers = pool.map(answered, ([rows[row] for row in hand] for hand in hands))
-        found = dict(zip(chain(*hands), chain(*answers), strict=True))
+        answers = pool.map(answered, ([rows[row] for row in share] for share in shares if share.size))
+        found = dict(zip(by_length, chain(*answers), strict=True))
     return [found[row] for row in range(len(rows))]
 
 

@@ -23,13 +23,13 @@ def test_branches_are_translated_in_their_rows_and_contexts():
 
 def test_rows_that_several_threads_share_come_back_in_their_order(monkeypatch):
     monkeypatch.setattr("joblib.cpu_count", lambda: 3)
-    sizes, texts = [], [f"{number}{'x' * (number * 7 % 5)}" for number in range(14)]
+    shares, texts = [], [*"abcdef", "a very long text", *"ghijkl"]
 
     def noted(text, **options):
-        sizes.append(len(text))
+        shares.append(b"".join(text))
         return search(text)
 
     description = Description(beam=1, length_penalty=0, languages=("en", "ja"))
     translator = Translator(Loaded({"search": noted}, is_frozen=True), description)
     assert translator.translate(texts) == [f"*{text}" for text in texts]
-    assert sorted(sizes) == [4, 5, 5]
+    assert sorted(shares) == [b"a very long text", b"abcdefghijkl"]  # The long one is two threads' work.

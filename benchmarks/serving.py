@@ -36,10 +36,8 @@ def request_time(contender: Contender, lines: Sequence[str]) -> float:
 
 
 def first_answer_time(contender: Contender, line: str) -> float:
-    command, began = (
-        [sys.executable, "-m", "pipelines", "translate", "--model", contender.model],
-        time.perf_counter(),
-    )
+    command = [sys.executable, "-m", "pipelines", "translate", "--model", str(contender.model)]
+    began = time.perf_counter()
     pipes: dict[str, Any] = {
         "stdin": subprocess.PIPE,
         "stdout": subprocess.PIPE,

@@ -1,18 +1,19 @@
 """Links the words of each pair with a trained aligner."""
 
 import threading
+from functools import lru_cache, partial
 from pathlib import Path
 
 import apache_beam as beam
 
-from beam_jobs.workers import each_shard, loader
+from beam_jobs.workers import each_shard, load_from
 from reorder_tf.align.aligner import Aligner
 from reorder_tf.align.symmetrize import GROW_DIAG_FINAL_AND, INTERSECTION, symmetrized
 from reorder_tf.data.encoded import read_encoded
 from reorder_tf.data.shards import read_sentences, write_shard
 from reorder_tf.runtime.stores.address import Place
 
-_load = loader(Aligner.load)
+_load = lru_cache(1)(partial(load_from, Aligner.load))
 _one_at_a_time = threading.Lock()  # Thot adds new words to a model's vocabulary as it aligns.
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import apache_beam as beam
 
-from beam_jobs.workers import each_shard, loader
+from beam_jobs.workers import each_shard, load_from
 from reorder_tf.data.shards import read_sentences, write_shard
 from reorder_tf.preorder import Preorderer
 from reorder_tf.runtime.stores.address import Place
@@ -27,4 +27,4 @@ def _order(name: str, corpus: Place, models: tuple[Place, ...], output: Place) -
 
 @lru_cache(1)
 def _load(models: tuple[Place, ...]) -> list[Preorderer]:
-    return list(map(loader(Preorderer.load), models))
+    return [load_from(Preorderer.load, model) for model in models]

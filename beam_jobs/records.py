@@ -6,7 +6,7 @@ from pathlib import Path
 
 import apache_beam as beam
 
-from beam_jobs.workers import each_shard, loader
+from beam_jobs.workers import each_shard, load_from
 from reorder_tf.data.augmentation import augmented
 from reorder_tf.data.encoded import read_encoded
 from reorder_tf.data.hinting import Hinter
@@ -58,7 +58,7 @@ def _write(
     encoded: Place | None,
     entries: Place | None,
 ) -> str:
-    loaded, rows = loader(Codec.load)(codec), read_sentences(corpus, name)
+    loaded, rows = load_from(Codec.load, codec), read_sentences(corpus, name)
     pairs = [
         TrainingPair(row.number, row.source, row.target, linked["bg"], ordered, row.source if encoded else ())
         for row, linked, *ordered in zip(

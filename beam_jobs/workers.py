@@ -1,7 +1,6 @@
 """What a job hands to its workers."""
 
 from collections.abc import Callable
-from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -19,12 +18,7 @@ def each_shard(work: Callable[..., str], *arguments: object) -> beam.PTransform:
     return beam.Map(work, *shared(arguments))
 
 
-def loader(load: Callable[[Path], Loaded]) -> Callable[[Place], Loaded]:
-    """`load` for any place. A worker keeps its last model in memory, and none of its files."""
-
-    @lru_cache(1)
-    def loaded(place: Place) -> Loaded:
-        with downloaded(place) as path:
-            return load(path)
-
-    return loaded
+def load_from(load: Callable[[Path], Loaded], place: Place) -> Loaded:
+    """`load` for any place. A worker keeps none of the files."""
+    with downloaded(place) as path:
+        return load(path)

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
+from reorder_tf.formats.lines import read_lines
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
 
 _BATCHES, _LINES, _TURNS = 15, 250, 4
@@ -42,7 +43,7 @@ def main() -> None:
     from reorder_tf.training.step import Rates, Stepper
 
     baseline, rl = map(TrainedModel.load, (given.baseline, given.rl))
-    lines, unchanged = given.source.read_text("utf-8").splitlines()[:_LINES], GivenOrder()
+    lines, unchanged = list(read_lines(given.source))[:_LINES], GivenOrder()
     unchanged.set([range(len(baseline.codec.source.words(line))) for line in lines])
     graphs = (
         TranslationGraph(baseline.codec, unchanged, [baseline.network]),

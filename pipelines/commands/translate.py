@@ -173,10 +173,8 @@ def _takes_name(partial: Path, path: Path) -> bool:
 def _translate_lines(given: Namespace) -> None:
     if given.input:
         check_ending(given.input)
-    export, options = (
-        find_export(given.model.absolute()),
-        {"beam": given.beam, "n_best": given.n_best},
-    )
+    export = find_export(given.model.absolute())
+    options = {"beam": given.beam, "n_best": given.n_best}
     refused: list[int] = []
     if given.input:
         with _new_file(given.output) as partial, partial.open("wb") as file:

@@ -41,13 +41,13 @@ class Answer(Component[Answers]):
 
         members = {str(model.path): TrainedModel.load(model.path) for model in self.models}
         codec, key = served_codec(members), Vocabulary(self.models[0].path, "").codec.digest
-        approved, corpus = self.approved, learnt_from(self.corpus)
         if key not in self.shared:
-            self.shared[key] = SharedParts.of(codec, corpus)
-        additions = Additions(corpus=corpus, dictionary=approved.dictionary)
+            self.shared[key] = SharedParts.of(codec, learnt_from(self.corpus))
+        approved, shared = self.approved, self.shared[key]
+        additions = Additions(corpus=shared.corpus, dictionary=approved.dictionary)
         if not self.links:  # These two would cut the text into other words than were linked.
             additions = additions._replace(glossary=approved.glossary, protect=approved.protect)
-        graph = TrialGraph(codec, list(members.values()), additions, self.shared[key], bool(self.links))
+        graph = TrialGraph(codec, list(members.values()), additions, shared, bool(self.links))
         orders = {name: own.orders for name, own in zip(self.texts, self.links, strict=False)}
         graph.tune(self.corpus.pairs("dev"), orders.get("dev", []), self.settings)
         return {

@@ -27,12 +27,13 @@ _KEPT = ("translation", "words", "links")
 class SharedParts(NamedTuple):
     """What takes long to build, and is the same for all networks of one corpus and codec."""
 
+    corpus: Sequence[WordPair]
     pretrained: Pretrained
     check: AdequacyCheck
 
     @classmethod
     def of(cls, codec: Codec, corpus: Sequence[WordPair]) -> "SharedParts":
-        return cls(Pretrained(codec.encoder, remembers=True), AdequacyCheck(codec, corpus))
+        return cls(corpus, Pretrained(codec.encoder, remembers=True), AdequacyCheck(codec, corpus))
 
 
 class TrialGraph:
@@ -49,7 +50,9 @@ class TrialGraph:
         self._given = GivenOrder()
         preorderer = self._given if takes_orders else members[0].preorderer
         networks = [member.network for member in members]
-        self._graph = TranslationGraph(codec, preorderer, networks, additions, *shared)
+        self._graph = TranslationGraph(
+            codec, preorderer, networks, additions, shared.pretrained, shared.check
+        )
 
     def tune(self, dev: Sequence[TextPair], orders: Orders, settings: DecodeSettings) -> None:
         """Settles the beam and the length penalty, as an export does."""

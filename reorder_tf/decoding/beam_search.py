@@ -82,14 +82,10 @@ class BeamSearch:
     def __init__(
         self, ensemble: Ensemble, vocabulary: Vocabulary, table: PieceTable | None, request: Request
     ) -> None:
-        self._ensemble, self._vocabulary, self._table, self._guide = (
-            ensemble,
-            vocabulary,
-            table,
-            request.guide,
-        )
+        self._ensemble, self._vocabulary, self._table = ensemble, vocabulary, table
+        self._guide = request.guide
         self._source = source = request.inputs.source
-        self._limit = tf.minimum(3 * tf.reduce_sum(tf.cast(source != PAD, tf.int32), 1, True) + 12, 600)
+        self._limit = tf.minimum(3 * _count(source != PAD) + 12, 600)
         self._repeats = source_repeats(source, self._limit)
         self._placeholders = Placeholders(source, request.copied, request.ordered)
         self._stems = None if request.stems is None else Stems(source, request.stems, vocabulary.spelling)

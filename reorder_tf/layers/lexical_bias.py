@@ -80,9 +80,8 @@ class LexicalBias(keras.layers.Layer):
             # A word's usual translations get no help against its hint.
             hinted = self.vocabulary - self.hint_pieces + source % FACTOR
             source = tf.where(source < REQUIRED, unhinted(source), hinted)
-        return tf.cast(tf.gather(self.pieces.value, source), tf.int32), tf.gather(
-            self.strengths.value, source
-        )
+        pieces = tf.cast(tf.gather(self.pieces.value, source), tf.int32)
+        return pieces, tf.gather(self.strengths.value, source)
 
     def compute_output_spec(self, logits: keras.KerasTensor, *_: keras.KerasTensor) -> keras.KerasTensor:
         return keras.KerasTensor(logits.shape, "float32")

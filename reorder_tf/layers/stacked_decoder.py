@@ -56,9 +56,8 @@ class StackedDecoder(Decoder):
         return output, attention
 
     def start(self, memory: tf.Tensor, first: tf.Tensor) -> tuple[Context, tf.Tensor]:
-        return self._keys_and_values(memory), tf.zeros(
-            (tf.shape(first)[0], _BLOCKS * self.width), memory.dtype
-        )
+        state = tf.zeros((tf.shape(first)[0], _BLOCKS * self.width), memory.dtype)
+        return self._keys_and_values(memory), state
 
     def inputs_of(self, embedded: tf.Tensor) -> tuple[tf.Tensor, ...]:
         return embedded, self.grus[0].project(normalized(self.norms[0], embedded))

@@ -51,6 +51,6 @@ class DevScores(keras.callbacks.Callback):
         return {name: scores[name] for name in _QUICK}
 
     def _translate(self) -> list[str]:
-        answers = self._graph.best(tf.constant(list(self.sources)), beam=1, length_penalty=0.0)
+        answers = self._graph.best(tf.constant(list(self.sources)), beam=1, length_penalty=0.0, explain=False)
         self.translations = [text.decode() for text in answers["translation"].numpy()]
         return self.translations

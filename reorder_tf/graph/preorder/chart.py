@@ -29,9 +29,8 @@ class Chart:
         width, p, cut = tf.unstack(tf.cast(tf.where(fits), tf.int32), axis=1)
         scores = tf.transpose(self._own_scores(p, p + cut, p + width), (0, 3, 2, 1))
         choice = tf.reshape(2 * cut[:, None] + [F.STRAIGHT, F.INVERTED], (-1, 2, 1, 1))
-        own = tf.cast(choice, tf.int64) - _CHOICES * tf.cast(
-            scores, tf.int64
-        )  # [nodes, orientation, state, batch]
+        # [nodes, orientation, state, batch]
+        own = tf.cast(choice, tf.int64) - _CHOICES * tf.cast(scores, tf.int64)
         starts, sizes = (tf.stack(both, 1)[..., None, None] for both in ((p, p + cut), (cut, width - cut)))
         children = self.cell(starts, sizes, _CHILD_STATES)  # [nodes, side, orientation, 1]
 

@@ -38,6 +38,7 @@ def checked_search(
     count = tf.size(options.beam)
     blank = Hypotheses.blank(tf.zeros([0], tf.int32), source_length), Findings.none(0)
     start = tf.constant(0), tf.range(count), Findings.none(count).cues, *blank
-    return loop(lambda done, sentences, *_: (done < _ROUNDS) & (tf.size(sentences) > 0), next_round, start)[
-        3:
-    ]
+    *_, ended, judged = loop(
+        lambda done, sentences, *_: (done < _ROUNDS) & (tf.size(sentences) > 0), next_round, start
+    )
+    return ended, judged

@@ -10,7 +10,7 @@ from reorder_tf.errors import InputError
 if TYPE_CHECKING:
     from reorder_tf.serving.translator import Translator
 
-__version__ = "0.3.0.dev0"
+__version__ = "0.4.0.dev0"
 __all__ = ["InputError", "Translator"]
 
 

@@ -4,6 +4,7 @@ It speaks LibreTranslate's API and TF Serving's REST API, and takes up new versi
 """
 
 import os
+import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import suppress
@@ -42,6 +43,14 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="NAME",
         help="A name that others reach it by, such as translate.example.org.",
     )
+    parser.add_argument(
+        "--allow-origin",
+        type=_origin,
+        action="append",
+        default=[],
+        metavar="ORIGIN",
+        help="A site or browser extension that may call it, such as https://example.org or moz-extension://*.",
+    )
     who = parser.add_mutually_exclusive_group()
     who.add_argument(
         "--api-key-file",
@@ -69,8 +78,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(given: Namespace) -> None:
-    from reorder_tf.server.access import Access, keys_in
-    from reorder_tf.server.app import listen, make_server
+    from reorder_tf.server.access import Access, prepare_key_file
+    from reorder_tf.server.app import make_server
+    from reorder_tf.server.connections import listen
     from reorder_tf.server.models import find_models
 
     is_shared = bool(given.public or given.allow_host) or not _is_loopback(given.host)
@@ -90,10 +100,14 @@ def main(given: Namespace) -> None:
     with listener:
         corrections = None if given.no_corrections else _corrections(given.corrections)
         owner_file = given.corrections / _OWNER_KEY
+        owner_keys = prepare_key_file(owner_file) if corrections else []
+        if given.api_key_file:
+            prepare_key_file(given.api_key_file)
         access = Access(
             names=frozenset([given.host.lower(), *given.allow_host]) if is_shared else frozenset(),
-            keys=keys_in(given.api_key_file) if given.api_key_file else (),
-            owner_keys=keys_in(owner_file) if corrections else (),
+            origins=tuple(given.allow_origin),
+            key_file=given.api_key_file,
+            owner_key_file=owner_file if corrections else None,
             rate=given.rate or SHARED_RATE * is_shared,
         )
         start_tensorflow()
@@ -104,7 +118,7 @@ def main(given: Namespace) -> None:
         print_lines([url], at_once=True)
         say("Open that address to translate. Ctrl-C stops the server.")
         if corrections and sys.stderr.isatty():
-            say(f"Review visitors' corrections at {url}review#{access.owner_keys[0]} (for you alone).")
+            say(f"Review visitors' corrections at {url}review#{owner_keys[0]} (for you alone).")
         elif corrections:  # A log is no place for a key.
             say(f"Review visitors' corrections at {url}review, with the key in {owner_file}.")
         with suppress(KeyboardInterrupt):  # Raised once the open requests are answered.
@@ -138,6 +152,16 @@ def _port(text: str) -> int:
     if not text.isdecimal() or int(text) >= 2**16:
         raise ArgumentTypeError(f"{text!r} is not a number from 0 to 65535")
     return int(text)
+
+
+def _origin(text: str) -> str:
+    """Firefox gives an extension another origin in each browser, so only there may `*` stand for all."""
+    origin = text.lower().removesuffix("/")
+    if not re.fullmatch(r"[a-z][a-z+-]*://[a-z0-9.:\[\]-]+|[a-z-]+-extension://\*", origin):
+        raise ArgumentTypeError(
+            f"{text!r} is not an origin, such as https://example.org or moz-extension://*"
+        )
+    return origin
 
 
 def _host_name(text: str) -> str:

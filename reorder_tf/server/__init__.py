@@ -1,1 +1,1 @@
-"""The HTTP server and its page: a shell over the export, which changes no translation."""
+"""The HTTP server and its page: they only call the export, and change no translation."""

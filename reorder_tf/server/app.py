@@ -1,7 +1,6 @@
 """Puts the server together."""
 
 import asyncio
-import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -12,6 +11,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Mount, Route
@@ -21,6 +21,7 @@ from reorder_tf.runtime.stores.address import Place, located
 from reorder_tf.server import libretranslate, review, tf_serving
 from reorder_tf.server.access import Access
 from reorder_tf.server.batching import Queues
+from reorder_tf.server.connections import Connection
 from reorder_tf.server.corrections import Corrections
 from reorder_tf.server.files import Files
 from reorder_tf.server.guard import Guard
@@ -29,7 +30,7 @@ from reorder_tf.server.models import Models
 from reorder_tf.server.refusal import refuse
 
 POLL_SECONDS = 2.0
-_STORE_PATIENCE = 10  # A store charges for each request.
+_RARER_IN_A_STORE = 10  # An object store charges for each request.
 _STATIC = Path(__file__).with_name("static")
 
 
@@ -64,26 +65,34 @@ def make_server(
             Route("/metrics", prometheus),
             Mount("/static", StaticFiles(directory=_STATIC)),
         ],
-        middleware=[Middleware(Guard, access, metrics)],
+        middleware=[*_for_other_sites(access), Middleware(Guard, access, metrics)],
         exception_handlers={HTTPException: refuse},
         lifespan=lifespan,
     )
     # No access log: a query may hold text or a key.
     return uvicorn.Server(
-        uvicorn.Config(app, ws="none", log_config=None, access_log=False, server_header=False)
+        uvicorn.Config(
+            app, http=Connection, ws="none", log_config=None, access_log=False, server_header=False
+        )
     )
 
 
-def listen(host: str, port: int) -> socket.socket:
-    listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or each answer's body waits 40 ms.
-    return listener
+def _for_other_sites(access: Access) -> list[Middleware]:
+    """Tells browsers that the allowed origins may read our answers."""
+    cors = Middleware(
+        CORSMiddleware,
+        allow_origin_regex=access.origin_pattern,
+        allow_methods=["GET", "POST"],
+        allow_headers=["*"],
+        allow_private_network=True,
+    )
+    return [cors] if access.origins else []
 
 
 async def _watch(models: Models, path: Path) -> None:
-    patience = 1 if isinstance(located(path), Path) else _STORE_PATIENCE
+    factor = 1 if isinstance(located(path), Path) else _RARER_IN_A_STORE
     while True:
-        await asyncio.sleep(POLL_SECONDS * patience)
+        await asyncio.sleep(POLL_SECONDS * factor)
         await asyncio.to_thread(models.refresh)
 
 

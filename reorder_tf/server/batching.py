@@ -23,16 +23,17 @@ _PATIENCE, _LONGEST_WAIT = 0.25, 0.05  # As a share of the last batch's time, an
 
 
 class Call(NamedTuple):
-    """A `search` with its options. Texts share a batch if these are equal."""
+    """A model's `search` with its options. Texts can share a batch if their calls are equal."""
 
     search: Search
     beam: int | None = None
     length_penalty: float | None = None
     n_best: int = 1
     memory: bool = True
-    in_context: bool = False  # As a file's texts are, even where the context is empty.
+    in_context: bool = False  # True for a file's texts, even those whose context is empty.
 
     def answer(self, keys: list[Key]) -> list[Answer]:
+        """Translates one batch of texts with their contexts."""
         texts, contexts = map(list, zip(*keys, strict=True))
         options = {name: getattr(self, name) for name in ("beam", "length_penalty", "n_best", "memory")}
         return list(self.search(texts, **options, contexts=contexts if self.in_context else None))
@@ -58,6 +59,7 @@ class Batcher:
         metrics.waiting_bytes.labels(name).set_function(lambda: self._waiting_bytes)
 
     async def search(self, call: Call, texts: Sequence[Key], size: int) -> list[Answer]:
+        """Waits for the answers. If it is cancelled, the texts that still wait are dropped."""
         if not texts:
             return []
         if self._waiting_bytes + size > limits.MAX_WAITING_BYTES:
@@ -70,6 +72,8 @@ class Batcher:
             await job.done
         finally:
             self._waiting_bytes -= size
+            if job in self._jobs:
+                self._jobs.remove(job)
         return job.answers
 
     async def work(self) -> None:
@@ -80,7 +84,7 @@ class Batcher:
                 began = time.perf_counter()
                 finished = await self._run(self._take())
                 # Clients that were just answered often ask again at once. Without this wait, they would
-                # fall into two groups that take turns. One that is alone never waits.
+                # fall into two groups that take turns. A client that is alone never waits.
                 with suppress(TimeoutError):
                     async with asyncio.timeout(min(_PATIENCE * (time.perf_counter() - began), _LONGEST_WAIT)):
                         await self._until(finished + len(self._jobs))
@@ -91,7 +95,7 @@ class Batcher:
             await self._arrived.wait()
 
     def _take(self) -> list[tuple[_Job, Key]]:
-        """A text of each job in turn, from those that are like the oldest."""
+        """Fills a batch with a text of each job in turn, from the jobs with the same call as the oldest."""
         turns = deque(job for job in self._jobs if job.call == self._jobs[0].call)
         rows: list[tuple[_Job, Key]] = []
         size = 0
@@ -126,22 +130,23 @@ class Batcher:
 
 
 class Queues:
-    """One for short requests and one for long ones, so that no typist waits for another's file."""
+    """Short requests have their own queue, so that nobody who types waits for another's file."""
 
     def __init__(self, metrics: Metrics) -> None:
         self._short, self._long = Batcher("short", metrics), Batcher("long", metrics)
-        self._threads = anyio.CapacityLimiter(limits.MAX_OPEN_REQUESTS)  # They wait, so pages need others.
+        # These threads mostly wait, so they must not use up the pool that serves static files.
+        self._threads = anyio.CapacityLimiter(limits.MAX_OPEN_REQUESTS)
 
     async def search(self, call: Call, texts: Sequence[str], contexts: Sequence[str] = ()) -> list[Answer]:
+        """Answers each text, through the queue that suits the request."""
         if (size := size_of([*texts, *contexts])) > limits.MAX_TEXT_BYTES:
             raise Refusal(413, f"This is over {limits.MAX_TEXT_BYTES:,} bytes of text. Send it in parts.")
-        is_short = size <= limits.SHORT_REQUEST_BYTES and not any(
-            map(is_message, texts)
-        )  # It may branch much.
+        # A short ICU message may have very many branches.
+        is_short = size <= limits.SHORT_REQUEST_BYTES and not any(map(is_message, texts))
         batcher = self._short if is_short else self._long
         return await batcher.search(call, list(zip_longest(texts, contexts, fillvalue="")), size)
 
-    async def lend(self, call: Call, work: Callable[[Search], Result]) -> Result:
+    async def in_thread(self, call: Call, work: Callable[[Search], Result]) -> Result:
         """Runs `work` in a thread, with a blocking search that goes through the queues."""
 
         def search(texts: Sequence[str], contexts: Sequence[str] = ()) -> list[Answer]:
@@ -150,8 +155,10 @@ class Queues:
         return await anyio.to_thread.run_sync(work, search, limiter=self._threads)
 
     async def work(self) -> None:
+        """Runs until it is cancelled."""
         await asyncio.gather(self._short.work(), self._long.work())
 
 
 def size_of(texts: Iterable[str]) -> int:
+    """In bytes of UTF-8."""
     return sum(len(text.encode(errors="surrogatepass")) for text in texts)

@@ -11,7 +11,6 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import Request
 
 from reorder_tf.server import limits
-from reorder_tf.server.access import Access
 from reorder_tf.server.refusal import Refusal
 
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -21,20 +20,20 @@ _OTHER_FIELDS = 20
 async def read_fields(request: Request, shape: type[Shape], most: int = limits.MAX_BODY_BYTES) -> Shape:
     """The fields of the query and the body, from a caller who has the key, if one is needed."""
     try:
-        with anyio.fail_after(limits.MAX_BODY_SECONDS):
+        with anyio.fail_after(limits.MAX_WAIT_SECONDS):
             fields = _form(request.scope["query_string"]) | await _body(request, most)
     except TimeoutError:
-        raise Refusal(408, f"The request did not arrive within {limits.MAX_BODY_SECONDS} seconds.") from None
+        raise Refusal(408, f"The request did not arrive within {limits.MAX_WAIT_SECONDS} seconds.") from None
     except MultiPartException as error:
         raise Refusal(400, f"The form cannot be read: {error.message}") from None
     except ValueError as error:
         raise Refusal(400, f"The request must be a JSON object or a form, in UTF-8: {error}.") from None
-    access: Access = request.state.access
-    access.check_key(request.headers, fields.pop("api_key", None))
+    request.state.access.check_key(request.headers, fields.pop("api_key", None))
     return checked(shape, fields)
 
 
 def checked(shape: type[Shape], fields: object) -> Shape:
+    """Validates the `fields`, and refuses the request with the first fault."""
     try:
         return shape.model_validate(fields)
     except ValidationError as error:

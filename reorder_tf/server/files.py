@@ -1,6 +1,7 @@
 """Translates uploaded files and HTML, and holds a translated file until it is fetched."""
 
 import asyncio
+import re
 import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -19,13 +20,19 @@ from reorder_tf.server.batching import Call, Queues, size_of
 from reorder_tf.server.models import Model
 from reorder_tf.server.refusal import Refusal, busy
 
+_UNFINISHED_TAG = re.compile(r"<[A-Za-z/][^<>]*\Z")
+
 
 class Download(NamedTuple):
+    """A translated file."""
+
     name: str
     content: bytes
 
 
 class Files:
+    """Limits how many files are in memory, on their way in and out."""
+
     def __init__(self, queues: Queues) -> None:
         self._queues = queues
         self._open = 0
@@ -33,7 +40,7 @@ class Files:
 
     @contextmanager
     def room(self) -> Iterator[None]:
-        """Is held from before an upload is read, since that fills the memory."""
+        """Reserves a place for one file. Take it before reading the upload, which fills the memory."""
         if self._open >= limits.MAX_OPEN_FILES:
             raise busy(f"it translates {limits.MAX_OPEN_FILES} files at once")
         if sum(len(held.content) for held in self._downloads.values()) >= limits.MAX_DOWNLOAD_BYTES:
@@ -57,22 +64,26 @@ class Files:
             report.warnings = [(line, words.replace(str(path), name)) for line, words in report.warnings]
             return translated, report
 
-        return await self._queues.lend(Call(model.search, in_context=True), filled)
+        return await self._queues.in_thread(Call(model.search, in_context=True), filled)
 
     async def translate_html(self, model: Model, texts: Sequence[str]) -> list[str]:
-        """Pages or fragments. Much of it counts as an upload, since it fills the memory as one does."""
+        """Translates pages or fragments. Long ones count as an upload, since they take as much memory."""
+        # Discourse cuts a long post short, even inside a tag.
+        ends = [found[0] if (found := _UNFINISHED_TAG.search(text)) else "" for text in texts]
 
         def filled(search: Search) -> list[str]:
             try:
-                pages = [ProseDocument(Html(text)) for text in texts]
+                pages = [
+                    ProseDocument(Html(text.removesuffix(end))) for text, end in zip(texts, ends, strict=True)
+                ]
             except Damage as damage:
                 raise Refusal(400, f"The HTML cannot be read: {damage}.") from None
             gaps = [gap for page in pages for gap in page.gaps(model.languages)]
             fill_gaps(gaps, search, model.languages[1], Report())
-            return [page.saved().decode() for page in pages]
+            return [page.saved().decode() + end for page, end in zip(pages, ends, strict=True)]
 
         with self.room() if size_of(texts) > limits.SHORT_HTML_BYTES else nullcontext():
-            return await self._queues.lend(Call(model.search), filled)
+            return await self._queues.in_thread(Call(model.search), filled)
 
     def hold(self, download: Download) -> str:
         """Returns the token that fetches it."""
@@ -82,6 +93,7 @@ class Files:
         return token
 
     def fetch(self, token: str, keep: bool = False) -> Download:
+        """Gives the file out, and forgets it unless told to `keep` it."""
         if token not in self._downloads:
             minutes = limits.DOWNLOAD_SECONDS // 60
             raise Refusal(

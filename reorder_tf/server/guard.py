@@ -1,5 +1,6 @@
-"""What every request passes: the checks of site and rate, the safety headers, and the count."""
+"""Checks each request's site and rate, stops its work if the client leaves, and counts it."""
 
+import asyncio
 import time
 import traceback
 from collections import Counter
@@ -50,7 +51,7 @@ class Guard:
         try:
             self._access.check_site(request.headers)
             with self._admitted(request):
-                await self._app(scope, exchange.receive, exchange.send)
+                await exchange.run(self._app, scope)
         except ClientDisconnect:
             return None
         except Exception as error:
@@ -77,17 +78,37 @@ class Guard:
 
 
 class _Exchange:
-    """One request's `receive` and `send`."""
+    """Wraps one request's `receive` and `send`."""
 
     def __init__(self, headers: Headers, receive: Receive, send: Send) -> None:
         self._receive, self._send = receive, send
         has_body = "content-length" in headers or "transfer-encoding" in headers
         self._is_sending = has_body and "expect" not in headers  # Such a client waits to be asked for it.
+        self._has_arrived = asyncio.Event()
         self.status = 0
+
+    async def run(self, app: ASGIApp, scope: Scope) -> None:
+        """Raises ClientDisconnect if the client leaves before it is answered."""
+        with anyio.CancelScope() as work:
+            watcher = asyncio.create_task(self._cancel_on_disconnect(work))
+            try:
+                await app(scope, self.receive, self.send)
+            finally:
+                watcher.cancel()
+        if work.cancel_called:
+            raise ClientDisconnect
+
+    async def _cancel_on_disconnect(self, work: anyio.CancelScope) -> None:
+        await self._has_arrived.wait()
+        await self._receive()  # After the body, the only message is that the connection has ended.
+        if not self.status:
+            work.cancel()
 
     async def receive(self) -> Message:
         message = await self._receive()
         self._is_sending = message.get("more_body", False)
+        if not self._is_sending:
+            self._has_arrived.set()
         return message
 
     async def send(self, message: Message) -> None:
@@ -102,7 +123,7 @@ class _Exchange:
 
 
 def _logged(error: Exception) -> Refusal:
-    # The error's own words may quote a user's text.
+    # The error's message is left out, since it may quote a user's text.
     warn(
         f"A request failed with {type(error).__name__}:\n{''.join(traceback.format_tb(error.__traceback__))}"
     )

@@ -1,17 +1,21 @@
 """LibreTranslate's API. `model`, `details` and `report` are additions of ours."""
 
 import re
+from collections.abc import Iterable
+from itertools import product
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
 import anyio
+from langcodes import Language
 from pydantic import AfterValidator, BaseModel, Field, InstanceOf, StringConstraints, field_validator
 from starlette.datastructures import UploadFile
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from reorder_tf.formats import weblate
 from reorder_tf.formats.filling.registry import FORMATS
 from reorder_tf.formats.messages.search import Answer
 from reorder_tf.formats.resources.drafts import drafts_path, drafts_table
@@ -20,13 +24,14 @@ from reorder_tf.server import limits
 from reorder_tf.server.batching import Call, size_of
 from reorder_tf.server.bodies import read_fields
 from reorder_tf.server.files import Download
-from reorder_tf.server.languages import AUTO, misfit, name_of
-from reorder_tf.server.models import Model, Models
+from reorder_tf.server.models import AUTO, Model, Models
 from reorder_tf.server.refusal import Refusal
+from reorder_tf.text.languages import base_code, known_tag
 
 _NOT_IN_A_WORKBOOK = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _LONGEST_NAME = 200  # In bytes.
 _LISTED = 1000
+_OTHER_CODES = {"he": "iw", "nb": "no", "no": "nb"}
 
 
 def _storable(text: str) -> str:
@@ -47,17 +52,20 @@ class _Pair(BaseModel):
     target: str = Field(max_length=60)
     model: str = ""
 
-    def among(self, models: Models) -> Model:
-        """The one that fits best, and of equals the first by name."""
+    def among(self, models: Models, text: str = "") -> Model:
+        """The model that fits the languages best. With `auto`, the `text` tells the source language."""
         offered = [models.named(self.model)] if self.model else list(models.served.values())
-        asked = self.source, self.target
-        fitting = [(far, model) for model in offered if (far := misfit(asked, model.languages)) is not None]
+        distances = {model.name: model.distance(self.source, self.target) for model in offered}
+        fitting = [model for model in offered if distances[model.name] is not None]
         if not fitting:
             pairs = ", ".join(dict.fromkeys(" to ".join(model.languages) for model in offered))
             raise Refusal(400, f"{self.source} to {self.target} is not supported. These are: {pairs}.")
-        if self.source == AUTO and len({model.languages[0] for _, model in fitting}) > 1:
-            raise Refusal(400, "This server does not detect languages. Name the source.")
-        return min(fitting, key=lambda found: found[0])[1]
+        if self.source == AUTO and len({model.languages[0] for model in fitting}) > 1:
+            if not text:
+                raise Refusal(400, "Several source languages are served. Name the source.")
+            source = _detected(fitting, text)["language"]
+            fitting = [model for model in fitting if model.languages[0] == source]
+        return min(fitting, key=lambda model: distances[model.name] or 0)
 
 
 class _Translate(_Pair):
@@ -69,6 +77,11 @@ class _Translate(_Pair):
     @property
     def texts(self) -> list[str]:
         return [self.q] if isinstance(self.q, str) else self.q
+
+    def is_weblates_probe(self, models: Models) -> bool:
+        """Weblate saves a service only if it translates `test` into German, whatever its languages are."""
+        is_probe = (self.source, self.target, self.texts) == ("en", "de", ["test"])
+        return is_probe and all(model.distance("en", "de") is None for model in models.served.values())
 
 
 class _TranslateFile(_Pair):
@@ -94,36 +107,76 @@ class _Suggest(_Pair):
     s: Correction
 
 
+class _Detect(BaseModel):
+    q: str
+
+
 async def languages(request: Request) -> Response:
-    # Weblate looks for the target among the codes too.
-    pairs = [model.languages for model in request.state.models.served.values()]
+    # Weblate and Discourse look for the target among the codes too.
+    pairs = [
+        pair
+        for model in request.state.models.served.values()
+        for pair in product(*map(_codes_of, model.languages))
+    ]
     targets = {code: sorted({to for of, to in pairs if of == code}) for pair in pairs for code in pair}
     return JSONResponse(
-        [{"code": code, "name": name_of(code), "targets": to} for code, to in targets.items()]
+        [{"code": code, "name": _name_of(code), "targets": to} for code, to in targets.items()]
     )
 
 
+def _codes_of(language: str) -> list[str]:
+    """Discourse knows pt-BR only as pt, and Hebrew only as iw."""
+    return [language, base := base_code(language), _OTHER_CODES.get(base, base)]
+
+
+def _name_of(code: str) -> str:
+    """In English. A private code is its own name."""
+    return Language.get(tag).display_name() if (tag := known_tag(code)) else code
+
+
+async def detect(request: Request) -> Response:
+    asked = await read_fields(request, _Detect)
+    return JSONResponse([_detected(request.state.models.served.values(), asked.q)])
+
+
+def _detected(models: Iterable[Model], text: str) -> dict[str, Any]:
+    """The source language that fits `text` best."""
+    share, language = max((model.familiarity(text), model.languages[0]) for model in models)
+    return {"language": language, "confidence": round(100 * share)}
+
+
 async def translate(request: Request) -> Response:
-    asked = await read_fields(request, _Translate)
-    model, texts = asked.among(request.state.models), asked.texts
+    asked, models = await read_fields(request, _Translate), request.state.models
+    if asked.is_weblates_probe(models):
+        return JSONResponse({"translatedText": asked.q})
+    model, texts = asked.among(models, " ".join(asked.texts)), asked.texts
     if len(texts) > limits.MAX_TEXTS or any(size_of([text]) > MAX_BYTES for text in texts):
         raise Refusal(413, f"Send at most {limits.MAX_TEXTS:,} texts, of up to {MAX_BYTES:,} bytes each.")
     if asked.format == "html":
         pages = await request.state.files.translate_html(model, texts)
         answers = [{"translation": page, "status": OK} for page in pages]
     else:
-        answers = await request.state.queues.search(Call(model.search, n_best=asked.alternatives + 1), texts)
+        call = Call(model.search, n_best=asked.alternatives + 1)
+        answers = await request.state.queues.search(call, list(map(weblate.with_braces, texts)))
+        answers = list(map(_with_weblates_markers, texts, answers))
     if refused := next((answer["status"] for answer in answers if answer["status"] != OK), None):
         raise Refusal(400, f"A text was refused: {refused}.")
     columns: dict[str, list[Any]] = {"translatedText": [answer["translation"] for answer in answers]}
     if asked.alternatives:
         columns["alternatives"] = list(map(_alternatives, answers))
-    if asked.source == AUTO:  # It was the only one on offer, so nothing was detected.
-        columns["detectedLanguage"] = [{"language": model.languages[0], "confidence": 0}] * len(texts)
+    if asked.source == AUTO:
+        columns["detectedLanguage"] = [_detected([model], " ".join(texts))] * len(texts)
     if asked.details:
         columns["details"] = answers
     is_one = isinstance(asked.q, str)
     return JSONResponse({name: column[0] if is_one else column for name, column in columns.items()})
+
+
+def _with_weblates_markers(text: str, answer: Answer) -> Answer:
+    if weblate.with_braces(text) == text:
+        return answer
+    translations = list(map(weblate.with_brackets, answer["translations"]))
+    return {**answer, "translation": translations[0], "translations": translations}
 
 
 def _alternatives(answer: Answer) -> list[str]:
@@ -175,7 +228,7 @@ async def suggest(request: Request) -> Response:
 
 async def settings(request: Request) -> Response:
     models = [_described(model) for model in request.state.models.served.values()]
-    is_locked = bool(request.state.access.keys)
+    is_locked = bool(request.state.access.key_file)
     return JSONResponse(
         {
             "charLimit": MAX_BYTES // 4,
@@ -194,7 +247,7 @@ async def settings(request: Request) -> Response:
 
 def _described(model: Model) -> dict[str, Any]:
     source, target = (
-        {"code": code, "name": name_of(code), "letters": letters}
+        {"code": code, "name": _name_of(code), "letters": letters}
         for code, letters in zip(model.languages, model.letters, strict=True)
     )
     return {"name": model.name, "beam": model.beam, "source": source, "target": target}
@@ -202,6 +255,7 @@ def _described(model: Model) -> dict[str, Any]:
 
 ROUTES = [
     Route("/translate", translate, methods=["POST"]),
+    Route("/detect", detect, methods=["POST"]),
     Route("/languages", languages, methods=["GET", "POST"]),
     Route("/translate_file", translate_file, methods=["POST"]),
     Route("/download_file/{token}", download_file),

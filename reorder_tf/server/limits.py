@@ -1,9 +1,9 @@
 """What the server takes on. docs/server.md states these."""
 
 MAX_BODY_BYTES = 1_000_000
-MAX_BODY_SECONDS = 60
+MAX_WAIT_SECONDS = 60  # For a request's header, for its body, and for a client to go on reading its answer.
 MAX_TEXTS = 4096
-MAX_TEXT_BYTES = 1_000_000  # That a request or a file leaves to translate.
+MAX_TEXT_BYTES = 1_000_000  # The text to translate in one request or file.
 MAX_OPEN_REQUESTS, MAX_OPEN_REQUESTS_EACH = 256, 64
 SHARED_RATE = 600  # Requests a minute from one address.
 

@@ -5,9 +5,10 @@ import gc
 import json
 import sys
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from threading import Event
 from typing import Any
 
@@ -16,11 +17,16 @@ from reorder_tf.formats.messages.search import Search
 from reorder_tf.runtime.progress import say, warn
 from reorder_tf.runtime.stores.address import Place, located
 from reorder_tf.runtime.stores.client import StoreError
-from reorder_tf.runtime.stores.copies import sizes
-from reorder_tf.server.languages import languages_of
+from reorder_tf.runtime.stores.copies import downloaded, sizes
+from reorder_tf.selection.seen_text import SEEN_TEXT, SeenText
 from reorder_tf.server.metrics import Metrics
 from reorder_tf.server.refusal import Refusal
 from reorder_tf.serving.versions import DESCRIPTION, find_export, newest_version
+from reorder_tf.text.languages import fit, is_widely_known, is_written_in, known_tag
+
+AUTO = "auto"
+_UNNAMED = "src", "tgt"
+_TELLING_CHARACTERS = 1000  # Enough to tell a text's language.
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,23 @@ class Model:
     letters: tuple[str, str]  # Empty where the export lists none.
     beam: int
     search: Search
+    seen: SeenText | None  # The oldest exports have none.
+
+    def distance(self, source: str, target: str) -> int | None:
+        """0 if it has the very languages that are asked for, more for other regions, and None for others."""
+        of_source = 0 if source == AUTO else fit(source, self.languages[0])
+        of_target = fit(target, self.languages[1])
+        return None if of_source is None or of_target is None else of_source + of_target
+
+    def familiarity(self, text: str) -> float:
+        """From 0 to 1, how much `text` looks like the model's source language."""
+        text = text[:_TELLING_CHARACTERS]
+        if not (seen := self.seen):
+            return 0.5 * bool(is_written_in(self.languages[0], [text]))
+        tokens = seen.reader.normalized(word for word in seen.reader.words(text) if word[-1].isalpha())
+        # A new word counts for up to half, by how much of its spelling known words share.
+        shares = [1 if seen.uses(token) else fmean(seen.familiar_grams(token) or [0]) / 2 for token in tokens]
+        return fmean(shares or [0])
 
 
 def find_models(given: Path) -> dict[str, Place]:
@@ -47,7 +70,7 @@ def find_models(given: Path) -> dict[str, Place]:
 
 
 class Models:
-    """`load` is `Translator.load`."""
+    """Loads the models under `path`, and keeps them up to date. `load` is `Translator.load`."""
 
     def __init__(self, path: Path, load: Callable[[Place], Any], metrics: Metrics) -> None:
         self._path, self._load, self._metrics = path, load, metrics
@@ -61,12 +84,13 @@ class Models:
             warn(problem)
 
     def named(self, name: str) -> Model:
+        """Refuses a name that is not served."""
         if name not in self.served:
             raise Refusal(404, f"There is no such model. These are served: {', '.join(self.served)}.")
         return self.served[name]
 
     def refresh(self) -> None:
-        """Takes up what was pushed. Until a version has loaded and answered, the one before is served."""
+        """Loads new versions. The old one is served until the new one has loaded and answered."""
         if self._has_garbage.is_set():
             self._has_garbage.clear()
             _free_old_versions()
@@ -88,7 +112,7 @@ class Models:
             try:
                 model = self._loaded(name, export)
             except Exception as error:  # TensorFlow has errors of its own.
-                if isinstance(error, StoreError):  # No fault of this version's.
+                if isinstance(error, StoreError):  # The version may be sound, so it is tried again.
                     del self._tried[name]
                 self._metrics.failed_loads.labels(name).inc()
                 problems.append(f"{export} is not served: {error}")
@@ -104,8 +128,29 @@ class Models:
         translator.search(["a b 1. c"])  # The first request is slow.
         source, target = description.get("letters", ("", ""))
         version = int(export.name) if export.name.isdecimal() else 1
-        languages = languages_of(name, translator.languages)
-        return Model(name, version, languages, (source, target), description["beam"], translator.search)
+        languages = _languages_of(name, translator.languages)
+        letters, beam = (source, target), description["beam"]
+        return Model(name, version, languages, letters, beam, translator.search, _seen_text(export))
+
+
+def _languages_of(name: str, stated: Sequence[str]) -> tuple[str, str]:
+    """Those that the export states, or else those in a `name` such as fa-en."""
+    tags = [tag for part in name.split("-") if (tag := known_tag(part)) and is_widely_known(tag)]
+    named = tags if len(tags) == name.count("-") + 1 == 2 else _UNNAMED
+    source, target = stated[0] or named[0], stated[1] or named[1]
+    if source == _UNNAMED[0] or target == _UNNAMED[1]:
+        warn(
+            f"{name} does not name its languages, so clients must call them {source} and {target}. "
+            "To change that, name its folder like fa-en."
+        )
+    return source, target
+
+
+def _seen_text(export: Place) -> SeenText | None:
+    if not (export / SEEN_TEXT).is_file():
+        return None
+    with downloaded(export / SEEN_TEXT) as file:
+        return SeenText.load(file.parents[1])
 
 
 def _free_old_versions() -> None:

@@ -1,4 +1,4 @@
-"""Saying no, in the form that LibreTranslate and TF Serving share."""
+"""Error responses, in the form that LibreTranslate and TF Serving share."""
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -13,9 +13,11 @@ class Refusal(HTTPException):
 
 
 def busy(reason: str) -> Refusal:
+    """Tells the client to try again soon."""
     return Refusal(503, f"The server is busy: {reason}. Try again in a moment.", 5)
 
 
 async def refuse(_: Request, refusal: Exception) -> JSONResponse:
+    """Starlette's exception handler."""
     assert isinstance(refusal, HTTPException)
     return JSONResponse({"error": refusal.detail}, refusal.status_code, refusal.headers)

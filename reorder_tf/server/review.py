@@ -29,9 +29,9 @@ async def suggestions(request: Request) -> Response:
     oldest, count = await anyio.to_thread.run_sync(corrections.waiting, _SHOWN)
     today: dict[Suggestion, str] = {}
     for model in request.state.models.served.values():
-        own = [suggestion for suggestion in oldest if suggestion.model == model.name]
-        answers = await request.state.queues.search(Call(model.search), [each.source for each in own])
-        today.update(zip(own, (answer["translation"] for answer in answers), strict=True))
+        waiting = [suggestion for suggestion in oldest if suggestion.model == model.name]
+        answers = await request.state.queues.search(Call(model.search), [each.source for each in waiting])
+        today.update(zip(waiting, (answer["translation"] for answer in answers), strict=True))
     workbooks = [corrections.workbook(name) for name in request.state.models.served]
     return JSONResponse(
         {

@@ -6,6 +6,7 @@ import socket
 import subprocess
 from pathlib import Path
 
+import pytest
 import requests
 from libretranslatepy import LibreTranslateAPI
 
@@ -54,6 +55,13 @@ def test_it_is_shared_only_with_a_key_or_on_purpose(cli, tmp_path):
     for flags in ["--host", "0.0.0.0"], ["--allow-host", "ours.test"]:
         ran = cli("serve", "--model", "en-de", *flags)
         assert ran.code == 2 and "--api-key-file" in ran.err
+
+
+def test_an_origin_has_a_scheme_and_one_host(cli, capfd):
+    for origin in "*", "null", "forum.test", "https://*", "https://forum.test/latest":
+        with pytest.raises(SystemExit, match="2"):
+            cli("serve", "--model", "en-de", "--allow-origin", origin)
+        assert "is not an origin" in capfd.readouterr().err
 
 
 def test_a_wrong_model_or_a_taken_port_writes_nothing(cli, tmp_path):

@@ -1,3 +1,4 @@
+import socket
 import threading
 import time
 
@@ -6,6 +7,7 @@ import requests
 
 from reorder_tf.server import app
 from reorder_tf.server.access import Access
+from reorder_tf.server.connections import listen
 from reorder_tf.server.corrections import Corrections
 from tests.reorder_tf.server.stand_in import StandIn, push
 
@@ -15,13 +17,17 @@ class Running:
 
     owner_key = "the-key-of-the-owner"
 
-    def __init__(self, path, load, corrections, **access):
-        listener = app.listen("127.0.0.1", 0)
+    def __init__(self, folder, path, load, corrections, keys=(), **access):
+        self.key_file = folder / "keys"
+        self.key_file.write_text("\n".join(keys))
+        (folder / "owner.key").write_text(self.owner_key)
+        access = Access(
+            key_file=self.key_file if keys else None, owner_key_file=folder / "owner.key", **access
+        )
+        listener = listen("127.0.0.1", 0)
         self.port = listener.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
-        self._server = app.make_server(
-            path, load, Access(owner_keys=(self.owner_key,), **access), corrections
-        )
+        self._server = app.make_server(path, load, access, corrections)
         self._thread = threading.Thread(target=self._server.run, args=[[listener]], daemon=True)
         self._thread.start()
 
@@ -34,6 +40,12 @@ class Running:
 
     def post(self, path, **how):
         return requests.post(self.url + path, timeout=60, **how)
+
+    def connect(self, sent=b""):
+        """A bare connection, on which these bytes were sent."""
+        client = socket.create_connection(("127.0.0.1", self.port), 60)
+        client.sendall(sent)
+        return client
 
     def translate(self, q, headers=None, **fields):
         return self.post(
@@ -68,7 +80,7 @@ def start(models, stand_in, tmp_path, monkeypatch):
 
     def start(path=models, load=stand_in.load, has_corrections=True, **access):
         corrections = Corrections(tmp_path / "corrections") if has_corrections else None
-        started.append(Running(path, load, corrections, **access))
+        started.append(Running(tmp_path, path, load, corrections, **access))
         return started[-1]
 
     yield start

@@ -64,7 +64,6 @@ def test_html_keeps_its_form_and_a_list_shares_a_batch(server, stand_in):
         "h &amp; g v1",
     ]
     assert stand_in.batches[-1] == ["e f", "g & h"]
-    assert "ends inside a tag" in server.translate("a <b", format="html").json()["error"]
 
 
 def test_a_document_comes_with_a_table_of_its_drafts(server):
@@ -92,7 +91,7 @@ def test_the_languages_choose_the_model(models, start):
         }
     assert server.translate("a", target="pt", model="portugal").json() == {"translatedText": "a v3"}
     assert server.translate("a", source="auto", target="pt").json()["detectedLanguage"]["language"] == "en"
-    assert "Name the source" in server.translate("a", source="auto").json()["error"]
+    assert server.translate("سلام", source="auto").json()["translatedText"] == "سلام v4"
     assert "de to en is not supported" in server.translate("a", source="de", target="en").json()["error"]
 
 

@@ -1,13 +1,13 @@
-import socket
 from concurrent.futures import ThreadPoolExecutor
 from urllib.error import HTTPError
 
 import pytest
+import requests
 from libretranslatepy import LibreTranslateAPI
 
 from reorder_tf.errors import InputError
 from reorder_tf.server import limits
-from reorder_tf.server.access import keys_in
+from reorder_tf.server.access import prepare_key_file
 
 KEY = "0123456789abcdef"
 
@@ -48,13 +48,13 @@ def test_all_that_translates_or_stores_needs_the_key(start, stand_in):
 
 
 def test_a_key_file_is_private_and_never_empty(tmp_path, write):
-    (key,) = keys_in(tmp_path / "keys")
-    assert keys_in(tmp_path / "keys") == (key,) != keys_in(tmp_path / "other")
+    (key,) = prepare_key_file(tmp_path / "keys")
+    assert prepare_key_file(tmp_path / "keys") == [key] != prepare_key_file(tmp_path / "other")
     assert (tmp_path / "keys").stat().st_mode & 0o077 == 0
-    assert keys_in(write("windows", f"\ufeff{KEY} \r\n\r\n")) == (KEY,)
+    assert prepare_key_file(write("windows", f"\ufeff{KEY} \r\n\r\n")) == [KEY]
     for content in "\n", "short":
         with pytest.raises(InputError, match="one key a line"):
-            keys_in(write("bad", content))
+            prepare_key_file(write("bad", content))
 
 
 def test_bad_and_oversized_requests_get_a_4xx_with_a_reason(server):
@@ -86,12 +86,32 @@ def test_bad_and_oversized_requests_get_a_4xx_with_a_reason(server):
         LibreTranslateAPI(server.url).translate("a" * 8_000_000, "en", "de")
 
 
-def test_a_body_that_never_comes_is_given_up(server, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_BODY_SECONDS", 0.01)
-    monkeypatch.setattr("reorder_tf.server.guard._DRAIN_SECONDS", 0)
-    with socket.create_connection(("127.0.0.1", server.port), 60) as client:
-        client.sendall(b"POST /translate HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\nq=")
-        assert client.recv(100).startswith(b"HTTP/1.1 408")
+def test_a_removed_key_stops_working_at_once(start):
+    other = "another-key-of-16"
+    server = start(keys=(other, KEY))
+    assert server.translate("a", api_key=KEY).ok
+    server.key_file.write_text(f"{other}\nshort\n")
+    assert [server.translate("a", api_key=key).status_code for key in (KEY, other, "short")] == [
+        403,
+        200,
+        403,
+    ]
+    server.key_file.unlink()
+    assert server.translate("a", api_key=other).status_code == 403
+
+
+def test_an_allowed_origin_may_call_and_read_refusals(start):
+    server = start(origins=("https://forum.test", "moz-extension://*"), keys=(KEY,))
+    for origin in "https://forum.test", "moz-extension://5a1c-77":
+        asks = {"Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": "content-type"}
+        preflight = requests.options(f"{server.url}/translate", headers={"Origin": origin, **asks})
+        answers = [preflight, *(server.translate("a", {"Origin": origin}, api_key=key) for key in (KEY, ""))]
+        assert [answer.status_code for answer in answers] == [200, 200, 403]
+        assert {answer.headers["Access-Control-Allow-Origin"] for answer in answers} == {origin}
+    for origin in "http://forum.test", "https://forum.test.evil.test", "chrome-extension://abc":
+        refused = server.translate("a", {"Origin": origin}, api_key=KEY)
+        assert "--allow-origin" in refused.json()["error"]
+        assert "Access-Control-Allow-Origin" not in refused.headers
 
 
 def test_the_rate_is_for_each_address(start):

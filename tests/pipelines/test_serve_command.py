@@ -57,11 +57,11 @@ def test_it_is_shared_only_with_a_key_or_on_purpose(cli, tmp_path):
         assert ran.code == 2 and "--api-key-file" in ran.err
 
 
-def test_an_origin_has_a_scheme_and_one_host(cli, capfd):
+def test_an_origin_has_a_scheme_and_one_host(cli, capsys):
     for origin in "*", "null", "forum.test", "https://*", "https://forum.test/latest":
         with pytest.raises(SystemExit, match="2"):
             cli("serve", "--model", "en-de", "--allow-origin", origin)
-        assert "is not an origin" in capfd.readouterr().err
+        assert "is not an origin" in capsys.readouterr().err
 
 
 def test_a_wrong_model_or_a_taken_port_writes_nothing(cli, tmp_path):

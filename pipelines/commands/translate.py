@@ -20,10 +20,10 @@ from pipelines.commands.common import add_encoding, positive, print_lines
 from pipelines.commands.places import Directory, Input
 from reorder_tf.data.shards import read_shards, write_shards
 from reorder_tf.errors import InputError
-from reorder_tf.formats.filling.fill import fill, open_document
+from reorder_tf.formats.filling.fill import fill_documents
 from reorder_tf.formats.filling.languages import target_language
-from reorder_tf.formats.filling.plain import check_ending, plain_lines
-from reorder_tf.formats.filling.registry import Opener, format_of
+from reorder_tf.formats.filling.plain import plain_lines
+from reorder_tf.formats.filling.registry import Format, format_of, refuse_other_formats
 from reorder_tf.formats.lines import decode_lines, ending_of, read_lines
 from reorder_tf.formats.messages.search import Answer, search_messages
 from reorder_tf.formats.resources.drafts import drafts_path, drafts_table
@@ -95,7 +95,7 @@ def main(given: Namespace) -> None:
         raise InputError(f"{given.output} exists. Name a new file{advice}.")
     if given.output and located(drafts_path(given.output)).exists():
         raise InputError(f"{drafts_path(given.output)} exists. Remove it, or name a new file.")
-    if given.input and (opener := format_of(given.input)):
+    if given.input and (opener := format_of(given.input)) and opener.kind != "text":
         _fill_file(given, opener)
     elif given.existing:
         raise InputError("--existing needs an app's resource file as --input.")
@@ -103,13 +103,21 @@ def main(given: Namespace) -> None:
         _translate_lines(given)
 
 
-def _fill_file(given: Namespace, opener: Opener) -> None:
+def _fill_file(given: Namespace, opener: Format) -> None:
     if given.json or given.n_best > 1 or given.beam_options:
         raise InputError("This file takes one translation for each text: leave out --json, --n-best and --.")
-    if format_of(given.output) not in (None, opener) or given.output.suffix.lower() in (".mo", ".gz"):
+    if format_of(given.output) not in (
+        None,
+        opener,
+        format_of(Path("a.txt")),
+    ) or given.output.suffix.lower() in (".mo", ".gz"):
         raise InputError(f"The output is in the format of {given.input}, so it cannot be {given.output}.")
     export = find_export(given.model)
-    open_document(given.input, given.encoding, given.existing)  # Damage shows before a model is loaded.
+    if given.existing and not (opener.kind == "resource" and format_of(given.existing) is opener):
+        raise InputError(f"--existing and --input must both end in one of {', '.join(RESOURCES)}.")
+    document = opener.open(
+        given.input, given.encoding, *filter(None, [given.existing])
+    )  # Damage shows before a model is loaded.
     translator = _load(export)
     languages = _languages(translator, given)
 
@@ -123,7 +131,7 @@ def _fill_file(given: Namespace, opener: Opener) -> None:
         answers = (answer for start in starts for answer in batch(slice(start, start + given.batch_size)))
         return progress(answers, "Translating", "entries", len(texts))
 
-    content, report = fill(given.input, search, languages, given.encoding, given.existing)
+    ((content, report),) = fill_documents([document], search, languages)
     with _new_file(given.output) as partial:
         partial.write_bytes(content)
         if report.beside:  # First, so that no draft is ever without its row.
@@ -131,10 +139,7 @@ def _fill_file(given: Namespace, opener: Opener) -> None:
                 table.write_bytes(drafts_table(report.beside))
     for line, words in report.warnings:
         warn(f"{given.input}, line {line}: {words}" if line else words)
-    say(
-        f"{given.output}: {report.approved:,} filled from the memory, {len(report.drafts):,} filled and "
-        f"marked for review, {report.left:,} left untranslated."
-    )
+    say(f"{given.output}: {report.summary()}")
     if report.beside:
         say(f"The format has no mark for review, so {drafts_path(given.output)} lists the drafts.")
 
@@ -172,7 +177,7 @@ def _takes_name(partial: Path, path: Path) -> bool:
 
 def _translate_lines(given: Namespace) -> None:
     if given.input:
-        check_ending(given.input)
+        refuse_other_formats(given.input)
     export = find_export(given.model.absolute())
     options = {"beam": given.beam, "n_best": given.n_best}
     refused: list[int] = []

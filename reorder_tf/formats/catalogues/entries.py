@@ -1,15 +1,15 @@
 """What catalogues have in common: entries in one direction, some of them approved."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from reorder_tf.errors import InputError
-from reorder_tf.formats.catalogues.keys import is_stub, keys_among
 from reorder_tf.formats.lines import check_length
 from reorder_tf.formats.pairs import OtherLanguages, Pair, Request
-from reorder_tf.formats.states.wording import UNREVIEWED
+from reorder_tf.formats.states import UNREVIEWED
 from reorder_tf.runtime.progress import say, warn
 from reorder_tf.text.languages import EXACT, choose, fit, tag_of
 
@@ -17,6 +17,9 @@ from reorder_tf.text.languages import EXACT, choose, fit, tag_of
 _USUAL_SOURCE = "en"
 
 Direction = tuple[str, str]
+
+_KEY = re.compile(r"[A-Za-z][A-Za-z0-9-]*(?:(?:[._]|::?)[A-Za-z0-9-]+)+")
+_STUB_PREFIX = "__"
 
 
 class Entry(NamedTuple):
@@ -95,3 +98,21 @@ def nearest_directions(declared: set[Direction], request: Request) -> set[Direct
 def direction(languages: Sequence[str]) -> str:
     """As in `en to de`."""
     return " to ".join(filter(None, languages)) or "no language stated"
+
+
+def keys_among(sources: Iterable[str], name: object, warn: Callable[[str], None]) -> set[str]:
+    """None, unless at least half of a catalogue's sources look like keys, as `Node.js` does too."""
+    sources = list(sources)
+    keys = list(filter(_KEY.fullmatch, sources))
+    if not keys or 2 * len(keys) < len(sources):
+        return set()
+    warn(
+        f"{name}: its sources are keys, such as {keys[0]!r}, which a model can neither learn from nor "
+        "translate. Export it with the source language's text in their place."
+    )
+    return set(keys)
+
+
+def is_stub(source: str, target: str) -> bool:
+    """Symfony's extractor writes a new message's source after `__`."""
+    return target == _STUB_PREFIX + source

@@ -8,9 +8,9 @@ import polib
 
 from reorder_tf.errors import InputError
 from reorder_tf.formats.catalogues.entries import Entry
-from reorder_tf.formats.catalogues.plurals import parse_plurals, plural_pairs
 from reorder_tf.formats.catalogues.po import language_of_folder
 from reorder_tf.formats.lines import open_bytes
+from reorder_tf.formats.messages.plurals import parse_plurals, plural_pairs
 
 _BYTE_ORDERS = {b"\xde\x12\x04\x95": "<", b"\x95\x04\x12\xde": ">"}
 

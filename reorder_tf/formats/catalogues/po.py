@@ -13,8 +13,8 @@ import polib
 
 from reorder_tf.errors import InputError
 from reorder_tf.formats.catalogues.entries import Entry
-from reorder_tf.formats.catalogues.plurals import parse_plurals, plural_pairs
 from reorder_tf.formats.lines import open_bytes, read_text
+from reorder_tf.formats.messages.plurals import parse_plurals, plural_pairs
 from reorder_tf.text.languages import known_tag
 
 _STRING = re.compile(r'"((?:[^"\\\n]|\\[ntrabfv"\\]|\\[0-3]?[0-7]{1,2}|\\x[0-9A-Fa-f]{2})*+)"')

@@ -9,10 +9,9 @@ from pathlib import Path
 from lxml import etree
 
 from reorder_tf.errors import InputError
-from reorder_tf.formats.catalogues.entries import Entry
+from reorder_tf.formats.catalogues.entries import Entry, is_stub
 from reorder_tf.formats.catalogues.inline import CodedText
-from reorder_tf.formats.catalogues.keys import is_stub
-from reorder_tf.formats.states.xliff import State, Xliff1, Xliff2, is_locked, tool_state
+from reorder_tf.formats.catalogues.xliff_states import State, Xliff1, Xliff2, is_locked, tool_state
 from reorder_tf.formats.xml_files import XML, Element, child, children, name_of, read_elements, serialized
 
 # Where gettext's tools and Angular put a context.

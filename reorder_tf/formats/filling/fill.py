@@ -1,19 +1,17 @@
-"""Fills what a file leaves untranslated."""
+"""Translates the gaps of a file, checks each translation, and accounts for all of them."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
-from reorder_tf.errors import InputError
-from reorder_tf.formats.filling.document import Document, Gap
-from reorder_tf.formats.filling.prose import ProseDocument
-from reorder_tf.formats.filling.registry import FORMATS, format_of
-from reorder_tf.formats.filling.resources import ResourceDocument
+from reorder_tf.formats.filling.document import Document, Gap, Outcome, Saved
+from reorder_tf.formats.filling.registry import require_format
 from reorder_tf.formats.messages.search import Answer, Search, search_all, search_messages, with_edges_of
 from reorder_tf.formats.placeholders import same_placeholders
-from reorder_tf.formats.resources.drafts import Draft
-from reorder_tf.formats.resources.files import RESOURCES
+from reorder_tf.formats.resources.drafts import APPROVED, DRAFT, UNTRANSLATED, Draft
 from reorder_tf.limits import OK
 
 _CONTROL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f]")
@@ -21,53 +19,91 @@ _CONTROL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f]")
 
 @dataclass
 class Report:
-    """What became of the gaps. Texts come with their line in the input, which is 0 for the whole file."""
+    """What became of a file's texts. Each comes with its line in the input, which is 0 for the whole file."""
 
     approved: int = 0
     left: int = 0
     drafts: list[tuple[int, str]] = field(default_factory=list)
+    kept: Counter[str] = field(default_factory=Counter)  # By the name of the rule that kept them.
     warnings: list[tuple[int, str]] = field(default_factory=list)
-    beside: list[Draft] = field(
-        default_factory=list
-    )  # Drafts to list beside a file that has no mark for them.
+    beside: list[Draft] = field(default_factory=list)  # The drafts of a format that has no mark for them.
 
+    def warn(self, words: str) -> None:
+        """Adds a warning about the whole file."""
+        self.warnings.append((0, words))
 
-def open_document(path: Path, encoding: str = "utf-8", existing: Path | None = None) -> Document:
-    """`existing` is an earlier translation of an app's resource file, which is to be completed."""
-    if not (opener := format_of(path)):
-        raise InputError(f"{path} cannot be filled: its ending is none of {', '.join(FORMATS)}.")
-    document = opener(path, encoding)
-    if existing:
-        if not (isinstance(document, ResourceDocument) and format_of(existing) is opener):
-            raise InputError(f"--existing and --input must both end in one of {', '.join(RESOURCES)}.")
-        document.add_to(existing)
-    return document
+    def summary(self) -> str:
+        """The counts, in words."""
+        rules = ", ".join(f"{rule} ({count:,})" for rule, count in self.kept.most_common() if count)
+        return (
+            f"{self.approved:,} filled from the memory, {len(self.drafts):,} filled and marked for review, "
+            f"{self.left:,} left untranslated.{f' Kept as they are: {rules}.' * bool(rules)}"
+        )
 
 
 def fill(
-    path: Path,
-    search: Search,
-    languages: Sequence[str],
-    encoding: str = "utf-8",
-    existing: Path | None = None,
+    path: Path, search: Search, languages: Sequence[str], encoding: str = "utf-8"
 ) -> tuple[bytes, Report]:
-    """The filled file, and a report. It writes and prints nothing."""
-    document, report = open_document(path, encoding, existing), Report()
-    gaps = list(document.gaps(languages, lambda words: report.warnings.append((0, words))))
-    fill_gaps(gaps, search, languages[1], report)
-    if isinstance(document, ResourceDocument | ProseDocument):
-        report.beside = document.drafts
-    return document.saved(), report
+    """The translated file, and a report. It writes and prints nothing."""
+    return fill_documents([require_format(path).open(path, encoding)], search, languages)[0]
+
+
+def fill_documents(
+    documents: Sequence[Document], search: Search, languages: Sequence[str]
+) -> list[tuple[bytes, Report]]:
+    """As `fill`, for documents that have been read. One search serves them all."""
+    reports = [Report() for _ in documents]
+    gaps = [list(one.gaps(languages, report.warn)) for one, report in zip(documents, reports, strict=True)]
+    outcomes = iter(translate_gaps([gap for some in gaps for gap in some], search, languages[1]))
+    return [
+        (account(document.saved(), some, list(islice(outcomes, len(some))), report), report)
+        for document, some, report in zip(documents, gaps, reports, strict=True)
+    ]
 
 
 def fill_gaps(gaps: Sequence[Gap], search: Search, language: str, report: Report) -> None:
-    """They may be of several documents. `language` is the target."""
+    translate_gaps(gaps, search, language)
+
+
+def translate_gaps(gaps: Sequence[Gap], search: Search, language: str) -> list[Outcome]:
+    """Fills each gap for which the model gives a sound translation. `language` is the target."""
+    outcomes = []
     for gap, answers in zip(gaps, _answers(gaps, search, language), strict=True):
         try:
-            _fill(gap, answers, report)
+            outcomes.append(_fill(gap, answers))
         except ValueError as error:
-            report.warnings.append((gap.line, f"left untranslated, because {error}."))
-            report.left += 1
+            outcomes.append(left_because(error))
+        if gap.note:
+            gap.note(outcomes[-1])
+    return outcomes
+
+
+def left_because(reason: object) -> Outcome:
+    """The outcome of a gap that keeps its source."""
+    return Outcome(UNTRANSLATED, warnings=[f"left untranslated, because {reason}"])
+
+
+def account(saved: Saved, gaps: Sequence[Gap], outcomes: Sequence[Outcome], report: Report) -> bytes:
+    """Enters in the report what the saved file really holds, and returns that file's content."""
+    if isinstance(saved, bytes):
+        saved = Saved(saved)
+    report.beside += saved.drafts
+    for place, (gap, outcome) in enumerate(zip(gaps, outcomes, strict=True)):
+        if place in saved.failed:
+            outcome = left_because(saved.failed[place])
+        target = (outcome.translations or gap.sources)[-1]
+        if outcome.status == DRAFT:
+            report.drafts.append((gap.line, target))
+        report.approved += outcome.status == APPROVED
+        report.left += outcome.status == UNTRANSLATED
+        if warnings := "; ".join(outcome.warnings):
+            report.warnings.append((gap.line, f"{warnings}."))
+        if outcome.status != APPROVED and not gap.note:
+            report.beside.append(Draft(gap.context, gap.sources[-1], target, outcome.status, warnings))
+    report.left += len(saved.left)
+    report.warnings += [(line, f"left untranslated, because {reason}.") for line, reason in saved.left]
+    report.kept.update(saved.kept)
+    return saved.content
 
 
 def _answers(gaps: Sequence[Gap], search: Search, language: str) -> list[list[Answer]]:
@@ -81,7 +117,8 @@ def _answers(gaps: Sequence[Gap], search: Search, language: str) -> list[list[An
     return [[found[gap.is_message][source, gap.context] for source in gap.sources] for gap in gaps]
 
 
-def _fill(gap: Gap, answers: list[Answer], report: Report) -> None:
+def _fill(gap: Gap, answers: list[Answer]) -> Outcome:
+    """Raises ValueError, with the reason, if the gap has to stay as it is."""
     if gap.is_key and not all(map(_is_approved, answers)):
         raise ValueError("its source is a key")
     doubts: list[str] = []
@@ -89,12 +126,12 @@ def _fill(gap: Gap, answers: list[Answer], report: Report) -> None:
     if gap.revise:
         translations = gap.revise(translations, doubts.append)
     approved = [answer["translation"] for answer in answers if _is_approved(answer)]
-    marked = gap.always_marked or bool(doubts) or translations != approved
-    gap.fill(translations, marked)
-    if said := dict.fromkeys(filter(None, [*(answer.get("warnings") for answer in answers), *doubts])):
-        report.warnings.append((gap.line, f"{'; '.join(said)}."))
-    report.drafts += [(gap.line, translations[-1])] * marked
-    report.approved += not marked
+    needs_review = gap.always_marked or bool(doubts) or translations != approved
+    gap.fill(translations, needs_review)
+    warnings = dict.fromkeys(filter(None, [*(answer.get("warnings") for answer in answers), *doubts]))
+    confidence = min((answer["confidence"] for answer in answers if "confidence" in answer), default=None)
+    previous = answers[0].get("previous", "")
+    return Outcome(DRAFT if needs_review else APPROVED, translations, list(warnings), confidence, previous)
 
 
 def _is_approved(answer: Answer) -> bool:

@@ -1,21 +1,14 @@
-"""Tells plain lines from files that would break if they were translated line by line."""
+"""Plain text, which is translated line by line, and the signs that a file is something else."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from reorder_tf.errors import InputError
-from reorder_tf.formats.filling.registry import FORMATS
-from reorder_tf.formats.lines import ending_of
+from reorder_tf.formats.filling.document import Gap, Saved, Warn
+from reorder_tf.formats.lines import read_text
 
-# A corpus may be called news.pl or news.ts, so Perl and Qt's files are not among them.
-_ENDINGS = (
-    ".jsonl .ndjson .json5 .yaml .yml .toml .ini .conf .properties .ftl .rc",
-    ".resx .resw .plist .stringsdict .tmx .tbx .ttx .mo .gmo .qm",
-    ".svg .mdx .rst .adoc .tex .ipynb .js .jsx .tsx .vue .php .py",
-    ".csv .tsv .xls .xlsx .xlsm .ods .doc .odt .rtf .pdf .ppt .pptx .odp .epub .idml .zip",
-    ".ass .ssa .sbv .ttml",
-)
 _FIRST_LINE = {
     "JSON": r'[\[{]\s*$|(?:\[\s*)?\{\s*"[^"]*"\s*:|\[\s*"[^"]*"\s*[,\]]',
     "XML or HTML": r"(?i:<\?xml|<!DOCTYPE|<(?:html|resources|xliff|tmx)\b)",
@@ -31,24 +24,35 @@ _EARLY_LINE = {
 _EARLY_LINES = 50
 
 
-def check_ending(path: Path) -> None:
-    """Refuses a file that is named as something other than plain text."""
-    if (ending := ending_of(path)) in " ".join(_ENDINGS).split():
-        raise _refusal(path, f"a {ending} file")
+class TextDocument:
+    """Each line with a letter in it is a gap."""
+
+    def __init__(self, path: Path, encoding: str) -> None:
+        self._lines = list(plain_lines(read_text(path, encoding).split("\n"), path))
+
+    def gaps(self, languages: Sequence[str], warn: Warn) -> Iterator[Gap]:
+        for place, line in enumerate(self._lines):
+            if any(map(str.isalpha, line)):
+                yield Gap(place + 1, [line.strip()], partial(self._fill, place))
+
+    def saved(self) -> Saved:
+        return Saved("\n".join(self._lines).encode())
+
+    def _fill(self, place: int, translations: list[str], needs_review: bool) -> None:
+        line = self._lines[place]
+        # An approved translation may hold a line feed that its source did not.
+        self._lines[place] = line.replace(line.strip(), translations[0].replace("\n", " "), 1)
 
 
 def plain_lines(lines: Iterable[str], name: object) -> Iterator[str]:
-    """The lines, unless they begin as those of another format do."""
+    """Yields the lines, but raises InputError if they begin as those of another format do."""
     for number, line in enumerate(lines):
         signs = {} if number >= _EARLY_LINES else _EARLY_LINE
         for kind, sign in (*signs.items(), *(() if number else _FIRST_LINE.items())):
             if re.match(sign, line.strip()):
-                raise _refusal(f"{name}, line {number + 1}", kind)
+                raise InputError(
+                    f"{name}, line {number + 1}: this is {kind}, whose form would be lost line by line. "
+                    "Save it as a file with the ending of its format.",
+                    flags="Then give that file with --input.",
+                )
         yield line
-
-
-def _refusal(where: object, kind: str) -> InputError:
-    return InputError(
-        f"{where}: this is {kind}, whose form would be lost line by line. `translate` takes plain text with "
-        f"a sentence on each line, and with --input these files: {' '.join(FORMATS)}."
-    )

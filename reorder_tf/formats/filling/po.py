@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from reorder_tf.errors import InputError
+from reorder_tf.formats.catalogues.entries import is_stub, keys_among
 from reorder_tf.formats.catalogues.format_strings import broken_format, formats_in, java_quoted
-from reorder_tf.formats.catalogues.keys import is_stub, keys_among
-from reorder_tf.formats.catalogues.plurals import Plurals, parse_plurals, plurals_of
 from reorder_tf.formats.catalogues.po import Message, PoFile
 from reorder_tf.formats.filling.document import Gap, Warn
 from reorder_tf.formats.filling.languages import new_language
+from reorder_tf.formats.messages.plurals import Plurals, parse_plurals, plurals_of
 from reorder_tf.formats.placeholders import same_placeholders
 from reorder_tf.text.languages import known_tag
 
@@ -82,7 +82,9 @@ class PoDocument(PoFile):
         marked = "fuzzy" in message.flags or any(sources.count(sources[form]) > 1 for form in missing)
         wanted = [sources[form] for form in missing]
         return (
-            Gap(message.line, wanted, fill, marked, message.context or "", True, revise) if missing else None
+            Gap(message.line, wanted, fill, marked, message.context or "", True, revise, note=lambda _: None)
+            if missing
+            else None
         )
 
     def _checked(self, plurals: Plurals | None, message: Message) -> Plurals:

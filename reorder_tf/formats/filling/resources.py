@@ -7,14 +7,14 @@ from functools import partial
 from pathlib import Path
 
 from reorder_tf.errors import InputError
-from reorder_tf.formats.filling.document import Gap, Warn
+from reorder_tf.formats.filling.document import Gap, Saved, Warn
 from reorder_tf.formats.filling.languages import check_source, new_language
 from reorder_tf.formats.messages.icu import is_icu
 from reorder_tf.formats.placeholders import without_placeholders
-from reorder_tf.formats.resources.drafts import Draft, Drafts
-from reorder_tf.formats.resources.files import language_of_resource
+from reorder_tf.formats.resources.drafts import Draft, read_drafts
+from reorder_tf.formats.resources.files import language_of_resource, open_resource
 from reorder_tf.formats.resources.string_catalog import StringCatalog
-from reorder_tf.formats.resources.texts import Key, Resource, Text, Texts, origins, unlike_arrays
+from reorder_tf.formats.resources.texts import Key, Text, Texts, origins, unlike_arrays
 from reorder_tf.text.languages import EXACT, IMPLIED, choose, fit
 
 Put = Callable[[str, str], None]  # Takes a text, and one of these states.
@@ -25,13 +25,15 @@ _ADDRESS_OR_COLOUR = re.compile(r"[a-z]+://\S+|#[0-9A-Fa-f]{6}")
 class ResourceDocument:
     """A file in the source language. Its translation is a file of the same kind, with `drafts` beside it."""
 
-    def __init__(self, kind: type[Resource], path: Path, encoding: str) -> None:
-        self._path, self._open = path, partial(kind, encoding=encoding)
+    def __init__(self, path: Path, encoding: str, existing: Path | None = None) -> None:
+        self._path, self._open = path, partial(open_resource, encoding=encoding)
         self._source, self._target = self._open(path), self._open(path)
         self._existing: Path | None = None
         self._earlier: list[Draft] = []
         self._drafts: dict[Key, Draft] = {}
         self._language = ""
+        if existing:
+            self.add_to(existing)
 
     @property
     def drafts(self) -> list[Draft]:
@@ -40,7 +42,11 @@ class ResourceDocument:
 
     def add_to(self, existing: Path) -> None:
         """The translation is then that file, with what it lacks."""
-        self._existing, self._target, self._earlier = existing, self._open(existing), Drafts(existing).rows
+        self._existing, self._target, self._earlier = (
+            existing,
+            self._open(existing),
+            list(read_drafts(existing).values()),
+        )
 
     def gaps(self, languages: Sequence[str], warn: Warn) -> Iterator[Gap]:
         language = self._checked(languages, warn)
@@ -53,8 +59,8 @@ class ResourceDocument:
             if key not in unmatched and not _is_filled(key, done):
                 yield from _gap(key, sources[origin], partial(self._put, key, origin))
 
-    def saved(self) -> bytes:
-        return self._target.saved(self._language)
+    def saved(self) -> Saved:
+        return Saved(self._target.saved(self._language), drafts=self.drafts)
 
     def _checked(self, languages: Sequence[str], warn: Warn) -> str:
         """The translation's language, which is empty if nothing tells."""
@@ -129,4 +135,11 @@ def _gap(key: Key, source: Text, put: Put) -> Iterator[Gap]:
     with suppress(ValueError):  # Filling it fails likewise, and is reported.
         put(source.text, _NEW if _has_words(source.text) else _APPROVED)
     if _has_words(source.text):
-        yield Gap(source.line, [source.text], fill, context=key.context(source.text), is_message=True)
+        yield Gap(
+            source.line,
+            [source.text],
+            fill,
+            context=key.context(source.text),
+            is_message=True,
+            note=lambda _: None,
+        )

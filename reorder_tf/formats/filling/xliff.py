@@ -1,14 +1,20 @@
 """The gaps of an XLIFF file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from reorder_tf.errors import InputError
-from reorder_tf.formats.catalogues.keys import keys_among
+from reorder_tf.formats.catalogues.entries import keys_among
 from reorder_tf.formats.catalogues.xliff import Segment, XliffFile
 from reorder_tf.formats.filling.document import Gap, Warn
 from reorder_tf.formats.filling.languages import new_language
-from reorder_tf.formats.filling.sizes import excess
 from reorder_tf.formats.messages.icu import is_icu
+from reorder_tf.formats.xml_files import Element
+
+_SIZE = "{urn:oasis:names:tc:xliff:sizerestriction:2.0}"
+_IN_CHARACTERS = ("maxwidth", f"{_SIZE}sizeRestriction", "{MQXliff}maxlengthchars")
+_IN_BYTES = ("maxbytes", f"{_SIZE}storageRestriction")
+# Of a width in pixels, the default, we know only that a character takes at least one.
+_COUNTABLE = ("char", "glyph", "col", "pixel", "byte")
 
 
 class XliffDocument(XliffFile):
@@ -45,4 +51,30 @@ def _gap(segment: Segment) -> Gap:
         # A message has as many branches as its language needs, each with its codes.
         segment.translate(translations[0], needs_review, may_repeat=is_icu(source.text))
 
-    return Gap(segment.line, [source.text], fill, segment.shares_a_draft, segment.context, True, revise)
+    return Gap(
+        segment.line,
+        [source.text],
+        fill,
+        segment.shares_a_draft,
+        segment.context,
+        True,
+        revise,
+        note=lambda _: None,
+    )
+
+
+def excess(holder: Element, translation: str, beside: Callable[[], str]) -> str:
+    """Says what limit it passes, or nothing. `beside` gives the text of the unit's other sentences."""
+    stated = {
+        name: value
+        for one in (*reversed(list(holder.iterancestors())), holder)
+        for name, value in one.items()
+    }
+    unit = stated.get("size-unit", "pixel")
+    for name in (*_IN_CHARACTERS, *_IN_BYTES):
+        most = stated.get(name, "").rpartition(",")[2].strip()
+        if most.isdecimal() and int(most) and (name != "maxwidth" or unit in _COUNTABLE):
+            in_bytes, text = name in _IN_BYTES or (name, unit) == ("maxwidth", "byte"), translation + beside()
+            if (size := len(text.encode()) if in_bytes else len(text)) > int(most):
+                return f"it has {size:,} {'bytes' if in_bytes else 'characters'}, and the limit is {most}"
+    return ""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from math import prod
 from typing import NamedTuple
 
-from reorder_tf.formats.messages.categories import Category, categories_of
+from reorder_tf.formats.messages.plurals import Category, categories_of
 
 Translate = Callable[[str], str]
 

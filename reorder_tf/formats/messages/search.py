@@ -7,9 +7,13 @@ from functools import partial
 from typing import Any
 
 from reorder_tf.formats.messages.accelerators import is_clearly_label, translate_label, uses_underscores
+from reorder_tf.formats.messages.conventions import (
+    translate_pipes,
+    translate_quoted,
+    translate_tagged,
+    unwrapped,
+)
 from reorder_tf.formats.messages.icu import Translate, is_icu, translate_icu
-from reorder_tf.formats.messages.pipes import translate_pipes
-from reorder_tf.formats.messages.templates import translate_quoted, translate_tagged, unwrapped
 from reorder_tf.formats.placeholders import same_placeholders
 from reorder_tf.limits import MAX_BYTES, OK
 

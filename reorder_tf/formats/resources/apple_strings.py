@@ -6,8 +6,7 @@ from typing import NamedTuple, Self
 
 from reorder_tf.errors import InputError
 from reorder_tf.formats.lines import read_text
-from reorder_tf.formats.resources.escapes import escaped, unescaped
-from reorder_tf.formats.resources.texts import Key, Text
+from reorder_tf.formats.resources.texts import Key, Text, escaped, unescaped
 
 _GAP = r"(?:\s|/\*.*?\*/|//[^\n]*)*+"
 _WORD = r'"(?:[^"\\]|\\.)*+"|[\w$/:.-]++'

@@ -1,13 +1,17 @@
-"""Opens a resource file of one language, and tells which language that is."""
+"""Opens a resource file, tells its language, and matches two of them by key."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
+from reorder_tf.errors import InputError
+from reorder_tf.formats.catalogues.entries import Entry
 from reorder_tf.formats.lines import ending_of
 from reorder_tf.formats.resources.android import AndroidResource
 from reorder_tf.formats.resources.apple_strings import AppleStrings
+from reorder_tf.formats.resources.drafts import read_drafts
 from reorder_tf.formats.resources.json_file import JsonResource
-from reorder_tf.formats.resources.texts import Resource
+from reorder_tf.formats.resources.texts import Resource, origins, unlike_arrays
 from reorder_tf.text.languages import is_widely_known, known_tag
 
 RESOURCES: dict[str, type[Resource]] = {
@@ -37,3 +41,19 @@ def language_of_resource(path: Path) -> str:
     places = _IN_FOLDER.fullmatch(folder), _IN_NAME.search(Path(path.name.removesuffix(".gz")).stem)
     tags = (known_tag(found[found.lastindex or 0]) for found in places if found)
     return next((tag for tag in tags if tag and is_widely_known(tag)), "")
+
+
+def matched_entries(source: Path, target: Path, encoding: str, language: str) -> Iterator[Entry]:
+    """Lines are the target's. A text that repeats its source is untranslated, as many tools export it so."""
+    paths = source, target
+    sources, targets = (open_resource(path, encoding).texts for path in paths)
+    keys = origins(sources, language or language_of_resource(target), targets)
+    if not keys.keys() & targets.keys():
+        raise InputError(f"{source} and {target} have no key in common. Name one file in its two languages.")
+    drafts, unmatched = [read_drafts(path) for path in paths], unlike_arrays(sources, targets)
+    for key, origin in keys.items():
+        text = sources[origin].text
+        line, translation = targets[key] if key in targets and key not in unmatched else (0, "")
+        listed = (drafts[0].get(str(origin)), text), (drafts[1].get(str(key)), translation)
+        is_draft = any(row and not row.approves(side) for row, side in listed)
+        yield Entry(line, ("", ""), text, translation * (translation != text), is_draft, key.context(text))

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Self
 
-from reorder_tf.formats.messages.categories import CATEGORIES
+from reorder_tf.formats.messages.plurals import CATEGORIES
 from reorder_tf.formats.resources.json_tree import JsonTree, Node
 from reorder_tf.formats.resources.texts import Key, Steps, Text
 

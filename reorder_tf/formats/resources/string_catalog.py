@@ -5,7 +5,7 @@ from pathlib import Path
 
 from reorder_tf.errors import InputError
 from reorder_tf.formats.catalogues.entries import Entry
-from reorder_tf.formats.messages.categories import CATEGORIES
+from reorder_tf.formats.messages.plurals import CATEGORIES
 from reorder_tf.formats.resources.json_tree import JsonTree, Node
 from reorder_tf.formats.resources.texts import Key, Steps, Text, origins
 

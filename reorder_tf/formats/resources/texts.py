@@ -1,13 +1,17 @@
 """What all resource files offer, and which text of a source each translation is made from."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple, Protocol, Self
 
-from reorder_tf.formats.messages.categories import CATEGORIES, categories_of
+from reorder_tf.formats.messages.plurals import CATEGORIES, categories_of
 from reorder_tf.formats.placeholders import same_placeholders
 
 Steps = tuple[str | int, ...]  # Names, and places in arrays.
+
+_LETTERS = {"n": "\n", "t": "\t", "r": "\r"}
+_ESCAPE = re.compile(r"(?s)\\(?:[uU]([0-9A-Fa-f]{4})|(.))")
 
 
 class Key(NamedTuple):
@@ -100,3 +104,18 @@ def _forms(other: Key, sources: Texts, language: str, kept: Collection[Key]) -> 
 
 def _places(key: Key) -> Iterator[tuple[Steps, int]]:
     return ((key.steps[:depth], step) for depth, step in enumerate(key.steps) if isinstance(step, int))
+
+
+def unescaped(written: str) -> str:
+    """A backslash before any other sign gives that sign."""
+    text = _ESCAPE.sub(
+        lambda found: chr(int(found[1], 16)) if found[1] else _LETTERS.get(found[2], found[2]), written
+    )
+    # An emoji is written as two surrogates.
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "")
+
+
+def escaped(text: str, quotes: str) -> str:
+    """`quotes` are those that need a backslash."""
+    letters = {sign: f"\\{letter}" for letter, sign in _LETTERS.items()}
+    return text.translate(str.maketrans(letters | {sign: f"\\{sign}" for sign in f"\\{quotes}"}))

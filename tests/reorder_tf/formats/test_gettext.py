@@ -9,7 +9,7 @@ import pytest
 
 from reorder_tf import InputError
 from reorder_tf.formats.catalogues.format_strings import broken_format
-from reorder_tf.formats.catalogues.plurals import parse_plurals, plurals_of
+from reorder_tf.formats.messages.plurals import parse_plurals, plurals_of
 from reorder_tf.formats.readers import read_one_file
 from tests.reorder_tf.formats.stand_in import msgfmt_errors
 

@@ -8,10 +8,16 @@ import pytest
 
 from reorder_tf import InputError
 from reorder_tf.formats.filling.fill import fill as fill_file
+from reorder_tf.formats.filling.fill import fill_documents
+from reorder_tf.formats.filling.resources import ResourceDocument
 from reorder_tf.formats.readers import read_one_file, read_two_files
 from reorder_tf.formats.resources.drafts import drafts_path, drafts_table
 from reorder_tf.formats.resources.files import language_of_resource, open_resource
 from tests.reorder_tf.formats.stand_in import translator
+
+
+def completed_file(source, existing, languages=("en", "de")):
+    return fill_documents([ResourceDocument(source, "utf-8", existing)], translator(), languages)[0]
 
 
 def android(*lines):
@@ -110,7 +116,7 @@ def test_a_text_that_cannot_be_translated_stays_and_is_listed(fill):
         "a.arb", '{"@@locale": "en", "a": "Hi {name}"}', ("en", "pt-BR"), network={"Hi {name}": "Oi"}
     )
     assert json.loads(output.read_text()) == {"@@locale": "pt_BR", "a": "Hi {name}"}
-    assert fill.report.beside == [("a", "Hi {name}", "Hi {name}", "untranslated")]
+    assert [row[:4] for row in fill.report.beside] == [("a", "Hi {name}", "Hi {name}", "untranslated")]
 
 
 @pytest.mark.parametrize(
@@ -141,11 +147,11 @@ def test_a_text_that_cannot_be_translated_stays_and_is_listed(fill):
 )
 def test_an_existing_translation_only_gains_what_it_lacks(write, ending, source, existing, completed):
     paths = write(f"en.{ending}", source), write(f"de.{ending}", existing)
-    assert fill_file(paths[0], translator(), ("en", "de"), existing=paths[1])[0].decode() == completed
+    assert completed_file(*paths)[0].decode() == completed
     with pytest.raises(InputError, match="is in de already"):
         fill_file(paths[1], translator(), ("en", "de"))
     with pytest.raises(InputError, match="for de, but the translations would be in fr"):
-        fill_file(paths[0], translator(), ("en", "fr"), existing=paths[1])
+        completed_file(*paths, ("en", "fr"))
 
 
 def test_two_files_are_matched_by_key(write):
@@ -171,7 +177,7 @@ def test_a_draft_is_no_pair_until_its_row_is_approved_or_deleted(fill, write):
     drafts_path(output).write_bytes(drafts_table(fill.report.beside))
     assert [pair.target for pair in read_two_files(source, output)] == ["De"]
     assert not list(read_one_file(drafts_path(output)))
-    assert fill_file(source, translator(), ("en", "de"), existing=output)[1].beside == fill.report.beside
+    assert completed_file(source, output)[1].beside == fill.report.beside
 
     reviewed = [a._replace(status="approved"), b._replace(target="Be", status="approved")]
     drafts_path(output).write_bytes(drafts_table(reviewed).replace(b",", b";"))

@@ -1,8 +1,9 @@
-"""gettext's plural forms."""
+"""A language's plural forms, as gettext numbers them and as CLDR names them."""
 
 import gettext
 import re
 from contextlib import suppress
+from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -18,6 +19,9 @@ _CUSTOMARY = {
     "ga": (3, "n==1 ? 0 : n==2 ? 1 : 2"),
     "lv": (3, "(n%10==1 && n%100!=11 ? 0 : n != 0 ? 1 : 2)"),
 }
+
+CATEGORIES = ("zero", "one", "two", "few", "many", "other")
+_SAMPLES = (*range(201), 1_000, 1_000_000, Decimal("0.5"), Decimal("1.5"), Decimal("2.1"))
 
 
 class Plurals(NamedTuple):
@@ -66,3 +70,28 @@ def plural_pairs(sources: list[str], forms: list[str], plurals: Plurals | None) 
     one, many = (plurals.picks[1], plurals.picks[5]) if plurals and plurals.forms == len(forms) else (0, -1)
     plural = sources[1], forms[many]
     return [plural] if one == many % len(forms) else [(sources[0], forms[one]), plural]
+
+
+class Category(NamedTuple):
+    """`counts` are a sample of those that it holds."""
+
+    name: str
+    counts: tuple[int | Decimal, ...]
+
+
+@lru_cache(64)
+def categories_of(language: str, is_ordinal: bool = False) -> tuple[Category, ...]:
+    """In CLDR's order. Empty for a language that it does not know."""
+    from babel import Locale
+    from babel.localedata import exists
+
+    names = [name for name in (tag_of(language).replace("-", "_"), base_code(language)) if exists(name)]
+    if not (language and names):
+        return ()
+    locale = Locale.parse(names[0])
+    rule = locale.ordinal_form if is_ordinal else locale.plural_form
+    return tuple(
+        Category(name, tuple(count for count in _SAMPLES if rule(count) == name))
+        for name in CATEGORIES
+        if name in rule.tags or name == "other"
+    )

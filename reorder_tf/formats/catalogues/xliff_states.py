@@ -3,7 +3,7 @@
 import re
 from typing import Protocol
 
-from reorder_tf.formats.states.wording import WITHDRAWN, reason_in, words_of
+from reorder_tf.formats.states import WITHDRAWN, reason_in, words_of
 from reorder_tf.formats.xml_files import Element, child, children
 
 _SDL = "{http://sdl.com/FileTypes/SdlXliff/1.0}"

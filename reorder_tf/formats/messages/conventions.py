@@ -1,9 +1,9 @@
-"""The choices of Symfony, Laravel and Vue I18n, such as `{0} No users|{1} One user|]1,Inf[ %count% users`."""
+"""What frameworks write into a message besides its words: choices, wrapped lines, quotes and tags."""
 
 import re
 
-from reorder_tf.formats.catalogues.plurals import plurals_of
 from reorder_tf.formats.messages.icu import Translate
+from reorder_tf.formats.messages.plurals import plurals_of
 from reorder_tf.formats.placeholders import same_placeholders
 
 _NUMBER = r"\s*(?:[-+]?(?:\d+(?:\.\d+)?|Inf)|\*)\s*"
@@ -17,6 +17,13 @@ _OTHER_USE = re.compile(
     r"|(?:://|=)[^\s<>]*\||(?<![\w-])--?[A-Za-z]|\n\Z"  # An address, or text for a terminal.
 )
 _BRACKETS = ("(", ")"), ("[", "]"), ("{", "}")
+
+_BLOCK = re.compile(r"[ \t]*\r?\n[ \t]+\S")  # A template's text begins on a line of its own.
+_WRAP = re.compile(r"(\S)[ \t]*\r?\n[ \t]+(?=\S)(?![-*•+]\s|\d+[.)]\s)")
+_LAID_OUT = re.compile(r"[^\s.!?](?:  |\t)[ \t]*\S|(?<![\w-])--?[A-Za-z]|(?i:usage:)")  # Columns, or options.
+_OWN_BREAK = re.compile(r"\n(?![ \t]+\S)")
+_DOUBLED = re.compile(r"\w''[\w{]")
+_PHRASE_TAG = re.compile(r"\{(\d+|[biu^_]+)>|<(\d+|[biu^_]+)\}")
 
 
 def translate_pipes(text: str, translate: Translate, language: str, must_count: bool) -> str | None:
@@ -41,3 +48,31 @@ def _is_whole(branch: str) -> bool:
     return not (in_tag or branch.count("`") % 2) and all(
         branch.count(a) == branch.count(b) for a, b in _BRACKETS
     )
+
+
+def unwrapped(text: str) -> str:
+    """Joins the indented lines of a sentence. Paragraphs, lists and what is laid out for a terminal stay."""
+    is_block = _BLOCK.match(text)
+    if _LAID_OUT.search(text) or (not is_block and _OWN_BREAK.search(text)):
+        return text
+    return _WRAP.sub(lambda wrap: f"{wrap[1]} " if is_block or wrap[1] not in ".!?:" else wrap[0], text)
+
+
+def translate_quoted(text: str, translate: Translate) -> str:
+    """MessageFormat doubles each apostrophe, in Java and in ICU."""
+    if not _DOUBLED.search(text) or "'" in text.replace("''", ""):
+        return translate(text)
+    return translate(text.replace("''", "'")).replace("'", "''")
+
+
+def translate_tagged(text: str, translate: Translate) -> str:
+    """Phrase writes a pair of tags as `{1>text<1}`, which looks like one placeholder."""
+    tags: dict[str, str] = {}
+
+    def as_xml(found: re.Match[str]) -> str:
+        name = (found[1] or found[2]).replace("^", "sup").replace("_", "sub")
+        tags[tag := f"<{'/' * (not found[1])}phrase{name}>"] = found[0]
+        return tag
+
+    translation = translate(_PHRASE_TAG.sub(as_xml, text))
+    return re.sub(r"</?phrase\w+>", lambda tag: tags.get(tag[0], tag[0]), translation)

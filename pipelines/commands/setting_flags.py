@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
 from pipelines.commands.places import Input
@@ -61,6 +62,18 @@ def add_setting_flags(parser: ArgumentParser, keys: Sequence[str], others: str) 
         parser.add_argument(f"--{name}", dest=key, help=fields[key].description, **how)
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help=others)
     parser.set_defaults(config_keys=keys)
+
+
+def with_affixes_attached(arguments: Sequence[str]) -> list[str]:
+    """Writes each word after --negators as --negators=WORD, or argparse would take `-n't` for an option."""
+    attached, is_negator = [], False
+    for argument, following in zip_longest(arguments, arguments[1:], fillvalue="--"):
+        if argument.startswith("--"):
+            is_negator = argument == "--negators" and not following.startswith("--")
+            attached += [] if is_negator else [argument]
+        else:
+            attached.append(f"--negators={argument}" if is_negator else argument)
+    return attached
 
 
 def flags_of(given: Namespace) -> dict[str, object]:

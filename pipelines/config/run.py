@@ -24,10 +24,11 @@ from reorder_tf.text.letters import checked_letters
 
 EXAMPLE_LANGUAGES = "en", "fa"
 # These change what stays in force.
-RULINGS = ("memory", "glossary", "dictionary", "forget", "remember", "protect")
+RULINGS = ("memory", "glossary", "dictionary", "forget", "remember", "protect", "negators")
 
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
 Pattern = Annotated[str, AfterValidator(check_pattern)]
+Negators = tuple[str, ...]
 Synthesis = Literal["back_translated", "reordered", "word_by_word"]
 Paths = Annotated[
     tuple[Input, ...], BeforeValidator(lambda given: [given] if isinstance(given, str | PathLike) else given)
@@ -139,6 +140,11 @@ class Config(Settings):
     )
     protect: Annotated[tuple[Pattern, ...] | None, Role.SERVING] = Field(
         None, description="RE2 patterns of further text that must reach the output unchanged. They stay set."
+    )
+    negators: Annotated[Negators | None, Role.SERVING] = Field(
+        None,
+        description="Words and affixes that negate on either side, such as `not`, `-n't` or `un-`; "
+        "see docs/lexicon.md. They stay set.",
     )
     seed: Annotated[Seed, Role.IDENTITY] = Field(
         1, description="Fixes the initial weights, the batches and dropout."

@@ -8,6 +8,7 @@ _POOR_BLEU, _CLEAR_LEAD = 20, 3
 # What "good" demands, in shares of the test sentences.
 _LEAST_EXACT, _LEAST_USABLE, _MOST_WARNED, _MOST_UNWARNED, _LEAST_NEGATIONS = 0.5, 0.85, 0.25, 0.05, 0.95
 _ENOUGH_PAIRS = 10_000
+_POOR = "This model is poor"
 
 
 def comparisons(summary: Mapping[str, Any]) -> Iterator[tuple[str, Mapping[str, float]]]:
@@ -48,15 +49,20 @@ def verdict(summary: Mapping[str, Any]) -> str:
     )
 
 
+def is_poor(summary: Mapping[str, Any]) -> bool:
+    """Whether the verdict calls the model poor. A run that stopped before its scores has no verdict."""
+    return "scores" in summary and _judgement(summary).startswith(_POOR)
+
+
 def _judgement(summary: Mapping[str, Any]) -> str:
     own, pairs = summary["network_scores"]["test"], summary["pairs"]["train"]
     baseline, best = max(summary["baselines"].items(), key=lambda named: named[1]["chrf"])
     if summary["name"] == "example":
         return "The example is synthetic: its model knows one small grammar, and nothing else."
     if own["chrf"] < best["chrf"] + _CLEAR_LEAD:
-        judgement = f"This model is poor: it does little or no better than {BASELINES[baseline]}."
+        judgement = f"{_POOR}: it does little or no better than {BASELINES[baseline]}."
     elif own["bleu"] < _POOR_BLEU:
-        judgement = "This model is poor: expect most of its translations to be wrong."
+        judgement = f"{_POOR}: expect most of its translations to be wrong."
     elif shortfall := _shortfall(summary):
         return (
             f"This model gives drafts, since {shortfall}: "

@@ -15,6 +15,8 @@ EXACT, IMPLIED, NEAR, OTHER_REGION = range(4)
 
 # Most of these are also ISO 639-3 codes, but nobody means them so.
 _NOT_LANGUAGES = {"src", "tgt", "trg", "txt", "raw", "tok", "ref", "hyp", "dev", "out", "tsv", "csv", "bpe"}
+# `in` was Indonesian's code until 1989. Tags may still use it, but a file or folder of that name holds input.
+NOT_IN_PATHS = {*_NOT_LANGUAGES, "in"}
 _LONGEST_NAME = 60
 _UNICODE_SCRIPTS = {"Hans": ["Han"], "Hant": ["Han"], "Jpan": ["Han", "Hira", "Kana"], "Kore": ["Hang"]}
 _NATIVE_SHARE = 0.05
@@ -102,7 +104,7 @@ def language_of_file(path: Path | None) -> str:
     _, dot, ending = name.rpartition(".")
     if flores := regex.fullmatch(r"([a-z]{3}_[A-Z][a-z]{3})(\.dev|\.devtest)?", name):
         return tag_of(flores[1])
-    if not dot or ending.lower() in _NOT_LANGUAGES:
+    if not dot or ending.lower() in NOT_IN_PATHS:
         return ""
     if regex.fullmatch("[a-z]{2,3}", ending) or _from_code(ending):
         return tag_of(ending)

@@ -40,6 +40,7 @@ def test_the_text_rules_are_the_same_under_every_name():
 def test_file_endings():
     endings = {"a.khm_Khmr": "km", "a.pt-BR.txt.gz": "pt-BR", "a.Turkish": "tr", "tur_Latn.devtest": "tr"}
     endings |= {"a.EN": "en", "a.xx": "xx", "a.src": "", "a.txt": "", "a.label": "", "en": ""}
+    endings |= {"train.in": "", "train.IN.txt": "", "train.id": "id", "train.in_ID": "id-ID"}
     assert {name: language_of_file(Path(name)) for name in endings} == endings
 
 

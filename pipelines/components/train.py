@@ -54,7 +54,7 @@ class Train(Component[Model]):
         from reorder_tf.training import DevScores
         from reorder_tf.training.board import Board
         from reorder_tf.training.distribution import announce_devices, default_strategy
-        from reorder_tf.training.plan import TrainingData
+        from reorder_tf.training.schedule import TrainingData
         from reorder_tf.training.trainer import Trainer
 
         strategy = default_strategy()
@@ -94,8 +94,8 @@ class Train(Component[Model]):
         }
 
     def _network(self) -> "keras.Model":
+        from reorder_tf.models.gru import build_for
         from reorder_tf.models.transfer import transfer
-        from reorder_tf.models.translation import build_for
         from reorder_tf.serving.trained import TrainedModel
 
         codec = Codec.load(self.records.path)
@@ -119,6 +119,6 @@ class Train(Component[Model]):
         position = stored_position(shared)
         if position is None or self.epochs is None or position.epoch <= self.epochs:
             return shared
-        own = shared.with_stem(f"{shared.stem}-{self.epochs}")
-        stored_position(own)  # Sets a damaged one aside.
-        return own
+        separate = shared.with_stem(f"{shared.stem}-{self.epochs}")
+        stored_position(separate)  # Sets a damaged one aside.
+        return separate

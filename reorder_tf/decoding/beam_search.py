@@ -4,7 +4,7 @@ The open hypotheses of all sentences form one list, so nothing is computed for a
 """
 
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import tensorflow as tf
@@ -20,22 +20,34 @@ from reorder_tf.decoding.candidates import (
 from reorder_tf.decoding.constraints import Placeholders, Unwritten, stalling_costs
 from reorder_tf.decoding.control_flow import loop, take, when
 from reorder_tf.decoding.coverage import omissions
-from reorder_tf.decoding.cues import owes_after
-from reorder_tf.decoding.ensemble import Ensemble
 from reorder_tf.decoding.guidance import Guide, shifts
 from reorder_tf.decoding.ranking import Hypotheses, appended
 from reorder_tf.decoding.repeats import History, repeat_costs, repeats_too_often, source_repeats
-from reorder_tf.decoding.selection import Options, Standings, chosen
+from reorder_tf.decoding.selection import Finished, Options, chosen, owes_after
 from reorder_tf.decoding.stems import Progress, Stems
-from reorder_tf.models.inputs import SourceInputs
 from reorder_tf.text.piece_table import PieceTable
 from reorder_tf.text.subwords import END, PAD, START
 
 _OMISSION_COST = 2.0  # In log probability.
 
 
+class Stepwise(Protocol):
+    """A network as the search sees it. What it encodes, and its state, are its own business."""
+
+    def start(self, inputs: Any, /) -> tuple[Any, Any]:
+        """The encoded sentences, and the first state, in which each tensor is [sentences, ...]."""
+
+    def step(
+        self, previous: tf.Tensor, state: Any, encoded: Any, sentence: tf.Tensor, /
+    ) -> tuple[tf.Tensor, tf.Tensor, Any]:
+        """Log probabilities [hypotheses, vocabulary], attention [hypotheses, source] and the next state.
+
+        Each hypothesis has its `previous` piece, its `state`, and the number of its `sentence`.
+        """
+
+
 class Vocabulary(NamedTuple):
-    """Each has a row for each piece."""
+    """What the search must know of the target's pieces. Each array has a row for each piece."""
 
     banned: np.ndarray  # IMPOSSIBLE for the pieces that are no ordinary text, or else 0.
     opens_word: np.ndarray
@@ -45,7 +57,7 @@ class Vocabulary(NamedTuple):
 class Request(NamedTuple):
     """A batch of sentences."""
 
-    inputs: SourceInputs
+    inputs: Any  # The network's. The search reads only their `source`, [sentences, source] piece ids.
     copied: tf.Tensor  # [sentences, source] placeholders
     ordered: tf.Tensor  # [sentences, source] those of them that keep their order
     stems: tf.Tensor | None = None  # [sentences, source] of the required hints, at their positions
@@ -56,78 +68,81 @@ class _Goal(NamedTuple):
     """What one search looks for."""
 
     options: Options
-    cues: tf.Tensor | None  # [sentences, cues] pieces of which one must be written, or PAD
+    forced: tf.Tensor | None  # [sentences, any] pieces of which one must be written, or PAD
     width: tf.Tensor  # The widest beam.
-    spare: tf.Tensor  # [sentences, width] the candidates that a wider batch-mate alone has caused
+    spare: tf.Tensor  # [sentences, width] places in the beam that exist only for a wider batch-mate
 
 
 class _Open(NamedTuple):
-    """Each is [hypotheses, ...]."""
+    """The hypotheses that have not ended. Each tensor is [hypotheses, ...]."""
 
     found: Hypotheses
     last: tf.Tensor
     runs: tf.Tensor  # Of its `History`.
     unwritten: Unwritten
-    owes_cue: tf.Tensor
+    owes_forced: tf.Tensor
     progress: Progress | tuple[()]
-    states: list[tf.Tensor]
+    states: Any  # The network's.
 
 
-_Turn = tuple[tf.Tensor, _Open, Hypotheses, Standings]
+_Turn = tuple[tf.Tensor, _Open, Hypotheses, Finished]
 
 
 class BeamSearch:
     """Encodes a request once, for any number of searches."""
 
     def __init__(
-        self, ensemble: Ensemble, vocabulary: Vocabulary, table: PieceTable | None, request: Request
+        self, network: Stepwise, vocabulary: Vocabulary, table: PieceTable | None, request: Request
     ) -> None:
-        self._ensemble, self._vocabulary, self._table = ensemble, vocabulary, table
+        self._network, self._vocabulary, self._table = network, vocabulary, table
         self._guide = request.guide
         self._source = source = request.inputs.source
         self._limit = tf.minimum(3 * _count(source != PAD) + 12, 600)
         self._repeats = source_repeats(source, self._limit)
         self._placeholders = Placeholders(source, request.copied, request.ordered)
         self._stems = None if request.stems is None else Stems(source, request.stems, vocabulary.spelling)
-        self._encoded, self._first_states = ensemble.start(request.inputs)
+        self._encoded, self._first_states = network.start(request.inputs)
 
-    def run(self, sentences: tf.Tensor, options: Options, cues: tf.Tensor | None = None) -> Hypotheses:
-        """A list of those of `sentences` that have ended, less their costs. Only one with cues may have none.
+    def run(self, sentences: tf.Tensor, options: Options, forced: tf.Tensor | None = None) -> Hypotheses:
+        """The finished hypotheses of `sentences`, with their costs taken off their scores.
 
-        `options` and `cues` have a row for each sentence of the request.
+        `options` and `forced` have a row for each sentence of the request. Each sentence gets at least one
+        hypothesis, unless a forced piece cannot be written.
         """
         width = tf.reduce_max(tf.gather(options.beam, sentences))
         ranks = tf.range(tf.minimum(width, len(self._vocabulary.banned)))
-        goal = _Goal(options, cues, width, ranks >= options.beam[:, None])
+        goal = _Goal(options, forced, width, ranks >= options.beam[:, None])
         none = Hypotheses.blank(sentences[:0], tf.shape(self._source)[1])
-        start = tf.constant(0), self._start(sentences, cues), none, Standings.at_start(options)
+        start = tf.constant(0), self._start(sentences, forced), none, Finished.at_start(options)
         _, _, ended, _ = loop(lambda _, alive, *__: tf.size(alive.last) > 0, partial(self._step, goal), start)
         source = tf.gather(self._source, ended.sentence)
         left_out = omissions(self._table, source, ended.pieces, ended.attention).dropped
         return ended._replace(total=ended.total - _OMISSION_COST * tf.reduce_sum(left_out, 1))
 
-    def _start(self, sentences: tf.Tensor, cues: tf.Tensor | None) -> _Open:
+    def _start(self, sentences: tf.Tensor, forced: tf.Tensor | None) -> _Open:
         found = Hypotheses.blank(sentences, tf.shape(self._source)[1])
-        owes_cue = found.hopeless if cues is None else tf.reduce_any(tf.gather(cues, sentences) != PAD, 1)
+        owes_forced = (
+            found.hopeless if forced is None else tf.reduce_any(tf.gather(forced, sentences) != PAD, 1)
+        )
         starts = self._placeholders.start(), self._stems.start() if self._stems else (), self._first_states
         unwritten, progress, states = take(starts, sentences)
         return _Open(
-            found, tf.fill(tf.shape(sentences), START), found.pieces, unwritten, owes_cue, progress, states
+            found, tf.fill(tf.shape(sentences), START), found.pieces, unwritten, owes_forced, progress, states
         )
 
     def _step(
-        self, goal: _Goal, time: tf.Tensor, alive: _Open, ended: Hypotheses, standings: Standings
+        self, goal: _Goal, time: tf.Tensor, alive: _Open, ended: Hypotheses, finished: Finished
     ) -> _Turn:
         found = alive.found
-        distribution, attention, states = self._ensemble.step(
+        distribution, attention, states = self._network.step(
             alive.last, alive.states, self._encoded, found.sentence
         )
         candidates = self._guided(goal, time, alive, distribution, attention)
         totals = found.total[:, None] + (candidates.log_probs - candidates.costs)
-        owes_cue = None
-        if goal.cues is not None:
-            owes_cue = owes_after(alive.owes_cue, goal.cues, found.sentence, candidates.pieces)
-        choice = chosen(found, totals, owes_cue, standings, time + 1, goal.width)
+        owes_forced = None
+        if goal.forced is not None:
+            owes_forced = owes_after(alive.owes_forced, goal.forced, found.sentence, candidates.pieces)
+        choice = chosen(found, totals, owes_forced, finished, time + 1, goal.width)
 
         def picked(values: tf.Tensor) -> tf.Tensor:
             return tf.gather(tf.reshape(values, [-1]), choice.candidate)
@@ -136,17 +151,19 @@ class BeamSearch:
         parents, attended = take((stepped, tf.argmax(attention, 1, tf.int32)), choice.parent)
         parents = parents._replace(
             found=parents.found._replace(total=picked(totals), hopeless=choice.hopeless),
-            owes_cue=parents.owes_cue if owes_cue is None else picked(owes_cue),
+            owes_forced=parents.owes_forced if owes_forced is None else picked(owes_forced),
         )
         alive = self._extended(parents, Candidates(*map(picked, candidates)), attended)
         ends = alive.last == END
 
-        def set_aside() -> tuple[_Open, Hypotheses, Standings]:
-            going_on, ending = (tf.reshape(tf.where(own), [-1]) for own in (~ends, ends & ~alive.owes_cue))
+        def set_aside() -> tuple[_Open, Hypotheses, Finished]:
+            going_on, ending = (
+                tf.reshape(tf.where(flags), [-1]) for flags in (~ends, ends & ~alive.owes_forced)
+            )
             more = appended(ended, take(alive.found, ending))
-            return take(alive, going_on), more, Standings.after(more, goal.options)
+            return take(alive, going_on), more, Finished.after(more, goal.options)
 
-        return time + 1, *when(ends, set_aside, (alive, ended, standings))
+        return time + 1, *when(ends, set_aside, (alive, ended, finished))
 
     def _guided(
         self, goal: _Goal, time: tf.Tensor, alive: _Open, distribution: tf.Tensor, attention: tf.Tensor
@@ -175,13 +192,15 @@ class BeamSearch:
         text = ordinary_of(distribution, banned, history.pieces, costs, goal.width)
         text = text.without(is_late | spare | repeats_too_often(history, text.pieces, repeats))
         text = text._replace(costs=text.costs + stalling_costs(ending, owes))
-        if goal.cues is not None:
+        if goal.forced is not None:
 
-            def with_cues() -> Candidates:
-                cues = tf.where(alive.owes_cue[:, None] & ~is_late, tf.gather(goal.cues, sentence), PAD)
-                return with_prompts(text, cues, IMPOSSIBLE, distribution)
+            def with_forced() -> Candidates:
+                forced = tf.where(
+                    alive.owes_forced[:, None] & ~is_late, tf.gather(goal.forced, sentence), PAD
+                )
+                return with_prompts(text, forced, IMPOSSIBLE, distribution)
 
-            text = when(alive.owes_cue, with_cues, text)
+            text = when(alive.owes_forced, with_forced, text)
         if self._stems and alive.progress:
             prompt = self._stems.prompt(alive.progress, sentence, ending, attention, is_late)
             text = with_prompts(text, *prompt, distribution).without(gives_up)

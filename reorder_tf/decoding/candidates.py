@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from reorder_tf.decoding.top_k import top_k
 from reorder_tf.text.subwords import END, PAD
 
 IMPOSSIBLE = -1e9
 NO_COPY = -1
+_GROUPS = range(32, 65)
 
 
 class Candidates(NamedTuple):
@@ -21,7 +21,7 @@ class Candidates(NamedTuple):
 
     @classmethod
     def free(cls, pieces: tf.Tensor, log_probs: tf.Tensor) -> "Candidates":
-        """Such as cost nothing, and copy nothing."""
+        """Candidates that cost nothing, and copy nothing."""
         return cls(pieces, log_probs, tf.zeros_like(log_probs), _filled(pieces, NO_COPY))
 
     def beside(self, others: "Candidates") -> "Candidates":
@@ -50,7 +50,7 @@ def ordinary_of(
 
 
 def ending_of(log_prob: tf.Tensor, may_end: tf.Tensor) -> Candidates:
-    """Both are [hypotheses, 1]."""
+    """END as a candidate, where a hypothesis `may_end`. Both arguments are [hypotheses, 1]."""
     return Candidates.free(_filled(log_prob, END), tf.where(may_end, log_prob, IMPOSSIBLE))
 
 
@@ -65,3 +65,21 @@ def with_prompts(
 
 def _filled(like: tf.Tensor, value: int) -> tf.Tensor:
     return tf.fill(tf.shape(like), value)
+
+
+def top_k(values: tf.Tensor, k: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """The largest `k` of each row of [rows, size], or all if there are fewer, and their indices.
+
+    TensorFlow's op compares values one by one, but its maximum is vectorised. So only the `k` groups with the
+    highest maxima are searched.
+    """
+    size = values.shape[-1]
+    group = min(_GROUPS, key=lambda group: -size % group)
+    if lacking := -size % group:
+        values = tf.concat([values, tf.fill((tf.shape(values)[0], lacking), values.dtype.min)], 1)
+    groups = (size + lacking) // group
+    grouped, kept = tf.reshape(values, (-1, groups, group)), tf.minimum(k, groups)
+    best = tf.math.top_k(tf.reduce_max(grouped, 2), kept).indices
+    candidates = tf.reshape(tf.gather(grouped, best, batch_dims=1), (-1, kept * group))
+    largest, indices = tf.math.top_k(candidates, tf.minimum(k, size))
+    return largest, tf.gather(best, indices // group, batch_dims=1) * group + indices % group

@@ -30,21 +30,22 @@ class _Nesting(NamedTuple):
     """Each is [sentences or hypotheses, source]."""
 
     parent: tf.Tensor  # The position of the tag that is open here, or _OUTSIDE.
-    opens: tf.Tensor
     closes: tf.Tensor
     ordered: tf.Tensor  # These keep their order among themselves.
+    inside_after: tf.Tensor  # The position of the tag that is open once this one has been written.
 
 
 class Placeholders:
-    """Those of one request. All three arguments are [sentences, source]."""
+    """The placeholders of one request. All three arguments are [sentences, source]."""
 
     def __init__(self, source: tf.Tensor, copied: tf.Tensor, ordered: tf.Tensor) -> None:
         self._source, self._copied, self._exist = source, copied, tf.reduce_any(copied)
-        flat = _Nesting(tf.fill(tf.shape(source), _OUTSIDE), copied, copied, copied)
+        outside = tf.fill(tf.shape(source), _OUTSIDE)
+        flat = _Nesting(outside, copied, copied, outside)
         self._nesting = when(self._exist, lambda: _nesting_of(source, copied, ordered), flat)
 
     def start(self) -> Unwritten:
-        """For each sentence."""
+        """What each sentence has still to write before its first step."""
         return Unwritten(self._copied, tf.fill((tf.shape(self._copied)[0], 1), _OUTSIDE))
 
     def candidates(
@@ -77,8 +78,8 @@ class Placeholders:
         """After each hypothesis has `copied` a position, or NO_COPY."""
 
         def compute() -> Unwritten:
-            position, nesting = copied[:, None], take(self._nesting, sentence)
-            inside = tf.gather(_inside_after(nesting), tf.maximum(position, 0), batch_dims=1)
+            position, after = copied[:, None], tf.gather(self._nesting.inside_after, sentence)
+            inside = tf.gather(after, tf.maximum(position, 0), batch_dims=1)
             left = unwritten.positions & (tf.range(tf.shape(self._source)[1]) != position)
             return Unwritten(left, tf.where(position == NO_COPY, unwritten.inside, inside))
 
@@ -112,9 +113,9 @@ def _nesting_of(source: tf.Tensor, copied: tf.Tensor, ordered: tf.Tensor) -> _Ne
     # A pair of tags takes its turn among the ordered words that it holds, or they could lock each other out.
     ordered &= ~(opens | closes)
     so_far = tf.cumsum(tf.cast(ordered, tf.int32), 1)
-    return _Nesting(
-        parent, opens, closes, ordered | (opens & (tf.gather(so_far, closing, batch_dims=1) > so_far))
-    )
+    ordered |= opens & (tf.gather(so_far, closing, batch_dims=1) > so_far)
+    outer = tf.gather(parent, tf.maximum(parent, 0), batch_dims=1)
+    return _Nesting(parent, closes, ordered, tf.where(opens, positions, tf.where(closes, outer, parent)))
 
 
 def _allowed(nesting: _Nesting, unused: tf.Tensor, is_within: tf.Tensor) -> tf.Tensor:
@@ -123,10 +124,3 @@ def _allowed(nesting: _Nesting, unused: tf.Tensor, is_within: tf.Tensor) -> tf.T
     is_next = tf.cumsum(tf.cast(unused & nesting.ordered, tf.int32), 1) == 1
     is_last = tf.reduce_sum(tf.cast(here, tf.int32), 1, keepdims=True) == 1
     return here & (is_next | ~nesting.ordered) & (is_last | ~nesting.closes)
-
-
-def _inside_after(nesting: _Nesting) -> tf.Tensor:
-    """The tag that is open once a position has been written, [hypotheses, source]."""
-    outer = tf.gather(nesting.parent, tf.maximum(nesting.parent, 0), batch_dims=1)
-    positions = tf.range(tf.shape(outer)[1])
-    return tf.where(nesting.opens, positions, tf.where(nesting.closes, outer, nesting.parent))

@@ -29,7 +29,7 @@ def changed_where(flags: tf.Tensor, change: Callable[..., tf.Tensor], *values: t
 
     def compute() -> tf.Tensor:
         places = tf.where(flags)
-        changed = change(*(tf.gather_nd(own, places) for own in values))
+        changed = change(*(tf.gather_nd(part, places) for part in values))
         return tf.tensor_scatter_nd_update(values[0], places, changed)
 
     return when(flags, compute, values[0])

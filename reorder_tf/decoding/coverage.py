@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from reorder_tf.layers.hints import unhinted
+from reorder_tf.layers.embedding import unhinted
 from reorder_tf.text.piece_table import PieceTable
 from reorder_tf.text.subwords import PAD
 

@@ -23,7 +23,7 @@ class Hypotheses(NamedTuple):
 
     @classmethod
     def blank(cls, sentence: tf.Tensor, source_length: tf.Tensor) -> "Hypotheses":
-        """One with no pieces for each `sentence`."""
+        """An empty hypothesis for each `sentence`."""
         pieces, total = tf.zeros((tf.size(sentence), 0), tf.int32), tf.zeros_like(sentence, tf.float32)
         attention = tf.zeros((tf.size(sentence), source_length))
         return cls(pieces, pieces, tf.cast(pieces, tf.float32), attention, total, total > 0, sentence)
@@ -34,7 +34,7 @@ def demotion(found: Hypotheses) -> tf.Tensor:
 
 
 def ranks_of(ended: Hypotheses, length_penalty: tf.Tensor) -> tf.Tensor:
-    """The higher, the better. `length_penalty` is [sentences]."""
+    """Each hypothesis's score, scaled for its length. `length_penalty` is [sentences]."""
     lengths = tf.reduce_sum(tf.cast(ended.pieces > 0, tf.float32), 1)
     return ended.total / lengths ** tf.gather(length_penalty, ended.sentence) - demotion(ended)
 
@@ -70,13 +70,13 @@ def best_of(ended: Hypotheses, length_penalty: tf.Tensor, n_best: tf.Tensor) -> 
 
 
 def appended(ended: Hypotheses, more: Hypotheses) -> Hypotheses:
-    """One list. `more` are at least as long."""
+    """Both lists as one. The hypotheses of `more` must be at least as long."""
     edges = [[0, 0], [0, tf.shape(more.pieces)[1] - tf.shape(ended.pieces)[1]]]
     return Hypotheses(*(tf.concat(both, 0) for both in zip(_padded(ended, edges), more, strict=True)))
 
 
 def joined(first: Hypotheses, second: Hypotheses) -> Hypotheses:
-    """One list, whichever are the longer."""
+    """Both lists as one, whichever has the longer hypotheses."""
     lacking = tf.nn.relu(tf.shape(first.pieces)[1] - tf.shape(second.pieces)[1])
     return appended(first, _padded(second, [[0, 0], [0, lacking]]))
 

@@ -1,4 +1,8 @@
-"""Which candidates each sentence goes on with."""
+"""Which candidates each sentence goes on with.
+
+A search may be given *forced* pieces, of which it must write one wherever that fits best (after Post and
+Vilar 2018). Until it has, a hypothesis *owes* it.
+"""
 
 from typing import NamedTuple
 
@@ -6,7 +10,6 @@ import tensorflow as tf
 
 from reorder_tf.decoding.candidates import IMPOSSIBLE
 from reorder_tf.decoding.control_flow import take, when
-from reorder_tf.decoding.cues import with_one_owing
 from reorder_tf.decoding.ranking import Hypotheses, demotion, ranks_of
 
 # In log probability. So far behind its sentence's best, a hypothesis is followed only to fill an n-best list.
@@ -21,8 +24,8 @@ class Options(NamedTuple):
     n_best: tf.Tensor
 
 
-class Standings(NamedTuple):
-    """What follows from the hypotheses that have ended. Each is [sentences, 1]."""
+class Finished(NamedTuple):
+    """The best finished score of each sentence, and the room left in its beam. Each is [sentences, 1]."""
 
     leader: tf.Tensor  # The best rank.
     length_penalty: tf.Tensor
@@ -30,13 +33,13 @@ class Standings(NamedTuple):
     wants_more: tf.Tensor  # For its n-best list.
 
     @classmethod
-    def at_start(cls, options: Options) -> "Standings":
+    def at_start(cls, options: Options) -> "Finished":
         leader = tf.fill(tf.shape(options.beam), IMPOSSIBLE)
         columns = leader, options.length_penalty, options.beam, options.n_best > 1
         return cls(*(column[:, None] for column in columns))
 
     @classmethod
-    def after(cls, ended: Hypotheses, options: Options) -> "Standings":
+    def after(cls, ended: Hypotheses, options: Options) -> "Finished":
         sentences = tf.size(options.beam)
         leader = tf.math.unsorted_segment_max(
             ranks_of(ended, options.length_penalty), ended.sentence, sentences
@@ -61,17 +64,17 @@ class Choice(NamedTuple):
 def chosen(
     found: Hypotheses,
     totals: tf.Tensor,
-    owes_cue: tf.Tensor | None,
-    standings: Standings,
+    owes_forced: tf.Tensor | None,
+    finished: Finished,
     length: tf.Tensor,
     width: tf.Tensor,
 ) -> Choice:
     """At most `width` of each sentence's candidates, which all have this `length`.
 
-    Their `totals`, and whether each `owes_cue`, are [hypotheses, candidates].
+    Their `totals`, and whether each `owes_forced`, are [hypotheses, candidates].
     """
     sentences, sentence = tf.unique(found.sentence)
-    count, rows, own = tf.size(sentences), tf.range(tf.size(sentence)), take(standings, sentences)
+    count, rows, so_far = tf.size(sentences), tf.range(tf.size(sentence)), take(finished, sentences)
     first = tf.math.unsorted_segment_min(rows, sentence, count)
     cell = sentence * width + rows - tf.gather(first, sentence)
 
@@ -80,15 +83,44 @@ def chosen(
         return tf.reshape(tf.math.unsorted_segment_max(values, cell, count * width), (count, -1))
 
     keys = by_sentence(totals - demotion(found)[:, None])
-    level = own.leader * tf.cast(length, tf.float32) ** own.length_penalty
-    if owes_cue is not None:
+    level = so_far.leader * tf.cast(length, tf.float32) ** so_far.length_penalty
+    if owes_forced is not None:
         keys = when(
-            owes_cue, lambda: with_one_owing(keys, by_sentence(tf.cast(owes_cue, tf.int32)) > 0, level), keys
+            owes_forced,
+            lambda: with_one_owing(keys, by_sentence(tf.cast(owes_forced, tf.int32)) > 0, level),
+            keys,
         )
     best, columns = tf.math.top_k(keys, width)
     hopeless = best < tf.maximum(best[:, :1], level) - _HOPELESS
-    kept = tf.where((~hopeless | own.wants_more) & (tf.range(width) < own.room) & (best > IMPOSSIBLE / 2))
+    kept = tf.where(
+        (~hopeless | so_far.wants_more) & (tf.range(width) < so_far.room) & (best > IMPOSSIBLE / 2)
+    )
     each = tf.shape(totals)[1]
     candidate = tf.gather_nd(columns + first[:, None] * each, kept)
     parent = candidate // each
     return Choice(parent, candidate, tf.gather_nd(hopeless, kept) | tf.gather(found.hopeless, parent))
+
+
+def owes_after(owes: tf.Tensor, forced: tf.Tensor, sentence: tf.Tensor, pieces: tf.Tensor) -> tf.Tensor:
+    """Whether a forced piece is still owed after each of `pieces` [hypotheses, candidates].
+
+    `owes` and `sentence` are [hypotheses], and `forced` is [sentences, forced].
+    """
+
+    def compute() -> tf.Tensor:
+        return owes[:, None] & tf.reduce_all(pieces[..., None] != tf.gather(forced, sentence)[:, None], 2)
+
+    return when(owes, compute, tf.zeros_like(pieces, tf.bool))
+
+
+def with_one_owing(keys: tf.Tensor, owes: tf.Tensor, level: tf.Tensor) -> tf.Tensor:
+    """Of each sentence's candidates that owe a forced piece, puts the best first and drops the others.
+
+    So the piece is tried at each place in turn, and hypotheses that have it compete only with each other.
+    `keys` and `owes` are [sentences, candidates]. `level` [sentences, 1] is the key of the best ended one.
+    """
+    owing, others = tf.where(owes, keys, IMPOSSIBLE), tf.where(owes, IMPOSSIBLE, keys)
+    is_best = tf.range(tf.shape(keys)[1]) == tf.argmax(owing, 1, tf.int32)[:, None]
+    lead = tf.maximum(tf.reduce_max(others, 1, keepdims=True), level)
+    leading = tf.where(lead > IMPOSSIBLE / 2, lead + 1e-3, keys)
+    return tf.where(is_best & (owing > IMPOSSIBLE / 2), leading, others)

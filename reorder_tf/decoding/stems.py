@@ -28,7 +28,7 @@ def spelling_of(surfaces: Sequence[str]) -> np.ndarray:
 
 
 class Stems:
-    """For one search. `stems` [sentences, source] has each, `folded`, at every position of its hint."""
+    """`stems` [sentences, source] holds each hint's stem, `folded`, at every position of that hint."""
 
     def __init__(self, source: tf.Tensor, stems: tf.Tensor, spelling: np.ndarray) -> None:
         self._source, self._spelling, self._margin = source, spelling, spelling.shape[1]
@@ -38,12 +38,12 @@ class Stems:
         self._hint = tf.where(source >= HINTED, tf.cumsum(tf.cast(begins, tf.int32), 1), 0)
         self._is_first = (source >= REQUIRED) & (before < REQUIRED)
         sentences, hints = tf.shape(source)[0], tf.reduce_max(self._hint) + 1
-        own = tf.strings.unsorted_segment_join(
+        by_hint = tf.strings.unsorted_segment_join(
             tf.where(self._is_first, stems, ""),
             tf.range(sentences)[:, None] * hints + self._hint,
             sentences * hints,
         )
-        letters = tf.strings.unicode_decode(own, "UTF-8").to_tensor()
+        letters = tf.strings.unicode_decode(by_hint, "UTF-8").to_tensor()
         letters = tf.pad(letters, [[0, 0], [self._margin, self._margin]])
         self._letters = tf.reshape(letters, (sentences, hints, tf.shape(letters)[1]))
         self._sizes = tf.math.count_nonzero(self._letters, 2, dtype=tf.int32)
@@ -52,7 +52,7 @@ class Stems:
         return Progress(tf.zeros_like(self._sizes), tf.zeros_like(self._source))
 
     def unmet(self, progress: Progress, sentence: tf.Tensor) -> tf.Tensor:
-        """[hypotheses, hints]."""
+        """Whether a stem is still to be written, [hypotheses, hints]."""
         return progress.written < tf.gather(self._sizes, sentence)
 
     def prompt(

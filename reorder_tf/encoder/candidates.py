@@ -44,11 +44,11 @@ def candidates_of(checkpoint: Checkpoint, sources: Sequence[str], targets: Seque
     letters |= set("".join(letters).swapcase())
     rows = {word: row for word, row in whole_words(checkpoint).items() if letters.issuperset(word)}
     places = {word: place for place, word in enumerate(rows)}
-    own, foreign = ([places[word] for word in side if word in places] for side in (targets, sources))
+    native, foreign = ([places[word] for word in side if word in places] for side in (targets, sources))
     found = dict.fromkeys(targets, 1.0)
-    if own:
+    if native:
         table = checkpoint.table(np.array(list(rows.values()))).values
-        likeness, words = _likeness(table, own), list(rows)
+        likeness, words = _likeness(table, native), list(rows)
         fits = likeness > np.maximum(_likeness(table, foreign) if foreign else 0, _LEAST_LIKENESS)
         for place in sorted(np.flatnonzero(fits), key=lambda place: -likeness[place]):
             found.setdefault(words[place], round(min(float(likeness[place]), 1), 2))

@@ -66,10 +66,12 @@ class Checkpoint:
 
     def rows_in(self, scripts: Sequence[str]) -> np.ndarray:
         """The tokens that have no letter of another script. Without `scripts`, all."""
-        own = any_script([*scripts, "Common", "Inherited"])
-        is_foreign = regex.compile(rf"[^\P{{L}}{own}]" if scripts else "(?!)").search
+        wanted = any_script([*scripts, "Common", "Inherited"])
+        is_foreign = regex.compile(rf"[^\P{{L}}{wanted}]" if scripts else "(?!)").search
         special = self.start, self.end, self.unknown
-        return np.flatnonzero([row in special or not is_foreign(own) for row, own in enumerate(self.tokens)])
+        return np.flatnonzero(
+            [row in special or not is_foreign(token) for row, token in enumerate(self.tokens)]
+        )
 
     def table(self, rows: np.ndarray) -> Quantized:
         """The embeddings of these ascending `rows`. The whole table is never in memory."""

@@ -8,7 +8,6 @@ import tensorflow as tf
 
 from reorder_tf.data.headwords import headwords_of
 from reorder_tf.decoding.control_flow import when
-from reorder_tf.decoding.ensemble import Ensemble
 from reorder_tf.decoding.selection import Options
 from reorder_tf.graph.additions import NO_ADDITIONS, Additions
 from reorder_tf.graph.adequacy.check import AdequacyCheck
@@ -32,7 +31,8 @@ from reorder_tf.graph.source.subwords import SubwordTokenizer
 from reorder_tf.graph.target import evidence, writing
 from reorder_tf.graph.target.sentences import SentenceTranslator
 from reorder_tf.limits import OK
-from reorder_tf.models.translation import takes_hints
+from reorder_tf.models.ensemble import Ensemble
+from reorder_tf.models.network import takes_hints
 from reorder_tf.preorder import Preorderer
 from reorder_tf.text.codec import Codec
 
@@ -71,15 +71,14 @@ class TranslationGraph:
         self._copier, self._tokenizer = Copier(codec), SubwordTokenizer(codec, self._has_hints)
         self._preorderer = preorderer if isinstance(preorderer, GivenOrder) else GraphPreorderer(preorderer)
         self._check = check = check or (AdequacyCheck(codec, additions.corpus) if additions.corpus else None)
-        self._translator = SentenceTranslator(codec, Ensemble(networks, is_frozen), check)
+        ensemble = Ensemble(networks, is_frozen)
+        self._translator = SentenceTranslator(codec, ensemble, check)
         self.calibration = tf.constant(evidence.PRIOR)
         parts = self._splitter, self._glossary, self._memory, self._copier, self._tokenizer, self._preorderer
-        # TensorFlow's C++ loader finds a Keras variable only if its value is tracked by itself.
-        weights = [weight.value for network in networks for weight in network.weights]
         self.resources = [
             *(part for part in (*parts, self._dictionary, self._near, check) if part is not None),
             self._pretrained,
-            [] if is_frozen else weights,
+            ensemble.resources,
         ]
         inputs = [*SEARCH_INPUTS, *[tf.TensorSpec((), tf.bool)] * 3, tf.TensorSpec(self.calibration.shape)]
         search = partial(_on_the_cpu, self._search) if is_frozen else self._search

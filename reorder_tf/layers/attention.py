@@ -6,7 +6,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from reorder_tf.layers.projection import Projection, times
+from reorder_tf.layers.basic import Projection, times
 
 _ABSENT = -1e9
 
@@ -66,12 +66,14 @@ class AdditiveAttention(keras.layers.Layer):
 
         The `keys` and `values` of all sentences are [rows, units or width].
         """
-        own, count, width = places.hypothesis, places.shape[0], values.shape[-1]
-        scores = self._score(tf.gather(self.query(queries), own) + tf.gather(keys, places.row))
-        weights = tf.exp(scores - tf.gather(tf.math.unsorted_segment_max(scores, own, count), own))
-        weights /= tf.gather(tf.math.unsorted_segment_sum(weights, own, count), own)
+        hypothesis, count, width = places.hypothesis, places.shape[0], values.shape[-1]
+        scores = self._score(tf.gather(self.query(queries), hypothesis) + tf.gather(keys, places.row))
+        weights = tf.exp(
+            scores - tf.gather(tf.math.unsorted_segment_max(scores, hypothesis, count), hypothesis)
+        )
+        weights /= tf.gather(tf.math.unsorted_segment_sum(weights, hypothesis, count), hypothesis)
         # Each head of each place is a row of the values, which one op weighs and adds up without a copy.
-        pairs = tf.stack([own * self.heads, places.row * self.heads] * self.heads, 1)
+        pairs = tf.stack([hypothesis * self.heads, places.row * self.heads] * self.heads, 1)
         context = tf.raw_ops.SparseTensorDenseMatMul(
             a_indices=tf.reshape(pairs + np.arange(self.heads).repeat(2), (-1, 2)),
             a_values=tf.reshape(weights, [-1]),
@@ -81,8 +83,8 @@ class AdditiveAttention(keras.layers.Layer):
         return tf.reshape(context, (-1, width)), tf.scatter_nd(places.indices, weights[:, 0], places.shape)
 
     def _score(self, sums: tf.Tensor) -> tf.Tensor:
-        own_units = tf.constant(np.eye(self.heads).repeat(self.units // self.heads, 0), sums.dtype)
-        return times(tf.tanh(sums), own_units * tf.cast(self.vector, sums.dtype)[:, None])
+        head_of_unit = tf.constant(np.eye(self.heads).repeat(self.units // self.heads, 0), sums.dtype)
+        return times(tf.tanh(sums), head_of_unit * tf.cast(self.vector, sums.dtype)[:, None])
 
     def compute_output_shape(self, queries_shape: tuple, values_shape: tuple) -> tuple:
         return (*queries_shape[:2], values_shape[-1]), (*queries_shape[:2], values_shape[1])

@@ -9,7 +9,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from reorder_tf.layers.projection import times
+from reorder_tf.layers.basic import times
 from reorder_tf.runtime.gpus import load_cusolver
 from reorder_tf.runtime.progress import warn
 

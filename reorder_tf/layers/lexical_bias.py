@@ -6,8 +6,8 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from reorder_tf.layers.hints import unhinted
-from reorder_tf.layers.projection import Projection
+from reorder_tf.layers.basic import Projection
+from reorder_tf.layers.embedding import unhinted
 from reorder_tf.text.hints import FACTOR, REQUIRED
 from reorder_tf.text.piece_table import CANDIDATES, PieceTable
 from reorder_tf.text.subwords import PAD
@@ -65,11 +65,11 @@ class LexicalBias(keras.layers.Layer):
         pieces, strengths = (tf.transpose(part, (0, 2, 1)) for part in self._candidates(source))
         return Lexical(tf.reshape(pieces, (tf.shape(source)[0], -1)), strengths)
 
-    def step(self, logits: tf.Tensor, output: tf.Tensor, attention: tf.Tensor, own: Lexical) -> tf.Tensor:
+    def step(self, logits: tf.Tensor, output: tf.Tensor, attention: tf.Tensor, lexical: Lexical) -> tf.Tensor:
         """As `call`, but each has one row for each hypothesis, and no time."""
-        gains = attention[:, None] * self._gates(output)[..., None] * own.strengths
-        gains = tf.reshape(gains, tf.shape(own.pieces))
-        return logits + tf.raw_ops.DenseBincount(input=own.pieces, size=logits.shape[-1], weights=gains)
+        gains = attention[:, None] * self._gates(output)[..., None] * lexical.strengths
+        gains = tf.reshape(gains, tf.shape(lexical.pieces))
+        return logits + tf.raw_ops.DenseBincount(input=lexical.pieces, size=logits.shape[-1], weights=gains)
 
     def _gates(self, output: tf.Tensor) -> tf.Tensor:
         return tf.gather(self.gates(output), [0] * CANDIDATES + [1, 1], axis=-1)

@@ -1,5 +1,5 @@
-"""Functional model builders."""
+"""The networks, as functional Keras models."""
 
-from reorder_tf.models.translation import build_model
+from reorder_tf.models.gru import build_model
 
 __all__ = ["build_model"]

@@ -7,7 +7,7 @@ import keras
 import numpy as np
 
 from reorder_tf.layers import TiedEmbedding
-from reorder_tf.models.translation import TARGET_EMBEDDING
+from reorder_tf.models.gru import TARGET_EMBEDDING
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.subwords import UNKNOWN, Subwords
 

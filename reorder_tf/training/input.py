@@ -9,7 +9,7 @@ import tensorflow as tf
 
 from reorder_tf.data.records import AUGMENTED_FORM, HINTED_FORM, NEGATED_FORM, SYNTHETIC, VECTOR_ROWS, VECTORS
 from reorder_tf.errors import InputError
-from reorder_tf.models.inputs import SourceInputs
+from reorder_tf.models.network import SourceInputs
 from reorder_tf.text.subwords import START
 
 _POOL = 30_000  # Pairs that are sorted together. Memory depends on this, not on the corpus.

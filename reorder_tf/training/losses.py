@@ -20,8 +20,8 @@ def piece_losses(target: tf.Tensor, logits: tf.Tensor, label_smoothing: float) -
         probabilities = tf.nn.softmax(logits)
         # Any piece would give the normaliser, but the likeliest one's probability cannot underflow.
         normaliser = tf.reduce_max(logits, -1) - tf.math.log(tf.reduce_max(probabilities, -1))
-        own = tf.gather(logits, target, batch_dims=2)
-        smoothed = (1 - label_smoothing) * own + label_smoothing * tf.reduce_mean(logits, -1)
+        right = tf.gather(logits, target, batch_dims=2)
+        smoothed = (1 - label_smoothing) * right + label_smoothing * tf.reduce_mean(logits, -1)
 
         def gradient(upstream: tf.Tensor) -> tf.Tensor:
             floor = label_smoothing / vocabulary

@@ -11,8 +11,32 @@ from reorder_tf.settings import TrainSettings
 from reorder_tf.text.subwords import PAD
 from reorder_tf.training.distribution import precision_policy
 from reorder_tf.training.input import Batch
-from reorder_tf.training.loss_scale import LossScale
 from reorder_tf.training.losses import alignment_losses, piece_losses
+
+_FIRST_STATE = (2.0**15, 0.0)
+_CALM_STEPS = 1000
+_LARGEST = 2.0**24
+
+
+class LossScale:
+    """Halves at each overflow, and doubles after 1,000 steps without one. It stays at 1 if not `needed`.
+
+    Keras's LossScaleOptimizer would hide the true gradient, which we clip after summing over replicas.
+    """
+
+    def __init__(self, needed: bool) -> None:
+        self._needed = needed
+        # The scale, and the steps since it changed. Always stored, so that a checkpoint suits any device.
+        self.state = keras.Variable(_FIRST_STATE, dtype="float32", trainable=False, name="loss_scale")
+
+    def factor(self) -> tf.Tensor:
+        return self.state.value[0] if self._needed else tf.constant(1.0)
+
+    def adjust(self, overflowed: tf.Tensor) -> None:
+        if self._needed:
+            scale, calm = self.state.value[0], self.state.value[1] + 1
+            grown = tf.where(calm < _CALM_STEPS, [scale, calm], [tf.minimum(2 * scale, _LARGEST), 0.0])
+            self.state.assign(tf.where(overflowed, [tf.maximum(scale / 2, 1.0), 0.0], grown))
 
 
 class Rates(NamedTuple):
@@ -65,7 +89,7 @@ class Stepper:
         )
         self._apply = tf.function(self._clip_and_apply, jit_compile=True) if alone else self._clip_and_apply
         self._follow = tf.function(self._move_average, jit_compile=alone)
-        inputs = {name: tf.TensorSpec(own.shape, own.dtype) for name, own in self.network.input.items()}
+        inputs = {name: tf.TensorSpec(part.shape, part.dtype) for name, part in self.network.input.items()}
         labels = {"logits": inputs["previous"], "attention": tf.TensorSpec((None, None, None))}
         batch = Batch(inputs, labels, tf.TensorSpec((None, 1)))
         self._step = tf.function(self._distributed_step, input_signature=[batch, tf.TensorSpec((3,))])
@@ -97,7 +121,7 @@ class Stepper:
         """Returns this replica's share of both losses, and 1 if the gradient overflowed, or else 0."""
         replica = tf.distribute.get_replica_context()
         pieces = tf.math.count_nonzero(batch.labels["logits"] != PAD, dtype=tf.float32)
-        inputs, labels, weights = _own_rows(batch, replica)
+        inputs, labels, weights = _rows_of_replica(batch, replica)
         with tf.GradientTape() as tape:
             outputs = self.network(inputs, training=True)
             translation = piece_losses(labels["logits"], outputs["logits"], self._settings.label_smoothing)
@@ -125,11 +149,11 @@ class Stepper:
             average.assign(weight.value + decay * (average.value - weight.value))
 
 
-def _own_rows(batch: Batch, replica: tf.distribute.ReplicaContext) -> Batch:
+def _rows_of_replica(batch: Batch, replica: tf.distribute.ReplicaContext) -> Batch:
     """Rows are dealt out in turn. One that is repeated to fill the last round has no weight."""
     replicas, size = replica.num_replicas_in_sync, tf.shape(batch.weights)[0]
     if replicas == 1:
         return batch
     rows = replica.replica_id_in_sync_group + tf.range(0, size, replicas)
-    own = tf.nest.map_structure(lambda values: tf.gather(values, rows % size), batch)
-    return own._replace(weights=tf.where(rows[:, None] < size, own.weights, 0.0))
+    taken = tf.nest.map_structure(lambda values: tf.gather(values, rows % size), batch)
+    return taken._replace(weights=tf.where(rows[:, None] < size, taken.weights, 0.0))

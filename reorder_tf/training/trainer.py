@@ -12,7 +12,7 @@ import tensorflow as tf
 from tqdm import tqdm
 
 from reorder_tf.errors import InputError
-from reorder_tf.models.translation import takes_hints
+from reorder_tf.models.network import takes_hints
 from reorder_tf.runtime.deadline import Deadline
 from reorder_tf.runtime.progress import progress, say
 from reorder_tf.settings import TrainSettings
@@ -22,8 +22,7 @@ from reorder_tf.training.callbacks import DevScores
 from reorder_tf.training.checkpoint import restore_checkpoint, save_checkpoint
 from reorder_tf.training.distribution import mean_over_workers
 from reorder_tf.training.input import Batch, read_records
-from reorder_tf.training.plan import TrainingData, plan_training
-from reorder_tf.training.schedule import Position
+from reorder_tf.training.schedule import Position, TrainingData, plan_training
 from reorder_tf.training.step import Stepper
 
 CHECKPOINT_STEPS = 200
@@ -128,7 +127,9 @@ class Trainer:
 
     def _check_dev(self) -> dict[str, float]:
         dev, step = self._dev, self.position.step
-        scores = {name: mean_over_workers(self._strategy, own) for name, own in dev.quick_scores().items()}
+        scores = {
+            name: mean_over_workers(self._strategy, score) for name, score in dev.quick_scores().items()
+        }
         self._board.scalars("dev", scores, step)
         self._board.samples(zip(dev.sources, dev.translations, dev.references, strict=True), step)
         inputs, labels, _ = self._example

@@ -78,7 +78,7 @@ def _has_fixed_tags(words: Words, is_tag: tf.Tensor) -> tf.Tensor:
     is_positional = words.is_span & matches(words.bare, spans.POSITIONAL)
     segments = tf.reduce_max(tf.pad(words.segment, [[0, 1]])) + 1
     in_tags, in_all = (
-        flat.count(own, words.segment, segments) for own in (is_positional & is_tag, is_positional)
+        flat.count(flags, words.segment, segments) for flags in (is_positional & is_tag, is_positional)
     )
     return tf.gather((in_tags > 0) & (in_all > 1), words.segment)
 

@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from reorder_tf.decoding.beam_search import BeamSearch, Request
-from reorder_tf.decoding.control_flow import fold_by_length, take
+from reorder_tf.decoding.beam_search import BeamSearch, Request, Stepwise
+from reorder_tf.decoding.control_flow import fold_by_length, loop, take
 from reorder_tf.decoding.coverage import omissions
-from reorder_tf.decoding.ensemble import Ensemble
 from reorder_tf.decoding.guidance import Guide
-from reorder_tf.decoding.ranking import Hypotheses, best_of
+from reorder_tf.decoding.ranking import Hypotheses, best_of, joined, leaders_of
 from reorder_tf.decoding.selection import Options
 from reorder_tf.graph.adequacy.check import AdequacyCheck, Findings, Source
 from reorder_tf.graph.ops import flat
@@ -20,9 +19,8 @@ from reorder_tf.graph.source.hinting import Hints
 from reorder_tf.graph.source.reading import Layout
 from reorder_tf.graph.source.subwords import Pieces, batch_of
 from reorder_tf.graph.target import evidence, writing
-from reorder_tf.graph.target.checked_search import checked_search
-from reorder_tf.layers.hints import unhinted
-from reorder_tf.models.inputs import SourceInputs
+from reorder_tf.layers.embedding import unhinted
+from reorder_tf.models.network import SourceInputs
 from reorder_tf.text import spans
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.hints import REQUIRED
@@ -30,6 +28,8 @@ from reorder_tf.text.subwords import PAD, UNKNOWN
 
 _BATCH_PIECES = 2048
 _SHORTEST = 8  # A shorter sentence counts as this long, since each has a beam of whole distributions.
+_ROUNDS = 2
+_Round = tuple[tf.Tensor, tf.Tensor, tf.Tensor, Hypotheses, Findings]
 
 
 class Translations(NamedTuple):
@@ -58,9 +58,9 @@ class _Facts(NamedTuple):
 
 
 class SentenceTranslator:
-    def __init__(self, codec: Codec, ensemble: Ensemble, check: AdequacyCheck | None) -> None:
+    def __init__(self, codec: Codec, network: Stepwise, check: AdequacyCheck | None) -> None:
         self._check = check
-        self._codec, self._ensemble, self._writer = codec, ensemble, writing.Writer(codec)
+        self._codec, self._network, self._writer = codec, network, writing.Writer(codec)
 
     def __call__(
         self,
@@ -83,22 +83,24 @@ class SentenceTranslator:
         checked = self._check.read(layout, is_copied | copied.is_silent, is_hinted) if self._check else None
         is_ordered = is_copied & matches(layout.words.bare, spans.ORDERED)
         flags = is_copied, is_ordered, copied.is_unknown, copied.is_shouted
-        facts = _Facts(positions, *flags, copied.rarity, stems, around)
-        facts = tf.nest.map_structure(lambda part: tf.concat([part, tf.zeros([1], part.dtype)], 0), facts)
+        of_words = _Facts(positions, *flags, copied.rarity, stems, around)
+        of_words = tf.nest.map_structure(
+            lambda part: tf.concat([part, tf.zeros([1], part.dtype)], 0), of_words
+        )
         vectors = None if vectors is None else tf.pad(vectors, [[0, 1], [0, 0]])
         chosen = flat.places_of(wanted)
 
         def add(done: Translations, rows: tf.Tensor) -> Translations:
             sentences = tf.gather(chosen, rows)
             source, word = batch_of(pieces, sentences, no_word)
-            own, asked = take(facts, word), take(options, sentences)
-            order = tf.argsort(tf.where(word == no_word, no_word, own.position), stable=True)
+            facts, asked = take(of_words, word), take(options, sentences)
+            order = tf.argsort(tf.where(word == no_word, no_word, facts.position), stable=True)
             inputs = SourceInputs(source, order, None if vectors is None else tf.gather(vectors, word))
-            stems, guide = own.stem if hints else None, guides(source) if guides else None
-            request = Request(inputs, own.is_copied, own.is_ordered, stems, guide)
+            stems, guide = facts.stem if hints else None, guides(source) if guides else None
+            request = Request(inputs, facts.is_copied, facts.is_ordered, stems, guide)
             ended, findings = self._search(request, asked, checked, sentences, word)
             found, best = best_of(ended, asked.length_penalty, n_best)
-            written = self._written(found, take(findings, best[:, 0]), source, word, own, no_word)
+            written = self._written(found, take(findings, best[:, 0]), source, word, facts, no_word)
             return _stored(done, written, sentences, word)
 
         lengths = tf.gather(pieces.splits[1:] - pieces.splits[:-1], chosen) + 1
@@ -113,7 +115,7 @@ class SentenceTranslator:
         sentences: tf.Tensor,
         word: tf.Tensor,
     ) -> tuple[Hypotheses, Findings]:
-        search = BeamSearch(self._ensemble, self._writer.vocabulary, self._codec.table, request).run
+        search = BeamSearch(self._network, self._writer.vocabulary, self._codec.table, request).run
 
         def check(found: Hypotheses) -> Findings:
             assert self._check
@@ -122,7 +124,7 @@ class SentenceTranslator:
             return self._check(checked, tf.gather(sentences, found.sentence), found.pieces, written_from)
 
         if checked:
-            return checked_search(search, check, options, tf.shape(word)[1])
+            return _checked_search(search, check, options, tf.shape(word)[1])
         ended = search(tf.range(tf.size(sentences)), options)
         return ended, Findings.none(tf.size(ended.total))
 
@@ -132,12 +134,12 @@ class SentenceTranslator:
         findings: Findings,
         source: tf.Tensor,
         word: tf.Tensor,
-        own: _Facts,
+        facts: _Facts,
         no_word: tf.Tensor,
     ) -> Translations:
         """For one batch. `untranslated` is [sentences, source]."""
-        spelled, copied = self._writer.spell(found, own.surroundings)
-        texts = self._writer.sentences(spelled, copied, own.is_shouted[:, 0])
+        spelled, copied = self._writer.spell(found, facts.surroundings)
+        texts = self._writer.sentences(spelled, copied, facts.is_shouted[:, 0])
         syntax, table = self._codec.source.rules.syntax, self._codec.table
         best = Hypotheses(*(part[:, 0] for part in found))
         left_out = omissions(table, source, best.pieces, best.attention)
@@ -158,8 +160,8 @@ class SentenceTranslator:
                 findings,
                 source,
                 need,
-                own.is_unknown | unreadable,
-                own.rarity,
+                facts.is_unknown | unreadable,
+                facts.rarity,
                 sizes,
                 copied_sizes,
             ),
@@ -198,3 +200,35 @@ def _stored(done: Translations, batch: Translations, sentences: tf.Tensor, word:
     links = tf.concat([tf.gather(sentences, batch.links[:, :1]), batch.links[:, 1:]], 1)
     untranslated = tf.tensor_scatter_nd_add(done.untranslated, word[..., None], batch.untranslated)
     return Translations._make((*by_sentence, untranslated, tf.concat([done.links, links], 0)))
+
+
+def _checked_search(
+    search: Callable[[tf.Tensor, Options, tf.Tensor], Hypotheses],
+    check: Callable[[Hypotheses], Findings],
+    options: Options,
+    source_length: tf.Tensor,
+) -> tuple[Hypotheses, Findings]:
+    """Searches, lets the check rank the results, and searches again for a word that the best one lacks.
+
+    Returns all finished hypotheses, and the findings on each. The rounds are a loop, to keep the graph small.
+    """
+
+    def next_round(
+        done: tf.Tensor, sentences: tf.Tensor, forced: tf.Tensor, ended: Hypotheses, judged: Findings
+    ) -> _Round:
+        # The hypothesis that still owes its forced piece takes one more place in the beam.
+        asked = options._replace(beam=options.beam + done, n_best=tf.where(done == 0, options.n_best, 1))
+        found = search(sentences, asked, forced)
+        findings = check(found)
+        ended = joined(ended, found._replace(total=found.total - findings.cost))
+        judged = Findings(*(tf.concat(both, 0) for both in zip(judged, findings, strict=True)))
+        forced = tf.gather(judged.cues, leaders_of(ended, options.length_penalty))
+        return done + 1, flat.places_of(tf.reduce_any(forced != PAD, 1)), forced, ended, judged
+
+    count = tf.size(options.beam)
+    blank = Hypotheses.blank(tf.zeros([0], tf.int32), source_length), Findings.none(0)
+    start = tf.constant(0), tf.range(count), Findings.none(count).cues, *blank
+    *_, ended, judged = loop(
+        lambda done, sentences, *_: (done < _ROUNDS) & (tf.size(sentences) > 0), next_round, start
+    )
+    return ended, judged

@@ -130,33 +130,35 @@ class Writer:
         Both are [sentences, n best, time].
         """
         pieces, before = found.pieces, flat.shifted(found.pieces, 1, PAD)
-        own = Surroundings(*(tf.gather(part, found.positions, batch_dims=1) for part in source))
+        word = Surroundings(*(tf.gather(part, found.positions, batch_dims=1) for part in source))
         is_copy = tf.gather(self._is_copy, pieces)
-        is_value = is_copy & ((own.mark == spans.VALUE) | (own.mark == spacing.APART))
+        is_value = is_copy & ((word.mark == spans.VALUE) | (word.mark == spacing.APART))
         after_value = flat.shifted(is_value, 1, False)
         as_in_source = is_value & after_value & (found.positions == flat.shifted(found.positions, 1, 0) + 1)
         # A copied word touches a letter or a digit only where it did in the source, or it would change.
-        may_touch = flat.shifted(own.touches_after, 1, False) & ~tf.gather(self._opens_with_digit, pieces)
+        may_touch = flat.shifted(word.touches_after, 1, False) & ~tf.gather(self._opens_with_digit, pieces)
         spaced = (
-            ((pieces == COPY_SPACED) & (own.mark != spans.CLOSE))
-            | (is_value & (after_value | (tf.gather(self._closes, before) & ~own.touches_before)))
-            | (is_value & own.is_spaced & ~own.is_number & tf.gather(self._ends_clause, before))
+            ((pieces == COPY_SPACED) & (word.mark != spans.CLOSE))
+            | (is_value & (after_value | (tf.gather(self._closes, before) & ~word.touches_before)))
+            | (is_value & word.is_spaced & ~word.is_number & tf.gather(self._ends_clause, before))
             | (after_value & tf.gather(self._opens, pieces) & ~may_touch)
         )
-        spaced = tf.where(as_in_source, own.is_spaced, spaced) | self._parts_from_sign(pieces, before, own)
+        spaced = tf.where(as_in_source, word.is_spaced, spaced) | self._parts_from_sign(pieces, before, word)
         unmarked = tf.gather(self._unmarked, pieces)
         surfaces = tf.where(source.in_markup[:, :1, None], unmarked, tf.gather(self.surfaces, pieces))
-        unsigned = tf.gather([regex.sub(f" ?[{spans.SIGNS}]", "", own) for own in self.surfaces], pieces)
+        unsigned = tf.gather([regex.sub(f" ?[{spans.SIGNS}]", "", piece) for piece in self.surfaces], pieces)
         stray = tf.gather(self._is_sign, pieces) & source.in_template[:, :1, None]
-        spelled = tf.where(spaced, " ", "") + tf.where(is_copy, own.mark, tf.where(stray, unsigned, surfaces))
-        copied = tf.where(before == PAD, own.opening_text, own.text)
+        spelled = tf.where(spaced, " ", "") + tf.where(
+            is_copy, word.mark, tf.where(stray, unsigned, surfaces)
+        )
+        copied = tf.where(before == PAD, word.opening_text, word.text)
         return spelled, tf.where(is_copy, copied, "")
 
-    def _parts_from_sign(self, pieces: tf.Tensor, before: tf.Tensor, own: Surroundings) -> tf.Tensor:
+    def _parts_from_sign(self, pieces: tf.Tensor, before: tf.Tensor, word: Surroundings) -> tf.Tensor:
         """Whether a space must keep a piece and the sign before it from reading as a placeholder."""
         is_value = (pieces == COPY_SPACED) | (pieces == COPY_GLUED)
-        is_amount = tf.where(is_value, own.is_number, tf.gather(self._opens_with_digit, pieces))
-        is_price = tf.gather(self._is_currency, before) & is_amount & ~own.in_template
+        is_amount = tf.where(is_value, word.is_number, tf.gather(self._opens_with_digit, pieces))
+        is_price = tf.gather(self._is_currency, before) & is_amount & ~word.in_template
         harmless = tf.gather(self._may_follow_sign, pieces) & ~is_value
         return tf.gather(self._is_sign, before) & ~harmless & ~is_price
 

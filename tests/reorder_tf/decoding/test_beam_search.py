@@ -10,7 +10,7 @@ from reorder_tf.decoding.guidance import Guide
 from reorder_tf.decoding.ranking import best_of
 from reorder_tf.decoding.selection import Options
 from reorder_tf.decoding.stems import spelling_of
-from reorder_tf.models.inputs import SourceInputs
+from reorder_tf.models.network import SourceInputs
 from reorder_tf.text.hints import HINTED, OPTIONAL, REQUIRED
 from reorder_tf.text.piece_table import PieceTable
 from reorder_tf.text.subwords import CLOSE_TAG, COPY_SPACED, END, OPEN_TAG, PAD, START
@@ -52,7 +52,9 @@ def reciting(*translations):
     return Bigrams(shares / shares.sum(1, keepdims=True))
 
 
-def search(network, source, beam, length_penalty=1.0, n_best=1, table=None, stem=None, cues=None, guide=None):
+def search(
+    network, source, beam, length_penalty=1.0, n_best=1, table=None, stem=None, forced=None, guide=None
+):
     """The translations of one sentence, best first, and their log probabilities."""
     source, one = tf.constant([[*source, END]]), tf.constant([1])
     copied, order = (source < WORD) & (source != END), tf.range(source.shape[1])[None]
@@ -62,7 +64,7 @@ def search(network, source, beam, length_penalty=1.0, n_best=1, table=None, stem
     banned = np.where(np.arange(SIZE) < WORD, IMPOSSIBLE, 0).astype(np.float32)
     vocabulary = Vocabulary(banned, np.ones(SIZE, bool), spelling_of(SURFACES))
     ended = BeamSearch(network, vocabulary, table, request).run(
-        0 * one, options, cues and tf.constant([cues])
+        0 * one, options, forced and tf.constant([forced])
     )
     found, _ = best_of(ended, options.length_penalty, n_best)
     return [tuple(np.trim_zeros(pieces)) for pieces in found.pieces[0].numpy()], found.total[0].numpy()
@@ -98,10 +100,10 @@ def test_an_omission_lowers_the_rank_and_not_the_probability(eagerly):
     assert np.exp(totals) == pytest.approx([0.3, 0.5, 0.2])
 
 
-def test_a_cue_is_written_where_it_fits_however_unlikely_it_is(eagerly):
+def test_a_forced_piece_is_written_where_it_fits_however_unlikely_it_is(eagerly):
     network = reciting(((11, 12, 13, END), 1.0), ((11, 12, 30, 13, END), 1e-4))
-    assert search(network, [WORD], 2, cues=[PAD, PAD])[0] == [(11, 12, 13, END)]
-    assert search(network, [WORD], 2, cues=[31, 30])[0] == [(11, 12, 30, 13, END)]
+    assert search(network, [WORD], 2, forced=[PAD, PAD])[0] == [(11, 12, 13, END)]
+    assert search(network, [WORD], 2, forced=[31, 30])[0] == [(11, 12, 30, 13, END)]
 
 
 @pytest.mark.parametrize("beam", [1, 3])

@@ -20,7 +20,7 @@ from reorder_tf.graph.encoder.words import NearestWords
 from reorder_tf.graph.ops.text import GraphSplitter
 from reorder_tf.graph.source.copying import Copier
 from reorder_tf.graph.source.reading import read
-from reorder_tf.models.translation import build_for
+from reorder_tf.models.gru import build_for
 from reorder_tf.preorder.training import fit, train_annotator
 from reorder_tf.serving.export import export_model
 from reorder_tf.serving.trained import TrainedModel

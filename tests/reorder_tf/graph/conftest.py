@@ -6,7 +6,7 @@ from reorder_tf.data.codec_learning import learn_codec
 from reorder_tf.data.records import TrainingPair
 from reorder_tf.graph.additions import Additions
 from reorder_tf.graph.translation import TranslationGraph
-from reorder_tf.models.translation import build_for
+from reorder_tf.models.gru import build_for
 from reorder_tf.preorder import train_preorderer
 from reorder_tf.settings import ModelSettings
 from reorder_tf.text.inflection import Inflections

@@ -7,7 +7,7 @@ from reorder_tf.decoding.selection import Options
 from reorder_tf.graph.adequacy.check import GRAVE, LIKELY_ADDED, LIKELY_MISSING, AdequacyCheck
 from reorder_tf.graph.ops.text import GraphSplitter
 from reorder_tf.graph.source.reading import read
-from reorder_tf.graph.target.checked_search import checked_search
+from reorder_tf.graph.target.sentences import checked_search
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.rule_table import rules_for
 from reorder_tf.text.subwords import END

@@ -9,7 +9,7 @@ from reorder_tf.graph.additions import Additions, Unit
 from reorder_tf.graph.memory import near_matches
 from reorder_tf.graph.memory.near_matches import NearMatches
 from reorder_tf.graph.translation import TranslationGraph
-from reorder_tf.models.translation import build_for
+from reorder_tf.models.gru import build_for
 from reorder_tf.preorder import train_preorderer
 from reorder_tf.settings import ModelSettings
 from reorder_tf.text.codec import Codec

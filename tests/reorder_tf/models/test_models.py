@@ -3,12 +3,12 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from reorder_tf.decoding.ensemble import Ensemble
 from reorder_tf.layers import ByteDropout, HoistedGRU, Reading
-from reorder_tf.layers.normalization import normalized
+from reorder_tf.layers.basic import normalized
 from reorder_tf.models import build_model
-from reorder_tf.models.inputs import SourceInputs
-from reorder_tf.models.translation import BIAS, build_for
+from reorder_tf.models.ensemble import Ensemble
+from reorder_tf.models.gru import BIAS, build_for
+from reorder_tf.models.network import SourceInputs
 from reorder_tf.settings import ModelSettings
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.hints import HINTED, OPTIONAL, REQUIRED

@@ -1,7 +1,7 @@
 import numpy as np
 
+from reorder_tf.models.gru import DECODER, TARGET_EMBEDDING, build_for
 from reorder_tf.models.transfer import transfer
-from reorder_tf.models.translation import DECODER, TARGET_EMBEDDING, build_for
 from reorder_tf.settings import ModelSettings
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.rule_table import rules_for

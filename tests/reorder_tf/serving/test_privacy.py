@@ -12,7 +12,7 @@ from pipelines.corpus.example import sentence_pairs
 from reorder_tf.data.codec_learning import learn_codec
 from reorder_tf.data.records import TrainingPair
 from reorder_tf.graph.additions import Additions
-from reorder_tf.models.translation import build_for
+from reorder_tf.models.gru import build_for
 from reorder_tf.preorder.training import fit, train_annotator
 from reorder_tf.serving import export
 from reorder_tf.serving.trained import TrainedModel

@@ -1,7 +1,7 @@
 import pytest
 
 from reorder_tf.settings import TrainSettings
-from reorder_tf.training.plan import TrainingData, plan_training
+from reorder_tf.training.schedule import TrainingData, plan_training
 
 
 def plan(pairs, length=10, is_fine_tuning=False, synthetic=0, **settings):

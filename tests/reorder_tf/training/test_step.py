@@ -7,8 +7,7 @@ import pytest
 import tensorflow as tf
 
 from reorder_tf.training import read_records
-from reorder_tf.training.loss_scale import LossScale
-from reorder_tf.training.step import Rates
+from reorder_tf.training.step import LossScale, Rates
 from tests.reorder_tf.training import some_steps
 
 ALONE = tf.distribute.get_strategy()

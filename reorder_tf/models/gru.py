@@ -1,16 +1,20 @@
-"""The translation model."""
+"""The three-GRU network: how it is built, and how a search steps through it."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import keras
 import numpy as np
+import tensorflow as tf
 
+from reorder_tf.decoding.control_flow import fold_by_length, take
 from reorder_tf.layers import HintEmbedding, LexicalBias, PaperDecoder, Reading, StackedDecoder, TiedEmbedding
-from reorder_tf.layers.dropout import ByteDropout
-from reorder_tf.layers.projection import Projection
-from reorder_tf.layers.word_vectors import WordVectors
-from reorder_tf.models.inputs import SourceInputs, ids_input
+from reorder_tf.layers.attention import Places
+from reorder_tf.layers.basic import ByteDropout, Projection
+from reorder_tf.layers.decoders import Context
+from reorder_tf.layers.embedding import WordVectors
+from reorder_tf.layers.lexical_bias import Lexical
+from reorder_tf.models.network import HINTS, SourceInputs, ids_input, variables_of
 from reorder_tf.settings import ModelSettings
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.hints import FACTOR, REQUIRED
@@ -18,8 +22,9 @@ from reorder_tf.text.piece_table import PieceTable, hint_table
 from reorder_tf.text.subwords import PAD
 
 ENCODER, TARGET_EMBEDDING, DECODER, BIAS = "encoder", "target_embedding", "decoder", "lexical_bias"
-SOURCE_EMBEDDING, HINTS = "source_embedding", "hints"
+SOURCE_EMBEDDING = "source_embedding"
 EMBEDDED = "embedded"  # An input of an encoder that shares the target's embedding.
+_ENCODED_PIECES = 192  # At a time. Few sentences are of more equal length, and need less padding.
 
 
 def build_model(source_vocabulary: int, target_vocabulary: int, **settings: Any) -> keras.Model:
@@ -48,12 +53,7 @@ def build_for(codec: Codec, settings: ModelSettings) -> keras.Model:
     return _network(*sizes, settings, bias, codec.is_shared, codec.vector_width)
 
 
-def takes_hints(network: keras.Model) -> bool:
-    """Whether its `source` may hold the factors of text/hints.py."""
-    return any(layer.name == HINTS for layer in network.layers)
-
-
-def embedded_source(layers: Mapping[str, keras.layers.Layer], source: Any) -> Any:
+def _embedded_source(layers: Mapping[str, keras.layers.Layer], source: Any) -> Any:
     """What an encoder is given that has no embedding of its own. `layers` are the network's, by name."""
     target = layers[TARGET_EMBEDDING]
     if HINTS not in layers:
@@ -87,7 +87,7 @@ def _network(
         layers[HINTS] = HintEmbedding(width, name=HINTS)
     if bias:
         encoder = _encoder(None, settings, vector_width)
-        memory, present = encoder([*named.values(), embedded_source(layers, source)])
+        memory, present = encoder([*named.values(), _embedded_source(layers, source)])
     else:
         memory, present = _encoder(layers[SOURCE_EMBEDDING], settings, vector_width)([*named.values()])
     if settings.decoder == "paper":
@@ -127,3 +127,72 @@ def _encoder(embedding: TiedEmbedding | None, settings: ModelSettings, vector_wi
         # A short path from a word's embedding to the decoder helps rare words most.
         memory = keras.layers.LayerNormalization()(Projection(settings.embedding)(memory) + embedded)
     return keras.Model([*inputs.by_name().values(), *given], [memory, present], name=ENCODER)
+
+
+class _Tables(NamedTuple):
+    """What follows from a network's weights alone."""
+
+    inputs: tuple[tf.Tensor, ...]  # [vocabulary, ...] what the decoder makes of each piece
+    output: tf.Tensor  # [width, vocabulary], since a few rows times a transposed matrix are slow
+
+
+class _Encoded(NamedTuple):
+    """A batch of source sentences, as the decoder needs them."""
+
+    place: tf.Tensor  # [sentences, source] each piece's row in the context, or 0 for padding
+    context: Context
+    lexical: Lexical | None
+    tables: _Tables
+
+
+class StepwiseGRU:
+    """A GRU network as a `Stepwise`. If it `is_frozen`, its weights are constants of the graph."""
+
+    def __init__(self, network: keras.Model, is_frozen: bool) -> None:
+        self._layers = layers = {layer.name: layer for layer in network.layers}
+        self._encoder, self._decoder, self._bias = layers[ENCODER], layers[DECODER], layers.get(BIAS)
+        constants = [(weight, tf.constant(weight.numpy())) for weight in network.weights] if is_frozen else []
+        self._weights = keras.StatelessScope(constants)
+        self._tables = self._tabulated() if is_frozen else None
+        self.resources = [] if is_frozen else variables_of(network)
+
+    def start(self, inputs: SourceInputs) -> tuple[_Encoded, tf.Tensor]:
+        present = tf.cast(inputs.source != PAD, tf.int64)
+        place = present * tf.reshape(tf.cumsum(tf.reshape(present, [-1])), tf.shape(present))
+        with self._weights:
+            memory = self._memory(inputs, place)
+            context, state = self._decoder.start(memory, tf.gather(memory, place[:, 0]))
+            lexical = self._bias.start(inputs.source) if self._bias else None
+            return _Encoded(place, context, lexical, self._tables or self._tabulated()), state
+
+    def step(
+        self, previous: tf.Tensor, state: tf.Tensor, source: _Encoded, sentence: tf.Tensor
+    ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+        places = Places.of(tf.gather(source.place, sentence))
+        with self._weights:
+            inputs = take(source.tables.inputs, previous)
+            output, attention, state = self._decoder.step(inputs, state, source.context, places)
+            logits = tf.matmul(output, source.tables.output)
+            if self._bias:
+                logits = self._bias.step(logits, output, attention, take(source.lexical, sentence))
+            return tf.nn.log_softmax(logits), attention, state
+
+    def _tabulated(self) -> _Tables:
+        embedding = self._layers[TARGET_EMBEDDING]
+        every_piece = embedding(tf.range(embedding.vocabulary))
+        return _Tables(self._decoder.inputs_of(every_piece), tf.transpose(embedding.table))
+
+    def _memory(self, inputs: SourceInputs, place: tf.Tensor) -> tf.Tensor:
+        """The encoder's states without their padding, [places, size]."""
+        lengths = tf.reduce_sum(tf.cast(place > 0, tf.int32), 1)
+
+        def add(memory: tf.Tensor, rows: tf.Tensor) -> tf.Tensor:
+            longest = tf.reduce_max(tf.gather(lengths, rows))
+            named = {name: tf.gather(part, rows)[:, :longest] for name, part in inputs.by_name().items()}
+            named[EMBEDDED] = _embedded_source(self._layers, named["source"])
+            states, _ = self._encoder([named[wanted.name] for wanted in self._encoder.inputs])
+            return tf.tensor_scatter_nd_update(memory, tf.gather(place, rows)[:, :longest, None], states)
+
+        size = self._encoder.outputs[0].shape[-1]
+        memory = fold_by_length(lengths, _ENCODED_PIECES, tf.zeros((tf.reduce_sum(lengths) + 1, size)), add)
+        return tf.ensure_shape(memory, (None, size))

@@ -1,9 +1,11 @@
-"""What the network reads of a source sentence. Training and the graph each make one of these."""
+"""What all kinds of network have in common."""
 
 from typing import NamedTuple
 
 import keras
 import tensorflow as tf
+
+HINTS = "hints"  # The name of the layer that lets a network read hints.
 
 
 class SourceInputs(NamedTuple):
@@ -20,6 +22,16 @@ class SourceInputs(NamedTuple):
 
     def by_name(self) -> dict[str, tf.Tensor]:
         return {name: values for name, values in self._asdict().items() if values is not None}
+
+
+def takes_hints(network: keras.Model) -> bool:
+    """Whether its `source` may hold the factors of text/hints.py."""
+    return any(layer.name == HINTS for layer in network.layers)
+
+
+def variables_of(network: keras.Model) -> list[tf.Variable]:
+    """TensorFlow's C++ loader finds a Keras variable only if the export tracks its value."""
+    return [weight.value for weight in network.weights]
 
 
 def ids_input(name: str) -> keras.KerasTensor:

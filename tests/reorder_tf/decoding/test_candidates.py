@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from reorder_tf.decoding.top_k import top_k
+from reorder_tf.decoding.candidates import top_k
 
 
 @pytest.mark.parametrize("size", [3, 32, 67, 1000, 1009])

@@ -35,7 +35,7 @@ def main() -> None:
     start_tensorflow()
     import tensorflow as tf
 
-    from reorder_tf.graph.preorder.given_order import GivenOrder
+    from reorder_tf.graph.preorder import GivenOrder
     from reorder_tf.graph.translation import TranslationGraph
     from reorder_tf.serving.trained import TrainedModel
     from reorder_tf.settings import TrainSettings

@@ -12,22 +12,17 @@ from reorder_tf.decoding.selection import Options
 from reorder_tf.graph.additions import NO_ADDITIONS, Additions
 from reorder_tf.graph.adequacy.check import AdequacyCheck
 from reorder_tf.graph.encoder.pretrained import Pretrained
-from reorder_tf.graph.memory.layers import layers_of
-from reorder_tf.graph.memory.lookup import GraphMemory
-from reorder_tf.graph.memory.near_matches import NearMatches
-from reorder_tf.graph.memory.recalling import recall
+from reorder_tf.graph.memory.lookup import MemoryLookup, Recalled
 from reorder_tf.graph.ops.text import GraphSplitter, matches
 from reorder_tf.graph.output import assembling, explaining, quality_estimation
-from reorder_tf.graph.output.outcome import Outcome
-from reorder_tf.graph.preorder.btg import GraphPreorderer
-from reorder_tf.graph.preorder.given_order import GivenOrder
-from reorder_tf.graph.source.copying import Copier
-from reorder_tf.graph.source.dictionary import GraphDictionary, Lookup
-from reorder_tf.graph.source.glossary import GraphGlossary, Terms
-from reorder_tf.graph.source.hinting import Stemmer
+from reorder_tf.graph.preorder import GivenOrder, GraphPreorderer
+from reorder_tf.graph.source.copying import Acronyms, Copier
+from reorder_tf.graph.source.dictionary import Dictionary
 from reorder_tf.graph.source.reading import read
 from reorder_tf.graph.source.requests import SEARCH_INPUTS, contexts_and_texts, status_of
 from reorder_tf.graph.source.subwords import SubwordTokenizer
+from reorder_tf.graph.source.terms import Scope, Stemmer, Terms, TermSource, ranked_terms
+from reorder_tf.graph.tables import Tables, build_tables
 from reorder_tf.graph.target import evidence, writing
 from reorder_tf.graph.target.sentences import SentenceTranslator
 from reorder_tf.limits import OK
@@ -38,7 +33,7 @@ from reorder_tf.text.codec import Codec
 
 
 class TranslationGraph:
-    """One that `is_frozen` holds its networks' weights as constants, and runs on one thread of the CPU."""
+    """Translates with one network, or with several as an ensemble."""
 
     def __init__(
         self,
@@ -49,38 +44,47 @@ class TranslationGraph:
         pretrained: Pretrained | None = None,
         check: AdequacyCheck | None = None,
         is_frozen: bool = False,
+        is_exported: bool = False,
     ) -> None:
-        """`pretrained` and `check` take long to build, so a graph that is not exported may bring them."""
+        """`pretrained` and `check` take long to build, so several graphs may share them.
+
+        A graph that `is_frozen` holds its networks' weights as constants, and runs on one thread of the CPU.
+        One that `is_exported` has the ops of the glossary and the memory even while their tables are empty.
+        """
         self._codec, self.is_frozen = codec, is_frozen
-        self._splitter = GraphSplitter(codec.source.rules, additions.protect)
-        self._glossary, self._dictionary = None, None
+        self.takes_hints = all(map(takes_hints, networks))
+        tables, self.set_aside = build_tables(additions, codec, preorderer, self.takes_hints)
+        if not is_exported and not additions.glossary:
+            tables = tables._replace(glossary=())
+        if not is_exported and not (additions.trained or additions.corrections):
+            tables = tables._replace(memory=())
+        self.tables = tables.as_variables()
+
         self._pretrained = pretrained or Pretrained(codec.encoder)
-        stemmer = Stemmer(codec) if all(map(takes_hints, networks)) else None
-        if additions.glossary:
-            plain_words = _plain_words(codec, preorderer)
-            self._glossary = GraphGlossary(additions.glossary, self._splitter, plain_words, stemmer)
+        # They rank below the glossary, in this order.
+        self._term_sources: list[TermSource] = []
         if additions.dictionary:
             headwords = headwords_of(additions.dictionary, codec, additions.corpus)
-            self._dictionary = GraphDictionary(headwords, codec, stemmer)
-        self._has_hints = bool(
-            (self._glossary and self._glossary.has_hints) or (self._dictionary and stemmer)
-        )
-        layers, self.set_aside = layers_of(additions, self._splitter, self._glossary)
-        self._memory = GraphMemory(layers, self._splitter, codec.target.rules) if layers else None
-        self._near = NearMatches(layers, codec) if layers and additions.near_matches else None
+            self._term_sources.append(
+                Dictionary(headwords, codec, Stemmer(codec) if self.takes_hints else None)
+            )
+        if self._pretrained.words:
+            self._term_sources.append(self._pretrained.words)
+        self._has_hints = self.takes_hints and bool(tables.glossary or additions.dictionary)
+
+        self._splitter = GraphSplitter(codec.source.rules, additions.protect)
         self._copier, self._tokenizer = Copier(codec), SubwordTokenizer(codec, self._has_hints)
         self._preorderer = preorderer if isinstance(preorderer, GivenOrder) else GraphPreorderer(preorderer)
         self._check = check = check or (AdequacyCheck(codec, additions.corpus) if additions.corpus else None)
         ensemble = Ensemble(networks, is_frozen)
         self._translator = SentenceTranslator(codec, ensemble, check)
         self.calibration = tf.constant(evidence.PRIOR)
-        parts = self._splitter, self._glossary, self._memory, self._copier, self._tokenizer, self._preorderer
-        self.resources = [
-            *(part for part in (*parts, self._dictionary, self._near, check) if part is not None),
-            self._pretrained,
-            ensemble.resources,
-        ]
-        inputs = [*SEARCH_INPUTS, *[tf.TensorSpec((), tf.bool)] * 3, tf.TensorSpec(self.calibration.shape)]
+        self.resources = [self._splitter, self._tokenizer, self._pretrained, check, ensemble.resources]
+
+        specs = [tf.TensorSpec(table.shape, table.dtype) for table in self.tables]
+        self._table_specs = tf.nest.pack_sequence_as(tables, specs)
+        flags = [tf.TensorSpec((), tf.bool)] * 3
+        inputs = [*SEARCH_INPUTS, *flags, tf.TensorSpec(self.calibration.shape), self._table_specs]
         search = partial(_on_the_cpu, self._search) if is_frozen else self._search
         # Inlined in its caller, a function would run on the caller's executor.
         attributes = {"_noinline": is_frozen}
@@ -98,7 +102,9 @@ class TranslationGraph:
     ) -> dict[str, tf.Tensor]:
         """The signature of that name. The flags turn off the memory, the glossary and the explanations."""
         flags = map(tf.constant, (remember, use_terms, explain))
-        arguments = text, beam, length_penalty, n_best, *flags, self.calibration
+        with tf.device("CPU"):
+            tables = tf.nest.pack_sequence_as(self._table_specs, [table.value() for table in self.tables])
+        arguments = text, beam, length_penalty, n_best, *flags, self.calibration, tables
         if not self.is_frozen:
             return self._traced(*arguments)
         # The usual executor takes longer to schedule one of our small ops than to run it.
@@ -129,50 +135,53 @@ class TranslationGraph:
         use_terms: tf.Tensor,
         explain: tf.Tensor,
         calibration: tf.Tensor,
+        tables: Tables,
     ) -> dict[str, tf.Tensor]:
         status = status_of(raw, Options(beam, length_penalty, n_best))
         contexts, raw = contexts_and_texts(tf.where(status == OK, raw, ""))
         target = self._codec.target.rules
-        layout = read(raw, self._splitter, target.space, self._glossary.edges if self._glossary else None)
+        glossary, memory, near_matches = tables
+        layout = read(raw, self._splitter, target.space, glossary.edges.cut if glossary else None)
         words = layout.words
-        terms = self._glossary(words, use_terms) if self._glossary else Terms.none(words)
-        copied = self._copier(words, terms, tf.size(layout.segments.row))
+        terms, acronyms = Terms.none(words), Acronyms.none(words)
+        if glossary:
+            terms, acronyms = glossary.find(words, use_terms)
+        recalled = Recalled.none(layout)
+        if memory:
+            recall = MemoryLookup(memory, self._splitter, target)
+            recalled = recall(raw, contexts, layout, acronyms.is_term, remember)
+
+        copied = self._copier(words, acronyms, tf.size(layout.segments.row))
         # An unknown word would take its negation with it, were it copied or replaced.
         is_negator = self._check.negates(words) if self._check else tf.zeros_like(copied.is_unknown)
-        negates = copied.is_unknown & is_negator
-        copied = copied._replace(is_copied=copied.is_copied & ~negates)
-        recalled = recall(self._memory, raw, contexts, layout, terms.is_acronym, remember)
-        is_new, lookup = ~tf.gather(recalled.sentence, layout.sentence_of_word), Lookup.none(words)
-        if self._dictionary:
-            copied, lookup = self._dictionary(layout, copied, is_negator, is_new & remember)
-        hints = terms.as_hints().or_else(lookup.hints) if self._has_hints else None
-        if self._pretrained.words:
-            copied = self._pretrained.words(words, copied, is_new & ~negates)
+        copied = copied._replace(is_copied=copied.is_copied & ~(copied.is_unknown & is_negator))
+        is_new = ~tf.gather(recalled.sentence, layout.sentence_of_word)
+        scope = Scope(is_negator, is_new, may_answer=is_new & remember)
+        terms, copied = ranked_terms(terms, self._term_sources, layout, copied, scope)
+        hints = terms.hints() if self._has_hints else None
 
         sentences = tf.RaggedTensor.from_row_splits(words.written, layout.word_splits, validate=False)
         positions = self._preorderer(sentences, words.normalized)
         pieces = self._tokenizer(words, copied, layout.word_splits, hints)
         has_text = matches(words.bare, r"(?s).*\pL.*") & ~copied.is_copied & ~copied.is_silent
-        wanted = (
-            layout.in_sentences(has_text | terms.is_inflected | lookup.needs_network) & ~recalled.sentence
-        )
+        wanted = layout.in_sentences(has_text | terms.needs_network) & ~recalled.sentence
         options = Options(*(tf.gather(part, layout.row) for part in (beam, length_penalty, n_best)))
         surroundings = writing.surroundings_of(layout, copied, target)
         most = tf.reduce_max(tf.concat([[1], tf.where(status == OK, n_best, 1)], 0))
         vectors = self._pretrained.vectors(layout, copied, wanted)
-        guides = partial(self._near, enabled=remember) if self._near else None
+        guides = partial(near_matches.guide, enabled=remember) if near_matches else None
         found = self._translator(
             layout, copied, hints, surroundings, positions, vectors, pieces, wanted, options, most, guides
         )
 
-        outcome = Outcome(layout, copied, recalled, wanted, found)
-        outputs = assembling.segment_texts(outcome, surroundings, target.space)
-        explained = partial(explaining.explain, outcome, positions, outputs[:, 0], target.space)
+        translated = assembling.Translated(layout, copied, recalled, wanted, found)
+        outputs = assembling.segment_texts(translated, surroundings, target.space)
+        explained = partial(explaining.explain, translated, positions, outputs[:, 0], target.space)
         unexplained = dict.fromkeys(("words", "order", "links"), tf.zeros_like(raw))
         return {
             "status": status,
-            **assembling.row_texts(outcome, outputs, raw, n_best),
-            **quality_estimation.estimate(outcome, lookup, calibration, status == OK),
+            **assembling.row_texts(translated, outputs, raw, n_best),
+            **quality_estimation.estimate(translated, terms, calibration, status == OK),
             **when(explain, explained, unexplained),
         }
 
@@ -181,10 +190,3 @@ def _on_the_cpu(function: Callable[..., dict[str, tf.Tensor]], *arguments: tf.Te
     """The single-threaded executor cannot run a function that is spread over devices."""
     with tf.device("CPU"):
         return function(*arguments)
-
-
-def _plain_words(codec: Codec, preorderer: Preorderer | GivenOrder) -> set[str]:
-    """Those that a sentence in capitals may hold without meaning an acronym."""
-    if isinstance(preorderer, GivenOrder) or (codec.known and codec.known.all_capitals):
-        return set()
-    return preorderer.annotator.lexicon.repeated - codec.kept

@@ -58,7 +58,9 @@ def write_export(
     first, codec = next(iter(members.values())), served_codec(members)
     networks = [member.network for member in members.values()]
     # A pretrained encoder is too large for constants, and takes nearly all the time anyway.
-    graph = TranslationGraph(codec, first.preorderer, networks, additions, is_frozen=not codec.encoder)
+    graph = TranslationGraph(
+        codec, first.preorderer, networks, additions, is_frozen=not codec.encoder, is_exported=True
+    )
     penalty = tune(graph, dev, decoding)
     decoding = DecodeSettings(beam=decoding.beam, length_penalty=penalty)
     _save(graph, directory, decoding.beam, penalty)
@@ -87,7 +89,7 @@ def served_codec(members: Mapping[str, TrainedModel]) -> Codec:
 
 def _save(graph: TranslationGraph, directory: Path, default_beam: int, default_penalty: float) -> None:
     module = tf.Module()
-    module.resources = graph.resources
+    module.resources, module.tables = graph.resources, graph.tables
 
     def serving_default(text: tf.Tensor) -> dict[str, tf.Tensor]:
         answers = graph.best(text, default_beam, default_penalty, explain=False)

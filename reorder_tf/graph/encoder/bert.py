@@ -46,7 +46,7 @@ class _Layer(tf.Module):
         super().__init__()
         self._heads, self._size = checkpoint.heads, checkpoint.width // checkpoint.heads
         self._inputs = Dense(
-            checkpoint, *(f"{name}.attention.self.{own}" for own in ("query", "key", "value"))
+            checkpoint, *(f"{name}.attention.self.{part}" for part in ("query", "key", "value"))
         )
         self._mix = Dense(checkpoint, f"{name}.attention.output.dense")
         self._mixed = _Norm(checkpoint, f"{name}.attention.output")

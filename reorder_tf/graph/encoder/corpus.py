@@ -22,12 +22,12 @@ _LEAST_FOUND = 0.6  # Of the sentences, which must pick out their own translatio
 _LEAST_DEVIATION = 0.01
 
 
-class Survey(NamedTuple):
+class EncoderSurvey(NamedTuple):
     use: EncoderUse  # Its spread is None if it cannot read the source.
     problem: str  # Why it cannot compare the two sides, or else empty.
 
 
-def survey(origin: Origin, pairs: Pairs) -> Survey:
+def survey(origin: Origin, pairs: Pairs) -> EncoderSurvey:
     """What the encoder can do with these pairs."""
     sides = [[pair[side] for pair in pairs] for side in (0, 1)]
     letters = (Counter("".join(map("".join, side))) for side in sides)
@@ -42,19 +42,19 @@ def survey(origin: Origin, pairs: Pairs) -> Survey:
     use = EncoderUse(
         origin=origin, scripts=scripts, spread=spread, is_bilingual=not problem, common_words=words
     )
-    return Survey(use, problem and f"The encoder {origin.label} {problem}.")
+    return EncoderSurvey(use, problem and f"The encoder {origin.label} {problem}.")
 
 
 def word_vectors(encoder: FrozenEncoder, sentences: Sequence[Words]) -> list[np.ndarray]:
     """For each sentence, [words, width]."""
     lengths = list(map(len, sentences))
-    words = tf.constant([word for own in sentences for word in own], tf.string)
+    words = tf.constant([word for sentence in sentences for word in sentence], tf.string)
     vectors = encoder.word_vectors(words, np.repeat(np.arange(len(lengths), dtype=np.int32), lengths))
     return np.split(vectors.numpy(), np.cumsum(lengths)[:-1])
 
 
 def similarities_by(use: EncoderUse) -> Callable[[Pairs], list[np.ndarray]]:
-    """What `align` takes."""
+    """A function for `align`, which gives the cosines between the words of each pair's two sides."""
     encoder = encoder_for(use)
     return lambda some: list(map(cosines, *(word_vectors(encoder, side) for side in zip(*some, strict=True))))
 
@@ -66,7 +66,7 @@ def _spread_of(vectors: np.ndarray) -> Spread:
 
 
 def _unreadable(encoder: FrozenEncoder, sentences: Sequence[Words], side: str) -> str:
-    words = [word for own in sentences for word in own if word[-1].isalpha()]
+    words = [word for sentence in sentences for word in sentence if word[-1].isalpha()]
     ids, word = (part.numpy() for part in encoder.tokenizer(tf.constant(words, tf.string)))
     share = len(set(word[ids == encoder.tokenizer.unknown])) / len(words) if words else 1
     return f"cannot read {share:.0%} of the {side}'s words" if share > _MOST_UNKNOWN else ""
@@ -77,7 +77,9 @@ def _unmatched(encoder: FrozenEncoder, sources: Sequence[Words], targets: Sequen
     texts = [list(map(" ".join, side)) for side in (sources, targets)]
     ours, theirs = (encoder.sentence_vectors(side).numpy() for side in texts)
     nearest = enumerate((ours @ theirs.T).argmax(1))
-    share = sum(any(side[own] == side[other] for side in texts) for own, other in nearest) / len(sources)
+    share = sum(any(side[number] == side[other] for side in texts) for number, other in nearest) / len(
+        sources
+    )
     if share >= _LEAST_FOUND:
         return ""
     return f"seems not to know both languages: it picks out the translation of {share:.0%} of the sentences"

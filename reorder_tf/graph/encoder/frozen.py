@@ -3,20 +3,68 @@
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
+import numpy as np
 import tensorflow as tf
+import tensorflow_text
+from sentencepiece import SentencePieceProcessor
 
 from reorder_tf.decoding.control_flow import fold_by_length
 from reorder_tf.encoder.checkpoint import Checkpoint
 from reorder_tf.encoder.origin import open_encoder
 from reorder_tf.graph.encoder.bert import Bert, Dense
-from reorder_tf.graph.encoder.tokenizer import Tokenizer
-from reorder_tf.graph.ops import flat
+from reorder_tf.graph.ops import flat, text
 from reorder_tf.graph.ops.text import matches
 from reorder_tf.text.encoder_use import STEPS, TAG, EncoderUse, Origin, Spread
 
+_IDEOGRAPHS = r"\x{3400}-\x{4DBF}\x{4E00}-\x{9FFF}\x{F900}-\x{FAFF}\x{20000}-\x{2FA1F}"
+# What BERT does before WordPiece. To it, every ASCII sign is punctuation.
+_BERT_WORDS = (
+    (r"[\s\pZ]", " "),
+    (r"[\pC\x{FFFD}]", ""),
+    (rf"[\pP[:punct:]{_IDEOGRAPHS}]", r" \g<0> "),
+)
 _BATCH_TOKENS = 1024
 _WORD_TOKENS = 8  # An address may have a hundred, and its first few say what it is.
 _TEXTS = tf.TensorSpec([None], tf.string)
+
+
+class Tokenizer(tf.Module):
+    """The encoder's subword tokenizer, in ops that need none of ICU's data.
+
+    Its ids count the `rows` of the encoder's table that are kept. Any other token is unknown.
+    """
+
+    def __init__(self, checkpoint: Checkpoint, rows: np.ndarray) -> None:
+        super().__init__()
+        special = checkpoint.start, checkpoint.end, checkpoint.unknown
+        self.start, self.end, self.unknown = np.searchsorted(rows, special).tolist()
+        tokens = [checkpoint.tokens[row] for row in rows]
+        self._ids = None
+        if checkpoint.sentencepiece:
+            model = checkpoint.sentencepiece.read_bytes()
+            processor = SentencePieceProcessor(model_proto=model)
+            ids = {token: number for number, token in enumerate(tokens)}
+            pieces = processor.id_to_piece(list(range(len(processor))))
+            self._ids = tf.Variable([ids.get(piece, self.unknown) for piece in pieces], trainable=False)
+            self._subwords = tensorflow_text.SentencepieceTokenizer(model)
+        else:
+            listed = tf.lookup.KeyValueTensorInitializer(
+                [token or f"\n{n}" for n, token in enumerate(tokens)], tf.range(len(tokens), dtype=tf.int64)
+            )
+            self._table = tf.lookup.StaticHashTable(listed, -1)
+            self._subwords = tensorflow_text.WordpieceTokenizer(
+                self._table, max_bytes_per_word=300, token_out_type=tf.int32
+            )
+
+    def __call__(self, texts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        """The ids of all `texts`, and the text that each is from."""
+        if self._ids is not None:
+            pieces = self._subwords.tokenize(texts).with_row_splits_dtype(tf.int32)
+            return tf.gather(self._ids, pieces.values), pieces.value_rowids()
+        words, owner, _ = flat.split(text.rewrite(texts, _BERT_WORDS), " ")
+        real = flat.places_of(words != "")
+        pieces = self._subwords.tokenize(tf.gather(words, real))
+        return pieces.values, tf.gather(tf.gather(owner, real), pieces.value_rowids())
 
 
 class FrozenEncoder(tf.Module):
@@ -109,7 +157,7 @@ class FrozenEncoder(tf.Module):
 
 @lru_cache(1)
 def load_encoder(origin: Origin, scripts: tuple[str, ...], sentences: bool) -> FrozenEncoder:
-    """A run's stages share one."""
+    """Loads an encoder once for all stages of a run."""
     return FrozenEncoder(open_encoder(origin), scripts, sentences)
 
 

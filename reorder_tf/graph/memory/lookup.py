@@ -1,57 +1,90 @@
-"""Finds approved translations. Only an exact, unambiguous hit is approved; any other is a draft."""
+"""Finds approved translations for a request: for each whole row, or else for its sentences.
 
-from collections.abc import Sequence
+Only an exact, unambiguous hit of a whole row is approved. Any other hit is a draft.
+"""
+
 from typing import NamedTuple
 
 import tensorflow as tf
 
 from reorder_tf.decoding.control_flow import when
-from reorder_tf.graph.additions import Unit
-from reorder_tf.graph.memory import matching, templates
-from reorder_tf.graph.memory.adapting import Adapter
-from reorder_tf.graph.memory.entries import Entry, entries_of
-from reorder_tf.graph.ops.sealing import Vault
+from reorder_tf.graph.memory import drafts, matching
+from reorder_tf.graph.memory.entries import Memory, MemoryEntry
+from reorder_tf.graph.ops import flat, text
 from reorder_tf.graph.ops.text import GraphSplitter
+from reorder_tf.graph.source.reading import Layout
 from reorder_tf.text.rules import TextRules
 
 
-class Hits(NamedTuple):
+class Recalled(NamedTuple):
+    """What the memory has for a request."""
+
+    row: tf.Tensor  # [rows] the memory's translation, or ""
+    segment: tf.Tensor  # [segments] likewise
+    sentence: tf.Tensor  # [sentences] whether its segment or its row has one
+    is_approved: tf.Tensor  # [rows]
+    warnings: dict[str, tf.Tensor]  # For each warning, the [rows] that get it.
+
+    @classmethod
+    def none(cls, layout: Layout) -> "Recalled":
+        rows, segments = tf.fill([layout.rows], ""), tf.zeros_like(layout.segments.written)
+        return cls(rows, segments, tf.zeros_like(layout.row, tf.bool), rows != "", {})
+
+
+class _Hits(NamedTuple):
     """Each tensor is [texts]."""
 
-    translation: tf.Tensor  # Or nothing.
+    translation: tf.Tensor  # Or "".
     is_approved: tf.Tensor
     warnings: dict[str, tf.Tensor]
 
 
-class GraphMemory(tf.Module):
-    def __init__(self, layers: Sequence[Sequence[Unit]], splitter: GraphSplitter, target: TextRules) -> None:
-        """A later one of the `layers` wins over an earlier one."""
-        super().__init__()
-        self._splitter, self._target = splitter, target
-        self._adapter = Adapter([unit for layer in layers for unit in layer], splitter, target)
-        entries: dict[bytes, bytes] = {}
-        for layer in layers:
-            entries |= entries_of(layer, splitter, self._adapter)
-        self._vault = Vault(entries)
+class MemoryLookup:
+    """Reads a `memory` that was built with the same `splitter` and `target` rules."""
 
-    def __call__(self, texts: tf.Tensor, contexts: tf.Tensor, has_acronym: tf.Tensor) -> Hits:
-        """All are [texts]. Case is heeded in a text that has an acronym of the glossary."""
-        query = matching.query_of(texts, contexts, self._splitter)
-        # The closest level that holds the text, or else EXACT, which then has no entry.
-        is_held = self._vault.holds(query.keys)
+    def __init__(self, memory: Memory, splitter: GraphSplitter, target: TextRules) -> None:
+        self._memory, self._splitter, self._target = memory, splitter, target
+
+    def __call__(
+        self, raw: tf.Tensor, contexts: tf.Tensor, layout: Layout, is_acronym: tf.Tensor, enabled: tf.Tensor
+    ) -> Recalled:
+        """`raw` and `contexts` are [rows], and `is_acronym` is [words]."""
+        rows, row = layout.rows, layout.segments.row
+        is_part = tf.gather(flat.count(tf.ones_like(row), row, rows) > 1, row)
+        has_words = flat.count(tf.ones_like(layout.segment), layout.segment, tf.size(row)) > 0
+        # The rows and their segments are looked up together, in one list.
+        asked = tf.concat([raw, tf.where(is_part & has_words, layout.segments.written, "")], 0)
+        owner = tf.concat([tf.range(rows), row], 0)
+        acronyms = flat.count(is_acronym, layout.words.segment, tf.size(row))
+        has_acronym = tf.concat([flat.count(acronyms, row, rows), acronyms], 0) > 0
+        hits = self._hits(tf.where(enabled, asked, ""), tf.gather(contexts, owner), has_acronym)
+
+        of_row, of_segment = hits.translation[:rows], hits.translation[rows:]
+        known = (tf.gather(of_row, layout.row) != "") | (tf.gather(of_segment, layout.segment) != "")
+        warnings = {
+            warning: tf.where(of_row == "", flat.count(flags, owner, rows) > 0, flags[:rows])
+            for warning, flags in hits.warnings.items()
+        }
+        return Recalled(of_row, of_segment, known, hits.is_approved[:rows], warnings)
+
+    def _hits(self, texts: tf.Tensor, contexts: tf.Tensor, has_acronym: tf.Tensor) -> _Hits:
+        """All are [texts]. A text that has an acronym of the glossary must match in its case."""
+        query, entries = matching.query_of(texts, contexts, self._splitter), self._memory.entries
+        # The strictest level that holds the text, or else EXACT, which then has no entry.
+        is_held = entries.holds(query.keys)
         level = tf.argmax(tf.cast(is_held, tf.int32), 1, tf.int32)
         key = tf.gather(query.keys, level, batch_dims=1)
-        entry = Entry.parsed(when(is_held, lambda: self._vault(key), tf.zeros_like(key)))
+        entry = MemoryEntry.parsed(when(is_held, lambda: entries.lookup(key), tf.zeros_like(key)))
         other_case = (level == matching.ANY_CASE) | (level == matching.ANY_SLOTS_AND_CASE)
         other_slots = level >= matching.ANY_SLOTS
 
-        is_swapped = (entry.swaps != "") & templates.is_filled_by_position(query)
+        is_swapped = (entry.swaps != "") & drafts.is_filled_by_position(query)
         # Nothing tells which capitals of a sentence in capitals would have to stay.
         is_shouted = (entry.casing == matching.CAPITALS) & (query.casing != matching.CAPITALS)
         found = (entry.translation != "") & ~is_swapped & ~(other_case & (is_shouted | has_acronym))
         is_adapted = found & (level > matching.ANY_CONTEXT)
-        drafts = when(is_adapted, lambda: self._drafts(texts, query, entry), texts)
-        translation = tf.where(is_adapted, drafts, entry.translation)
+        adapted = when(is_adapted, lambda: self._adapted(texts, query, entry), texts)
+        translation = tf.where(is_adapted, adapted, entry.translation)
 
         doubts = {
             "approved for another context": level == matching.ANY_CONTEXT,
@@ -65,13 +98,16 @@ class GraphMemory(tf.Module):
             is_swapped | (level == matching.SIMILAR)
         )
         is_approved = found & (level == matching.EXACT) & (entry.has_rivals == "")
-        return Hits(tf.where(found, translation, ""), is_approved, warnings)
+        return _Hits(tf.where(found, translation, ""), is_approved, warnings)
 
-    def _drafts(self, texts: tf.Tensor, query: matching.Query, entry: Entry) -> tf.Tensor:
-        drafts = templates.filled(entry.translation, query, self._splitter.rules, self._target)
-        drafts = self._adapter(drafts, query, entry.casing, entry.closing, entry.other_initial)
+    def _adapted(self, texts: tf.Tensor, query: matching.Query, entry: MemoryEntry) -> tf.Tensor:
+        """[texts]: each entry's translation, with the slots, case, closing mark and edges of its text."""
+        filled = drafts.filled(entry.translation, query, self._splitter.rules, self._target)
+        masked, spans, _ = text.masked(filled, self._splitter.span)
+        masked = drafts.cased_as(masked, query.casing, entry.casing, entry.other_initial, self._target)
+        masked = self._memory.closing_marks.closed_as(masked, query.closing, entry.closing)
         before, after = (
             tf.strings.regex_replace(texts, f"(?s)^({matching.EDGE}).*?({matching.EDGE})$", edge)
             for edge in (r"\1", r"\2")
         )
-        return before + drafts + after
+        return before + text.filled(masked, spans) + after

@@ -23,7 +23,7 @@ _CASINGS = (
 
 
 class Query(NamedTuple):
-    """A slot is a span or a number."""
+    """Texts as the memory sees them. A slot is a protected span or a number."""
 
     keys: tf.Tensor  # [texts, levels]
     has_words: tf.Tensor  # [texts]
@@ -38,7 +38,7 @@ def slot_pattern(splitter: GraphSplitter) -> str:
 
 
 def query_of(texts: tf.Tensor, contexts: tf.Tensor, splitter: GraphSplitter) -> Query:
-    """Both are [texts]."""
+    """`texts` and `contexts` are [texts]."""
     stripped = tf.strings.regex_replace(texts, f"^{EDGE}|{EDGE}$", "")
     masked, slots, owner = text.masked(stripped, slot_pattern(splitter))
     tidy = splitter.clean(masked)
@@ -46,8 +46,8 @@ def query_of(texts: tf.Tensor, contexts: tf.Tensor, splitter: GraphSplitter) -> 
     folded = splitter.normalized(text.rewrite(tidy, ((CLOSING, ""), (" ", "\t"))))
     kinds = _kinds(slots, splitter.rules.syntax)
     written, of_a_kind, values_alike = (
-        flat.join(flat.APART + own, owner, tf.size(texts))
-        for own in (slots, kinds, tf.where(kinds == "0", "%", kinds))
+        flat.join(flat.APART + view, owner, tf.size(texts))
+        for view in (slots, kinds, tf.where(kinds == "0", "%", kinds))
     )
     keys = (
         contexts + flat.APART + texts,
@@ -69,12 +69,12 @@ def query_of(texts: tf.Tensor, contexts: tf.Tensor, splitter: GraphSplitter) -> 
 
 
 def closing_of(masked: tf.Tensor) -> tf.Tensor:
-    """With the space before it."""
+    """The closing punctuation of each text, with the space before it."""
     return tf.strings.regex_replace(masked, f"(?s)^.*?({CLOSING}|$)", r"\1")
 
 
 def _kinds(slots: tf.Tensor, syntax: str) -> tf.Tensor:
-    """Only slots of one kind stand in for each other. What is not listed is a kind of its own."""
+    """Only slots of one kind stand in for each other. A slot of no listed kind matches only itself."""
     has_name = matches(slots, r"(?s).*(?:[\pL\pN@]|\{\}).*") & ~matches(slots, f"&.*;|{ICU_MESSAGE}")
     kinds = tf.where(has_name, tf.where(matches(slots, syntax), "%", "@"), "=" + slots)
     tags = tf.strings.regex_replace(slots, r"(?s)^(</?[^\s/>]*).*", r"\1")

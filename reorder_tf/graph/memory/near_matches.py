@@ -1,6 +1,7 @@
 """Finds the approved pairs that are most like a sentence. It holds them as pieces, which anyone can read."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import tensorflow as tf
@@ -18,66 +19,22 @@ _MOST_PIECES = 300  # Of one side. This bounds the search's memory.
 _PAST_ALL = 2**63 - 1
 
 
-class NearMatches(tf.Module):
-    """Similarity is the Dice coefficient of two sources' pieces and bigrams, each weighted by its IDF."""
-
-    def __init__(self, layers: Sequence[Sequence[Unit]], codec: Codec) -> None:
-        super().__init__()
-        # The empty pairs fill a list of matches, and have nothing in common with any sentence.
-        empty: Features = {"source": [END], "target": [PAD], "link_sources": [], "link_targets": []}
-        pairs = [*[empty] * _MATCHES, *_aligned([unit for layer in layers for unit in layer], codec)]
-        self._sources, self._targets = (_Lists([own[side] for own in pairs]) for side in ("source", "target"))
-        self._starts, self._stops = map(_Lists, zip(*map(_aligned_spans, pairs), strict=True))
-
-        owner, keys = _ngrams(self._sources.values, self._sources.owners())
-        keys, holder = np.unique(np.stack([keys, owner]), axis=1)
-        distinct, counts = np.unique(keys, return_counts=True)
-        weights = np.log1p(len(pairs) / np.append(counts, 1))
-        self._keys, self._weights = _stored(np.append(distinct, _PAST_ALL)), _stored(weights, np.float32)
-        self._holders = _Lists(np.split(holder, np.cumsum(counts)))
-        self._sizes = _stored(np.bincount(holder, np.repeat(weights[:-1], counts), len(pairs)), np.float32)
-
-    def __call__(self, source: tf.Tensor, enabled: tf.Tensor) -> Guide:
-        """`source` is [sentences, source]."""
-        found = tf.TensorSpec([_MATCHES]), tf.TensorSpec([_MATCHES], tf.int32)
-        similarity, pairs = tf.map_fn(self._nearest, source, fn_output_signature=found, parallel_iterations=1)
-        same = self._sources.padded(pairs)[..., None] == source[:, None, None]
-        held = tf.cumsum(tf.pad(tf.cast(tf.reduce_any(same, 3), tf.float32), [[0, 0], [0, 0], [1, 0]]), 2)
-        start, stop = self._starts.padded(pairs), self._stops.padded(pairs)
-        # A target piece is trusted as far as the request holds the source words that it translates.
-        agreement = tf.math.divide_no_nan(
-            tf.gather(held, stop, batch_dims=2) - tf.gather(held, start, batch_dims=2),
-            tf.cast(stop - start, tf.float32),
-        )
-        weights = tf.where(enabled, similarity[..., None] * agreement, 0.0)
-        return Guide(self._targets.padded(pairs), weights, tf.cast(tf.reduce_any(same, 2), tf.float32))
-
-    def _nearest(self, source: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        """For one sentence, its similarity to each match, and their numbers."""
-        pieces = tf.gather(source, flat.places_of(source != PAD))
-        keys = tf.unique(_ngrams(pieces, tf.zeros_like(pieces))[1]).y
-        rows = tf.searchsorted(self._keys, keys)
-        rows = tf.where(tf.gather(self._keys, rows) == keys, rows, self._keys.shape[0] - 1)
-        weights, (holders, key) = tf.gather(self._weights, rows), self._holders.flat(rows)
-        common = tf.math.unsorted_segment_sum(tf.gather(weights, key), holders, self._sizes.shape[0])
-        return tuple(tf.math.top_k(2 * common / (tf.reduce_sum(weights) + self._sizes), _MATCHES))
-
-
-class _Lists(tf.Module):
+class _Lists(NamedTuple):
     """Lists of integers."""
 
-    def __init__(self, lists: Sequence[Sequence[int] | np.ndarray]) -> None:
-        super().__init__()
-        self.values = _stored(np.concatenate(lists), np.int32)
-        self._splits = _stored(np.cumsum([0, *map(len, lists)]), np.int32)
+    values: tf.Tensor
+    splits: tf.Tensor  # [lists + 1] where each list begins
 
-    def owners(self) -> tf.Tensor:
-        return tf.ragged.row_splits_to_segment_ids(self._splits, out_type=tf.int32)
+    @classmethod
+    def of(cls, lists: Sequence[Sequence[int] | np.ndarray]) -> "_Lists":
+        return cls(
+            _stored(np.concatenate(lists), np.int32), _stored(np.cumsum([0, *map(len, lists)]), np.int32)
+        )
 
-    def flat(self, rows: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        """The values of these [rows], and for each its place in `rows`."""
-        places = tf.ragged.range(*self._edges(rows), row_splits_dtype=tf.int32)
-        return tf.gather(self.values, places.values), places.value_rowids()
+    def joined(self, rows: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        """The values of these [rows], and for each value its list's place in `rows`."""
+        places, owner = flat.ranges(*self._edges(rows))
+        return tf.gather(self.values, places), owner
 
     def padded(self, rows: tf.Tensor) -> tf.Tensor:
         """[*rows, longest], filled up with 0."""
@@ -86,7 +43,69 @@ class _Lists(tf.Module):
         return tf.where(places < stop, tf.gather(self.values, tf.minimum(places, stop - 1)), 0)
 
     def _edges(self, rows: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        return tf.gather(self._splits, rows), tf.gather(self._splits, rows + 1)
+        return tf.gather(self.splits, rows), tf.gather(self.splits, rows + 1)
+
+
+class NearMatches(NamedTuple):
+    """Similarity is the Dice coefficient of two sources' pieces and bigrams, each weighted by its IDF."""
+
+    sources: _Lists  # The pieces of each pair.
+    targets: _Lists
+    starts: _Lists  # For each target piece, the span of source pieces that it translates.
+    stops: _Lists
+    sizes: tf.Tensor  # [pairs] the summed weights of its n-grams
+    ngrams: tf.Tensor  # [ngrams + 1] in ascending order; the last stands for any that no pair has
+    weights: tf.Tensor  # [ngrams + 1]
+    holders: _Lists  # For each n-gram, the pairs that have it.
+
+    @classmethod
+    def of(cls, layers: Sequence[Sequence[Unit]], codec: Codec) -> "NearMatches":
+        # The empty pairs fill a list of matches, and have nothing in common with any sentence.
+        empty: Features = {"source": [END], "target": [PAD], "link_sources": [], "link_targets": []}
+        pairs = [*[empty] * _MATCHES, *_aligned([unit for layer in layers for unit in layer], codec)]
+        sources, targets = (_Lists.of([pair[side] for pair in pairs]) for side in ("source", "target"))
+        starts, stops = map(_Lists.of, zip(*map(_aligned_spans, pairs), strict=True))
+
+        owner, keys = _ngrams(sources.values, flat.owners(sources.splits))
+        keys, holder = np.unique(np.stack([keys, owner]), axis=1)
+        distinct, counts = np.unique(keys, return_counts=True)
+        weights = np.log1p(len(pairs) / np.append(counts, 1))
+        sizes = np.bincount(holder, np.repeat(weights[:-1], counts), len(pairs))
+        return cls(
+            sources,
+            targets,
+            starts,
+            stops,
+            _stored(sizes, np.float32),
+            _stored(np.append(distinct, _PAST_ALL), np.int64),
+            _stored(weights, np.float32),
+            _Lists.of(np.split(holder, np.cumsum(counts))),
+        )
+
+    def guide(self, source: tf.Tensor, enabled: tf.Tensor) -> Guide:
+        """The matches of each sentence of `source` [sentences, source], for the search to follow."""
+        found = tf.TensorSpec([_MATCHES]), tf.TensorSpec([_MATCHES], tf.int32)
+        similarity, pairs = tf.map_fn(self._nearest, source, fn_output_signature=found, parallel_iterations=1)
+        same = self.sources.padded(pairs)[..., None] == source[:, None, None]
+        held = tf.cumsum(tf.pad(tf.cast(tf.reduce_any(same, 3), tf.float32), [[0, 0], [0, 0], [1, 0]]), 2)
+        start, stop = self.starts.padded(pairs), self.stops.padded(pairs)
+        # A target piece is trusted as far as the request holds the source words that it translates.
+        agreement = tf.math.divide_no_nan(
+            tf.gather(held, stop, batch_dims=2) - tf.gather(held, start, batch_dims=2),
+            tf.cast(stop - start, tf.float32),
+        )
+        weights = tf.where(enabled, similarity[..., None] * agreement, 0.0)
+        return Guide(self.targets.padded(pairs), weights, tf.cast(tf.reduce_any(same, 2), tf.float32))
+
+    def _nearest(self, source: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        """For one sentence, its similarity to each match, and their numbers."""
+        pieces = tf.gather(source, flat.places_of(source != PAD))
+        keys = tf.unique(_ngrams(pieces, tf.zeros_like(pieces))[1]).y
+        rows = tf.searchsorted(self.ngrams, keys)
+        rows = tf.where(tf.gather(self.ngrams, rows) == keys, rows, tf.size(self.ngrams) - 1)
+        weights, (holders, key) = tf.gather(self.weights, rows), self.holders.joined(rows)
+        common = tf.math.unsorted_segment_sum(tf.gather(weights, key), holders, tf.size(self.sizes))
+        return tuple(tf.math.top_k(2 * common / (tf.reduce_sum(weights) + self.sizes), _MATCHES))
 
 
 def _aligned(units: Sequence[Unit], codec: Codec) -> list[Features]:
@@ -106,7 +125,7 @@ def _aligned_spans(pair: Features) -> tuple[list[int], list[int]]:
     for source, target in zip(pair["link_sources"], pair["link_targets"], strict=True):
         linked[target].append(source)
     last = len(pair["source"]) - 1
-    return [min(own, default=0) for own in linked], [max(own, default=last) + 1 for own in linked]
+    return [min(at, default=0) for at in linked], [max(at, default=last) + 1 for at in linked]
 
 
 def _ngrams(pieces: tf.Tensor, owner: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
@@ -117,5 +136,5 @@ def _ngrams(pieces: tf.Tensor, owner: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     return tf.concat([tf.gather(owner, words), owner], 0), tf.concat([tf.gather(unigrams, words), bigrams], 0)
 
 
-def _stored(values: np.ndarray, dtype: type = np.int64) -> tf.Tensor:
+def _stored(values: np.ndarray, dtype: type) -> tf.Tensor:
     return tf.constant(values.astype(dtype))

@@ -42,7 +42,7 @@ def _mapped(
 
     # Given no encoding, TensorFlow's op changes ASCII alone, and in the same way everywhere.
     has_others = ~tf.strings.regex_full_match(texts, none_of(keys[keys > 0x7F]))
-    return changed_where(has_others, lambda _, own: by_table(own), in_ascii(texts), texts)
+    return changed_where(has_others, lambda _, others: by_table(others), in_ascii(texts), texts)
 
 
 @cache

@@ -25,7 +25,7 @@ def in_target_form(numbers: tf.Tensor, amounts: tf.Tensor, source: TextRules, ta
     """Only `amounts` change their separators. A space between groups is right in any language, and stays."""
     decimal, group = _separators(source)
     plain = rewrite(numbers, to_ascii_digits())
-    own = target.digits != ASCII_DIGITS
+    has_other_digits = target.digits != ASCII_DIGITS
     marks = ((decimal, _DECIMAL), (f"[{group}]", _GROUP))
     back = (
         (f"(^|[^0-9]){_DECIMAL}", r"\1" + ("." if target.decimal in ("", ".") else f"\x03{_DECIMAL}")),
@@ -34,8 +34,8 @@ def in_target_form(numbers: tf.Tensor, amounts: tf.Tensor, source: TextRules, ta
         (_GROUP, target.group or source.group or ","),
     )
     converted = tf.where(amounts, rewrite(plain, (*marks, *back)), plain)
-    signs = () if own else (("٫", "."), ("٬", ","), ("٪", "%"))
-    digits = tuple(zip(ASCII_DIGITS, target.digits, strict=True)) if own else ()
+    signs = () if has_other_digits else (("٫", "."), ("٬", ","), ("٪", "%"))
+    digits = tuple(zip(ASCII_DIGITS, target.digits, strict=True)) if has_other_digits else ()
     return rewrite(converted, (*signs, *digits, (BINDER, " ")))
 
 

@@ -17,13 +17,16 @@ Cutter = Callable[[tf.Tensor], tf.Tensor]  # Puts a line feed wherever a word mu
 
 
 class GraphSplitter(tf.Module):
-    """All tensors are flat lists of strings. `patterns` are spans of the user's own, which come first."""
+    """Cuts text into words. All tensors are flat lists of strings.
+
+    `patterns` are the user's, and win over our spans.
+    """
 
     def __init__(self, rules: TextRules, patterns: Sequence[str] = ()) -> None:
         super().__init__()
         self.rules = with_todays_spans(rules)
         self.span = "|".join(f"(?:{pattern})" for pattern in (*patterns, self.rules.span))
-        self._own = "|".join(f"(?:{pattern})" for pattern in patterns)
+        self._protected = "|".join(f"(?:{pattern})" for pattern in patterns)
         self._normalize = Normalizer()
 
     def parsed(self, texts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
@@ -31,9 +34,9 @@ class GraphSplitter(tf.Module):
         if self.rules.is_pretokenized:
             return masked(texts, self.span)[:2]
         # No rule may see a mark that the input holds, nor take apart what the user protects.
-        cut, is_span = around(texts, self.span if self._own else spans.RESERVED_CHARACTER)
-        if self._own:
-            is_span &= matches(cut.parts, f"{self._own}|(?s:.*){spans.RESERVED_CHARACTER}(?s:.*)")
+        cut, is_span = around(texts, self.span if self._protected else spans.RESERVED_CHARACTER)
+        if self._protected:
+            is_span &= matches(cut.parts, f"{self._protected}|(?s:.*){spans.RESERVED_CHARACTER}(?s:.*)")
         places = flat.places_of(is_span)
         found = tf.gather(cut.parts, places)
         marks = tf.where(matches(found, spans.RESERVED_CHARACTER + "(?s:.*)"), spans.VALUE, _marks(found))
@@ -64,6 +67,11 @@ def rewrite(text: tf.Tensor, rewrites: Rewrites) -> tf.Tensor:
     for pattern, replacement in rewrites:
         text = tf.strings.regex_replace(text, pattern, replacement.replace(r"\g<0>", r"\0"))
     return text
+
+
+def in_capitals(texts: tf.Tensor, rules: TextRules) -> tf.Tensor:
+    """`casing.upper`, with the exceptions of a language such as Turkish."""
+    return casing.upper(rewrite(texts, rules.upper))
 
 
 def around(texts: tf.Tensor, pattern: str) -> tuple[flat.Split, tf.Tensor]:
@@ -143,11 +151,3 @@ def chunks(tokens: tf.Tensor, splits: tf.Tensor, limit: int) -> tf.Tensor:
         return tf.sort(tf.concat([splits, due - tf.argmax(tf.cast(pauses, tf.int32), 1, tf.int32)], 0))
 
     return when(is_long, cut, splits)
-
-
-def row_table(keys: Sequence[str]) -> tf.lookup.StaticHashTable:
-    """Maps `keys[n]` to n + 1, and anything else to 0."""
-    # A table cannot be empty, and no key holds a line feed.
-    return tf.lookup.StaticHashTable(
-        tf.lookup.KeyValueTensorInitializer(["\n", *keys], tf.range(len(keys) + 1, dtype=tf.int64)), 0
-    )

@@ -1,18 +1,33 @@
 """Puts each row together from the network's sentences, the memory's, and what stays as it is."""
 
+from typing import NamedTuple
+
 import tensorflow as tf
 
 from reorder_tf.decoding.candidates import IMPOSSIBLE
 from reorder_tf.decoding.control_flow import changed_where
+from reorder_tf.graph.memory.lookup import Recalled
 from reorder_tf.graph.ops import flat, text
-from reorder_tf.graph.output.outcome import Outcome
+from reorder_tf.graph.source.copying import Copied
+from reorder_tf.graph.source.reading import Layout
+from reorder_tf.graph.target.sentences import Translations
 from reorder_tf.graph.target.writing import Surroundings
 from reorder_tf.text import spans
 
 
-def segment_texts(outcome: Outcome, words: Surroundings, space: str) -> tf.Tensor:
+class Translated(NamedTuple):
+    """What has become of a request's sentences, before its answers are put together."""
+
+    layout: Layout
+    copied: Copied
+    recalled: Recalled
+    wanted: tf.Tensor  # [sentences] whether the network has translated it
+    found: Translations
+
+
+def segment_texts(translated: Translated, words: Surroundings, space: str) -> tf.Tensor:
     """[segments, n best]."""
-    layout, copied, recalled, wanted, found = outcome
+    layout, copied, recalled, wanted, found = translated
     segments = layout.segments
     # A sentence that the network does not translate keeps its words, with terms and numbers rewritten.
     kept = tf.where(flat.starts(layout.words.segment), words.opening_text, words.text)
@@ -24,16 +39,18 @@ def segment_texts(outcome: Outcome, words: Surroundings, space: str) -> tf.Tenso
     wrapped = changed_where(text.matches(sources, "(?s).*\n.*"), _rewrapped, joined, sources)
     written = tf.strings.regex_replace(wrapped, spans.INNER_SPACE, " ")
     otherwise = tf.where(recalled.segment == "", segments.written, recalled.segment)
-    return tf.where((_is_rewritten(outcome) & (recalled.segment == ""))[:, None], written, otherwise[:, None])
+    return tf.where(
+        (_is_rewritten(translated) & (recalled.segment == ""))[:, None], written, otherwise[:, None]
+    )
 
 
 def row_texts(
-    outcome: Outcome, outputs: tf.Tensor, raw: tf.Tensor, n_best: tf.Tensor
+    translated: Translated, outputs: tf.Tensor, raw: tf.Tensor, n_best: tf.Tensor
 ) -> dict[str, tf.Tensor]:
     """A row that the network has no part in has one translation, with a score of 0."""
-    layout, _, recalled, wanted, found = outcome
+    layout, _, recalled, wanted, found = translated
     row = layout.segments.row
-    changed = flat.count(_is_rewritten(outcome) | (recalled.segment != ""), row, layout.rows) > 0
+    changed = flat.count(_is_rewritten(translated) | (recalled.segment != ""), row, layout.rows) > 0
     whole = tf.where(recalled.row == "", raw, recalled.row)
     by_segment = changed & (recalled.row == "")
     translations = tf.where(by_segment[:, None], flat.join(outputs, row, layout.rows), whole[:, None])
@@ -51,10 +68,10 @@ def row_texts(
     }
 
 
-def _is_rewritten(outcome: Outcome) -> tf.Tensor:
+def _is_rewritten(translated: Translated) -> tf.Tensor:
     """[segments]."""
-    layout = outcome.layout
-    sentences = outcome.wanted | layout.in_sentences(outcome.copied.is_changed)
+    layout = translated.layout
+    sentences = translated.wanted | layout.in_sentences(translated.copied.is_changed)
     return flat.count(sentences, layout.segment, tf.size(layout.segments.row)) > 0
 
 
@@ -68,9 +85,9 @@ def _rewrapped(translations: tf.Tensor, sources: tf.Tensor) -> tf.Tensor:
     )
     words = flat.split(translations, " ")
     counts = flat.count(tf.ones_like(words.owner), words.owner, texts)
-    own = tf.gather(counts, lines.owner)
+    count = tf.gather(counts, lines.owner)
     after = tf.clip_by_value(
-        tf.cast(tf.round(share * tf.cast(own, share.dtype)), tf.int32) - 1, 0, tf.maximum(own - 2, 0)
+        tf.cast(tf.round(share * tf.cast(count, share.dtype)), tf.int32) - 1, 0, tf.maximum(count - 2, 0)
     )
     word = tf.gather(tf.cumsum(counts, exclusive=True), lines.owner) + after
     breaks = flat.join(tf.where(is_break, lines.parts, ""), word, tf.size(words.parts))

@@ -4,7 +4,7 @@ import tensorflow as tf
 
 from reorder_tf.decoding.control_flow import when
 from reorder_tf.graph.ops import flat, text
-from reorder_tf.graph.output.outcome import Outcome
+from reorder_tf.graph.output.assembling import Translated
 from reorder_tf.text.rule_table import AS_ONE_WORD
 
 
@@ -20,13 +20,13 @@ def _words_before(outputs: tf.Tensor, row: tf.Tensor, rows: tf.Tensor) -> tf.Ten
     )
 
 
-def _row_links(outcome: Outcome, outputs: tf.Tensor, space: str) -> tf.Tensor:
+def _row_links(translated: Translated, outputs: tf.Tensor, space: str) -> tf.Tensor:
     """[links, 2]: the source word, counted over all rows, and the target word within its row."""
-    layout, links = outcome.layout, outcome.found.links
+    layout, links = translated.layout, translated.found.links
     sentence, source, target = tf.unstack(tf.gather(links, tf.argsort(links[:, 0], stable=True)), 3, axis=1)
 
     def before() -> tf.Tensor:
-        in_segment = _words_before(outcome.found.text[:, 0] + space, layout.segment, tf.size(outputs))
+        in_segment = _words_before(translated.found.text[:, 0] + space, layout.segment, tf.size(outputs))
         return in_segment + tf.gather(
             _words_before(outputs, layout.segments.row, layout.rows), layout.segment
         )
@@ -36,10 +36,12 @@ def _row_links(outcome: Outcome, outputs: tf.Tensor, space: str) -> tf.Tensor:
     return tf.stack([source, target + tf.gather(earlier, sentence)], 1)
 
 
-def explain(outcome: Outcome, positions: tf.Tensor, outputs: tf.Tensor, space: str) -> dict[str, tf.Tensor]:
+def explain(
+    translated: Translated, positions: tf.Tensor, outputs: tf.Tensor, space: str
+) -> dict[str, tf.Tensor]:
     """`positions` [words] is where each word lands, and `outputs` [segments] is the best translation."""
-    layout, rows = outcome.layout, outcome.layout.rows
-    row, links = tf.gather(layout.row, layout.sentence_of_word), _row_links(outcome, outputs, space)
+    layout, rows = translated.layout, translated.layout.rows
+    row, links = tf.gather(layout.row, layout.sentence_of_word), _row_links(translated, outputs, space)
     first = flat.rank_in(row, row - 1)
     order = tf.math.invert_permutation(positions) - first
     source, target = tf.unstack(tf.raw_ops.UniqueV2(x=links, axis=[0]).y, 2, axis=1)

@@ -7,9 +7,9 @@ import tensorflow as tf
 from reorder_tf.graph.adequacy.check import GRAVE, LIKELY_ADDED, LIKELY_MISSING
 from reorder_tf.graph.ops import flat
 from reorder_tf.graph.ops.text import matches
-from reorder_tf.graph.output.outcome import Outcome
-from reorder_tf.graph.source.dictionary import Lookup
+from reorder_tf.graph.output.assembling import Translated
 from reorder_tf.graph.source.requests import ICU_MESSAGE
+from reorder_tf.graph.source.terms import Terms
 from reorder_tf.limits import DRAFT_CONFIDENCE
 
 _LOW_CONFIDENCE = 0.55
@@ -19,10 +19,10 @@ _LISTED_WORDS = 5
 
 
 def estimate(
-    outcome: Outcome, lookup: Lookup, calibration: tf.Tensor, accepted: tf.Tensor
+    translated: Translated, terms: Terms, calibration: tf.Tensor, accepted: tf.Tensor
 ) -> dict[str, tf.Tensor]:
     """Each is [rows], but `evidence` [rows, evidence]. A row's sentences count by their words."""
-    layout, copied, recalled, wanted, found = outcome
+    layout, copied, recalled, wanted, found = translated
     sentence = layout.sentence_of_word
     sizes = tf.cast(layout.word_splits[1:] - layout.word_splits[:-1], tf.float32)
     by_network = tf.where(wanted, sizes, 0.0)
@@ -43,7 +43,7 @@ def estimate(
     confidence = tf.where(may_be_reversed, tf.minimum(confidence, _GUESSED_CONFIDENCE), confidence)
     from_memory = layout.in_rows(recalled.sentence) | (recalled.row != "")
     is_mixed = layout.in_rows(~recalled.sentence & (wanted | guessed | layout.in_sentences(copied.is_term)))
-    from_dictionary = layout.in_rows(layout.in_sentences(lookup.is_answer))
+    from_dictionary = layout.in_rows(layout.in_sentences(terms.is_answer))
     is_draft = (from_memory & ~recalled.is_approved) | from_dictionary
     confidence = tf.where(is_draft, tf.minimum(confidence, DRAFT_CONFIDENCE), confidence)
 
@@ -61,7 +61,7 @@ def estimate(
         "untranslated word": (untranslated, *source),
         "added word": (findings.added > LIKELY_ADDED, findings.added_word, layout.row),
         "rare word": (unsure & (copied.rarity > _RARITY) & ~unknown & ~untranslated, *source),
-        "other senses": (lookup.other_senses != "", lookup.other_senses, row_of_word),
+        "other senses": (terms.begins & (terms.other_senses != ""), terms.other_senses, row_of_word),
         "term or plain word": (copied.may_be_term & ~tf.gather(recalled.sentence, sentence), *source),
     }
     of_rows = {

@@ -7,9 +7,8 @@ import tensorflow as tf
 
 from reorder_tf.decoding.control_flow import take, when
 from reorder_tf.graph.ops import flat, numbers, text
-from reorder_tf.graph.ops.sealing import HashedRows
+from reorder_tf.graph.ops.hashing import HashedRows
 from reorder_tf.graph.ops.text import matches
-from reorder_tf.graph.source.glossary import Terms
 from reorder_tf.graph.source.reading import Words
 from reorder_tf.text import known_words
 from reorder_tf.text.codec import Codec
@@ -19,37 +18,50 @@ _VERSION_WORD = "v|ver|vers[iãa].{0,3}|wersj.{1,2}|верси.{1,2}"
 
 
 class Copied(NamedTuple):
-    """Each is [words]."""
+    """What becomes of each source word. Each is [words]."""
 
     is_copied: tf.Tensor
     is_silent: tf.Tensor  # A later word of a term, which the network does not see.
-    is_term: tf.Tensor
-    may_be_term: tf.Tensor
+    is_term: tf.Tensor  # Its `text` is the translation of a term.
+    may_be_term: tf.Tensor  # See `Acronyms.is_doubtful`.
     is_unknown: tf.Tensor  # Whether copied or not.
-    is_changed: tf.Tensor  # By more than its digits.
+    is_changed: tf.Tensor  # Its `text` differs from the source by more than its digits.
     is_shouted: tf.Tensor  # Its sentence is all in capitals.
     rarity: tf.Tensor  # From 1 for an unknown word towards 0.
-    text: tf.Tensor
+    text: tf.Tensor  # What the target writes if the word is copied.
 
 
-class Copier(tf.Module):
+class Acronyms(NamedTuple):
+    """The words that a glossary lists in capitals. Each is [words]."""
+
+    is_term: tf.Tensor
+    is_doubtful: tf.Tensor  # It was taken for a plain word, since its whole sentence is in capitals.
+
+    @classmethod
+    def none(cls, words: Words) -> "Acronyms":
+        no = tf.zeros_like(words.is_span)
+        return cls(no, no)
+
+
+class Copier:
+    """Copies protected spans, numbers, names, and the words that the corpus leaves as they are."""
+
     def __init__(self, codec: Codec) -> None:
-        super().__init__()
         self._codec, self._known = codec, codec.known
         if codec.known:
-            self._listed = HashedRows([*codec.known.kept, *codec.known.translated, *codec.known.stems])
+            self._listed = HashedRows.of([*codec.known.kept, *codec.known.translated, *codec.known.stems])
             uses = np.array(list(codec.known.translated.values()), np.float32)
             self._rarity = np.pad((1 + uses) ** -0.5, (1 + len(codec.known.kept), len(codec.known.stems)))
 
-    def __call__(self, words: Words, terms: Terms | None, segments: tf.Tensor) -> Copied:
+    def __call__(self, words: Words, acronyms: Acronyms | None, segments: tf.Tensor) -> Copied:
+        """`segments` is their number. The result has no terms yet."""
         source = self._codec.source.rules
         none = tf.zeros_like(words.is_span)
-        terms = terms or Terms.none(words)
-        in_term = terms.begins | terms.goes_on
+        acronyms = acronyms or Acronyms.none(words)
         by_rule = words.is_span | matches(words.bare, source.copied)
         # Where all is written in capitals, they mark no name, and ask for none in the translation.
         all_capitals = bool(self._known and self._known.all_capitals)
-        shouted = ~none if all_capitals else _shouted(words, by_rule | terms.is_acronym, segments)
+        shouted = ~none if all_capitals else _shouted(words, by_rule | acronyms.is_term, segments)
         letters = text.rewrite(words.bare, source.unsigned)
         capitalised = matches(letters, known_words.CAPITALISED) & ~shouted & ~_opens_sentence(words)
         by_name, unknown, rarity = none, none, tf.zeros_like(none, tf.float32)
@@ -63,15 +75,15 @@ class Copier(tf.Module):
             is_number, lambda: self._numerals(words, is_number, capitalised | by_name), (words.bare, none)
         )
         return Copied(
-            is_copied=terms.begins | ((by_rule | by_name) & ~in_term),
-            is_silent=terms.goes_on,
-            is_term=terms.begins,
-            may_be_term=terms.is_doubtful,
-            is_unknown=unknown & ~by_rule & ~in_term,
-            is_changed=in_term | amounts,
+            is_copied=by_rule | by_name,
+            is_silent=none,
+            is_term=none,
+            may_be_term=acronyms.is_doubtful,
+            is_unknown=unknown & ~by_rule,
+            is_changed=amounts,
             is_shouted=none if all_capitals else shouted,
-            rarity=tf.where(by_rule | in_term, 0.0, rarity),
-            text=tf.where(terms.begins, terms.translation, written),
+            rarity=tf.where(by_rule, 0.0, rarity),
+            text=written,
         )
 
     def _numerals(
@@ -103,6 +115,7 @@ class Copier(tf.Module):
 
 
 def _shouted(words: Words, by_rule: tf.Tensor, segments: tf.Tensor) -> tf.Tensor:
+    """[words]: whether its sentence is in capitals, apart from what is copied `by_rule`."""
     capitals = flat.count(~by_rule & matches(words.bare, r".*\p{Lu}.*\p{Lu}.*"), words.segment, segments)
     others = flat.count(~by_rule & matches(words.bare, r".*[\p{Ll}\p{Lo}].*"), words.segment, segments)
     return tf.gather((capitals > 0) & (others == 0), words.segment)

@@ -1,121 +1,142 @@
 """Finds a glossary's terms among words."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
 import tensorflow as tf
 
+from reorder_tf.decoding.control_flow import when
 from reorder_tf.errors import InputError
 from reorder_tf.graph.ops import flat, text
-from reorder_tf.graph.ops.sealing import HashedRows, Vault
+from reorder_tf.graph.ops.hashing import EncryptedTable, HashedRows
 from reorder_tf.graph.ops.text import GraphSplitter, matches
-from reorder_tf.graph.source.hinting import Hints, Stemmer
-from reorder_tf.graph.source.phrases import matches_of, phrases_of
+from reorder_tf.graph.source.copying import Acronyms
 from reorder_tf.graph.source.reading import Words, words_of
-from reorder_tf.graph.source.term_edges import TermEdges
+from reorder_tf.graph.source.terms import Stemmer, Terms, matches_of, phrases_of
 from reorder_tf.limits import MAX_TERM_WORDS
-from reorder_tf.text.scripts import is_unspaced
+from reorder_tf.text.scripts import UNSPACED, is_unspaced
 
 _CAPITAL = r"[^\P{Lu}\p{Cherokee}]"
 _ACRONYM = rf"\P{{Ll}}*{_CAPITAL}\P{{Ll}}*{_CAPITAL}\P{{Ll}}*\p{{Ll}}?"  # Such as IT, and IDs.
+_MOST_CHARACTERS = 32  # The work grows with the square of this. A longer term is found by its words.
 
 
-class Terms(NamedTuple):
-    """Each is [words]."""
+class TermEdges(NamedTuple):
+    """Cuts text without spaces at the edges of terms, since a learnt word may run across one.
 
-    begins: tf.Tensor
-    goes_on: tf.Tensor  # A later word of a term.
-    translation: tf.Tensor  # Where a term begins.
-    is_acronym: tf.Tensor  # In a term that needs its capitals.
-    is_doubtful: tf.Tensor  # Taken for a plain word, since its whole sentence is in capitals.
-    stem: tf.Tensor  # Of a translation that the network inflects. Any other is copied.
-    is_inflected: tf.Tensor  # In another form than the glossary's.
-
-    @classmethod
-    def none(cls, words: Words) -> "Terms":
-        never = tf.zeros_like(words.is_span)
-        return cls(never, never, words.bare, never, never, tf.zeros_like(words.bare), never)
-
-    def as_hints(self) -> Hints:
-        is_last = (self.stem != "") & ~flat.shifted(self.goes_on, -1, False)
-        return Hints(self.stem != "", *(tf.where(is_last, own, "") for own in (self.translation, self.stem)))
-
-
-class GraphGlossary(tf.Module):
-    """Of several entries for one term, the last wins. A term's acronyms match only in capitals.
-
-    With a `stemmer`, terms are hints, and their inflected forms match too.
+    A regular expression would do, but anyone could read the terms in it.
     """
 
-    def __init__(
-        self,
-        entries: Sequence[tuple[str, str]],
+    terms: HashedRows
+    longest: tf.Tensor  # In characters, or 0 if there is no such term.
+
+    @classmethod
+    def of(cls, terms: Collection[str]) -> "TermEdges":
+        longest = min(max(map(len, terms), default=0), _MOST_CHARACTERS)
+        return cls(HashedRows.of(list(terms)), tf.constant(longest))
+
+    def cut(self, texts: tf.Tensor) -> tf.Tensor:
+        """[texts], with a line feed before and after each term."""
+        return when(self.longest > 0, lambda: self._cut(texts), texts)
+
+    def _cut(self, texts: tf.Tensor) -> tf.Tensor:
+        cut, _ = text.around(texts, f" ?[{UNSPACED}]")
+        real = flat.places_of(cut.parts != "")
+        characters, owner = tf.gather(cut.parts, real), tf.gather(cut.owner, real)
+        phrases = phrases_of(text.bare(characters), characters, owner, self.longest)
+        match = matches_of(self.terms.lookup(phrases) > 0).owner
+        return flat.join(tf.where(flat.starts(match), "\n", "") + characters, owner, tf.size(texts))
+
+
+class Glossary(NamedTuple):
+    """A glossary's tables. A term is found in any letter case, but its acronyms only in capitals."""
+
+    entries: EncryptedTable  # For each form of a term: its translation, the stem, and "*" if it is inflected.
+    longest: tf.Tensor  # In words, or 0 if there is no term.
+    acronyms: HashedRows
+    homographs: HashedRows  # The acronyms that also spell a plain word, as IT does.
+    edges: TermEdges
+
+    @classmethod
+    def of(
+        cls,
+        pairs: Sequence[tuple[str, str]],
         splitter: GraphSplitter,
         plain_words: Container[str] = (),
         stemmer: Stemmer | None = None,
-    ) -> None:
-        super().__init__()
-        sources = [source.strip() for source, _ in entries]
-        unspaced = {source for source in sources if is_unspaced(source)}
-        self.edges = TermEdges(unspaced) if unspaced else None
-        words = words_of(*splitter.parsed(tf.constant(sources)), splitter, self.edges)
-        is_acronym = matches(words.bare, _ACRONYM)
-        acronyms = {token.decode() for token in tf.boolean_mask(words.normalized, is_acronym).numpy()}
-        self._acronyms = HashedRows(list(acronyms))
-        self._homographs = HashedRows([token for token in acronyms if token in plain_words])
-        phrases = flat.join(_marked(words, is_acronym), words.segment, len(sources), " ").numpy()
-        lengths = tf.math.bincount(words.segment, minlength=len(sources)).numpy()
-        if lengths.max() > MAX_TERM_WORDS:
+    ) -> "Glossary":
+        """The last of several `pairs` for a term wins. With a `stemmer`, terms are hints and may inflect."""
+        sources = [source.strip() for source, _ in pairs]
+        edges = TermEdges.of(set(filter(is_unspaced, sources)))
+        words = words_of(*splitter.parsed(tf.constant(sources, tf.string)), splitter, edges.cut)
+        lengths = flat.count(tf.ones_like(words.is_span), words.segment, len(sources)).numpy()
+        if lengths.max(initial=0) > MAX_TERM_WORDS:
             raise InputError(
                 f"The glossary's {sources[lengths.argmax()]!r} has more than {MAX_TERM_WORDS} words. "
                 "Give whole sentences with --memory."
             )
-        self._longest = max(int(lengths.max()), 1)
-        # An empty translation stands for the source's own words.
-        terms = {
+        is_acronym = matches(words.bare, _ACRONYM)
+        acronyms = {token.decode() for token in tf.boolean_mask(words.normalized, is_acronym).numpy()}
+        phrases = flat.join(_marked(words, is_acronym), words.segment, len(sources), " ").numpy()
+        # An empty translation stands for the source's words, as the request writes them.
+        translations = {
             phrase: "" if target.strip() == source else target.strip()
-            for phrase, source, (_, target) in zip(phrases, sources, entries, strict=True)
+            for phrase, source, (_, target) in zip(phrases, sources, pairs, strict=True)
             if phrase
         }
-        stems = {phrase: stemmer(target) if stemmer else "" for phrase, target in terms.items()}
-        forms = {form: own for own in terms if stemmer and stems[own] for form in _forms(own, stemmer)}
-        self.has_hints = any(stems.values())
-        self._terms = Vault(
-            {
-                form: flat.APART.join((terms[own].encode(), stems[own].encode(), b"*" * (form != own)))
-                for form, own in (forms | {own: own for own in terms}).items()
-            }
+        return cls(
+            EncryptedTable.of(_entries(translations, stemmer)),
+            tf.constant(lengths.max(initial=0)),
+            HashedRows.of(list(acronyms)),
+            HashedRows.of([token for token in acronyms if token in plain_words]),
+            edges,
         )
 
-    def __call__(self, words: Words, enabled: tf.Tensor = True) -> Terms:
-        is_acronym = matches(words.bare, _ACRONYM) & (self._acronyms.lookup(words.normalized) > 0)
+    def find(self, words: Words, enabled: tf.Tensor = True) -> tuple[Terms, Acronyms]:
+        """The terms among `words`, and which of the words are acronyms of terms."""
+        nothing = Terms.none(words), Acronyms.none(words)
+        return when((self.longest > 0) & enabled, lambda: self._find(words), nothing)
+
+    def _find(self, words: Words) -> tuple[Terms, Acronyms]:
+        is_acronym = matches(words.bare, _ACRONYM) & (self.acronyms.lookup(words.normalized) > 0)
         plain, marked = (
-            phrases_of(own, " " + own, words.segment, self._longest)
-            for own in (words.normalized, _marked(words, is_acronym))
+            phrases_of(tokens, " " + tokens, words.segment, self.longest)
+            for tokens in (words.normalized, _marked(words, is_acronym))
         )
         # Capitals tell nothing where the other words have them too. A longer term is evidence enough.
-        is_doubtful = (
-            (self._homographs.lookup(words.normalized) > 0) & self._terms.holds(marked[:, 0]) & is_acronym
-        ) & _among_capitals(words, is_acronym)
-        as_marked = self._terms.holds(marked) & ~(is_doubtful[:, None] & (tf.range(self._longest) == 0))
+        is_homograph = is_acronym & (self.homographs.lookup(words.normalized) > 0)
+        is_doubtful = is_homograph & self.entries.holds(marked[:, 0]) & _among_capitals(words, is_acronym)
+        as_marked = self.entries.holds(marked) & ~(is_doubtful[:, None] & (tf.range(self.longest) == 0))
         phrases = tf.where(as_marked, marked, plain)
-        at, begins, owner = found = matches_of(self._terms.holds(phrases) & enabled)
-        as_written = text.bare(flat.join(words.written, owner, tf.shape(at)[0] + 1)[1:])
-        fields = flat.split(self._terms(tf.gather_nd(phrases, at)), flat.APART).parts
-        listed, stems, inflected = tf.unstack(
-            tf.concat([[["", "", ""]], tf.reshape(fields, (-1, 3))], 0), axis=1
+        found = matches_of(self.entries.holds(phrases))
+
+        stored = self.entries.lookup(tf.gather_nd(phrases, found.at))
+        translation, stem, inflected = found.fields(stored, ["", "", ""])
+        covers = found.owner > 0
+        as_written = text.bare(flat.join(words.written, found.owner, tf.shape(found.at)[0] + 1)[1:])
+        as_written = tf.gather(tf.concat([[""], as_written], 0), found.owner)
+        terms = Terms.none(words)._replace(
+            covers=covers,
+            begins=found.begins,
+            translation=tf.where(translation == "", as_written, translation),
+            is_copy=covers,
+            is_hint=stem != "",
+            stem=stem,
+            needs_network=inflected != "",
         )
-        translations = tf.where(listed == "", tf.concat([[""], as_written], 0), listed)
-        return Terms(
-            begins,
-            found.goes_on,
-            tf.gather(translations, owner),
-            is_acronym & tf.gather(tf.concat([[False], tf.gather_nd(as_marked, at)], 0), owner),
-            is_doubtful & (owner == 0) & enabled,
-            tf.gather(stems, owner),
-            tf.gather(inflected != "", owner),
-        )
+        needs_capitals = tf.gather(tf.concat([[False], tf.gather_nd(as_marked, found.at)], 0), found.owner)
+        return terms, Acronyms(is_acronym & needs_capitals, is_doubtful & ~covers)
+
+
+def _entries(translations: Mapping[bytes, str], stemmer: Stemmer | None) -> dict[bytes, bytes]:
+    """What `Glossary.entries` holds. A listed term wins over a form that is guessed of another."""
+    stems = {term: stemmer(target) if stemmer else "" for term, target in translations.items()}
+    guessed = {form: term for term in stems if stemmer and stems[term] for form in _forms(term, stemmer)}
+    return {
+        form: flat.APART.join((translations[term].encode(), stems[term].encode(), b"*" * (form != term)))
+        for form, term in (guessed | {term: term for term in translations}).items()
+    }
 
 
 def _forms(phrase: bytes, stemmer: Stemmer) -> Iterator[bytes]:
@@ -131,6 +152,7 @@ def _forms(phrase: bytes, stemmer: Stemmer) -> Iterator[bytes]:
 
 
 def _marked(words: Words, is_acronym: tf.Tensor) -> tf.Tensor:
+    """[words]: normalised, with a mark after each acronym, so that `IT` and `it` are different keys."""
     return words.normalized + tf.where(is_acronym, flat.APART, "")
 
 

@@ -9,8 +9,8 @@ from reorder_tf.decoding.control_flow import when
 from reorder_tf.graph.ops import flat
 from reorder_tf.graph.ops.text import matches
 from reorder_tf.graph.source.copying import Copied
-from reorder_tf.graph.source.hinting import MOST_PIECES, Hints
 from reorder_tf.graph.source.reading import Words
+from reorder_tf.graph.source.terms import MOST_PIECES, Hints
 from reorder_tf.text import spans
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.hints import HINTED, OPTIONAL, REQUIRED

@@ -15,9 +15,9 @@ from reorder_tf.graph.adequacy.check import AdequacyCheck, Findings, Source
 from reorder_tf.graph.ops import flat
 from reorder_tf.graph.ops.text import matches
 from reorder_tf.graph.source.copying import Copied
-from reorder_tf.graph.source.hinting import Hints
 from reorder_tf.graph.source.reading import Layout
 from reorder_tf.graph.source.subwords import Pieces, batch_of
+from reorder_tf.graph.source.terms import Hints
 from reorder_tf.graph.target import evidence, writing
 from reorder_tf.layers.embedding import unhinted
 from reorder_tf.models.network import SourceInputs

@@ -11,8 +11,8 @@ from reorder_tf.decoding.candidates import IMPOSSIBLE
 from reorder_tf.decoding.control_flow import when
 from reorder_tf.decoding.ranking import Hypotheses
 from reorder_tf.decoding.stems import spelling_of
-from reorder_tf.graph.ops import casing, flat, text
-from reorder_tf.graph.ops.text import matches
+from reorder_tf.graph.ops import flat, text
+from reorder_tf.graph.ops.text import in_capitals, matches
 from reorder_tf.graph.source.copying import Copied
 from reorder_tf.graph.source.reading import Layout, Words
 from reorder_tf.graph.target import spacing
@@ -84,10 +84,6 @@ def _in_sentence_case(
     head, tail = (tf.strings.regex_replace(written, "(?s)^(.)(.*)", part) for part in (r"\1", r"\2"))
     opens = adapts & opens_with_capital & matches(written, r"\P{Lu}*")
     return written, tf.where(opens, in_capitals(head, target) + tail, written)
-
-
-def in_capitals(texts: tf.Tensor, rules: TextRules) -> tf.Tensor:
-    return casing.upper(text.rewrite(texts, rules.upper))
 
 
 class Writer:

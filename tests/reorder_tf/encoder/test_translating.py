@@ -15,11 +15,11 @@ from reorder_tf.encoder.candidates import candidates_of
 from reorder_tf.encoder.origin import find_encoder, open_encoder
 from reorder_tf.graph.encoder.corpus import survey
 from reorder_tf.graph.encoder.frozen import encoder_for
-from reorder_tf.graph.encoder.reading import Reader, remembering_reader
-from reorder_tf.graph.encoder.words import NearestWords
+from reorder_tf.graph.encoder.pretrained import NearestWords, WordVectors, cached_word_vectors
 from reorder_tf.graph.ops.text import GraphSplitter
 from reorder_tf.graph.source.copying import Copier
 from reorder_tf.graph.source.reading import read
+from reorder_tf.graph.source.terms import Scope, Terms, ranked_terms
 from reorder_tf.models.gru import build_for
 from reorder_tf.preorder.training import fit, train_annotator
 from reorder_tf.serving.export import export_model
@@ -126,7 +126,9 @@ def test_an_unknown_word_gets_its_nearest_but_a_name_or_a_known_word_gets_none(m
         " ",
     )
     copied = Copier(codec)(layout.words, None, 3)
-    found = NearestWords(made.use)(layout.words, copied, layout.sentence_of_word < 2)
+    is_new = layout.sentence_of_word < 2
+    scope = Scope(tf.zeros_like(is_new), is_new, is_new)
+    _, found = ranked_terms(Terms.none(layout.words), [NearestWords(made.use)], layout, copied, scope)
     assert b" ".join(found.text.numpy()) == b"Maus cat Schaf Mouse quark Baker Schaf sheep"
     assert found.is_unknown.numpy().tolist() == copied.is_unknown.numpy().tolist()
 
@@ -135,8 +137,8 @@ def test_dev_checks_read_as_the_export_does_and_encode_no_request_twice(made, mo
     encoder, spread = encoder_for(made.use), made.use.spread
     requests = [(["cat", "dog"], [0, 0]), (["cat", "dog"], [0, 1]), (["fish"], [0])]
     requests = [tuple(map(tf.constant, request)) for request in requests]
-    expected = [Reader(encoder, spread)(*request) for request in requests]
+    expected = [WordVectors(encoder, spread)(*request) for request in requests]
     for _ in range(2):
         for request, vectors in zip(requests, expected, strict=True):
-            np.testing.assert_array_equal(remembering_reader(encoder, spread)(*request), vectors)
+            np.testing.assert_array_equal(cached_word_vectors(encoder, spread)(*request), vectors)
         monkeypatch.setattr(type(encoder), "word_vectors", lambda *_: pytest.fail("It was encoded again."))

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from reorder_tf.graph.ops import casing, text
 from reorder_tf.graph.ops.normalizing import Normalizer
-from reorder_tf.graph.preorder.btg import GraphPreorderer
+from reorder_tf.graph.preorder import GraphPreorderer
 from reorder_tf.graph.source import reading
 from reorder_tf.preorder import train_preorderer
 from reorder_tf.text.parsing import MarkupSplitter

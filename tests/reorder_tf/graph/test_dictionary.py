@@ -6,10 +6,10 @@ from reorder_tf.data.headwords import headwords_of
 from reorder_tf.data.records import TrainingPair
 from reorder_tf.graph.ops.text import GraphSplitter
 from reorder_tf.graph.source.copying import Copier
-from reorder_tf.graph.source.dictionary import GraphDictionary
-from reorder_tf.graph.source.glossary import GraphGlossary
-from reorder_tf.graph.source.hinting import Stemmer
+from reorder_tf.graph.source.dictionary import Dictionary
+from reorder_tf.graph.source.glossary import Glossary
 from reorder_tf.graph.source.reading import read
+from reorder_tf.graph.source.terms import Scope, Stemmer, ranked_terms
 from reorder_tf.text.inflection import Inflections
 from reorder_tf.text.known_words import learn_known_words
 from reorder_tf.text.rule_table import rules_for
@@ -44,21 +44,23 @@ def look_up():
     codec = learn_codec(rules, pairs, learn_known_words(corpus, Splitter(rules[0])), 90, others)
     codec.inflections = Inflections(source_changes=[("", "s")])
     splitter = GraphSplitter(rules[0])
-    glossary, copier = GraphGlossary([("cart", "Korb")], splitter), Copier(codec)
+    glossary, copier = Glossary.of([("cart", "Korb")], splitter), Copier(codec)
 
     def look_up(*rows, takes_hints=True):
         stemmer = Stemmer(codec) if takes_hints else None
-        dictionary = GraphDictionary(headwords_of(ENTRIES, codec, corpus), codec, stemmer)
+        dictionary = Dictionary(headwords_of(ENTRIES, codec, corpus), codec, stemmer)
         layout = read(tf.constant(rows), splitter, " ")
         words = layout.words
-        copied = copier(words, glossary(words), tf.size(layout.segments.row))
-        copied, lookup = dictionary(layout, copied, words.bare == "not", tf.ones_like(words.is_span))
-        _, hint, stem = lookup.hints
+        terms, acronyms = glossary.find(words)
+        copied = copier(words, acronyms, tf.size(layout.segments.row))
+        scope = Scope(words.bare == "not", *[tf.ones_like(words.is_span)] * 2)
+        terms, copied = ranked_terms(terms, [dictionary], layout, copied, scope)
+        _, hint, stem = terms.hints()
         marks = tf.where(hint == "", "", tf.where(stem == "", "+", "!") + hint)
         marks += tf.where(copied.is_term, "=" + copied.text, "") + tf.where(copied.is_unknown, "?", "")
         row = tf.gather(layout.row, layout.sentence_of_word)
         shown = tf.strings.unsorted_segment_join(words.bare + marks, row, len(rows), " ")
-        return [own.decode() for own in shown.numpy()]
+        return [text.decode() for text in shown.numpy()]
 
     return look_up
 

@@ -1,6 +1,6 @@
 import tensorflow as tf
 
-from reorder_tf.graph.preorder.given_order import GivenOrder
+from reorder_tf.graph.preorder import GivenOrder
 
 
 def test_words_take_their_given_places_but_stay_in_their_sentence():

@@ -40,7 +40,7 @@ def word_for_word(monkeypatch):
 def guide(codec, *texts, enabled=True):
     pairs = (TrainingPair(0, codec.source.words(text), [], [], []) for text in texts)
     source = tf.ragged.constant([features_of(pair, codec)["source"] for pair in pairs]).to_tensor()
-    return NearMatches([UNITS], codec)(source, tf.constant(enabled))
+    return NearMatches.of([UNITS], codec).guide(source, tf.constant(enabled))
 
 
 def test_a_word_of_a_match_counts_only_if_the_request_has_its_source(codec):

@@ -1,9 +1,9 @@
 import tensorflow as tf
 
 from reorder_tf.graph.source.copying import Copied
-from reorder_tf.graph.source.hinting import Hints
 from reorder_tf.graph.source.reading import Words
 from reorder_tf.graph.source.subwords import SubwordTokenizer
+from reorder_tf.graph.source.terms import Hints
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.hints import HINTED, OPTIONAL
 from reorder_tf.text.rule_table import rules_for

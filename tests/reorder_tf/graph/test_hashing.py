@@ -2,29 +2,28 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from reorder_tf.graph.ops.sealing import HashedRows, SaltedHash, Vault
+from reorder_tf.graph.ops.hashing import EncryptedTable, HashedRows, salted_hash
 
 
 def test_the_hash_is_siphash_2_4():
     """The test vector of its paper."""
-    hashed = SaltedHash()
-    hashed.salt = [0x0706050403020100, 0x0F0E0D0C0B0A0908]
-    assert hashed(tf.constant(bytes(range(15)))).numpy() == 0xA129CA6149BE45E5 % 2**62
+    salt, message = tf.constant(bytes(range(5))), tf.constant(bytes(range(5, 15)))
+    assert salted_hash(salt, message).numpy() == 0xA129CA6149BE45E5 % 2**62
 
 
 @pytest.mark.parametrize(("keys", "rows"), [(["b", "a"], [[2, 1], [0, 0]]), ([], [[0, 0], [0, 0]])])
 def test_rows_are_found_by_their_keys(keys, rows):
-    assert HashedRows(keys).lookup(tf.constant([["a", "b"], ["", "c"]])).numpy().tolist() == rows
+    assert HashedRows.of(keys).lookup(tf.constant([["a", "b"], ["", "c"]])).numpy().tolist() == rows
 
 
-def test_each_key_opens_its_own_text_and_no_other_key_opens_any():
+def test_each_key_opens_its_text_and_no_other_key_opens_any():
     entries = {str(size).encode(): ("\0é" * size).encode()[:size] for size in range(300)} | {b"again": b"\0"}
-    opened = Vault(entries)(tf.constant([*entries, b"", b"300"]))
+    opened = EncryptedTable.of(entries).lookup(tf.constant([*entries, b"", b"300"]))
     assert opened.numpy().tolist() == [*entries.values(), b"", b""]
 
 
 def test_no_key_stream_comes_twice_and_lengths_are_padded():
     entries = {b"one": b"a" * 50, b"other": b"a", b"long": b"a" * 57}
-    first, second = (Vault(entries)._blocks.numpy() for _ in range(2))
+    first, second = (EncryptedTable.of(entries).blocks.numpy() for _ in range(2))
     assert len(first) == 8 + 8 + 16
     assert len(np.unique([first, second])) == 2 * len(first)

@@ -74,8 +74,8 @@ def gale_church(paths: tuple[Path, Path]) -> list[Pair]:
         beads[-1][0].add(i)
         beads[-1][1].add(j)
     return [
-        (" ".join(sides[0][i] for i in sorted(own)), " ".join(sides[1][j] for j in sorted(other)))
-        for own, other in beads
+        (" ".join(sides[0][i] for i in sorted(rows)), " ".join(sides[1][j] for j in sorted(columns)))
+        for rows, columns in beads
     ]
 
 
@@ -109,8 +109,8 @@ def measure(documents: Sequence[Sequence[Bead]], layout: Callable, aligner: Call
             for side, path in enumerate(paths):
                 path.write_text(layout(beads, side), encoding="utf-8")
             gold = [(" ".join(source), " ".join(target)) for source, target in beads if source and target]
-            own, total = count_right(aligner(paths), gold)
-            right, printed, true = right + own, printed + total, true + len(gold)
+            found, total = count_right(aligner(paths), gold)
+            right, printed, true = right + found, printed + total, true + len(gold)
     return (
         f"precision {right / max(printed, 1):.3f}  recall {right / true:.3f}  "
         f"F1 {2 * right / (printed + true):.3f}  {time.process_time() - started:.1f} CPU s"
@@ -135,7 +135,7 @@ def main() -> None:
     pairs = [pair for pair in islice(rows, given.skip, given.skip + given.lines) if all(map(str.strip, pair))]
     size, draw = given.size or len(pairs), random.Random(given.seed)
     documents = [damaged(pairs[at : at + size], given.damage, draw) for at in range(0, len(pairs), size)]
-    flags = [f"--{name}={own}" for name in ("encoder", "dictionary") if (own := getattr(given, name))]
+    flags = [f"--{name}={value}" for name in ("encoder", "dictionary") if (value := getattr(given, name))]
     aligners: dict[str, Callable] = {"pair": partial(ours, flags=flags)} | (
         {"Gale-Church": gale_church} if given.race else {}
     )

@@ -40,9 +40,9 @@ def run_on(pairs: Sequence[TextPair], name: str, seed: int, until: str, given: a
     settings["filter"] = False  # Each arm trains on just the pairs that it chose.
     dev = read_pairs(given.dev, given.languages)[: 2 * _DEV_CHECK]
     # With dev and test files of its own, a run holds none of `pairs` out.
-    for split, own in {"": pairs, "dev_": dev[:_DEV_CHECK], "test_": dev[_DEV_CHECK:]}.items():
+    for split, part in {"": pairs, "dev_": dev[:_DEV_CHECK], "test_": dev[_DEV_CHECK:]}.items():
         for side, language, lines in zip(
-            ("source", "target"), given.languages, zip(*own, strict=True), strict=True
+            ("source", "target"), given.languages, zip(*part, strict=True), strict=True
         ):
             settings[f"data.{split}{side}"] = path = home / f"{split}text.{language}"
             path.write_text("\n".join([*lines, ""]), encoding="utf-8")

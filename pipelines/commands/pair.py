@@ -5,6 +5,7 @@ Prints a TSV that --pairs takes. What is left unpaired is listed on stderr.
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from contextlib import nullcontext
 from itertools import pairwise
 from pathlib import Path
 
@@ -12,21 +13,27 @@ import numpy as np
 
 from pipelines.commands.common import add_encoding, print_lines
 from pipelines.commands.places import Input
-from pipelines.corpus.documents import Document, read_documents
-from pipelines.corpus.namesakes import namesakes
+from pipelines.corpus.documents import (
+    DocumentText,
+    check_names,
+    language_of_document,
+    matching_files,
+    read_documents,
+)
 from reorder_tf.align.pairing.aligner import align_sentences
-from reorder_tf.align.pairing.meanings import Meanings
+from reorder_tf.align.pairing.evidence import Meanings
 from reorder_tf.encoder.origin import find_encoder
 from reorder_tf.errors import InputError
 from reorder_tf.formats.dictionaries.reading import read_dictionary
+from reorder_tf.formats.lines import among_many_files
 from reorder_tf.formats.pairs import Request
 from reorder_tf.runtime.progress import progress, say, warn
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
 from reorder_tf.text.encoder_use import Origin
-from reorder_tf.text.languages import language_of_file, tag_of
+from reorder_tf.text.languages import tag_of
 from reorder_tf.text.rule_table import splitter_for
 
-Documents = list[list[Document]]  # Each source with its target.
+Documents = list[list[DocumentText]]  # Each source with its target.
 Aligned = list[list[tuple[range, range]]]
 _SHOWN_CHARACTERS, _ENCODED = 60, 256
 
@@ -79,9 +86,11 @@ def _read(given: Namespace) -> Documents:
             raise InputError(f"There is no file or folder {path}.")
     if given.source.samefile(given.target) or given.source.is_dir() != given.target.is_dir():
         raise InputError("Give two files, or two folders: one for each language.")
-    documents = []
-    for files in progress(namesakes(paths, named) if given.source.is_dir() else [paths], "Reading", "files"):
-        sides = read_documents(files, _languages(given, files), given.encoding)
+    check_names(paths, named)
+    documents, is_folder = [], given.source.is_dir()
+    for files in progress(matching_files(paths, named) if is_folder else [paths], "Reading", "files"):
+        with among_many_files() if is_folder else nullcontext():
+            sides = read_documents(files, _languages(given, files), given.encoding)
         if empty := [side.path for side in sides if not side.texts]:
             say(f"Left out {files[0]} and {files[1]}: there is no text in {empty[0]}.")
         else:
@@ -96,17 +105,17 @@ def _named(given: Namespace) -> tuple[str, str]:
 
 
 def _languages(given: Namespace, files: Sequence[Path]) -> tuple[str, str]:
-    source, target = (tag_of(_named(given)[n]) or language_of_file(files[n]) for n in (0, 1))
+    source, target = (tag_of(_named(given)[n]) or language_of_document(files[n]) for n in (0, 1))
     return source, target
 
 
 def _entries(path: Path, given: Namespace, documents: Documents) -> list[list[str]]:
-    """A dictionary's, normalised as the sentences are."""
+    """A dictionary's entries, normalised as the sentences are."""
     languages = _languages(given, [side.path for side in documents[0]])
     entries = read_dictionary(path, Request(given.encoding, (), languages), _texts(documents))
     splitters = list(map(splitter_for, languages))
     return [
-        [" ".join(own.normalized(side.split())) for side, own in zip(entry, splitters, strict=True)]
+        [" ".join(splitter.normalized(side.split())) for side, splitter in zip(entry, splitters, strict=True)]
         for entry in entries
     ]
 
@@ -118,14 +127,14 @@ def _texts(documents: Documents) -> list[list[str]]:
 
 def _pairs(documents: Documents, aligned: Aligned) -> list[tuple[str, str]]:
     return [
-        (source.text(own), target.text(other))
+        (source.text(source_places), target.text(target_places))
         for (source, target), beads in zip(documents, aligned, strict=True)
-        for own, other in beads
+        for source_places, target_places in beads
     ]
 
 
 def _meanings(origin: Origin, documents: Documents, pairs: list[tuple[str, str]]) -> Meanings | None:
-    """The `pairs` that were found without it show whether the encoder knows both languages."""
+    """None if the encoder does not know both languages, as the `pairs` found without it show."""
     start_tensorflow()
     from reorder_tf.graph.encoder.corpus import survey
     from reorder_tf.graph.encoder.frozen import encoder_for
@@ -160,7 +169,7 @@ def _report(documents: Documents, aligned: Aligned) -> None:
     )
 
 
-def _say_unpaired(document: Document, paired: Sequence[range]) -> int:
+def _say_unpaired(document: DocumentText, paired: Sequence[range]) -> int:
     """Lists each run of unpaired sentences, and counts them all."""
     end = len(document.texts)
     gaps = [range(one.stop, two.start) for one, two in pairwise([range(0), *paired, range(end, end)])]

@@ -1,6 +1,6 @@
 """Pick the sentences of standard input whose translation would teach a model most.
 
-Prints them best first, as they were written. A line is a sentence or a paragraph in the source language.
+Prints them best first. The input is plain text in the source language: sentences or paragraphs.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -37,7 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(given: Namespace) -> None:
     seen = _of_run(given.model) if format_of(given.model) else _of_export(given.model)
-    pool = Pool(progress(input_lines(given.encoding), "Reading", "lines"), seen)
+    pool = Pool(input_lines(given.encoding), seen)
     most = min(given.count, len(pool.sentences))
     chosen = list(progress(islice(best_first(pool), most), "Choosing", "sentences", most))
     print_lines(chosen)

@@ -5,16 +5,15 @@ from pathlib import Path
 
 from pipelines.config.data import Files
 from reorder_tf.errors import InputError
-from reorder_tf.formats.folders import FOLDER_ENDINGS, read_files
 from reorder_tf.formats.lines import ending_of
 from reorder_tf.formats.pairs import Pair, Request, listed
-from reorder_tf.formats.readers import CATALOGUES, read_one_file, read_two_files
+from reorder_tf.formats.readers import CATALOGUES, FOLDER_ENDINGS, read_files, read_one_file, read_two_files
 from reorder_tf.formats.resources.files import are_resources
 from reorder_tf.runtime.scratch import addressed
 
 
 def name_of(files: Files) -> str:
-    """For messages."""
+    """The files' names, for a message."""
     paths = files.pairs if isinstance(files.pairs, tuple) else [files.pairs, files.source, files.target]
     return listed([str(path) for path in paths if path], 3)
 

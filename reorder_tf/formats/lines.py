@@ -1,4 +1,4 @@
-"""The one way that users' files become lines."""
+"""Reads users' files as text: it unpacks them, decodes them, and cuts them into lines."""
 
 import codecs
 import gzip
@@ -21,6 +21,26 @@ _GZIP_ALLOWANCE = 1 << 20
 codecs.register_error("reorder_tf.nul", lambda error: ("\0", error.end))
 
 
+class WrongEncoding(InputError):
+    """A file holds bytes that are no text in the encoding that was asked for."""
+
+    def __init__(self, where: str, encoding: str) -> None:
+        super().__init__(
+            f"{where}: not valid {encoding.upper()}. Save the file as UTF-8.",
+            flags="Or, if all your files have one encoding, name it with --encoding "
+            "(such as windows-1252, windows-1256 or utf-16-le).",
+        )
+
+
+@contextmanager
+def among_many_files() -> Iterator[None]:
+    """Does not advise --encoding for one file of many, since that would garble the others."""
+    try:
+        yield
+    except WrongEncoding as error:
+        raise InputError(error.without_flags) from error
+
+
 def ending_of(path: Path) -> str:
     """In lower case, and without `.gz`."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
@@ -36,7 +56,7 @@ def check_expansion(name: object, packed: int, unpacked: int) -> None:
 
 
 def check_length(where: str, *texts: str) -> None:
-    """Holds a cell or an entry to the limit of a line."""
+    """Refuses a cell or an entry that is longer than a line may be."""
     if max(map(len, texts), default=0) > MAX_LINE_CHARACTERS:
         raise InputError(f"{where}: longer than {MAX_LINE_CHARACTERS:,} characters.")
 
@@ -63,7 +83,7 @@ def read_text(path: Path, encoding: str = "utf-8") -> str:
 
 
 def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
-    """See `decode_lines`."""
+    """Yields a file's lines without their ends."""
     with open_bytes(path) as stream:
         yield from decode_lines(stream, str(path), encoding)
 
@@ -108,10 +128,7 @@ def _split(chunks: Iterator[str]) -> Iterator[str]:
 def _valid(text: str, name: object, line: int, encoding: str) -> str:
     if "\0" in text:
         line += text.count("\n", 0, text.index("\0"))
-        raise InputError(
-            f"{name}, line {line}: not valid {encoding.upper()}. Save the file as UTF-8, or name its "
-            "encoding with --encoding (such as windows-1252, windows-1256 or utf-16-le)."
-        )
+        raise WrongEncoding(f"{name}, line {line}", encoding)
     return text
 
 

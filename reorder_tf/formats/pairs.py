@@ -1,4 +1,4 @@
-"""What every reader is asked, and what it gives."""
+"""The request that every reader of parallel text takes, and the pairs that it returns."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -67,7 +67,7 @@ def why_unusable(source: str) -> str | None:
 
 
 def say_skipped(name: object, skipped: Counter[str]) -> None:
-    """Accounts for the pairs that a file holds but does not give."""
+    """Says on stderr how many of a file's pairs were skipped, for each reason."""
     if skipped:
         say(f"{name}: skipped {listed([f'{count:,} {reason}' for reason, count in skipped.most_common()])}.")
 

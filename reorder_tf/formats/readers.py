@@ -5,20 +5,21 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from reorder_tf.errors import InputError
-from reorder_tf.formats.catalogues.entries import Entry, approved_pairs
+from reorder_tf.formats.catalogues.entries import Entry, approved_pairs, direction, nearest_directions
 from reorder_tf.formats.catalogues.mo import mo_entries
 from reorder_tf.formats.catalogues.po import po_entries
 from reorder_tf.formats.catalogues.xliff import xliff_entries
 from reorder_tf.formats.dictionary_kinds import TBX, dictionary_kind
-from reorder_tf.formats.lines import ending_of, zip_lines
-from reorder_tf.formats.pairs import Pair, Request, without_blank_end
-from reorder_tf.formats.resources.files import RESOURCES, are_resources
-from reorder_tf.formats.resources.matching import matched_entries
+from reorder_tf.formats.lines import among_many_files, ending_of, zip_lines
+from reorder_tf.formats.pairs import OtherLanguages, Pair, Request, listed, without_blank_end
+from reorder_tf.formats.resources.files import RESOURCES, are_resources, matched_entries
 from reorder_tf.formats.resources.string_catalog import catalog_entries
 from reorder_tf.formats.tables.delimited import read_column, read_csv, read_tsv
 from reorder_tf.formats.tables.json_records import read_json, read_json_lines
 from reorder_tf.formats.tables.workbook import read_workbook
 from reorder_tf.formats.tmx import read_tmx
+from reorder_tf.runtime.progress import progress, say
+from reorder_tf.runtime.scratch import addressed
 
 PO_ENDINGS = (".po", ".pot")
 XLIFF_ENDINGS = (".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff")
@@ -36,6 +37,8 @@ READERS: dict[str, Callable[[Path, Request], Iterator[Pair]]] = {
     **dict.fromkeys((".jsonl", ".ndjson"), read_json_lines),
     **dict.fromkeys((".xlsx", ".xlsm"), read_workbook),
 }
+# A folder's .txt and .json files are seldom pairs, and templates have no translations.
+FOLDER_ENDINGS = {*CATALOGUES, *READERS} - {".json", ".pot"}
 _NOT_READ = {
     "Save it as XLSX or CSV": ".xls .xlsb .ods .numbers .parquet .arrow .feather .db .sqlite",
     "Unpack it, and name the files or their folder": ".zip .tar .tgz .7z .rar .bz2 .xz .zst .sdlppx .xlz",
@@ -86,3 +89,61 @@ def read_terms(path: Path, request: Request) -> Iterator[Pair]:
     """A glossary, in any form that holds pairs. Its rows may have comments, and its lines may be comments."""
     pairs = read_one_file(path, *request._replace(terms=True))
     return (pair._replace(source=pair.source.strip(), target=pair.target.strip()) for pair in pairs)
+
+
+def visible_files(folder: Path) -> list[Path]:
+    """The files at any depth, in a fixed order, without hidden ones and the locks that Office leaves."""
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if path.is_file() and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
+    )
+
+
+def files_in(folder: Path) -> list[Path]:
+    """The files of pairs in a folder. An MO file gives way to its PO file."""
+    return [
+        path
+        for path in visible_files(folder)
+        if ending_of(path) in FOLDER_ENDINGS
+        and not (path.suffix in (".mo", ".gmo") and path.with_suffix(".po").exists())
+    ]
+
+
+def read_files(paths: Sequence[Path], request: Request) -> Iterator[Pair]:
+    """Reads many files as one corpus, and leaves out those of other languages. A `line` names its file."""
+    catalogues = [path for path in paths if ending_of(path) in CATALOGUES]
+    # Read twice, so that the catalogues of a hundred other languages are never in memory together.
+    with among_many_files():
+        declared = {
+            path: {entry.languages for entry in _entries(path, request)}
+            for path in progress(catalogues, "Checking languages", "files")
+        }
+    nearest = nearest_directions(set().union(*declared.values()), request)
+    others: dict[Path, list[str]] = {}
+    for path in paths:
+        if declared.get(path) and not declared[path] & nearest:
+            others[path] = sorted(map(direction, declared[path]))
+            continue
+        try:
+            pairs = (
+                approved_pairs(path, _entries(path, request), request)
+                if path in declared
+                else read_one_file(path, *request)
+            )
+            with among_many_files():
+                yield from (pair._replace(line=addressed(f"{path}:{pair.line}")) for pair in pairs)
+        except OtherLanguages as error:
+            if not all(request.labels):
+                raise
+            others[path] = error.found
+    found = sorted({language for languages in others.values() for language in languages})
+    if len(others) == len(paths):
+        raise OtherLanguages("This set of files", found, request.labels)
+    if others:
+        names = listed(list(map(str, others)), 3)
+        say(f"Left out {len(others):,} file(s) in other languages ({listed(found)}): {names}.")
+
+
+def _entries(path: Path, request: Request) -> Iterator[Entry]:
+    return CATALOGUES[ending_of(path)](path, request.encoding)

@@ -11,8 +11,7 @@ from reorder_tf.errors import InputError
 from reorder_tf.formats.catalogues.inline import CodedText
 from reorder_tf.formats.lines import check_length
 from reorder_tf.formats.pairs import OtherLanguages, Pair, Request, listed, say_skipped, unusable
-from reorder_tf.formats.states.fields import CONTEXT, Field, why_unapproved
-from reorder_tf.formats.states.wording import words_of
+from reorder_tf.formats.states import CONTEXT, Field, why_unapproved, words_of
 from reorder_tf.formats.xml_files import XML, Element, child, children, name_of, read_elements
 from reorder_tf.runtime.progress import say
 from reorder_tf.text.languages import NEAR, OTHER_REGION, choose, fit
@@ -25,7 +24,7 @@ _MAX_LANGUAGES = 1000
 
 class _Variant(NamedTuple):
     segment: Element
-    fields: list[Field]  # Its own and its unit's.
+    fields: list[Field]  # Those of the variant and of its unit.
 
 
 def read_tmx(path: Path, request: Request) -> Iterator[Pair]:

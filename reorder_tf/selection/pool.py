@@ -1,15 +1,18 @@
 """Reads untranslated text into the sentences that could teach something."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import chain
+from statistics import fmean, median
 from typing import NamedTuple
 
 import regex
 
 from reorder_tf.data.cleaning import MAX_CHARACTERS, MAX_WORDS
-from reorder_tf.selection.foreign import find_foreign
-from reorder_tf.selection.seen_text import NO_WORD, Reader, SeenText
+from reorder_tf.formats.plain_text import paragraphs
+from reorder_tf.runtime.progress import progress
+from reorder_tf.selection.seen_text import NO_WORD, SeenText, TokenReader
 from reorder_tf.text.known_words import CAPITALISED, INNER_CAPITAL
 from reorder_tf.text.rules import bare, rewriter
 
@@ -17,11 +20,16 @@ _TOO_LONG, _NO_TEXT, _TRANSLATED = "too long to train on", "with hardly any word
 _REPEATED, _FOREIGN = "repeated", "unlike the source language"
 _PARAGRAPH_WORDS = 50
 _LEAST_WORDS = 1 / 3  # Of a sentence's tokens.
+# Among four corpora, another subject had a familiarity of 0.57 or more, and another language 0.28 at most.
+_LEAST_FAMILIAR = 0.45
+_TELLING_SENTENCE, _TELLING_VOCABULARY = 3, 600  # Fewer words show little of how a language is spelt.
 
 Cut = tuple[str, list[str]]  # A sentence, and its words as written.
 
 
-class Sentence(NamedTuple):
+class PoolSentence(NamedTuple):
+    """A sentence that may be chosen."""
+
     text: str  # As the user wrote it.
     tokens: Sequence[str]  # Normalised. A name is `NO_WORD` too.
     words: tuple[str, ...]  # The other tokens.
@@ -35,10 +43,15 @@ class Pool:
         self.left_out: Counter[str] = Counter()
         cut = list(self._untranslated(_sentences(lines, seen.reader)))
         distinct = list(self._distinct(cut, _names(cut, seen)))
-        foreign, all_foreign = find_foreign([sentence.words for sentence in distinct], seen)
-        self.sentences = [own for own, is_foreign in zip(distinct, foreign, strict=True) if not is_foreign]
-        self.left_out += Counter({_FOREIGN: sum(foreign)})
-        self.seems_foreign = all_foreign or self.left_out[_NO_TEXT] > len(cut) / 2  # As another script is.
+        # Sentences in another language must go, or its commonest words would be chosen first of all.
+        familiarity = _familiarity([sentence.words for sentence in distinct], seen)
+        least = _LEAST_FAMILIAR * min(len(seen.words) / _TELLING_VOCABULARY, 1)
+        usual = median(familiarity or [1])
+        rated = zip(distinct, familiarity, strict=True)
+        self.sentences = [sentence for sentence, share in rated if share >= least * usual]
+        self.left_out += Counter({_FOREIGN: len(distinct) - len(self.sentences)})
+        # Text in another script has no words that the model could read.
+        self.seems_foreign = usual < least or self.left_out[_NO_TEXT] > len(cut) / 2
 
     def _untranslated(self, cut: Iterable[Cut]) -> Iterator[Cut]:
         for text, words in cut:
@@ -49,9 +62,9 @@ class Pool:
             else:
                 yield text, words
 
-    def _distinct(self, cut: Iterable[Cut], names: set[str]) -> Iterator[Sentence]:
+    def _distinct(self, cut: Iterable[Cut], names: set[str]) -> Iterator[PoolSentence]:
         """A running head or a template must not make its words look frequent."""
-        token = cache(lambda word: NO_WORD if (own := self.seen.reader.token(word)) in names else own)
+        token = cache(lambda word: NO_WORD if (found := self.seen.reader.token(word)) in names else found)
         met = set()
         for text, written in cut:
             tokens = list(map(token, written))
@@ -62,16 +75,33 @@ class Pool:
                 self.left_out[_REPEATED] += 1
             else:
                 met.add(words)
-                yield Sentence(text, tokens, words)
+                yield PoolSentence(text, tokens, words)
 
 
-def _sentences(lines: Iterable[str], reader: Reader) -> Iterator[Cut]:
-    """A line stays whole, unless it is a paragraph."""
-    for line in filter(str.strip, lines):
-        if len(words := reader.words(line)) <= _PARAGRAPH_WORDS:
-            yield line, words
+def _sentences(lines: Iterable[str], reader: TokenReader) -> Iterator[Cut]:
+    """A short line stays whole. A long one, and a hard-wrapped paragraph, are cut into sentences."""
+    for _, text, was_wrapped in progress(paragraphs(lines), "Reading", "paragraphs"):
+        if not was_wrapped and len(words := reader.words(text)) <= _PARAGRAPH_WORDS:
+            yield text, words
         else:
-            yield from ((sentence, reader.words(sentence)) for sentence in reader.sentences(line))
+            yield from ((sentence, reader.words(sentence)) for sentence in reader.sentences(text))
+
+
+def _familiarity(sentences: Sequence[Sequence[str]], seen: SeenText) -> list[float]:
+    """How much each sentence of tokens is spelt like the known words, from 0 to 1.
+
+    One sentence's figure is too noisy. So a word takes the mean of its sentences, and a sentence the median
+    of its words.
+    """
+    familiar = cache(lambda word: seen.spelling.familiar([word]))
+    shares = defaultdict(list)
+    for words in sentences:
+        if len(words) >= _TELLING_SENTENCE and (grams := list(chain.from_iterable(map(familiar, words)))):
+            share = fmean(grams)
+            for word in words:
+                shares[word].append(share)
+    means = {word: fmean(found) for word, found in shares.items()}
+    return [median([means.get(word, 1.0) for word in words]) for words in sentences]
 
 
 def _names(cut: Iterable[Cut], seen: SeenText) -> set[str]:

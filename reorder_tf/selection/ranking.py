@@ -23,7 +23,7 @@ _FUZZY_MATCH = 0.7
 
 
 def best_first(pool: Pool) -> Iterator[str]:
-    """The pool's sentences by what each adds for its length, without fuzzy matches of earlier ones."""
+    """Yields the sentences that add most for their length first, and skips near repeats of earlier ones."""
     worth = _Worth(pool)
     earlier = _Earlier()
 
@@ -45,9 +45,9 @@ class _Worth:
 
     def __init__(self, pool: Pool) -> None:
         ids: dict[Gram, int] = defaultdict(count().__next__)
-        self._held = [sorted({ids[gram] for gram in _grams(own.tokens)}) for own in pool.sentences]
+        self._held = [sorted({ids[gram] for gram in _grams(sentence.tokens)}) for sentence in pool.sentences]
         found = Counter(chain.from_iterable(self._held))
-        # The model tells no phrases. Training is taken to favour each as little as any of its words.
+        # An export holds no counts of phrases, so a phrase is taken to be as rare as its rarest word.
         ratio = {gram[0]: pool.seen.uses(gram[0]) / found[id_] for gram, id_ in ids.items() if len(gram) == 1}
         self._uses = [found[id_] * min(map(ratio.__getitem__, gram)) for gram, id_ in ids.items()]
         self._demand = [_WEIGHTS[len(gram)] * (found[id_] - _DISCOUNT) for gram, id_ in ids.items()]

@@ -12,8 +12,8 @@ from typing import Self
 import numpy as np
 from pydantic import BaseModel, Field
 
+from reorder_tf.lexicon.spelling import Spelling, letter_grams
 from reorder_tf.runtime.storage import read_arrays, write_arrays
-from reorder_tf.text.familiarity import letter_grams
 from reorder_tf.text.known_words import are_capitals_names
 from reorder_tf.text.rule_table import with_todays_spans
 from reorder_tf.text.rules import Splitter, TextRules, bare
@@ -24,7 +24,7 @@ SEEN_TEXT = "assets.extra/seen_text.npz"
 NO_WORD = ""  # The token of a sign, a number or a protected span.
 
 
-class Reader(Splitter):
+class TokenReader(Splitter):
     """Cuts text as an export does. A word's `token` is its normalised form, or else `NO_WORD`."""
 
     def __init__(self, rules: TextRules) -> None:
@@ -32,15 +32,15 @@ class Reader(Splitter):
         self.token = lru_cache(1 << 18)(self._token)
 
     def tokens(self, words: Iterable[str]) -> list[str]:
-        """Of those that are to be translated."""
+        """The tokens of the words that need translating."""
         return list(filter(None, map(self.token, words)))
 
     def _token(self, word: str) -> str:
         return self.normalize(word) if any(map(str.isalpha, word)) and not self.is_copied(word) else NO_WORD
 
 
-class Header(BaseModel):
-    """What is readable."""
+class SeenHeader(BaseModel):
+    """The part of the file that is not hashed."""
 
     rules: TextRules
     capitals_are_names: bool
@@ -51,10 +51,19 @@ class Header(BaseModel):
 
 
 @dataclass(frozen=True)
-class SeenText:
-    """Salted hashes, and none of phrases: those could be chained into sentences."""
+class _Hashed:
+    header: SeenHeader
+    hashes: set[int]
 
-    header: Header
+    def __contains__(self, text: object) -> bool:
+        return self.header.hash(str(text)) in self.hashes
+
+
+@dataclass(frozen=True)
+class SeenText:
+    """Salted hashes of words and sentences. It holds none of phrases, which could be chained into text."""
+
+    header: SeenHeader
     words: dict[int, int]  # With the number of sentences that hold each.
     spellings: set[int]  # The letter 4-grams of those words.
     sentences: set[int]
@@ -62,13 +71,13 @@ class SeenText:
     @classmethod
     def of(cls, rules: TextRules, trained: Iterable[str], translated: Iterable[str]) -> Self:
         """Counts the words of the `trained` sources. The `translated` ones need no translating again."""
-        reader = Reader(rules)
-        sentences = {tuple(reader.tokens(own)): own for own in map(reader.words, trained)}
-        later = (word for own in sentences.values() for word in list(filter(reader.token, own))[1:])
+        reader = TokenReader(rules)
+        sentences = {tuple(reader.tokens(words)): words for words in map(reader.words, trained)}
+        later = (word for words in sentences.values() for word in list(filter(reader.token, words))[1:])
         capitals = Counter(bare(word)[0].isupper() for word in later)
         # The rules that part sentences list words of the corpus.
         general = rules.model_copy(update={"cuts": sentence_rewrites()})
-        header = Header(rules=general, capitals_are_names=are_capitals_names(capitals))
+        header = SeenHeader(rules=general, capitals_are_names=are_capitals_names(capitals))
         # Even a hash confirms a guess, so a word that one sentence alone shows is left out.
         uses = Counter(token for tokens in sentences for token in set(tokens))
         repeated = [token for token, count in uses.items() if count > 1]
@@ -80,16 +89,17 @@ class SeenText:
         )
 
     @cached_property
-    def reader(self) -> Reader:
-        return Reader(self.header.rules)
+    def reader(self) -> TokenReader:
+        return TokenReader(self.header.rules)
 
     def uses(self, token: str) -> int:
         """How many training sentences hold it, where one counts as none."""
         return self.words.get(self.header.hash(token), 0)
 
-    def familiar_grams(self, token: str) -> list[bool]:
-        """For each of its letter 4-grams, whether a known word holds it."""
-        return [self.header.hash(gram) in self.spellings for gram in letter_grams([token])]
+    @property
+    def spelling(self) -> Spelling:
+        """How the known words are spelt."""
+        return Spelling(_Hashed(self.header, self.spellings))
 
     def is_translated(self, tokens: Sequence[str]) -> bool:
         """Whether a sentence of just these words has a translation."""
@@ -102,7 +112,7 @@ class SeenText:
             "spellings": self.spellings,
             "sentences": self.sentences,
         }
-        arrays = {name: np.array(sorted(own), np.uint64) for name, own in parts.items()}
+        arrays = {name: np.array(sorted(hashes), np.uint64) for name, hashes in parts.items()}
         write_arrays(export / SEEN_TEXT, FORMAT, self.header.model_dump(), arrays)
 
     @classmethod
@@ -112,4 +122,4 @@ class SeenText:
             words, spellings, sentences = (
                 arrays[name].tolist() for name in ("words", "spellings", "sentences")
             )
-            return cls(Header.model_validate(header), dict(words), set(spellings), set(sentences))
+            return cls(SeenHeader.model_validate(header), dict(words), set(spellings), set(sentences))

@@ -4,7 +4,8 @@ import textwrap
 import pytest
 
 from pipelines.corpus.example import sentence_pairs
-from reorder_tf.formats.documents.plain import paragraphs
+from reorder_tf.align.pairing import aligner
+from reorder_tf.formats.plain_text import paragraphs
 from reorder_tf.formats.readers import read_one_file
 
 STORY = [
@@ -50,10 +51,10 @@ def test_a_clause_is_paired_alone_only_with_a_sentence(cli, write):
     halves = "The river rose for 12 days and nights;", "then Martin came back from Hamburg."
     english = write("a.en", " ".join([*ENGLISH[:2], *halves]))
     for first, second in ("Nächte.", "Dann"), ("Nächte;", "dann"):
-        own = f"Der Fluss stieg 12 Tage und {first}", f"{second} kam Martin aus Hamburg zurück."
-        found = rows(cli("pair", english, write("a.de", " ".join([*GERMAN[:2], *own]))))[2:]
-        whole = [(" ".join(halves), " ".join(own))]
-        assert found == (whole if second == "dann" else list(zip(halves, own, strict=True)))
+        german = f"Der Fluss stieg 12 Tage und {first}", f"{second} kam Martin aus Hamburg zurück."
+        found = rows(cli("pair", english, write("a.de", " ".join([*GERMAN[:2], *german]))))[2:]
+        whole = [(" ".join(halves), " ".join(german))]
+        assert found == (whole if second == "dann" else list(zip(halves, german, strict=True)))
 
 
 def test_folders_are_matched_by_name_across_formats(cli, write, tmp_path):
@@ -73,9 +74,9 @@ def test_folders_are_matched_by_name_across_formats(cli, write, tmp_path):
 
 def test_learnt_words_tell_which_of_equally_long_sentences_is_missing(cli, write):
     draw = random.Random(0)
-    words = [["".join(draw.choices(own, k=5)) for _ in range(60)] for own in ("abcdefghik", "абвгдежзик")]
+    words = [["".join(draw.choices(abc, k=5)) for _ in range(60)] for abc in ("abcdefghik", "абвгдежзик")]
     sentences = [draw.sample(range(60), draw.choice((4, 4, 4, 8))) for _ in range(250)]
-    pairs = [tuple(" ".join(side[word] for word in own) + "." for side in words) for own in sentences]
+    pairs = [tuple(" ".join(side[word] for word in ids) + "." for side in words) for ids in sentences]
     source = write("a", [pair[0] for n, pair in enumerate(pairs) if n % 30 != 5])
     target = write("b", [pair[1] for n, pair in enumerate(pairs) if n % 30 != 20])
     assert rows(cli("pair", source, target)) == [pair for n, pair in enumerate(pairs) if n % 15 != 5]
@@ -87,6 +88,69 @@ def test_a_long_missing_stretch_is_passed_over(cli, write):
     ran = cli("pair", write("a.en", [pair[0] for pair in pairs]), write("a.fa", [pair[1] for pair in kept]))
     assert rows(ran) == kept
     assert "a.en:151-270" in ran.err
+
+
+def test_a_long_document_is_searched_in_windows_of_bounded_size(cli, write, monkeypatch):
+    rows_searched, search = [], aligner.search
+
+    def counted(band, *rest):
+        rows_searched.append(len(band.low) - 1)
+        return search(band, *rest)
+
+    monkeypatch.setattr(aligner, "search", counted)
+    monkeypatch.setattr(aligner, "_WINDOW", 120)
+    pairs = sentence_pairs(400)
+    source = write("a.en", [pair[0] for pair in pairs[:250] + pairs[280:]])
+    target = write("a.fa", [pair[1] for pair in pairs[:90] + pairs[130:]])
+    assert rows(cli("pair", source, target)) == pairs[:90] + pairs[130:250] + pairs[280:]
+    assert max(rows_searched) == 120
+
+
+@pytest.mark.parametrize(
+    "names",
+    [("a.de.txt", "a.en.txt"), ("a.fr.md", "b.md"), ("a_de.html", "a_en.html"), ("German/a", "English/a")],
+    ids=range(4),
+)
+def test_names_that_contradict_the_flags_are_refused(cli, write, tmp_path, names):
+    for name, text in zip(names, (GERMAN, ENGLISH), strict=True):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        write(name, text)
+    ran = cli("pair", *names, "--source-lang", "en", "--target-lang", "de")
+    assert (ran.code, ran.out) == (2, "")
+    assert "Give the source first" in ran.err
+
+
+def test_one_file_of_a_folder_in_another_encoding_is_named_to_be_saved_again(cli, write, tmp_path):
+    for folder, text in ("in", ENGLISH), ("out", GERMAN):
+        (tmp_path / folder).mkdir()
+        write(f"{folder}/a.txt", text)
+    flags = "--source-lang", "en", "--target-lang", "id"  # `in` was once the code of Indonesian.
+    assert rows(cli("pair", "in", "out", *flags)) == STORY
+    write("in/b.txt", "Fine."), write("out/b.txt", "Schön.".encode("cp1252"))
+    ran = cli("pair", "in", "out")
+    assert ran.code == 2 and "out/b.txt, line 1: not valid UTF-8. Save the file as UTF-8." in ran.err
+    assert "--encoding" not in ran.err
+
+
+@pytest.mark.parametrize("foot", ["{}", "- {} -", "Page {} of 4", "{}   The River Press"])
+def test_heads_and_page_numbers_of_a_pdf_are_dropped(cli, write, foot):
+    def pages(title, sentences):
+        lines = textwrap.wrap(" ".join(sentences), 40)
+        parts = ["\n".join(lines[start : start + 3]) for start in range(0, len(lines), 3)]
+        return "".join(f"{title}\n\n{part}\n\n{foot.format(n)}\n\n\f" for n, part in enumerate(parts, 1))
+
+    ran = cli("pair", write("a.txt", pages("The Flood", ENGLISH)), write("b.txt", pages("Die Flut", GERMAN)))
+    assert rows(ran) == STORY
+
+
+def test_raised_numbers_are_dropped_if_they_count_upwards(cli, write):
+    raised = str.maketrans("123456", "¹²³⁴⁵⁶")
+    story = [*STORY[:3], ("It covers 12 km² of land.", "Es bedeckt 12 km² Land.")]
+    verses = "".join(str(n).translate(raised) + pair[0] for n, pair in enumerate(story, 1))
+    notes = " ".join(pair[1] + str(n).translate(raised) for n, pair in enumerate(story, 3))
+    assert rows(cli("pair", write("a.txt", verses), write("b.txt", notes))) == story
+    tones = "Ni² ruwa⁴³ da³ nne³², ka¹ yu¹."
+    assert rows(cli("pair", write("a.txt", ENGLISH[0]), write("b.txt", tones))) == [(ENGLISH[0], tones)]
 
 
 def test_unrelated_texts_give_no_pairs(cli, write):
@@ -134,11 +198,11 @@ def test_only_wrapped_lines_are_joined():
         "known embankment road.",
     ]
     assert paragraphs([*lines[:1], "", *lines[1:]]) == [
-        (1, "A title"),
-        (3, "The river rose over the embankment, and over the well-known embankment road."),
+        (1, "A title", False),
+        (3, "The river rose over the embankment, and over the well-known embankment road.", True),
     ]
     assert paragraphs(["川の水が増えて村の人たちはみんな", "山へ逃げた。"]) == [
-        (1, "川の水が増えて村の人たちはみんな山へ逃げた。")
+        (1, "川の水が増えて村の人たちはみんな山へ逃げた。", True)
     ]
     commands = [
         "wake me up at nine on friday please",
@@ -147,5 +211,5 @@ def test_only_wrapped_lines_are_joined():
         "lights off",
         "what time is it",
     ]
-    for own in commands, ENGLISH:
-        assert paragraphs(own) == list(enumerate(own, 1))
+    for lines in commands, ENGLISH:
+        assert [found[:2] for found in paragraphs(lines)] == list(enumerate(lines, 1))

@@ -2,16 +2,13 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
-from reorder_tf.align.pairing.breaks import Break, Breaks
-from reorder_tf.align.pairing.cognates import Cognates, tokens_of
-from reorder_tf.align.pairing.dictionary import headwords_in
+from reorder_tf.align.pairing.evidence import Break, Breaks, Evidence, Lengths
 from reorder_tf.align.pairing.lattice import SHAPES, Alignment, Band, Beads, Gaps, search
-from reorder_tf.align.pairing.lengths import Lengths
-from reorder_tf.align.pairing.word_table import WordTable
+from reorder_tf.align.pairing.words import Cognates, Subwords, headwords_in, tokens_of
 from reorder_tf.runtime.progress import progress
 
 _PASSES = 5
@@ -20,7 +17,8 @@ _USUAL_SHAPES = np.array([0.85, 0.04, 0.04, 0.004, 0.004, 0.004, 0.001, 0.001])
 _USUAL_SINGLES, _PRIOR_BEADS = 0.025, 50
 # The first pass knows too little to be let off cheaply with finding nothing.
 _OPENING, _FIRST_EXTENSION, _EXTENSION = -8.0, -0.7, -0.1
-_FIRST_REACH, _REACH = 150, 400
+_FIRST_REACH, _REACH = 150, 400  # Sentences by which the path may leave the expected one.
+_WINDOW = 1000  # Source sentences that are searched at once. It bounds the memory.
 _SURE = 0.7  # The probability from which a bead teaches the next pass.
 _RUN = 4  # So many beads with no gap between them mark the way for the next pass.
 _NOTABLE_EXCESS = 0.1
@@ -28,17 +26,10 @@ _READ_CHARACTERS = 1000  # Of a sentence, for its words.
 
 
 class Sentence(NamedTuple):
+    """A sentence or a clause, as the aligner sees it."""
+
     normalized: str
     end: Break = Break.SENTENCE
-
-
-class Evidence(Protocol):
-    """One kind of sign that sentences translate each other."""
-
-    def learn(self, beads: Beads) -> None: ...
-
-    def scores(self, band: Band) -> np.ndarray | float:
-        """[shapes, cells]: for the bead that ends in each cell, the log odds against mere chance."""
 
 
 def align_sentences(
@@ -63,7 +54,7 @@ def align_sentences(
         Breaks([[sentence.end for sentence in side] for side in sides]),
         Cognates([list(map(tokens_of, side)) for side in beginnings]),
         *([Cognates(headwords_in(beginnings, entries))] if entries else []),
-        WordTable(beginnings),
+        Subwords(beginnings),
         *more,
     ]
 
@@ -73,16 +64,15 @@ def align_sentences(
         for kind in evidence:
             kind.learn(beads.where(beads.probabilities > _SURE))
         shapes, gaps = _priors(beads)
-        bands = (
-            Band.through(np.vstack([start, _waypoints(own.beads), end]), _REACH)
-            for own, (start, end) in zip(found, pairwise(corners), strict=True)
-        )
-        found = [search(band, _scores(band, evidence, shapes), gaps) for band in bands]
+        found = [
+            _search(np.vstack([start, _waypoints(last.beads), end]), _REACH, evidence, shapes, gaps)
+            for last, (start, end) in zip(found, pairwise(corners), strict=True)
+        ]
         if _agreement(beads, _together(found)) >= _SETTLED:
             break
     return [
-        _places(own.beads, corner, *document) if _is_translation(own, *document) else []
-        for own, corner, document in zip(found, corners, documents, strict=False)
+        _places(alignment.beads, corner, *document) if _is_translation(alignment, *document) else []
+        for alignment, corner, document in zip(found, corners, documents, strict=False)
     ]
 
 
@@ -94,17 +84,41 @@ def _first_pass(corners: np.ndarray, evidence: list[Evidence], lengths: Lengths)
     for ratio in (0.0, excess) if abs(excess) > _NOTABLE_EXCESS else (0.0,):
         lengths.ratio, found = ratio, []
         for ends in map(np.stack, pairwise(corners)):
-            band = Band.through(ends, min(_FIRST_REACH + np.ptp(ends[1] - ends[0]), _REACH))
-            found.append(search(band, _scores(band, evidence, _USUAL_SHAPES), gaps))
+            reach = min(_FIRST_REACH + np.ptp(ends[1] - ends[0]), _REACH)
+            found.append(_search(ends, reach, evidence, _USUAL_SHAPES, gaps))
         tries.append(found)
-    return max(tries, key=lambda found: sum(own.log_odds for own in found))
+    return max(tries, key=lambda found: sum(alignment.log_odds for alignment in found))
 
 
-def _scores(band: Band, evidence: list[Evidence], shapes: np.ndarray) -> np.ndarray:
+def _search(
+    way: np.ndarray, reach: int, evidence: list[Evidence], shapes: np.ndarray, gaps: Gaps
+) -> Alignment:
+    """Searches a document within `reach` of the `way` [cells, 2], which leads from its start to its end.
+
+    A long one is searched in windows. Each window ends at a guess, so the next begins well before that.
+    """
+    parts = []
+    while way[-1, 0] - way[0, 0] > _WINDOW:
+        start, goal = way[0], _cell_on(way, way[0, 0] + _WINDOW)
+        window = np.vstack([way[way[:, 0] < goal[0]], goal])
+        beads, log_odds = _search(window, reach, evidence, shapes, gaps)
+        sure = _waypoints(beads)
+        in_middle = sure[np.abs(sure[:, 0] - start[0] - _WINDOW / 2) <= _WINDOW / 3]
+        cut = in_middle[-1] if len(in_middle) else _cell_on(way, start[0] + _WINDOW // 2)
+        parts.append(
+            Alignment(beads.where((beads.ends <= cut).all(1)), log_odds * (cut - start)[0] / _WINDOW)
+        )
+        way = np.vstack([cut, way[:-1][(way[:-1] > cut).all(1)], way[-1]])
+    band = Band.through(way, reach)
     scores = np.log(shapes, dtype=np.float32)[:, None].repeat(len(band.i), 1)
     for kind in evidence:
         scores += kind.scores(band)
-    return scores
+    parts.append(search(band, scores, gaps))
+    return Alignment(_together(parts), sum(part.log_odds for part in parts))
+
+
+def _cell_on(way: np.ndarray, row: int) -> np.ndarray:
+    return np.array([row, np.interp(row, *way.T)], int)
 
 
 def _priors(beads: Beads) -> tuple[np.ndarray, Gaps]:
@@ -123,7 +137,7 @@ def _waypoints(beads: Beads) -> np.ndarray:
 
 
 def _together(found: list[Alignment]) -> Beads:
-    return Beads(*map(np.concatenate, zip(*(own.beads for own in found), strict=True)))
+    return Beads(*map(np.concatenate, zip(*(part.beads for part in found), strict=True)))
 
 
 def _agreement(old: Beads, new: Beads) -> float:

@@ -14,7 +14,6 @@ import numpy as np
 SHAPES = np.array([(1, 1), (2, 1), (1, 2), (2, 2), (3, 1), (1, 3), (4, 1), (1, 4)])
 LONGEST = int(SHAPES.max())
 _MARGIN = 6  # Sentences by which a path may leave its waypoints.
-_MOST_CELLS = 6_000_000
 
 
 class Gaps(NamedTuple):
@@ -39,7 +38,6 @@ class Band:
         """What lies between ascending `waypoints` [n, 2], up to `reach` from the line that joins them."""
         i, j = waypoints.T
         rows = np.arange(i[0], i[-1] + 1)
-        reach = min(reach, _MOST_CELLS // (2 * len(rows)))
         before = j[np.maximum(np.searchsorted(i, rows - _MARGIN) - 1, 0)]
         after = j[np.minimum(np.searchsorted(i, rows + _MARGIN, "right"), len(j) - 1)]
         low = np.maximum(before, np.interp(rows - _MARGIN, i, j) - reach)
@@ -62,7 +60,7 @@ class Band:
 
 
 class Beads(NamedTuple):
-    """In the order of the text."""
+    """Some beads, in the order of the text."""
 
     starts: np.ndarray  # [beads, 2]: the cells.
     ends: np.ndarray

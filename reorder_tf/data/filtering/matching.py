@@ -6,11 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reorder_tf.align.pairing.aligner import Evidence
-from reorder_tf.align.pairing.cognates import Cognates, tokens_of
+from reorder_tf.align.pairing.evidence import Evidence, Lengths
 from reorder_tf.align.pairing.lattice import Band, Beads, Gaps, search
-from reorder_tf.align.pairing.lengths import Lengths
-from reorder_tf.align.pairing.word_table import WordTable
+from reorder_tf.align.pairing.words import Cognates, Subwords, tokens_of
 
 _REACH = 8  # The longest shift that is known for one, in lines.
 _GAPS = Gaps(single=-11.0, opening=-11.0, extension=-0.5)
@@ -37,7 +35,7 @@ def match(sides: Sequence[Sequence[str]], teaches: np.ndarray) -> Matching:
     beside = band.index(rows[1:], rows[1:])
 
     cognates = Cognates([list(map(tokens_of, side)) for side in sides])
-    evidence: list[Evidence] = [Lengths(sides), cognates, WordTable(sides)]
+    evidence: list[Evidence] = [Lengths(sides), cognates, Subwords(sides)]
     scores = _scores(band, evidence)
     beads = _beads(band, scores)
     for _ in range(_PASSES):

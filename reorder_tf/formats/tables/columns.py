@@ -10,8 +10,7 @@ import regex
 from reorder_tf.errors import InputError
 from reorder_tf.formats.pairs import Request, listed
 from reorder_tf.formats.tables.directions import language_columns
-from reorder_tf.formats.tables.headers import named_sides
-from reorder_tf.formats.tables.headwords import headword_sides, holds_parts_of_speech
+from reorder_tf.formats.tables.headers import could_be_text, headword_sides, named_sides
 from reorder_tf.formats.tables.notes import heads_states, is_note
 from reorder_tf.text.languages import known_tag
 
@@ -21,11 +20,16 @@ _HEADER_DEPTH = 10  # A title and some notes may stand above the header.
 _NUMBER = regex.compile(r"[^\p{L}\p{N}]*+\p{N}\P{L}*+|[-+]?[\d.,]++[eE][-+]?\d+")
 # Ids, keys, addresses, time stamps and flags.
 _IDENTIFIER = regex.compile(r"(?=.*(?:\d|\w[._/:@]+\w))[!-~]*[\w/]|(?i:true|false|null|nan)", regex.ASCII)
-_MOST = 0.9
+_PART_OF_SPEECH = regex.compile(
+    r"(?i)(?:(?:n|v|a|[mf]|[nv][mfit]r?|s|pn|adj|adv|adp|pron?|prep|post|conj|det|num|inte?rj|intj|part|aux|propn"
+    r"|noun|verb|adjective|adverb|pronoun|preposition|conjunction|interjection|numeral|particle"
+    r"|proper|(?:in)?transitive)\b[. ]*)+"
+)
+_MOST, _MOSTLY_PARTS_OF_SPEECH = 0.9, 0.6  # Shares of a column's cells.
 _CLEARLY_NUMBERS, _CLEARLY_IDS = 5, 3  # Fewer rows may be a glossary of error codes, or of formats.
 
 
-class Layout(NamedTuple):
+class ColumnLayout(NamedTuple):
     """Columns count from 0."""
 
     source: int
@@ -40,7 +44,7 @@ class NoColumns(InputError):
     """The table does not have two columns of text, or not those that were named."""
 
 
-def find_layout(name: str, rows: Sequence[Row], request: Request, has_header: bool = False) -> Layout:
+def find_layout(name: str, rows: Sequence[Row], request: Request, has_header: bool = False) -> ColumnLayout:
     """`rows` are the table's first rows that are not blank."""
     table = [cells for _, cells in rows]
     languages = language_columns(table, request)
@@ -58,13 +62,20 @@ def find_layout(name: str, rows: Sequence[Row], request: Request, has_header: bo
         names = ["" if column in languages else cell for column, cell in enumerate(row[1])]
         sides = headword_sides(names, text, request.languages) if request.senses and is_first else None
         sides = sides or named_sides(name, names, text, request, is_first)
+        if sides and not is_first and not _by_name(request) and _is_among_pairs(rows, place, sides):
+            if not request.numbers and sides != text[:2]:
+                raise InputError(
+                    f"{name}, line {row[0]}: cannot tell whether this is the header or a pair. "
+                    "Delete the rows above a header, or give the columns' numbers with --columns."
+                )
+            continue
         may_head = is_first and not _by_name(request)
         if sides or (may_head and (has_header or _heads_numbers(names, body) or heads_states(names, body))):
             plain = [column for column in text if not is_note("".join(names[column : column + 1]))]
             text = plain if plain[1:] and not sides else text
             source, target = request.numbers or sides or _two_of(name, text)
             is_guess = not (request.numbers or sides) and len(text) > 2
-            return Layout(source, target, row, text, languages, is_guess)
+            return ColumnLayout(source, target, row, text, languages, is_guess)
         is_first = False
     if _by_name(request):
         first = next((cells for cells in table if filled_width(cells) > 1), table[0])
@@ -74,7 +85,7 @@ def find_layout(name: str, rows: Sequence[Row], request: Request, has_header: bo
         )
     text = _text_columns(table, request, languages)
     source, target = request.numbers or _two_of(name, text)
-    return Layout(source, target, None, text, languages, not request.numbers and len(text) > 2)
+    return ColumnLayout(source, target, None, text, languages, not request.numbers and len(text) > 2)
 
 
 def is_text(cell: str) -> bool:
@@ -97,6 +108,22 @@ def _by_name(request: Request) -> bool:
     return bool(request.columns) and not request.numbers
 
 
+def _is_among_pairs(rows: Sequence[Row], place: int, sides: Sequence[int]) -> bool:
+    """Whether a row such as `English, Deutsch` comes right after rows that look like those below it."""
+    line, cells = rows[place]
+    width = usual(filled_width(below) for _, below in rows[place:])
+    above = [earlier for _, earlier in rows[:place] if filled_width(earlier) > 1]
+    if rows[place - 1][0] < line - 1 or max(sides) >= min(width, len(cells)):
+        return False
+    like_pairs = sum(
+        filled_width(earlier) == width
+        and all(is_text(earlier[side]) for side in sides)
+        and earlier[sides[0]].endswith(":") == earlier[sides[1]].endswith(":")  # Not as in `Author:, Ann`.
+        for earlier in above
+    )
+    return 2 * like_pairs > len(above) and all(could_be_text(cells[side]) for side in sides)
+
+
 def _text_columns(
     body: Sequence[Sequence[str]], request: Request, languages: Sequence[int] = ()
 ) -> list[int]:
@@ -109,7 +136,7 @@ def _text_columns(
         )
     }
     if request.senses and len(columns) > 2:
-        columns = {column: own for column, own in columns.items() if not holds_parts_of_speech(own)}
+        columns = {n: values for n, values in columns.items() if not _holds_parts_of_speech(values)}
     text = [column for column, values in columns.items() if _holds_text(values)]
     is_full = len(text) > 1 and len(columns[text[1]]) == len(body) >= _CLEARLY_IDS
     if len(columns) != 2 and (is_full or not request.terms):
@@ -121,9 +148,13 @@ def _text_columns(
 
 def _holds_text(values: Sequence[str]) -> bool:
     is_constant = len(set(values)) == 1 and len(values) > 1 and known_tag(values[0]) is not None
-    return not is_constant and sum(not is_text(value) for value in values[1:] or values) < _MOST * len(
-        values[1:] or values
-    )
+    below_header = values[1:] or values
+    return not is_constant and sum(not is_text(value) for value in below_header) < _MOST * len(below_header)
+
+
+def _holds_parts_of_speech(values: Sequence[str]) -> bool:
+    found = sum(bool(_PART_OF_SPEECH.fullmatch(value)) for value in values)
+    return found > _MOSTLY_PARTS_OF_SPEECH * len(values)
 
 
 def _holds_row_numbers(values: Sequence[str]) -> bool:

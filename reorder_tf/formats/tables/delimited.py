@@ -28,7 +28,7 @@ _QUOTES_REMOVED = "quotes around cells are not text"
 def read_csv(path: Path, request: Request) -> Iterator[Pair]:
     """Commas, semicolons or tabs part the cells."""
     sample, _, lines = _sampled(path, request.encoding)
-    hint = re.match(r'"?sep=([,;\t])"?\n', sample)  # Excel's own.
+    hint = re.match(r'"?sep=([,;\t])"?\n', sample)  # Excel reads such a first line too.
     bare = re.sub(_QUOTED, "", sample).split("\n")
     separator = hint[1] if hint else max(_SEPARATORS, key=lambda mark: _lines_alike(bare, mark))
     name = _SEPARATORS[separator]

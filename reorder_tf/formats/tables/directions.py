@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cache
 
 from reorder_tf.formats.pairs import OtherLanguages, Request
-from reorder_tf.formats.states.wording import words_of
+from reorder_tf.formats.states import words_of
 from reorder_tf.formats.tables.headers import language_in, side_of
 from reorder_tf.text.languages import (
     EXACT,
@@ -56,8 +56,8 @@ def direction_reader(
     if not columns or all(known_tag(language_in(names[side])) for side in sides):
         return lambda cells: ("", "")
     # --columns may take the file's target as the source.
-    own_side = side_of(names[sides[0]])
-    step = -1 if (sides[0] > sides[1] if own_side is None else own_side == 1) else 1
+    named_side = side_of(names[sides[0]])
+    step = -1 if (sides[0] > sides[1] if named_side is None else named_side == 1) else 1
     if len(columns) == 2:
         source, target = columns[:: -step if _side_named(names[columns[0]]) == 1 else step]
         return lambda cells: (cells[source].strip(), cells[target].strip())
@@ -75,38 +75,48 @@ def direction_reader(
 
 
 class Directions:
-    """Tells the rows in the languages asked for, given those `found` in a sample."""
+    """Says which rows are in the languages asked for, and which of those run the other way.
+
+    `found` are the directions of the table's first rows, and `is_whole` says whether those are all its rows.
+    """
 
     def __init__(self, name: str, found: Sequence[Direction], request: Request, is_whole: bool) -> None:
         self._wanted, self._worst, self._may_turn = list(request.languages), [OTHER_REGION] * 2, True
-        ways = {own: way for own in found if (way := self._is_turned(own)) is not None}
-        if found and not ways and is_whole:
+        suitable = {way: turned for way in found if (turned := self._is_turned(way)) is not None}
+        if found and not suitable and is_whole:
             raise OtherLanguages(name, map(named, found), request.languages)
         # A glossary has a direction: its rows for the way back count only where it has no others.
-        self._may_turn = not (request.terms and False in ways.values())
-        taken = [own[::-1] if way else own for own, way in ways.items() if self._may_turn or not way]
+        self._may_turn = not (request.terms and False in suitable.values())
+        taken = [
+            way[::-1] if turned else way for way, turned in suitable.items() if self._may_turn or not turned
+        ]
         for side, wanted in enumerate(request.languages):
-            labels = {own[side] for own in taken} - {""}
+            labels = {way[side] for way in taken} - {""}
             if not wanted and len(set(map(tag_of, labels))) > 1:
                 raise OtherLanguages(name, map(named, found), request.languages)
             self._wanted[side] = wanted or min(labels, default="")
-            # Only the nearest target counts, so that `pt` takes no `pt-BR` where it has its own.
+            # Only the nearest target counts, so that `pt` takes no `pt-BR` from a table that has both.
             best = min((fit(self._wanted[side], label) or EXACT for label in labels), default=OTHER_REGION)
             self._worst[side] = best if side else max(best, NEAR)
         self.is_turned = cache(self._is_turned)
 
-    def _is_turned(self, own: Direction) -> bool | None:
+    def _is_turned(self, way: Direction) -> bool | None:
         """Whether the row runs the other way. None if it is in other languages."""
-        return False if self._suits(own) else True if self._may_turn and self._suits(own[::-1]) else None
+        if self._suits(way):
+            return False
+        return True if self._may_turn and self._suits(way[::-1]) else None
 
-    def _suits(self, labels: Sequence[str]) -> bool:
-        sides = zip(self._wanted, labels, self._worst, strict=True)
-        return all(choose([asked], [own], [worst]) == [0] for asked, own, worst in sides if asked and own)
+    def _suits(self, way: Sequence[str]) -> bool:
+        return all(
+            choose([wanted], [label], [worst]) == [0]
+            for wanted, label, worst in zip(self._wanted, way, self._worst, strict=True)
+            if wanted and label
+        )
 
 
-def named(own: Direction) -> str:
+def named(way: Direction) -> str:
     """As in `en to de`."""
-    return " to ".join(filter(None, own))
+    return " to ".join(filter(None, way))
 
 
 def _side_named(name: str) -> int | None:

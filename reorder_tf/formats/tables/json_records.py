@@ -114,15 +114,15 @@ def _fields(record: Any) -> dict[str, Any]:
     # A state or a context counts wherever it stands, as in `"meta": {"status": "draft"}`.
     parts = [part for part in (*record.values(), record) if isinstance(part, dict)]
     # The form of Hugging Face's data sets.
-    own = record["translation"] if isinstance(record.get("translation"), dict) else record
+    texts = record["translation"] if isinstance(record.get("translation"), dict) else record
     notes = {
         key: value
         for part in parts
-        if part is not own and len(part) <= MAX_COLUMNS
+        if part is not texts and len(part) <= MAX_COLUMNS
         for key, value in part.items()
         if is_note(key)
     }
-    return {**own, **notes, **own}
+    return {**texts, **notes, **texts}  # The texts come first, and no note replaces one.
 
 
 def _rows(path: Path, records: Iterable[Record], keys: list[str]) -> Iterator[Row]:

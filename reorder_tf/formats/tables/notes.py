@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from reorder_tf.formats.states.fields import CONTEXT, is_approval, suits, tells_state, why_unapproved
-from reorder_tf.formats.states.wording import words_of
+from reorder_tf.formats.resources.drafts import is_drafts_table, unguarded
+from reorder_tf.formats.states import CONTEXT, is_approval, suits, tells_state, why_unapproved, words_of
 from reorder_tf.formats.tables.headers import language_in
 from reorder_tf.text.languages import fit, known_tag
 
@@ -28,7 +28,7 @@ def heads_states(cells: Sequence[str], body: Sequence[Sequence[str]]) -> bool:
 
 
 class Notes:
-    """`header` is empty if the table has none, and `body` is a sample. No row is narrower than the header."""
+    """Reads a row's state and context. `header` may be empty, and `body` holds the table's first rows."""
 
     def __init__(self, header: Sequence[str], sides: Sequence[int], body: Sequence[Sequence[str]]) -> None:
         names = ["" if column in sides else words_of(cell) for column, cell in enumerate(header)]
@@ -46,6 +46,7 @@ class Notes:
         ]
         self._context = next((column for column, name in enumerate(names) if CONTEXT.fullmatch(name)), None)
         self._is_weblate = {"fuzzy", "developer comments"} <= set(names)
+        self._is_drafts_table = is_drafts_table(header)
 
     def why_unapproved(self, cells: Sequence[str]) -> str | None:
         """The reason to skip the row, if it has one."""
@@ -60,7 +61,9 @@ class Notes:
         return "" if self._context is None else self.text(cells[self._context]).strip()
 
     def text(self, cell: str) -> str:
-        """A cell as the tool had it."""
+        """A cell's text, without the apostrophe that kept a spreadsheet from taking it for a formula."""
+        if self._is_drafts_table:
+            return unguarded(cell)
         guarded = self._is_weblate and _GUARDED.fullmatch(cell)
         return guarded[1].replace(r"\|", "|") if guarded else cell
 
@@ -76,8 +79,10 @@ def _state_columns(
             is_next = any(side < column and name not in names[side:column] for side in sides)
             if is_next or names.count(name) == 1:
                 yield column, name
-        elif (own := _qualified(name)) and any(fit(own[1], language) is not None for language in languages):
-            yield column, own[0]
+        elif qualified := _qualified(name):
+            state, label = qualified
+            if any(fit(label, language) is not None for language in languages):
+                yield column, state
 
 
 def _qualified(name: str) -> tuple[str, str] | None:

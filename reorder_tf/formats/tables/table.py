@@ -25,7 +25,7 @@ def too_wide(where: str) -> InputError:
 
 
 class Table:
-    """Reads the first rows at once, to find the layout. Cells cannot shift in it; in `Delimited` they can."""
+    """Rows of cells, from any kind of file. It reads the first rows at once, to find the columns."""
 
     def __init__(self, name: str, rows: Iterable[Row], request: Request, has_header: bool = False) -> None:
         self.name, self._request, self._rest = name, request, map(self._bounded, rows)
@@ -43,11 +43,11 @@ class Table:
         body = [self._padded(cells) for cells in self._body if cells != header]
         self._notes = Notes(header, sides, body)
         self._languages_of = direction_reader(self.layout.language_columns, header, sides, body, request)
-        self._found = [own for own in dict.fromkeys(map(self._languages_of, body)) if any(own)]
+        self._found = list(filter(any, dict.fromkeys(map(self._languages_of, body))))
         self._directions = Directions(name, self._found, request, is_whole)
 
     def pairs(self, remark: str = "") -> Iterator[Pair]:
-        """Says first what it takes, with the `remark` on how the file was read."""
+        """Says on stderr which columns it takes, and adds the `remark` on how the file was read."""
         self._describe(remark)
         return without_blank_end(self._pairs())
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from reorder_tf.align.pairing.aligner import Sentence, align_sentences
+from reorder_tf.align.pairing.evidence import Meanings
 from reorder_tf.align.pairing.lattice import SHAPES, Band, Gaps, search
-from reorder_tf.align.pairing.meanings import Meanings
 
 
 def paths(band, scores, single, cell):
@@ -14,9 +14,9 @@ def paths(band, scores, single, cell):
         yield 0.0, ()
     for shape, step in enumerate([*SHAPES.tolist(), (1, 0), (0, 1)]):
         if min(start := (cell[0] - step[0], cell[1] - step[1])) >= 0:
-            own = scores[shape, band.index(*np.array(cell))] if all(step) else single
+            score = scores[shape, band.index(*np.array(cell))] if all(step) else single
             for weight, beads in paths(band, scores, single, start):
-                yield weight + own, beads + ((*start, *cell),) * all(step)
+                yield weight + score, beads + ((*start, *cell),) * all(step)
 
 
 @pytest.mark.parametrize("seed", [1, 2])
@@ -31,7 +31,9 @@ def test_the_search_agrees_with_counting_every_path(seed):
     found = dict(zip(map(tuple, np.hstack(beads[:2]).tolist()), beads.probabilities, strict=True))
     assert log_odds == pytest.approx(np.log(total))
     assert found
-    assert found == pytest.approx({bead: own / total for bead, own in weights.items() if own > total / 2})
+    assert found == pytest.approx(
+        {bead: weight / total for bead, weight in weights.items() if weight > total / 2}
+    )
 
 
 def test_a_transposed_band_has_the_same_cells():

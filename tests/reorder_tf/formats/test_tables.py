@@ -122,6 +122,23 @@ def test_every_line_is_a_pair_or_has_a_reason(write, capsys):
     assert "on line 4 and 6" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("asked", [{}, {"columns": ["1", "2"]}, {"languages": ("en", "de")}])
+@pytest.mark.parametrize("place", [1, 3])
+def test_names_of_languages_among_pairs_are_a_pair(write, asked, place):
+    lines = ["Save\tSpeichern", "Delete the page\tSeite löschen", "Open\tÖffnen", "Close\tSchließen"]
+    lines.insert(place, "English\tDeutsch")
+    assert ["\t".join(pair[1:3]) for pair in read_one_file(write("p.tsv", lines), **asked)] == lines
+
+
+def test_a_row_that_may_be_a_pair_does_not_turn_the_table_round(write):
+    lines = ["Deutsch\tEnglish", "Schließen\tClose"]
+    with pytest.raises(InputError, match="line 2: cannot tell whether this is the header or a pair"):
+        read_one_file(write("p.tsv", ["Save\tSpeichern", *lines]), languages=("en", "de"))
+    for title in ["Author:\tAnn"], ["Author\tAnn", ""]:
+        *_, last = read_one_file(write("p.tsv", [*title, *lines]), languages=("en", "de"))
+        assert last[1:3] == ("Close", "Schließen")
+
+
 def test_a_quoted_cell_may_span_lines(write):
     path = write("p.txt", '"Dear Ann,\nhello."\tMerhaba.\nBye.\tHoşça kal.\n')
     assert list(read_one_file(path)) == [

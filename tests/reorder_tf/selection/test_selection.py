@@ -1,5 +1,6 @@
 """What is chosen for translation, on texts small enough to work out by hand."""
 
+import textwrap
 import unicodedata
 
 import numpy as np
@@ -76,7 +77,7 @@ def test_each_line_that_is_left_out_has_its_reason(seen):
         *("The goat sees my car.", "They take your goat.", "Xqzk vrmpf jjhk wqx."),
     ]
     pool = Pool(lines, seen)
-    assert [own.text for own in pool.sentences] == ["We wash 1 goats.", *lines[-3:-1]]
+    assert [sentence.text for sentence in pool.sentences] == ["We wash 1 goats.", *lines[-3:-1]]
     assert pool.left_out == {
         "with hardly any words": 4,
         "translated already": 1,
@@ -89,8 +90,16 @@ def test_each_line_that_is_left_out_has_its_reason(seen):
 
 def test_a_paragraph_is_cut_into_its_sentences(seen):
     sentences = [source.replace("the", "the  shiny") for source, _ in sentence_pairs(320)[300:]]
-    found = [own.text for own in Pool([" ".join(sentences)], seen).sentences]
+    found = [sentence.text for sentence in Pool([" ".join(sentences)], seen).sentences]
     assert len(found) > 10 and set(found) <= set(sentences)
+
+
+@pytest.mark.parametrize("widths", [(60, 60), (35, 100)])
+def test_hard_wrapped_text_gives_whole_sentences(seen, widths):
+    sentences = [source.replace("the", "the shiny") for source, _ in sentence_pairs(340)[300:]]
+    first, second = map(textwrap.wrap, (" ".join(sentences[:20]), " ".join(sentences[20:])), widths)
+    found = [sentence.text for sentence in Pool([*first, "", *second], seen).sentences]
+    assert len(found) > 20 and set(found) <= set(sentences)
 
 
 def test_decomposed_text_is_ranked_alike_and_comes_back_as_written():
@@ -113,7 +122,7 @@ def test_its_file_knows_as_much_and_gives_no_word_away(seen, tmp_path):
     stored = SeenText.load(tmp_path)
     assert stored == seen and stored.uses("lamp") > 1
     assert b"lamp" not in (tmp_path / SEEN_TEXT).read_bytes()
-    assert stored.uses("zorblax") == 0 and not any(stored.familiar_grams("zorblax"))
+    assert stored.uses("zorblax") == 0 and stored.spelling.familiarity(["zorblax"]) == 0
     with np.load(tmp_path / SEEN_TEXT) as arrays:
         assert list(arrays["words"][:, 0]) == sorted(seen.words)
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import apache_beam as beam
 import numpy as np
 
-from beam_jobs.workers import each_shard
-from reorder_tf.align.similarity import cosines
+from beam_jobs.launch import each_shard
+from reorder_tf.align.symmetrize import cosines
 from reorder_tf.data.encoded import Encoded
 from reorder_tf.data.shards import Sentences, read_sentences, write_shard
 from reorder_tf.runtime.progress import progress
@@ -22,7 +22,7 @@ _BATCH = 250
 def EncodePairs(
     shards: beam.PCollection, corpus: Path, use: EncoderUse, compares: bool, output: Path
 ) -> beam.PCollection:
-    """Each row is an `Encoded`. It has a similarity only if the job `compares` the two sides."""
+    """Writes an `Encoded` row for each pair. With `compares`, it also holds the two sides' similarities."""
     return shards | each_shard(_encode, corpus, use, compares, output)
 
 
@@ -30,7 +30,7 @@ def _encode(name: str, corpus: Place, use: EncoderUse, compares: bool, output: P
     start_tensorflow()
     rows = read_sentences(corpus, name)
     starts = progress(range(0, len(rows), _BATCH), f"Encoding shard {int(name) + 1}", "batches")
-    encoded = (own for start in starts for own in _encoded(rows[start : start + _BATCH], use, compares))
+    encoded = (row for start in starts for row in _encoded(rows[start : start + _BATCH], use, compares))
     return write_shard(output, name, encoded)
 
 

@@ -2,9 +2,10 @@
 
 import logging
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
+from typing import TypeVar
 
 import apache_beam as beam
 from apache_beam.options.pipeline_options import PipelineOptions
@@ -16,15 +17,32 @@ from reorder_tf.runtime.progress import progress, warn
 from reorder_tf.runtime.storage import remove_partials
 from reorder_tf.runtime.stores.address import Place, located
 from reorder_tf.runtime.stores.client import StoreError
-from reorder_tf.runtime.stores.copies import fetched
+from reorder_tf.runtime.stores.copies import downloaded, fetched
+from reorder_tf.runtime.stores.mirror import shared
+
+Loaded = TypeVar("Loaded")
 
 _IN_THIS_PROCESS = "--runner=FnApiRunner"  # Beam's own default would download a runner.
+
+
+def each_shard(work: Callable[..., str], *arguments: object) -> beam.PTransform:
+    """Calls `work` with each shard's name and `arguments`. Local copies become their store's addresses."""
+    return beam.Map(work, *shared(arguments))
+
+
+def load_from(load: Callable[[Path], Loaded], place: Place) -> Loaded:
+    """Calls `load` on a local path, or on a temporary download if `place` is in a store."""
+    with downloaded(place) as path:
+        return load(path)
 
 
 def run_job(
     label: str, job: beam.PTransform, source: Path, output: Path, options: Sequence[str] = ()
 ) -> None:
-    """Paths must be a store's copies, or be absolute and mean the same on every worker."""
+    """Runs `job` on the shards in `source`, and checks that `output` got as many records.
+
+    Paths must be local copies of places in a store, or be absolute and mean the same on every worker.
+    """
     names = shard_names(source)
     output.mkdir(parents=True, exist_ok=True)
     pipeline = new_pipeline(options)
@@ -52,8 +70,10 @@ def run_job(
 def new_pipeline(options: Sequence[str]) -> beam.Pipeline:
     # Dask would hand up to 128 shards to one worker.
     is_dask = any("daskrunner" in option.lower() for option in options)
-    has_own = any(option.startswith(("--dask_partition_size", "--dask_npartitions")) for option in options)
-    spread = ["--dask_partition_size=1"] if is_dask and not has_own else []
+    is_partitioned = any(
+        option.startswith(("--dask_partition_size", "--dask_npartitions")) for option in options
+    )
+    spread = ["--dask_partition_size=1"] if is_dask and not is_partitioned else []
     try:
         return beam.Pipeline(options=PipelineOptions([_IN_THIS_PROCESS, *spread, *options]))
     except (ValueError, ImportError) as error:
@@ -76,7 +96,7 @@ class _Warner(logging.Handler):
 
 @contextmanager
 def _showing_warnings() -> Iterator[None]:
-    """On a cluster they may be the only sign of trouble. In one process they are noise."""
+    """Prints Beam's warnings, which on a cluster may be the only sign of trouble."""
     logger, handler = logging.getLogger("apache_beam"), _Warner(logging.WARNING)
     level, propagate = logger.level, logger.propagate
     logger.setLevel(logging.WARNING)
@@ -99,7 +119,7 @@ def _row_counts(directory: Path) -> dict[str, int]:
 
 @contextmanager
 def _watching(output: Place, label: str, total: int) -> Iterator[None]:
-    """Finished files show progress on any runner, with or without metrics."""
+    """Shows progress by counting finished shards, which works on runners without metrics too."""
     ended = threading.Event()
 
     def watch() -> None:

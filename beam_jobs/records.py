@@ -6,7 +6,7 @@ from pathlib import Path
 
 import apache_beam as beam
 
-from beam_jobs.workers import each_shard, load_from
+from beam_jobs.launch import each_shard, load_from
 from reorder_tf.data.augmentation import augmented
 from reorder_tf.data.encoded import read_encoded
 from reorder_tf.data.hinting import Hinter
@@ -41,6 +41,7 @@ def WriteRecords(
     encoded: Path | None = None,
     entries: Path | None = None,
 ) -> beam.PCollection:
+    """Writes each pair as a record of pieces, with its links, orders and augmented forms."""
     return shards | each_shard(
         _write, corpus, links, orders, codec, output, is_synthetic, negation, encoded, entries
     )
@@ -81,7 +82,7 @@ def _write(
         }
         return serialize(features_of(pair, loaded), weight, forms, vectors)
 
-    vectors = (own.vectors for own in read_encoded(encoded, name)) if encoded else repeat(b"")
+    vectors = (row.vectors for row in read_encoded(encoded, name)) if encoded else repeat(b"")
     with atomic(output / f"{name}.tfrecord") as partial:
         write_tfrecords(partial, map(record, pairs, (row.weight for row in rows), vectors))
     return name

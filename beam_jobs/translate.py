@@ -6,7 +6,7 @@ from typing import Any
 
 import apache_beam as beam
 
-from beam_jobs.workers import each_shard
+from beam_jobs.launch import each_shard
 from reorder_tf.data.shards import read_shard, write_shard
 from reorder_tf.formats.messages.search import search_messages
 from reorder_tf.runtime.stores.address import Place
@@ -19,7 +19,7 @@ _load = lru_cache(1)(Translator.load)
 def TranslateLines(
     shards: beam.PCollection, lines: Path, export: Place, language: str, options: dict[str, Any], output: Path
 ) -> beam.PCollection:
-    """Each row is an answer of `search_messages`. The target `language` defaults to the export's."""
+    """Writes what `search_messages` answers to each line. `language` defaults to the export's target."""
     return shards | each_shard(_translate, lines, export, language, options, output)
 
 

@@ -64,5 +64,5 @@ def run_pipeline(
     chosen = read_config(fetched(config) if config else None, settings or {})
     summary, workdir = running.run(chosen, until, beam_options, force_push), chosen.home.absolute()
     return Run(
-        summary, {stage: [workdir / path for path in own] for stage, own in summary["artifacts"].items()}
+        summary, {stage: [workdir / path for path in paths] for stage, paths in summary["artifacts"].items()}
     )

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 import reorder_tf
-from pipelines.commands.places import as_local
+from pipelines.commands.common import as_local
 from reorder_tf.errors import InputError
 from reorder_tf.runtime.progress import say
 
@@ -20,7 +20,7 @@ _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 
 
 def make_parser(wanted: Sequence[str] = ()) -> argparse.ArgumentParser:
-    """For the `wanted` commands, or else for all, which takes half a second longer."""
+    """A parser for the `wanted` commands, or else for all. Importing all takes half a second longer."""
     parser = argparse.ArgumentParser(
         prog="reorder-tf", description="Translation models for small parallel corpora."
     )
@@ -36,6 +36,7 @@ def make_parser(wanted: Sequence[str] = ()) -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Runs a command, and returns its exit code."""
     words = list(sys.argv[1:] if arguments is None else arguments)
     takes_beam = "--" in words and words[0] in ("run", "translate", "experiment")
     end = words.index("--") if takes_beam else len(words)
@@ -57,6 +58,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more at exit.
         return _PIPE_CLOSED
     except OSError as error:
-        say(f"Error: {error}. Finished work is kept; mend the cause and repeat the command.")
+        say(f"Error: {error}. Finished work is kept; fix the cause and repeat the command.")
         return _BAD_INPUT
     return 0

@@ -10,12 +10,11 @@ from pipelines.artifacts import MANIFEST, Artifact, Corpus, Facts, Model, Vocabu
 from pipelines.config.run import Config
 from pipelines.corpus import example
 from pipelines.corpus.given_text import GivenText
-from pipelines.corpus.inheritance import Parent
+from pipelines.corpus.inheritance import Parent, is_foreign
 from pipelines.store import migrations
 from pipelines.store.approved import Approved
 from pipelines.store.finished_run import FinishedRun
 from pipelines.store.layout import EXAMPLE, STAGES
-from pipelines.store.lookup import parent_of, trainings_of
 from pipelines.store.model_index import ModelIndex, Training
 from pipelines.store.recipe import EPOCHS, Recipe, given_settings, recipe_of
 from reorder_tf.encoder.origin import find_encoder
@@ -46,18 +45,18 @@ class Plan:
     config: Config
     text: GivenText
     approved: Approved
-    start: Model | None  # The one that --init-from names.
-    parent: Parent | None  # None if that gives only its weights.
+    start: Model | None  # The model that --init-from names.
+    parent: Parent | None  # None also if that model is of another language pair.
     networks: Sequence[Network]
     recipe: Recipe  # For the stages that the networks share.
     holds_out_test: bool
     rules: tuple[TextRules, TextRules] | None  # None if they are to be learnt.
     encoder: Origin | None
-    # A continued run keeps to what it began with, though today's code might make it otherwise.
+    # A continued run reuses what it began with, even if today's code would build it differently.
     corpus: Corpus | None = None
     vocabulary: Vocabulary | None = None
     facts: Facts = field(default_factory=dict)
-    # A finished run has all its models, and names what the cache still has of their stages.
+    # A finished run has all its models. `prepared` is what the cache still holds of their earlier stages.
     models: Sequence[Model] = ()
     prepared: dict[str, Artifact] = field(default_factory=dict)
     began: float = field(default_factory=lambda: time.monotonic())
@@ -77,7 +76,7 @@ class Plan:
 
 
 def plan_run(config: Config, until: str) -> Plan:
-    """The caller has claimed the work directory. A fault in the user's files shows here, not after hours."""
+    """Plans a run in a claimed work directory. It reads the user's files, so a fault in them shows early."""
     check_tokenizer(config.bleu_tokenizer)
     check_base_path(config.base_path)
     index, plan = ModelIndex(config.home), _new(config)
@@ -88,6 +87,7 @@ def plan_run(config: Config, until: str) -> Plan:
 
 
 def check_base_path(base: Path) -> None:
+    """Refuses a file or a SavedModel where a base path is meant."""
     if located(base).is_file() or located(base / GRAPH).exists():
         raise InputError(
             f"--export-dir names the directory above the numbered versions, which {base} is not."
@@ -98,7 +98,7 @@ def _new(config: Config) -> Plan:
     text = GivenText(example.write_corpus(config.home / EXAMPLE) if config.is_example else config.data)
     earlier = FinishedRun(config.init_from) if config.init_from else None
     migrations.adopt(config, text, earlier.models[0] if earlier else None)
-    parent = parent_of(earlier, config.home, text) if earlier else None
+    parent = _parent_of(earlier, config.home, text) if earlier else None
     start = parent.model if parent else None
     if transfers := bool(parent and parent.is_foreign):
         say(f"{config.init_from} is of another language pair, so it gives only its weights.")
@@ -114,7 +114,7 @@ def _new(config: Config) -> Plan:
         recipe_of(config, member, text, start, transfers, encoder, approved.taught)
         for member in config.members
     ]
-    networks = list(map(Network, recipes, trainings_of(ModelIndex(config.home), recipes, text)))
+    networks = list(map(Network, recipes, _trainings_of(ModelIndex(config.home), recipes, text)))
     rules = _rules_of(parent.model) if parent else None
     return Plan(
         config,
@@ -131,7 +131,7 @@ def _new(config: Config) -> Plan:
 
 
 def _encoder(config: Config, parent: Parent | None) -> Origin | None:
-    """A fine-tuning keeps its parent's."""
+    """The pretrained encoder to use. A fine-tuning keeps its parent's."""
     asked = None if config.encoder is None else find_encoder(config.encoder)
     inherited = Codec.load(parent.model.path).encoder if parent else None
     if asked and inherited and asked.revision != inherited.origin.revision:
@@ -155,9 +155,11 @@ def _continued(plan: Plan, begun: Training, index: ModelIndex) -> Plan:
 
 
 def _finished(plan: Plan, begun: Training, index: ModelIndex) -> Plan | None:
-    """None if a model is missing, or a damaged artifact is to be rebuilt."""
+    """The plan of a run that need not train, or None if a model is missing or an artifact is damaged."""
     minutes = plan.config.time_limit
-    places = (index.place(own, plan.epochs(own), minutes) for _, own in plan.networks if own)
+    places = (
+        index.place(training, plan.epochs(training), minutes) for _, training in plan.networks if training
+    )
     models = [model for place in places if (model := Model.sealed(place))]
     paths = {stage: fetched(index.workdir / path) for stage, path in begun.sources.items()}
     cached = {stage: path for stage, path in paths.items() if (path / MANIFEST).exists()}
@@ -170,3 +172,41 @@ def _finished(plan: Plan, begun: Training, index: ModelIndex) -> Plan | None:
 def _rules_of(model: Model) -> tuple[TextRules, TextRules]:
     codec = Codec.load(model.path)
     return codec.source.rules, codec.target.rules
+
+
+def _trainings_of(index: ModelIndex, recipes: Sequence[Recipe], text: GivenText) -> list[Training | None]:
+    """Each recipe's earlier training, or None. Those found share a tokenizer, as an ensemble must."""
+    found: list[Training | None] = []
+    shared = None
+    for recipe in recipes:
+        candidates = index.find(recipe, text.needs_test)
+        codecs = [Codec.load(index.start(training).path) for training in candidates]
+        shared = shared or next(iter(codecs), None)
+        found.append(candidates[codecs.index(shared)] if shared and shared in codecs else None)
+    return found
+
+
+def _parent_of(run: FinishedRun, workdir: Path, text: GivenText) -> Parent:
+    """Chooses the model of `run` that a fine-tuning of `text` in `workdir` starts from."""
+    index, model = run.index, run.models[0]
+    trainings = {found.digest: training for training in index.trainings() for found in index.models(training)}
+    repeated = _repeated(text, model, trainings, index) if index.workdir.samefile(workdir) else None
+    model = repeated[1] if repeated else model
+    corpus = index.open(trainings[model.digest].corpus, Corpus) if model.digest in trainings else run.corpus
+    transfers = repeated[0].transfers if repeated else is_foreign(corpus, run.config.languages, text)
+    return Parent(model, corpus, run.ledger, transfers)
+
+
+def _repeated(
+    text: GivenText, newest: Model, trainings: dict[str, Training], index: ModelIndex
+) -> tuple[Recipe, Model] | None:
+    """Finds the recipe and parent of an earlier fine-tuning on `text`, among the ancestors of `newest`.
+
+    When that command is repeated in its parent's directory, it must not fine-tune its own result.
+    """
+    models, training = {model.digest: model for model in index.every_model()}, trainings.get(newest.digest)
+    while training and (parent := models.pop(training.recipe.parent or "", None)):
+        if training.recipe.text == text.learnt_from:
+            return training.recipe, parent
+        training = trainings.get(parent.digest)
+    return None

@@ -21,7 +21,7 @@ Output = TypeVar("Output", bound=Artifact)
 
 
 class Context(NamedTuple):
-    """Where a component works. Nothing in it enters a key."""
+    """Where a component works. This is no part of its cache key."""
 
     workdir: Path
     beam_options: Sequence[str] = ()
@@ -29,7 +29,7 @@ class Context(NamedTuple):
 
 @dataclass(frozen=True)
 class Component(Generic[Output]):
-    """A step of a stage. Its output may depend on its fields, but not on those with compare=False."""
+    """A step of a stage. Its fields are its inputs, and make its cache key unless they have compare=False."""
 
     stage: ClassVar[str]
     output: ClassVar[Any]  # The class of `Output`.
@@ -37,12 +37,12 @@ class Component(Generic[Output]):
     is_cached: ClassVar[bool] = True
 
     def build(self, into: Path, context: Context) -> Facts:
-        """Fills the empty directory `into`."""
+        """Fills the empty directory `into`, and returns the facts to store with it."""
         raise NotImplementedError
 
     def place(self, workdir: Path) -> Path:
-        """Where its output lies, or will lie."""
-        inputs = [identity(getattr(self, own.name)) for own in fields(self) if own.compare]
+        """The directory of its output in the cache."""
+        inputs = [identity(getattr(self, item.name)) for item in fields(self) if item.compare]
         key = digest_of([type(self).__name__, code_digest(), inputs])
         return workdir / ARTIFACTS / f"{self.stage}-{key[:12]}"
 
@@ -70,7 +70,7 @@ class Runner:
             raise Stopped
 
     def run(self, component: Component[Output]) -> Output:
-        """Its output, from the cache or built now."""
+        """Returns the component's output, from the cache or built now."""
         self.enter(component.stage)
         path = fetched(component.place(self.context.workdir))
         heading = _heading(component.stage, component.aside)
@@ -106,7 +106,7 @@ class Runner:
 
 @cache
 def code_digest() -> str:
-    """Of all our source. A version number would miss an upgrade from git."""
+    """A digest of all our source files. A version number would miss an upgrade from git."""
     packages = (Path(str(files(name))) for name in ("reorder_tf", "beam_jobs", "pipelines"))
     return digest_of([file_digest(path) for package in packages for path in sorted(package.rglob("*.py"))])
 

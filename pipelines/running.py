@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from pipelines.artifacts import Export
+from pipelines.artifacts import Corpus, Export
+from pipelines.config.data import Data
 from pipelines.config.run import Config
-from pipelines.corpus.reverse import reverse_config
 from pipelines.pipeline import learn, publish
 from pipelines.plan import Plan, check_base_path, plan_run
-from pipelines.publishing.served import is_in_force, run_behind
-from pipelines.reports.review import write_review
+from pipelines.publishing.base_path import is_current, run_behind
+from pipelines.reports.pages import write_review
 from pipelines.reports.summary import Summary, summary_of
 from pipelines.runner import Context, Runner, Stopped
 from pipelines.store.approved import Approved
@@ -21,20 +21,23 @@ from pipelines.store.layout import REVERSE, STAGES, SUMMARY
 from pipelines.store.model_index import ModelIndex
 from pipelines.store.workdir import claimed
 from reorder_tf.runtime.progress import say
-from reorder_tf.runtime.storage import read_json, write_json
+from reorder_tf.runtime.storage import atomic, read_json, write_json
 from reorder_tf.runtime.stores.copies import copy_of
+
+_TIME_SHARE = 0.25
+_OF_ONE_DIRECTION = ("links", "classes", "treebank", "init_from", "tokenize", "train_pairs", "monolingual")
 
 
 def run(config: Config, until: str, beam_options: Sequence[str] = (), is_forced: bool = False) -> Summary:
     """What `reorder-tf run` does."""
-    # Of several workers, the first alone exports.
+    # Where several workers train together, only the first exports.
     last = until if _is_chief() else min(until, "train", key=STAGES.index)
     runner = Runner(Context(config.home.absolute(), beam_options), last)
     with claimed(config.home):
         plan = advance(config, runner, is_forced)
-        summary = {**plan.facts, **_reported(config, runner), **_served_anew(config, plan.approved, runner)}
+        summary = {**plan.facts, **_reported(config, runner), **_update_served(config, plan.approved, runner)}
         write_json(config.home / SUMMARY, summary)
-        return read_json(config.home / SUMMARY)  # That names a store's places by their addresses.
+        return read_json(config.home / SUMMARY)  # In the file, local copies have become their addresses.
 
 
 def export(config: Config, others: Sequence[Path], is_forced: bool, encoding: str) -> Summary:
@@ -49,7 +52,7 @@ def export(config: Config, others: Sequence[Path], is_forced: bool, encoding: st
         approved.keep_in(config.home)
         ModelIndex(config.home).keep_settings(config)
         publish(config, approved, corpus, models, runner, is_forced)
-        return _reported(config, runner) | _served_anew(config, approved, runner)
+        return _reported(config, runner) | _update_served(config, approved, runner)
 
 
 def advance(config: Config, runner: Runner, is_forced: bool = False, is_trial: bool = False) -> Plan:
@@ -68,11 +71,14 @@ def advance(config: Config, runner: Runner, is_forced: bool = False, is_trial: b
 
 
 def _reverse_export(plan: Plan, context: Context) -> Export:
-    """A run of its own, before this one. Its warnings would repeat ours, or speak of files that we wrote."""
+    """Trains the opposite direction, for back-translation, in a work directory within this one.
+
+    Its warnings are hidden: they would repeat this run's, or name files that the user never wrote.
+    """
     splitting = Runner(context, "corpus", shows_reuse=False, shows_warnings=False)
     advance(plan.config, splitting)
     say("Back-translation needs the opposite direction, which is trained first.")
-    config = reverse_config(plan.config, splitting.made["corpus"][-1], plan.config.home / REVERSE)
+    config = _reverse_config(plan.config, splitting.made["corpus"][-1], plan.config.home / REVERSE)
     runner = Runner(context._replace(workdir=config.home.absolute()), "export", shows_warnings=False)
     with claimed(config.home):
         advance(config, runner)
@@ -80,21 +86,22 @@ def _reverse_export(plan: Plan, context: Context) -> Export:
     return runner.made["export"][0]
 
 
-def _served_anew(config: Config, approved: Approved, runner: Runner) -> Summary:
-    """If the model was refused, what is in force goes out with the networks being served."""
+def _update_served(config: Config, approved: Approved, runner: Runner) -> Summary:
+    """If the new model was refused, pushes the served one again with the saved corrections and terms."""
     served = runner.made["push"][-1].facts.get("served") if "push" in runner.made else None
-    if not served or is_in_force(copy_of(served), approved):
+    if not served or is_current(copy_of(served), approved):
         return {}
     if not (earlier := run_behind(copy_of(served), config)):
         return {"amendment": {"pushed": False, "served": served}}
-    say("The networks being served get what is in force.")
-    own = earlier.config.model_copy(update={"workdir": config.home, "export_dir": config.base_path})
+    say("Adding your changes to the model that is being served.")
+    settings = earlier.config.model_copy(update={"workdir": config.home, "export_dir": config.base_path})
     runner = Runner(runner.context, made={"corpus": [earlier.corpus], "train": earlier.models})
-    publish(own, approved, earlier.corpus, earlier.models, runner, is_forced=True)
+    publish(settings, approved, earlier.corpus, earlier.models, runner, is_forced=True)
     return {"amendment": runner.made["push"][-1].facts}
 
 
 def _reported(config: Config, runner: Runner) -> Summary:
+    """Returns the summary, and writes the review page if the run was evaluated."""
     summary = summary_of(config, runner.made)
     if "evaluate" in runner.made:
         write_review(summary, runner.made["corpus"][-1], runner.made["evaluate"][-1])
@@ -106,3 +113,35 @@ def _is_chief() -> bool:
     task = cluster.get("task", {})
     first = "chief" if "chief" in cluster.get("cluster", {}) else "worker"
     return (task.get("type", first), task.get("index", 0)) == (first, 0)
+
+
+def _reverse_config(config: Config, corpus: Corpus, home: Path) -> Config:
+    """Writes the training and dev pairs into `home` with their sides swapped, and returns their config."""
+    files, languages = {}, config.languages
+    for prefix, split in ("", "train"), ("dev_", "dev"):
+        for side, texts in zip(("target", "source"), corpus.held_out(split), strict=True):
+            path = files[prefix + side] = home / "text" / f"{split}-{side}"
+            with atomic(path) as partial:
+                partial.write_bytes("".join(" ".join(text.splitlines()) + "\n" for text in texts).encode())
+    data = {
+        **files,
+        "test_source": files["dev_source"],  # Without a test set, the run would hold training pairs out.
+        "test_target": files["dev_target"],
+        "source_lang": languages[1] or None,
+        "target_lang": languages[0] or None,
+        "pretokenized": config.data.pretokenized,
+    }
+    changes = {
+        "data": Data.model_validate(data),
+        "workdir": home,
+        "filter": False,  # These pairs have been filtered already.
+        "ensemble": (),
+        "encoder": None,  # It would take far longer over each sentence of the monolingual text.
+        "memory": (),
+        "glossary": (),
+        "dictionary": (),
+        "forget": (),
+        "near_matches": False,
+        "time_limit": config.time_limit and _TIME_SHARE * config.time_limit,
+    }
+    return config.model_copy(update={**dict.fromkeys(_OF_ONE_DIRECTION), **changes})

@@ -4,8 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from typing import get_args
 
-from pipelines.commands.common import add_encoding, print_lines
-from pipelines.commands.places import Input
+from pipelines.commands.common import Input, add_encoding, print_lines
 from reorder_tf.align.aligner import MAX_WORDS, align
 from reorder_tf.align.links import LinkFile, error_rate, format_links, parse_links
 from reorder_tf.align.symmetrize import GROW_DIAG_FINAL_AND, SYMMETRIZATIONS

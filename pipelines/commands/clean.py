@@ -2,8 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from pipelines.commands.common import print_lines
-from pipelines.commands.places import Directory
+from pipelines.commands.common import Directory, print_lines
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -12,6 +11,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(given: Namespace) -> None:
-    from pipelines.store.cache import free_cache
+    from pipelines.store.workdir import free_cache
 
     print_lines([f"Freed {free_cache(given.workdir) / 1e6:,.1f} MB. Every model is kept."])

@@ -7,12 +7,11 @@ import shlex
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from pipelines.artifacts import digest_of
-from pipelines.commands.common import positive, print_lines
-from pipelines.commands.places import Input
+from pipelines.commands.common import Input, positive, print_lines
 from pipelines.commands.run import KEYS
 from pipelines.commands.setting_flags import add_config_flags, config_of
 from pipelines.corpus import example
-from pipelines.experiment.rows import ROWS, UPPER_BOUND
+from pipelines.experiment.plan import ROWS, UPPER_BOUND
 from pipelines.store.layout import EXAMPLE, REPORTS
 from pipelines.store.workdir import claimed
 from reorder_tf.errors import InputError
@@ -25,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=_row,
         nargs="+",
         metavar="ROW[:SEEDS]",
-        help=f"Some of: {', '.join(ROWS)} (default: all). A row may have its own number of seeds.",
+        help=f"Some of: {', '.join(ROWS)} (default: all). ROW:N trains that row with N seeds.",
     )
     parser.add_argument("--seeds", type=positive, default=3, metavar="N", help="For each row (default: 3).")
     parser.add_argument("--both-ways", action="store_true", help="Also translate from target to source.")

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import get_args
 
 from pipelines.artifacts import Ordering
-from pipelines.commands.common import add_encoding, input_lines, positive, print_lines
-from pipelines.commands.places import Directory, Input
+from pipelines.commands.common import Directory, Input, add_encoding, input_lines, positive, print_lines
 from pipelines.commands.reorder import add_linked_text, written
 from pipelines.store.layout import SUMMARY
 from pipelines.store.workdir import finished

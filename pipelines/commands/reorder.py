@@ -3,8 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
-from pipelines.commands.common import add_encoding, print_lines
-from pipelines.commands.places import Input
+from pipelines.commands.common import Input, add_encoding, print_lines
 from reorder_tf.align.links import read_linked
 
 
@@ -37,7 +36,7 @@ def add_linked_text(parser: ArgumentParser) -> None:
 
 
 def main(given: Namespace) -> None:
-    from reorder_tf.preorder.heuristic import heuristic_order
+    from reorder_tf.preorder.orders import heuristic_order
 
     linked = read_linked(given.source, given.links, given.encoding)
     print_lines(

@@ -6,8 +6,7 @@ With two or more files, each later one is tested against the first by paired boo
 import json
 from argparse import ArgumentParser, Namespace
 
-from pipelines.commands.common import add_encoding, print_lines
-from pipelines.commands.places import Input
+from pipelines.commands.common import Input, add_encoding, print_lines
 from reorder_tf.errors import InputError
 from reorder_tf.formats.lines import read_lines, zip_lines
 from reorder_tf.text.languages import AUTO

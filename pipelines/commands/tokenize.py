@@ -12,7 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--lang",
         default="",
         metavar="CODE",
-        help="The text's language, by code or name. Some have rules of their own.",
+        help="The text's language, by code or name. Some languages have special rules.",
     )
     parser.add_argument(
         "--letters", default="", metavar="SIGNS", help="Signs that the language writes as letters, such as +."

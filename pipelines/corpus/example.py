@@ -45,6 +45,7 @@ _PERSIAN_DIGITS = str.maketrans("0123456789", "۰۱۲۳۴۵۶۷۸۹")
 
 
 def write_corpus(directory: Path) -> Data:
+    """Writes the example's two files into `directory`, unless they are there."""
     data = Data(source=directory / "synthetic.en", target=directory / "synthetic.fa")
     for name, lines in zip(
         ("synthetic.en", "synthetic.fa"), zip(*sentence_pairs(PAIRS), strict=True), strict=True
@@ -56,6 +57,7 @@ def write_corpus(directory: Path) -> Data:
 
 
 def sentence_pairs(count: int) -> list[Phrase]:
+    """The example's first `count` pairs, which are always the same."""
     draw = random.Random(0)
     return [_sentence(draw) for _ in range(count)]
 

@@ -1,4 +1,4 @@
-"""The text that a user gave, known by its content: not by its files' names, forms or encodings."""
+"""The text that a user gave. Its digests count its content, and not its files' names, forms or encodings."""
 
 import hashlib
 import io
@@ -24,19 +24,23 @@ Item = TypeVar("Item")
 
 
 class Raw(NamedTuple):
+    """A pair as it stands in the user's file."""
+
     origin: int  # 0 for the main corpus, and n for the nth extra one.
     line: int | str
     source: str
     target: str
 
 
-class _Survey(NamedTuple):
-    pairs: str  # Their digest.
-    places: str  # That of their lines and contexts.
+class _Digests(NamedTuple):
+    pairs: str  # Of their text and weights.
+    places: str  # Of their line numbers and contexts.
     has_contexts: bool
 
 
 class GivenText:
+    """Reads a run's corpus, extra corpora, and dev and test files."""
+
     def __init__(self, data: Data) -> None:
         for path in paths_in(data):
             if not path.exists():
@@ -47,6 +51,7 @@ class GivenText:
         self.weights = [1.0, *(extra.weight for extra in data.extra)]  # By origin.
 
     def rows(self) -> Iterator[Raw]:
+        """The pairs of the main corpus, and then those of each extra one."""
         return _quietly(Raw(origin, pair.line, pair.source, pair.target) for origin, pair in self._pairs())
 
     def _pairs(self) -> Iterator[tuple[int, Pair]]:
@@ -55,16 +60,16 @@ class GivenText:
 
     @cached_property
     def own_splits(self) -> dict[str, list[tuple[str, str]]]:
-        """A split without files is empty."""
-        return {split: list(self._own_split(split)) for split in SPLITS}
+        """The dev and test pairs that the user gave as files. A split without files is empty."""
+        return {split: list(self._read_split(split)) for split in SPLITS}
 
     @cached_property
     def units(self) -> list[Unit]:
         return list(self.each_unit())
 
     def each_unit(self) -> Iterator[Unit]:
-        """The main corpus with its contexts, which only the memory needs. Empty if no pair has one."""
-        pairs = _quietly(read_pairs(self.data, self.languages)) if self._survey.has_contexts else ()
+        """The main corpus's pairs with their contexts, for the memory. Empty if no pair has a context."""
+        pairs = _quietly(read_pairs(self.data, self.languages)) if self._digests.has_contexts else ()
         return (Unit(pair.source, pair.target, pair.context) for pair in pairs)
 
     @property
@@ -75,22 +80,24 @@ class GivenText:
     @cached_property
     def learnt_from(self) -> str:
         """A digest of all that a model depends on. The test set is no part of that."""
-        return digest_of([self._survey.pairs, self.own_splits["dev"], self.languages, self.data.pretokenized])
+        return digest_of(
+            [self._digests.pairs, self.own_splits["dev"], self.languages, self.data.pretokenized]
+        )
 
     @property
     def digest(self) -> str:
-        return digest_of([self.learnt_from, self._survey.places, self.own_splits["test"]])
+        return digest_of([self.learnt_from, self._digests.places, self.own_splits["test"]])
 
     @cached_property
-    def _survey(self) -> _Survey:
+    def _digests(self) -> _Digests:
         pairs, places, has_contexts = hashlib.sha256(), hashlib.sha256(), False
         for origin, pair in progress(self._pairs(), "Reading", "pairs"):
             pairs.update(json.dumps([origin, self.weights[origin], pair.source, pair.target]).encode())
             places.update(json.dumps([pair.line, pair.context]).encode())
             has_contexts |= bool(pair.context)
-        return _Survey(pairs.hexdigest(), places.hexdigest(), has_contexts)
+        return _Digests(pairs.hexdigest(), places.hexdigest(), has_contexts)
 
-    def _own_split(self, split: str) -> Iterator[tuple[str, str]]:
+    def _read_split(self, split: str) -> Iterator[tuple[str, str]]:
         source, target = (getattr(self.data, f"{split}_{side}") for side in ("source", "target"))
         if source:
             files = Files(source=source, target=target, encoding=self.data.encoding)
@@ -98,7 +105,7 @@ class GivenText:
 
 
 def _quietly(items: Iterator[Item]) -> Iterator[Item]:
-    """Without the readers' notices, which were shown when the digest was taken."""
+    """Hides the readers' notices, which the user saw when the text was first read."""
     while True:
         with redirect_stderr(io.StringIO()):
             item = next(items, None)

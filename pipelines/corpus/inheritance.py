@@ -10,15 +10,15 @@ from pipelines.corpus.filtering import WrongPair, stays_in_memory
 from pipelines.corpus.given_text import REPLAYED, GivenText, Raw
 from pipelines.corpus.ledger import Ledger, mark_of
 from reorder_tf.graph.additions import TextPair, Unit
+from reorder_tf.lexicon.spelling import Spelling
 from reorder_tf.runtime.sampling import spread_sample
 from reorder_tf.runtime.storage import write_json
-from reorder_tf.text.familiarity import is_familiar
 from reorder_tf.text.languages import differ
 
 _REPLAYED_PER_PAIR, _LEAST_REPLAYED = 4, 10_000
 _SAMPLE = 2000
 
-Row = TypeVar("Row", TextPair, Unit)
+Paired = TypeVar("Paired", TextPair, Unit)
 
 
 class Parent(NamedTuple):
@@ -35,22 +35,26 @@ class Parent(NamedTuple):
 
     @property
     def digest(self) -> str:
-        """A ledger only grows, so it never changes how a corpus that it has seen is split."""
+        """Leaves the ledger out. It only grows, so it never changes the split of a corpus it has seen."""
         return digest_of([self.corpus.digest, self.name])
 
 
 def is_foreign(corpus: Corpus, languages: tuple[str, str], text: GivenText) -> bool:
-    """Whether a corpus is of another language pair than `text`. Where a code is missing, the words tell."""
+    """Whether `corpus` is of another language pair than `text`. Without a code, words are compared."""
     if any(map(differ, languages, text.languages)):
         return True
-    unnamed = [side for side in (0, 1) if not (languages[side] and text.languages[side])]
     new = [(row.source, row.target) for row in islice(text.rows(), _SAMPLE)]
     texts = new, corpus.pairs("train"), corpus.pairs("dev")
-    return not all(is_familiar(*([pair[side] for pair in own] for own in texts)) for side in unnamed)
+
+    def is_spelt_alike(side: int) -> bool:
+        given, known, held_out = ([pair[side] for pair in pairs] for pairs in texts)
+        return Spelling.of(known).fits(given, held_out)
+
+    return not all((languages[side] and text.languages[side]) or is_spelt_alike(side) for side in (0, 1))
 
 
 class Inheritance:
-    """A parent's pair gives way to a new one with its source, which corrects or repeats it."""
+    """The parent's pairs that a fine-tuning keeps: all but those whose source the new text also has."""
 
     def __init__(self, parent: Corpus, text: GivenText) -> None:
         self._parent, self._text = parent, text
@@ -67,9 +71,10 @@ class Inheritance:
         return [Raw(REPLAYED, 0, unit.source, unit.target) for unit in spread_sample(units, len(units), most)]
 
     def pass_on(self, into: Path, splits: dict[str, list[TextPair]], wrong: Iterable[WrongPair]) -> None:
-        """Adds the parent's dev pairs to `splits`, and writes them and its training pairs down.
+        """Adds the parent's dev pairs to `splits`, and writes those and its remembered pairs to `into`.
 
-        A `wrong` pair corrects nothing, unless it stays in the memory or the new text has contexts.
+        A new pair that looks `wrong` does not replace the parent's, unless it stays in the memory or the new
+        text has contexts.
         """
         forgotten = {pair.number for pair in wrong if not stays_in_memory(self._text.data, pair.raw)}
         keys = {(mark_of(unit.source), unit.context) for unit in self._text.units} or {
@@ -85,5 +90,5 @@ class Inheritance:
         splits["dev"] += earlier
 
 
-def _without(pairs: Iterable[Row], marks: set[int]) -> list[Row]:
+def _without(pairs: Iterable[Paired], marks: set[int]) -> list[Paired]:
     return [pair for pair in pairs if mark_of(pair[0]) not in marks]

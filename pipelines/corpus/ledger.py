@@ -1,4 +1,4 @@
-"""Which split a sentence belongs to. That follows from its source text, and is then written down for good."""
+"""Which split each sentence belongs to. A hash of its source decides, and the ledger keeps that for good."""
 
 import hashlib
 import unicodedata
@@ -19,19 +19,19 @@ TRAIN = "train"
 _MOST, _ONE_IN = 1000, 20
 _HELD_BELOW = 2**64 * len(SPLITS) // _ONE_IN
 _ALWAYS_ENTERED = 50_000  # Far more than it takes to fill the splits.
-# Never change these two: stored marks were made with them. That is why they are not the text rules.
+# Stored marks were made with these two, so they must never change, as the text rules may.
 _UNSEEN = regex.compile(r"[\p{Z}\p{Cc}\p{Cf}\u0640\u064b-\u0652]+")
 _ALIKE = str.maketrans("يىك‘’٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹", "ییک''" + "0123456789" * 2)
 
 
 def mark_of(source: str) -> int:
-    """64 bits that ignore case, spacing and the variants of Arabic letters."""
+    """A sentence's mark: a 64-bit hash that ignores case, spacing and the variants of Arabic letters."""
     plain = _UNSEEN.sub("", unicodedata.normalize("NFKC", source).lower()).translate(_ALIKE)
     return int.from_bytes(hashlib.sha256(plain.encode(errors="surrogatepass")).digest()[:8])
 
 
 def marks_of(sources: Iterable[str]) -> np.ndarray:
-    """Sorted, and each once."""
+    """The distinct marks of `sources`, sorted."""
     return np.unique(np.fromiter(map(mark_of, sources), np.uint64))
 
 
@@ -53,15 +53,16 @@ class Ledger:
         write_arrays(path, FORMAT, {}, self._marks)
 
     def enter(self, split: str, marks: np.ndarray) -> None:
-        """A sentence that has a split already keeps it."""
+        """Puts `marks` in `split`. A sentence that has a split already keeps it."""
         self._marks[split] = np.union1d(self._marks[split], self._new(marks))
 
     def follow(self, other: "Ledger") -> None:
+        """Takes over the splits of another ledger, such as that of a fine-tuning's parent."""
         for split, marks in other._marks.items():
             self.enter(split, marks)
 
     def marks_that_matter(self, sources: Iterable[str]) -> np.ndarray:
-        """As `marks_of`. Of a long corpus it leaves out the nine in ten that can never be held out."""
+        """Like `marks_of`, but late in a long corpus it skips the nine in ten that are never held out."""
         marks, first = map(mark_of, sources), set[int]()
         while len(first) < _ALWAYS_ENTERED and (mark := next(marks, None)) is not None:
             first.add(mark)
@@ -98,4 +99,5 @@ class Ledger:
 
 
 def _drawn(marks: np.ndarray, split: str) -> np.ndarray:
+    """The marks whose value selects them for `split`."""
     return marks[(marks < np.uint64(_HELD_BELOW)) & (marks % len(SPLITS) == SPLITS.index(split))]

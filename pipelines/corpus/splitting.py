@@ -19,9 +19,11 @@ FLATTERED = "which flatters their scores."
 
 
 class Row(NamedTuple):
+    """A pair as it was given, as words, and as the filter judged it."""
+
     raw: Raw
     pair: Cleaned
-    fault: Reason | None  # The filter's verdict.
+    fault: Reason | None  # Why the filter left it out, if it did.
 
 
 class Sorter:
@@ -31,7 +33,7 @@ class Sorter:
         self._text, self._dropped = text, dropped
         self.splits = {split: list(pairs) for split, pairs in text.own_splits.items()}
         self.missing = [split for split, pairs in self.splits.items() if not pairs]
-        self._own = {split: fingerprints(pairs, splitter) for split, pairs in self.splits.items()}
+        self._given = {split: fingerprints(pairs, splitter) for split, pairs in self.splits.items()}
         self._held: dict[int, str] = {}
         self._also_trained: set[str] = set()
         self.reasons: Counter[str] = Counter()
@@ -41,19 +43,21 @@ class Sorter:
         dropped.write("corpus\tline\treason\n")
 
     def hold_out(self, rows: Iterator[Row], ledger: Ledger) -> None:
+        """Chooses the sentences of the splits that the user gave no files for."""
         usable = (
             raw.source
             for raw, pair, fault in rows
-            if not (raw.origin or pair.problem or fault or self._in_own_split(pair))
+            if not (raw.origin or pair.problem or fault or self._in_given_split(pair))
         )
         self._held = ledger.hold_out(ledger.marks_that_matter(usable), self.missing)
 
     def training_pairs(self, rows: Iterator[Row]) -> Iterator[Sentences]:
+        """Yields the pairs to train on, and meanwhile fills the splits and the list of dropped lines."""
         any_left = False
         for number, (raw, pair, fault) in enumerate(rows):
             split = self._held.get(mark_of(raw.source)) if self._held else None
             if raw.origin == REPLAYED:
-                if not (pair.problem or split or self._in_own_split(pair)):
+                if not (pair.problem or split or self._in_given_split(pair)):
                     self.replayed += 1
                     yield Sentences(number, pair.source, pair.target, 1.0)
             elif pair.problem:
@@ -61,14 +65,14 @@ class Sorter:
             elif fault:
                 self._drop(raw, fault.value)
                 self._faults[fault] += 1
-                if stays_in_memory(self._text.data, raw) and not (split or self._in_own_split(pair)):
+                if stays_in_memory(self._text.data, raw) and not (split or self._in_given_split(pair)):
                     self.memory_only.append((raw.source, raw.target))
-            elif raw.origin and (split or self._in_own_split(pair)):
+            elif raw.origin and (split or self._in_given_split(pair)):
                 self._drop(raw, "its source is in dev or test")
             elif split:
                 self.splits[split].append((raw.source, raw.target))
             else:
-                if self._in_own_split(pair):
+                if self._in_given_split(pair):
                     self._also_trained.add(pair.fingerprint)
                 any_left = True
                 yield Sentences(number, pair.source, pair.target, self._text.weights[raw.origin])
@@ -79,7 +83,7 @@ class Sorter:
 
     @property
     def overlap(self) -> dict[str, int]:
-        return overlap_of(self._own, self._also_trained)
+        return overlap_of(self._given, self._also_trained)
 
     def warnings(self) -> Iterator[str]:
         if unfit := Counter({why: n for why, n in self.reasons.items() if why not in self._faults}):
@@ -89,8 +93,8 @@ class Sorter:
             yield f"{left_out(self._faults)}{remembered} To keep every pair, add --set filter=false."
         yield from overlap_warnings(self.overlap, {split: len(pairs) for split, pairs in self.splits.items()})
 
-    def _in_own_split(self, pair: Cleaned) -> bool:
-        return any(pair.fingerprint in sources for sources in self._own.values())
+    def _in_given_split(self, pair: Cleaned) -> bool:
+        return any(pair.fingerprint in sources for sources in self._given.values())
 
     def _drop(self, raw: Raw, reason: str) -> None:
         self.reasons[reason] += 1
@@ -102,6 +106,7 @@ def _listed(reasons: Counter[str]) -> str:
 
 
 def fingerprints(pairs: Sequence[tuple[str, str]], splitter: Splitter) -> Counter[str]:
+    """Counts the sources of `pairs` by their normalised form."""
     return Counter(fingerprint(splitter.words(source), splitter) for source, _ in pairs)
 
 

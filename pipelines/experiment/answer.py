@@ -1,4 +1,4 @@
-"""Some networks' answers to the held-out texts, with their words and attention links."""
+"""Translates an experiment's held-out texts with the networks of one trial."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -29,7 +29,7 @@ class Answer(Component[Answers]):
     approved: Approved
     language: str  # The target's.
     texts: dict[str, list[str]]
-    # For the upper bound alone: one for each of `texts`, which is then read in its reference's order.
+    # For the upper bound only, one for each of `texts`. It reads each sentence in its reference's order.
     links: tuple[ReferenceLinks, ...] = ()
     shared: dict[str, "SharedParts"] = field(default_factory=dict, compare=False)  # By codec, within a study.
 
@@ -45,10 +45,10 @@ class Answer(Component[Answers]):
             self.shared[key] = SharedParts.of(codec, learnt_from(self.corpus))
         approved, shared = self.approved, self.shared[key]
         additions = Additions(corpus=shared.corpus, dictionary=approved.dictionary)
-        if not self.links:  # These two would cut the text into other words than were linked.
+        if not self.links:  # Terms and protected spans would change the words that the links index.
             additions = additions._replace(glossary=approved.glossary, protect=approved.protect)
         graph = TrialGraph(codec, list(members.values()), additions, shared, bool(self.links))
-        orders = {name: own.orders for name, own in zip(self.texts, self.links, strict=False)}
+        orders = {name: linked.orders for name, linked in zip(self.texts, self.links, strict=False)}
         graph.tune(self.corpus.pairs("dev"), orders.get("dev", []), self.settings)
         return {
             "answers": {

@@ -8,13 +8,10 @@ from typing import Any
 from pipelines.artifacts import Answers, Corpus, Model
 from pipelines.config.run import Config
 from pipelines.experiment.answer import Answer
-from pipelines.experiment.figures import Figures, Outcome, Texts, study_figures
-from pipelines.experiment.forecast import Forecast
-from pipelines.experiment.plan import Study, Trial, trials
-from pipelines.experiment.reference_links import LinkReferences, ReferenceLinks
-from pipelines.experiment.rows import SMT, UPPER_BOUND
-from pipelines.experiment.sentences import explained_sentences
-from pipelines.experiment.smt.phrase_based import PhraseBased
+from pipelines.experiment.phrase_based import PhraseBased
+from pipelines.experiment.plan import SMT, UPPER_BOUND, Forecast, Study, Trial, trials
+from pipelines.experiment.reference_links import LinkReferences, ReferenceLinks, explained_sentences
+from pipelines.experiment.report import Figures, Texts, TrialResult, study_figures
 from pipelines.plan import Plan
 from pipelines.runner import Component, Context, Runner
 from pipelines.running import advance
@@ -27,6 +24,8 @@ from reorder_tf.text.encoder_use import EncoderUse
 
 
 class Experiment:
+    """Trains and scores the rows in `seeds`, each with that many seeds."""
+
     def __init__(self, seeds: Mapping[str, int], beam_options: Sequence[str]) -> None:
         self._seeds, self._beam_options = seeds, beam_options
         self._forecast = Forecast()
@@ -39,7 +38,9 @@ class Experiment:
             texts = _texts(study, corpus)
             prepared.append((study.config, corpus, texts))
             for trial in trials(study.config, self._seeds):
-                self._forecast.expect(trial.config, corpus.size, sum(len(own) for own, _ in texts.values()))
+                self._forecast.expect(
+                    trial.config, corpus.size, sum(len(lines) for lines, _ in texts.values())
+                )
         say(str(self._forecast))
         finished: list[Figures] = []
         for config, corpus, texts in prepared:
@@ -50,7 +51,7 @@ class Experiment:
     def _study(self, config: Config, corpus: Corpus, texts: Texts) -> Iterator[Figures]:
         runner, plan = self._advance(config, "align")
         encoder, alignment = _encoder_use(plan, runner), runner.made["align"][0]
-        sources = {name: own for name, (own, _) in texts.items()}
+        sources = {name: lines for name, (lines, _) in texts.items()}
         shared: dict[str, Any] = {}
 
         @cache
@@ -64,21 +65,21 @@ class Experiment:
             language = config.languages[1]
             return Answer(models, config.decode, corpus, plan.approved, language, sources, given, shared)
 
-        outcomes, sentences = [], None
+        results, sentences = [], None
         trained: list[Model] = []
-        for seed, own in groupby(trials(config, self._seeds), lambda trial: trial.seed):
-            for trial in own:
+        for seed, of_seed in groupby(trials(config, self._seeds), lambda trial: trial.seed):
+            for trial in of_seed:
                 say(f"{config.name}, {corpus.size:,} pairs: {trial.row}, seed {seed}. {self._forecast}")
                 trained += (models := self._models(trial))
                 answers = runner.run(answering(trial.row, models)).by_text
-                outcomes.append(Outcome(trial.row, seed, [model.facts for model in models], answers))
+                results.append(TrialResult(trial.row, seed, [model.facts for model in models], answers))
             preorderer = Preorderer.load(trained[0].path) if trained else None
             sentences = sentences or explained_sentences(corpus, preorderer, links("test"), *texts["test"])
             yield {
                 "name": config.name,
                 "pairs": corpus.size,
                 "encoder": encoder and encoder.origin.label,
-                **study_figures(outcomes, texts, sentences, config.bleu_tokenizer),
+                **study_figures(results, texts, sentences, config.bleu_tokenizer),
             }
 
     def _models(self, trial: Trial) -> tuple[Model, ...]:
@@ -89,7 +90,7 @@ class Experiment:
     def _advance(self, config: Config, until: str) -> tuple[Runner, Plan]:
         runner = Runner(Context(config.home.absolute(), self._beam_options), until, shows_reuse=False)
         plan = advance(config, runner, is_trial=True)
-        runner.until = "evaluate"  # For the experiment's own components.
+        runner.until = "evaluate"  # The experiment's components belong to that stage.
         return runner, plan
 
 
@@ -100,6 +101,7 @@ def _encoder_use(plan: Plan, runner: Runner) -> EncoderUse | None:
 
 
 def _texts(study: Study, corpus: Corpus) -> Texts:
+    """The sources and references of dev, test and each further test set."""
     texts = {split: corpus.held_out(split) for split in ("dev", "test")}
     for source, target in study.more_tests:
         pairs = list(read_two_files(source, target, study.config.data.encoding))

@@ -1,4 +1,4 @@
-"""The graph that an export would hold, run in this process: a trial needs no memory, and no SavedModel."""
+"""The graph that an export would hold, run in this process. A trial needs no memory and no SavedModel."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from reorder_tf.formats.messages.search import Answer, is_message, search_messag
 from reorder_tf.graph.additions import Additions, TextPair
 from reorder_tf.graph.adequacy.check import AdequacyCheck
 from reorder_tf.graph.encoder.pretrained import Pretrained
-from reorder_tf.graph.preorder.given_order import GivenOrder
+from reorder_tf.graph.preorder import GivenOrder
 from reorder_tf.graph.translation import TranslationGraph
 from reorder_tf.runtime.progress import progress
 from reorder_tf.runtime.sampling import spread_sample
@@ -20,7 +20,7 @@ from reorder_tf.settings import DecodeSettings
 from reorder_tf.text.codec import Codec
 
 Orders = Sequence[Sequence[int]]
-_REQUEST = TUNING_PAIRS  # An encoder then knows the dev text's request again.
+_REQUEST = TUNING_PAIRS  # The same size as in tuning, so an encoder can reuse the dev text's vectors.
 _KEPT = ("translation", "words", "links")
 
 
@@ -37,7 +37,7 @@ class SharedParts(NamedTuple):
 
 
 class TrialGraph:
-    """If it `takes_orders`, each sentence comes with its own, in place of the BTG's. Else they are empty."""
+    """Translates with an ensemble. If it `takes_orders`, the caller gives each sentence's order."""
 
     def __init__(
         self,
@@ -55,12 +55,12 @@ class TrialGraph:
         )
 
     def tune(self, dev: Sequence[TextPair], orders: Orders, settings: DecodeSettings) -> None:
-        """Settles the beam and the length penalty, as an export does."""
+        """Chooses the length penalty on the dev text, as an export does."""
         self._given.set(spread_sample(orders, len(orders), TUNING_PAIRS))
         self._decoding = settings.beam, tune(self._graph, dev, settings)
 
     def answers(self, name: str, sources: Sequence[str], orders: Orders, language: str) -> list[Answer]:
-        """A message is taken apart, as `Translator` does it, unless an order was given for the whole."""
+        """Translates `sources`. An ICU message is taken apart as in `Translator`, unless it has an order."""
         answers = []
         for start in progress(range(0, len(sources), _REQUEST), f"Translating {name}", "batches"):
             self._given.set(orders[start : start + _REQUEST])

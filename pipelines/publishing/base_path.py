@@ -1,4 +1,4 @@
-"""Adds versions to TF Serving's base path."""
+"""The versions under TF Serving's base path: adding one, and finding the run behind the one being served."""
 
 import shutil
 from collections.abc import Iterator, Mapping
@@ -7,15 +7,26 @@ from pathlib import Path
 from typing import Self
 
 from pipelines.artifacts import FACTS, MANIFEST, Export, file_digest
-from pipelines.store.layout import CARD, ORIGIN
-from pipelines.store.locking import locked
-from pipelines.store.origin import Origin
-from pipelines.store.records import write_record
-from reorder_tf.runtime.storage import DamageError, atomic, remove_partials
+from pipelines.config.run import Config
+from pipelines.store import migrations
+from pipelines.store.approved import Approved
+from pipelines.store.finished_run import FinishedRun
+from pipelines.store.layout import CARD, ORIGIN, fetch_lasting
+from pipelines.store.model_index import ModelIndex
+from pipelines.store.provenance import Provenance
+from pipelines.store.workdir import locked
+from reorder_tf.errors import InputError
+from reorder_tf.runtime.storage import (
+    DamageError,
+    atomic,
+    remove_partials,
+    save_record,
+)
 from reorder_tf.runtime.stores.address import located
 from reorder_tf.runtime.stores.copies import fetched
 from reorder_tf.runtime.stores.mirror import sweep
 from reorder_tf.serving.versions import GRAPH, newest_version, versions
+from reorder_tf.text.languages import differ
 
 
 class BasePath:
@@ -35,26 +46,57 @@ class BasePath:
             remove_partials(path)
             yield cls(path)
 
-    def serves(self, origin: Origin) -> bool:
-        """An export that is made again after `clean` has the same name, but not the same bytes."""
-        with suppress(DamageError):
-            if self.served and (own := Origin.of(self.served)).export == origin.export:
-                return self._holds(own.files)
-        return self._holds(origin.files)
+    def serves(self, provenance: Provenance) -> bool:
+        """Whether the newest version is this export, undamaged.
 
-    def add(self, export: Export, origin: Origin, card: str) -> Path:
-        """On a disk it appears whole or not at all. In a store it is no version until it has its graph."""
+        Names are compared first, since an export that is rebuilt after `clean` differs in its bytes.
+        """
+        with suppress(DamageError):
+            if self.served and (served := Provenance.of(self.served)).export == provenance.export:
+                return self._holds(served.files)
+        return self._holds(provenance.files)
+
+    def add(self, export: Export, provenance: Provenance, card: str) -> Path:
+        """Copies an export into the next version, which a server sees whole or not at all."""
         names = [path.name for path in versions(self._place)]
         version = fetched(self._path / str(max(map(int, names), default=0) + 1))  # Drops a stale copy.
         with atomic(version, durable=True) as partial:
             shutil.copytree(export.path, partial, ignore=shutil.ignore_patterns(MANIFEST, FACTS))
-            write_record(partial / ORIGIN, origin)
+            save_record(partial / ORIGIN, provenance)
             (partial / CARD).write_text(card, encoding="utf-8")
-        # Only now, so that no number is used twice: a server may have tried the half-uploaded version.
+        # Half-uploaded versions go only now, so that a number which a server has tried is not reused.
         for name in names[names.index(self.served.name) if self.served else 0 :]:
             sweep(self._path / name)
         return version
 
     def _holds(self, files: Mapping[str, str]) -> bool:
         paths = {self.served / name: digest for name, digest in files.items() if self.served}
-        return bool(paths) and all(path.is_file() and file_digest(path) == own for path, own in paths.items())
+        return bool(paths) and all(
+            path.is_file() and file_digest(path) == digest for path, digest in paths.items()
+        )
+
+
+def is_current(version: Path, approved: Approved) -> bool:
+    """Whether `version` holds just what is `approved`. One that does not say counts as empty."""
+    with suppress(DamageError):
+        if digest := Provenance.of(version).approved:
+            return digest == approved.digest
+    return approved.digest == Approved().digest
+
+
+def run_behind(version: Path, config: Config) -> FinishedRun | None:
+    """The run that pushed `version`, if it is in `config`'s work directory or in an ancestor's."""
+    workdir, searched = config.home, set()
+    with suppress(InputError):
+        provenance = Provenance.of(version)
+        networks, is_ours = provenance.networks, not any(map(differ, provenance.languages, config.languages))
+        while is_ours and workdir.resolve() not in searched:
+            searched.add(workdir.resolve())
+            fetch_lasting(workdir)
+            index = ModelIndex(workdir)
+            if record := index.pushed(networks) or migrations.pushed_from(index, version, networks):
+                return FinishedRun(workdir, record)
+            last = FinishedRun(workdir)
+            if not any(training.recipe.transfers for training in index.trainings()):
+                workdir = last.config.init_from or workdir
+    return None

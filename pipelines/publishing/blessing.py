@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pipelines.artifacts import SPLIT_NAMES, Corpus, Evaluation
-from pipelines.store.origin import Origin
+from pipelines.store.provenance import Provenance
 from reorder_tf.errors import InputError
 from reorder_tf.evaluation.scores import score
 from reorder_tf.runtime.progress import say
@@ -13,14 +13,14 @@ from reorder_tf.text.languages import differ
 
 # Below these, chance decides which of two models has the higher chrF.
 LEAST_DEV_PAIRS, LEAST_CHRF = 100, 10.0
-LEAST_BLEU = 5.0  # Of a model for the same languages. Any text in the same script gets some chrF.
+LEAST_BLEU = 5.0  # A model for the same languages reaches this. chrF cannot show that, only the script.
 MOST_FORGOTTEN = 0.5  # The chrF that a fine-tuning may lose on its parent's dev text.
 
 
 class Candidate(NamedTuple):
     """An export that is to be pushed, and the text that it was scored on."""
 
-    origin: Origin
+    provenance: Provenance
     evaluation: Evaluation
     corpus: Corpus
     tokenize: str
@@ -30,7 +30,7 @@ class Candidate(NamedTuple):
 
 
 def objection(candidate: Candidate, served: Path | None) -> str | None:
-    """Why it may not be pushed, if it may not. Networks are compared, without their memories."""
+    """The reason not to push the candidate, or None. It compares networks, without their memories."""
     if not candidate.evaluation.facts["answers"]:
         return "it translates no dev or test sentence"
     try:
@@ -41,13 +41,11 @@ def objection(candidate: Candidate, served: Path | None) -> str | None:
 
 
 def _doubt(candidate: Candidate, served: Path) -> str | None:
-    version, own, other = f"version {served.name}", candidate.origin, Origin.of(served)
-    if own.networks == other.networks:
+    version, new, old = f"version {served.name}", candidate.provenance, Provenance.of(served)
+    if new.networks == old.networks:
         return None
-    if any(map(differ, own.languages, other.languages)):
-        return (
-            f"{version} translates another language pair, {'-'.join(tag or '?' for tag in other.languages)}"
-        )
+    if any(map(differ, new.languages, old.languages)):
+        return f"{version} translates another language pair, {'-'.join(tag or '?' for tag in old.languages)}"
     if (pairs := len(candidate.corpus.pairs("dev"))) < LEAST_DEV_PAIRS:
         return f"a dev set of {pairs} pair(s) is too small to tell it from {version}"
     if (ours := candidate.chrf("dev")) < LEAST_CHRF:
@@ -59,13 +57,13 @@ def _doubt(candidate: Candidate, served: Path) -> str | None:
             return (
                 f"its {SPLIT_NAMES[split].lower()} chrF of {ours:.2f} is below the {theirs:.2f} of {version}"
             )
-    if (bleu := rival["dev"]["bleu"]) < LEAST_BLEU and not all((*own.languages, *other.languages)):
+    if (bleu := rival["dev"]["bleu"]) < LEAST_BLEU and not all((*new.languages, *old.languages)):
         return f"{version} scores only {bleu:.2f} BLEU on this dev set, and may be for another language pair"
     return None
 
 
 def _scores_of(served: Path, candidate: Candidate) -> dict[str, dict[str, float]]:
-    """Its network's BLEU and chrF on the candidate's dev text, and on a parent's part of that."""
+    """The served network's BLEU and chrF on the candidate's dev text, and on its parent's part of that."""
     start_tensorflow()
     from reorder_tf.serving.translator import Translator
 

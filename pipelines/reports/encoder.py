@@ -14,13 +14,13 @@ yi yo zh zu
 
 
 def encoder_line(summary: Mapping[str, Any]) -> str:
-    """Marks the scores that one had a part in."""
+    """A sentence that marks scores which a pretrained encoder had a part in, or else nothing."""
     used = summary.get("encoder")
     return f"The pretrained encoder {used['name']} had a part in these scores." if used else ""
 
 
 def encoder_notice(summary: Mapping[str, Any]) -> Iterator[str]:
-    """For a model card."""
+    """The model card's paragraph on the encoder and its licence."""
     if used := summary.get("encoder"):
         yield (
             f"\nIt holds the frozen encoder `{used['name']}`, revision `{used['revision'][:12]}`, for: "
@@ -29,7 +29,7 @@ def encoder_notice(summary: Mapping[str, Any]) -> Iterator[str]:
 
 
 def suggestion(config: Config, summary: Mapping[str, Any]) -> Iterator[str]:
-    """After a run without one, in languages that LaBSE knows."""
+    """Suggests LaBSE after a run without an encoder, if it knows both languages."""
     is_known = all(tag.partition("-")[0] in _LABSE_LANGUAGES.split() for tag in config.languages)
     has_none = config.encoder is None and "encoder" not in summary
     if is_known and has_none and "scores" in summary and not config.is_example:

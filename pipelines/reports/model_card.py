@@ -14,8 +14,8 @@ from reorder_tf.evaluation.scores import METRICS
 def model_card(summary: Mapping[str, Any]) -> str:
     sections = {"Data": _data(summary), "Scores": _scores(summary), "Settings": _settings(summary)}
     lines = [f"# Translation model {summary['name']}", "", *_origin(summary)]
-    for heading, own in sections.items():
-        lines += ["", f"## {heading}", "", *own]
+    for heading, body in sections.items():
+        lines += ["", f"## {heading}", "", *body]
     return "\n".join([*lines, ""])
 
 

@@ -1,1 +1,1 @@
-"""A work directory: its cache, and the models and corrections that last."""
+"""A work directory: its cache, and the models and corrections that it keeps for good."""

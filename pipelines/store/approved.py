@@ -11,10 +11,10 @@ from pipelines.config.run import Config
 from pipelines.corpus.corrections import read_corrections, read_dictionaries, read_forgotten, read_glossary
 from pipelines.store import migrations
 from pipelines.store.layout import APPROVED
-from pipelines.store.records import read_record, write_record
 from reorder_tf.errors import InputError
 from reorder_tf.graph.additions import TextPair, Unit
 from reorder_tf.runtime.progress import say, warn
+from reorder_tf.runtime.storage import load_record, save_record
 from reorder_tf.text.languages import differ
 
 FORMAT = 2
@@ -37,11 +37,11 @@ class Approved(BaseModel, frozen=True):
     def stored(cls, workdir: Path) -> Self:
         """What is in force in `workdir`."""
         path = workdir / APPROVED
-        return read_record(path, cls, FORMAT, migrations.approved(workdir)) if path.exists() else cls()
+        return load_record(path, cls, FORMAT, migrations.approved(workdir)) if path.exists() else cls()
 
     def keep_in(self, workdir: Path) -> None:
         """Puts it in force there."""
-        write_record(workdir / APPROVED, self, FORMAT)
+        save_record(workdir / APPROVED, self, FORMAT)
 
     @property
     def digest(self) -> str:

@@ -1,4 +1,4 @@
-"""What a work directory offers to others. Nothing here writes to it."""
+"""Reads a work directory's models for `export`, `--init-from` and the like, and never writes to it."""
 
 from pathlib import Path
 
@@ -7,17 +7,17 @@ from pipelines.config.run import Config
 from pipelines.corpus.ledger import Ledger
 from pipelines.store import migrations
 from pipelines.store.layout import LEDGER, fetch_lasting
-from pipelines.store.model_index import Current, ModelIndex
+from pipelines.store.model_index import ModelIndex, RunRecord
 from reorder_tf.errors import InputError
 from reorder_tf.runtime.storage import reading
 from reorder_tf.runtime.stores.address import located
 
 
 class FinishedRun:
-    """The last run in a work directory that got as far as a model. It needs no cache and no user's file."""
+    """The last run in a work directory that produced a model. It needs neither the cache nor the inputs."""
 
-    def __init__(self, workdir: Path, record: Current | None = None) -> None:
-        """With a `record`, it is that earlier run."""
+    def __init__(self, workdir: Path, record: RunRecord | None = None) -> None:
+        """Given the `record` of an earlier run, it opens that run instead."""
         if not located(workdir).exists():
             raise InputError(f"{workdir} does not exist.")
         fetch_lasting(workdir)

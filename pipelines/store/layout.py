@@ -1,4 +1,4 @@
-"""The names of what a work directory and a pushed version hold."""
+"""The names of the files in a work directory and in a pushed version."""
 
 from pathlib import Path
 
@@ -11,12 +11,13 @@ SUMMARY, ARTIFACTS, CHECKPOINTS = "summary.json", "artifacts", "checkpoints"
 TENSORBOARD, EXAMPLE, REPORTS = "tensorboard", "example", "reports"
 TRAINED, LEDGER, REVERSE = "trained", "splits.npz", "reverse"
 REVIEW, APPROVED = f"{REPORTS}/review.html", f"{TRAINED}/approved.json"
+LEXICON, LEXICON_REPORT = f"{TRAINED}/lexicon.json", f"{REPORTS}/lexicon.txt"
 CARD, ORIGIN = "assets.extra/model_card.md", "assets.extra/origin.json"
 LOCK, _MARKER = ".reorder-tf.lock", "reorder-tf.json"
 
 
 def format_of(workdir: Path) -> int | None:
-    """None if no run has used it."""
+    """The work directory's format, or None if no run has used the folder."""
     marker = fetched(workdir / _MARKER)
     if not marker.exists():
         return None
@@ -25,11 +26,11 @@ def format_of(workdir: Path) -> int | None:
 
 
 def fetch_lasting(workdir: Path) -> None:
-    """Brings its models and splits from its store. The cache is fetched as it is needed."""
+    """Downloads the models and splits of a work directory in a store. The cache comes as it is needed."""
     for name in (TRAINED, LEDGER, SUMMARY):
         fetched(workdir / name)
 
 
 def mark(workdir: Path) -> None:
-    """Declares it a work directory of today's format."""
+    """Marks the folder as a work directory of today's format."""
     write_json(workdir / _MARKER, {"format": FORMAT}, durable=True)

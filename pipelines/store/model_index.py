@@ -1,14 +1,14 @@
-"""The lasting part of a work directory: every training, with all that it needs to go on without the cache.
+"""The lasting part of a work directory: every training, with all it needs to continue without the cache.
 
     trained/NAME/training.json   what was asked for, and where the rest lies
-    trained/NAME/start/          its codec and preorderer
+    trained/NAME/start/          its tokenizer and preorderer
     trained/NAME/epochs-N/       a finished model
     trained/corpus-DIGEST/       the text of one or more trainings
     trained/current.json         the models of the last run that trained or found any
-    trained/pushed-DIGEST.json   likewise, those of each run that pushed
+    trained/pushed-DIGEST.json   the models of each run that pushed a version
     checkpoints/NAME.npz
 
-Each training has its own record, so damage to one file hides no other model.
+Each training has a separate record, so damage to one file hides no other model.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -22,7 +22,6 @@ from pipelines.artifacts import Artifact, Corpus, Facts, Model, digest_of, seal
 from pipelines.config.run import Config, usual_epochs
 from pipelines.store.layout import CHECKPOINTS, TRAINED
 from pipelines.store.recipe import Recipe
-from pipelines.store.records import read_record, write_record
 from reorder_tf.errors import InputError
 from reorder_tf.preorder import Preorderer
 from reorder_tf.runtime import migrations
@@ -30,28 +29,31 @@ from reorder_tf.runtime.progress import warn
 from reorder_tf.runtime.storage import (
     DamageError,
     atomic,
+    load_record,
     remove,
+    save_record,
 )
 from reorder_tf.text.codec import Codec
 
 FORMAT = 2  # Of a training's record.
 _RECORD, _START, _CURRENT, _PUSHED = "training.json", "start", "current.json", "pushed-{:.12}.json"
+_PLACES = ("workdir", "export_dir")
 
 
 class Training(BaseModel, frozen=True):
-    """One network's course from its first step. Paths are relative to the work directory."""
+    """The training of one network, however often it is continued. Paths start at the work directory."""
 
     name: str
     recipe: Recipe
-    usual_epochs: int | None  # The default when it began.
+    usual_epochs: int | None  # The default number of epochs when it began.
     corpus: str
-    holds_out_test: bool  # If not, it has learnt from the pairs that would make a test set.
+    holds_out_test: bool  # False if the user gave a test set, so that no pairs were held out for one.
     sources: dict[str, str]  # The cache's artifacts that it began with, by stage.
-    facts: Facts  # Theirs.
+    facts: Facts  # The facts of those artifacts.
 
 
-class Current(BaseModel, frozen=True):
-    """What `export` and `--init-from` take."""
+class RunRecord(BaseModel, frozen=True):
+    """A run's settings, models and corpus: what `export` and `--init-from` need."""
 
     config: dict[str, Any]
     models: list[str]
@@ -59,7 +61,7 @@ class Current(BaseModel, frozen=True):
 
 
 class ModelIndex:
-    """Whoever writes to it has claimed the work directory."""
+    """Finds and records a work directory's trainings. Claim the directory before writing to it."""
 
     def __init__(self, workdir: Path) -> None:
         self.workdir = workdir.absolute()
@@ -68,12 +70,12 @@ class ModelIndex:
     def trainings(self) -> Iterator[Training]:
         for path in sorted(self._home.glob(f"[!.]*/{_RECORD}")):
             try:
-                yield read_record(path, Training, FORMAT, migrations.TRAINING)
+                yield load_record(path, Training, FORMAT, migrations.TRAINING)
             except DamageError:
                 warn(f"{path} is damaged, so a run may not find the models beside it.")
 
     def find(self, recipe: Recipe, needs_test: bool) -> list[Training]:
-        """The trainings that meet `recipe` and have something to show. Those with a model come first."""
+        """The trainings that meet `recipe` and have a model or, failing that, a checkpoint, best first."""
         found = [
             training
             for training in self.trainings()
@@ -86,9 +88,9 @@ class ModelIndex:
     def begin(
         self, recipe: Recipe, corpus: Corpus, holds_out_test: bool, sources: Mapping[str, Artifact]
     ) -> Training:
-        """Enters a new training, given the artifact of each stage that prepared it."""
+        """Records a new training. `sources` has the artifact of each stage that prepared it."""
         ordering, records = sources["preorder"], sources["records"]
-        # With these in its name, a checkpoint never meets another codec or preorderer.
+        # The name depends on these, so a checkpoint never resumes with another tokenizer or preorderer.
         key = digest_of([recipe.model_dump(), holds_out_test, ordering.digest, records.digest])
         training = Training(
             name=f"{recipe.resolved['model.variant']}-{key[:12]}",
@@ -103,7 +105,7 @@ class ModelIndex:
         return training
 
     def enter(self, training: Training, codec: Path, preorderer: Path) -> None:
-        """Records a training, with copies of the codec and the preorderer in those directories."""
+        """Records a training, and copies the tokenizer and preorderer from the given directories."""
         start = self._home / training.name / _START
         with atomic(start, durable=True) as partial:
             partial.mkdir()
@@ -111,67 +113,67 @@ class ModelIndex:
             Preorderer.load(preorderer).save(partial)
             seal(partial, {})
             remove(start)
-        write_record(self.record(training), training, FORMAT)
+        save_record(self.record(training), training, FORMAT)
 
     def record(self, training: Training) -> Path:
         return self._home / training.name / _RECORD
 
     def start(self, training: Training) -> Model:
-        """A directory with its codec and preorderer."""
+        """A directory that holds the training's tokenizer and preorderer."""
         return self._start(training) or self.models(training)[0]
 
     def checkpoint(self, training: Training) -> Path:
         return self.workdir / CHECKPOINTS / f"{training.name}.npz"
 
     def place(self, training: Training, epochs: int | None, minutes: float | None = None) -> Path:
-        """Where its model of at most that many epochs and minutes lies, or will lie."""
+        """The directory for the training's model of that many `epochs`, under a limit of `minutes`."""
         whole = self._home / training.name / f"epochs-{epochs or 'planned'}"
         return (
             whole.with_name(f"{whole.name}-minutes-{minutes:g}") if minutes and not whole.exists() else whole
         )
 
     def models(self, training: Training) -> list[Model]:
-        """Its finished, undamaged ones."""
+        """The training's finished, undamaged models."""
         return _sealed((self._home / training.name).glob("epochs-*"))
 
     def every_model(self) -> list[Model]:
-        """Also those whose training has no record."""
+        """All undamaged models, even those whose training has no record."""
         return _sealed(path.parent for path in self._home.glob("[!.]*/[!.]*/model.keras"))
 
     def keep(self, corpus: Corpus) -> str:
-        """Copies a corpus out of the cache, and returns where it lies."""
+        """Copies a corpus out of the cache, and returns the copy's relative path."""
         return self.relative(corpus.copied(self._home / f"corpus-{corpus.digest[:12]}").path)
 
     def relative(self, path: Path) -> str:
         return Path(relpath(path, self.workdir)).as_posix()
 
     @property
-    def current(self) -> Current | None:
+    def current(self) -> RunRecord | None:
         return _run_in(self._home / _CURRENT)
 
-    def make_current(self, current: Current) -> None:
-        write_record(self._home / _CURRENT, current)
+    def make_current(self, current: RunRecord) -> None:
+        save_record(self._home / _CURRENT, current)
 
     def keep_settings(self, config: Config) -> None:
-        """Later exports start from the settings of this one, but go where the run's went."""
+        """Saves an export's settings for later exports, except for the directories that it names."""
         if current := self.current:
-            own = {key: value for key, value in config.stored.items() if key not in ("workdir", "export_dir")}
-            self.make_current(current.model_copy(update={"config": current.config | own}))
+            settings = {key: value for key, value in config.stored.items() if key not in _PLACES}
+            self.make_current(current.model_copy(update={"config": current.config | settings}))
 
-    def record_of(self, config: Config, corpus: Corpus, models: Iterable[Model]) -> Current:
-        """What lasts of a run."""
+    def record_of(self, config: Config, corpus: Corpus, models: Iterable[Model]) -> RunRecord:
+        """Makes the record of a run, and keeps a copy of its corpus."""
         paths = [self.relative(model.path) for model in models]
-        return Current(config=config.stored, models=paths, corpus=self.keep(corpus))
+        return RunRecord(config=config.stored, models=paths, corpus=self.keep(corpus))
 
-    def pushed(self, networks: str) -> Current | None:
-        """The run that pushed a version with these `Origin.networks`."""
+    def pushed(self, networks: str) -> RunRecord | None:
+        """The run that pushed a version with this `Provenance.networks`."""
         return _run_in(self._home / _PUSHED.format(networks))
 
-    def note_push(self, networks: str, run: Current) -> None:
-        write_record(self._home / _PUSHED.format(networks), run)
+    def note_push(self, networks: str, run: RunRecord) -> None:
+        save_record(self._home / _PUSHED.format(networks), run)
 
     def open(self, path: str, kind: type[Any]) -> Any:
-        """A model or a corpus that a record names."""
+        """Opens the model or corpus at a `path` that a record names."""
         if not (found := kind.sealed(self.workdir / path)):
             raise InputError(f"{self.workdir / path} is missing or damaged. Repeat its `reorder-tf run`.")
         return found
@@ -180,8 +182,8 @@ class ModelIndex:
         return Model.sealed(self._home / training.name / _START)
 
 
-def _run_in(path: Path) -> Current | None:
-    return read_record(path, Current) if path.exists() else None
+def _run_in(path: Path) -> RunRecord | None:
+    return load_record(path, RunRecord) if path.exists() else None
 
 
 def _sealed(paths: Iterable[Path]) -> list[Model]:

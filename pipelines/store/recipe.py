@@ -1,4 +1,4 @@
-"""What a user asked of one network. Defaults and cheap stages change between releases; this does not."""
+"""What a user asked of one network. A run finds its earlier training by this, even in a later release."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -13,22 +13,28 @@ from reorder_tf.settings import AlignSettings, ModelSettings, PreorderSettings
 from reorder_tf.text.encoder_use import Origin
 
 EPOCHS = "train.epochs"  # Left out of a recipe, so that another number continues the same training.
-_RATE, _GENTLER = "train.learning_rate", 3  # A fine-tuning must not undo what its parent has learnt.
+_RATE = "train.learning_rate"
+_FINE_TUNING_DIVISOR = 3  # At the full rate, a fine-tuning would undo what its parent has learnt.
 
 
 class Recipe(BaseModel, frozen=True):
+    """All that shapes a network's weights."""
+
     text: str  # `GivenText.learnt_from`
     preset: str
     seed: int
     parent: str | None  # The digest of the model that is fine-tuned.
     transfers: bool = False  # Whether that model is of another language pair, and gives only its weights.
-    encoder: str | None = None  # The revision of a pretrained one, under whatever name it was given.
-    dictionary: str | None = None  # The digest of the entries that it is taught.
+    encoder: str | None = None  # The pretrained encoder's revision, whatever name it was given by.
+    dictionary: str | None = None  # The digest of the entries that the network learns from.
     given: dict[str, Any]  # What the user set, by dotted key. A file counts by its content.
-    resolved: dict[str, Any]  # Those, and the defaults of the day for all others.
+    resolved: dict[str, Any]  # All settings: the given ones, and that release's defaults for the rest.
 
     def is_met_by(self, stored: "Recipe") -> bool:
-        """A setting counts if either side set it. One that both left alone may have had another default."""
+        """Whether a `stored` training is the one that this recipe asks for.
+
+        Only settings that one of them set are compared, since defaults may change between releases.
+        """
         settings = {"given", "resolved"}
         return self.model_dump(exclude=settings) == stored.model_dump(exclude=settings) and all(
             self.resolved.get(key) == stored.resolved.get(key) for key in self.given | stored.given
@@ -55,14 +61,15 @@ def recipe_of(
     encoder: Origin | None = None,
     entries: Sequence[TextPair] = (),
 ) -> Recipe:
-    own = {"variant": member.variant} if member.variant else {}
+    """The recipe of one `member` of a run's ensemble. `entries` are a dictionary's."""
+    variant = {"variant": member.variant} if member.variant else {}
     inherited = parent.facts["model"] if parent else {}
-    model = ModelSettings(**{**inherited, **config.model.model_dump(exclude_unset=True), **own})
+    model = ModelSettings(**{**inherited, **config.model.model_dump(exclude_unset=True), **variant})
     resolved = {key: value for key, value, _ in _settings(config.model_copy(update={"model": model}))}
     del resolved[EPOCHS]
-    given = {*given_settings(config), *(f"model.{name}" for name in own)}
+    given = {*given_settings(config), *(f"model.{name}" for name in variant)}
     if parent and not transfers and _RATE not in given:
-        resolved[_RATE] /= _GENTLER
+        resolved[_RATE] /= _FINE_TUNING_DIVISOR
     return Recipe(
         text=text.learnt_from,
         preset=config.preset,
@@ -77,7 +84,7 @@ def recipe_of(
 
 
 def given_settings(config: Config) -> dict[str, Any]:
-    """Those that shape a model and come from the user, not from a default or a preset."""
+    """The settings that shape a model and that the user set, as opposed to a default or a preset."""
     return {
         key: value
         for key, value, is_set in _settings(config)
@@ -86,15 +93,18 @@ def given_settings(config: Config) -> dict[str, Any]:
 
 
 def section_of(settings: Mapping[str, Any], name: str) -> dict[str, Any]:
+    """The dotted `settings` under `name`, without that prefix."""
     return {key.partition(".")[2]: value for key, value in settings.items() if key.startswith(f"{name}.")}
 
 
 def _settings(config: Config) -> Iterator[tuple[str, Any, bool]]:
+    """Yields each setting that shapes a model: its dotted key, its value, and whether it was set."""
     for name, field in type(config).model_fields.items():
         if any(isinstance(mark, Role) for mark in field.metadata):
             continue
         part = getattr(config, name)
         if isinstance(part, BaseModel):
-            yield from ((f"{name}.{key}", identity(own), key in part.model_fields_set) for key, own in part)
+            for key, value in part:
+                yield f"{name}.{key}", identity(value), key in part.model_fields_set
         else:
             yield name, identity(part), name in config.model_fields_set

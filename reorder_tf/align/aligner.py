@@ -9,8 +9,7 @@ from joblib import Parallel, cpu_count, delayed
 from thot import alignment
 
 from reorder_tf.align.links import Links
-from reorder_tf.align.similarity import guided
-from reorder_tf.align.symmetrize import GROW_DIAG_FINAL_AND, symmetrized
+from reorder_tf.align.symmetrize import GROW_DIAG_FINAL_AND, guided, symmetrized
 from reorder_tf.runtime.progress import progress
 from reorder_tf.runtime.sampling import spread_sample
 from reorder_tf.runtime.storage import read_json, write_json
@@ -39,6 +38,8 @@ _WORTH_PROCESSES = 50_000  # Words.
 
 
 class Aligner:
+    """A model for each direction and prefix length. A link counts only if all prefix lengths find it."""
+
     def __init__(self, method: str, models: dict[tuple[int, int], Any]) -> None:
         self.method = method
         self._models = models  # By prefix length and direction.
@@ -55,7 +56,10 @@ class Aligner:
     def directions(
         self, pairs: Sequence[tuple[Words, Words]], similarities: Sequence[np.ndarray] | None = None
     ) -> list[np.ndarray]:
-        """For each pair, a boolean [direction, source word, target word]. `similarities` are an encoder's."""
+        """Each pair's links as a boolean [direction, source word, target word].
+
+        `similarities` are a pretrained encoder's, one matrix for each pair.
+        """
         linked = [np.full((2, *map(len, pair)), _fits(pair) and bool(self._models)) for pair in pairs]
         usable = [number for number, pair in enumerate(pairs) if _fits(pair)]
         for (prefix, direction), model in self._models.items():
@@ -87,9 +91,9 @@ def write_aligner(
     directory: Path,
     entries: Sequence[tuple[Words, Words]] = (),
 ) -> None:
-    """Trains what `Aligner.load` reads, on `pairs` and a dictionary's `entries`.
+    """Trains an aligner on `pairs` and a dictionary's `entries`, and saves it for `Aligner.load`.
 
-    Thot holds Python's lock, so each core takes a process.
+    Thot holds the GIL, so the models train in separate processes.
     """
     usable = [pair for pair in pairs if _fits(pair)]
     views = _views(usable)
@@ -173,7 +177,7 @@ def _new(kind: type, *simpler: Any) -> Any:
 
 
 def _train(method: str, sources: list[list[str]], targets: list[list[str]]) -> Any:
-    """Each model of a chain starts from the one before it."""
+    """Trains the method's models in turn, each starting from the one before it."""
     first, *later = _CHAINS[method]
     model = _new(first)
     for source, target in zip(sources, targets, strict=True):

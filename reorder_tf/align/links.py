@@ -75,7 +75,7 @@ class LinkFile:
 
 
 def read_linked(text: Path, links: Path, encoding: str = "utf-8") -> Iterator[tuple[list[str], Links]]:
-    """Each line's words and links."""
+    """Reads a tokenised text beside its file of links, and yields each line's words and links."""
     file = LinkFile(links, encoding)
     rows = zip_lines((text, read_lines(text, encoding)), (links, file))
     for number, (line, linked) in enumerate(rows, 1):

@@ -1,4 +1,4 @@
-"""Joins the links of the two directions."""
+"""Combines the links that the two directions found, with each other and with an encoder's word vectors."""
 
 import numpy as np
 from thot.common import WordAlignmentMatrix
@@ -16,9 +16,12 @@ _THOT_NAMES = {
 }
 SYMMETRIZATIONS = ("forward", "reverse", INTERSECTION, *_THOT_NAMES)
 
+# For `guided`. They were chosen on the dev part of XL-WA's English-Hungarian.
+_VOTE, _SHARPNESS, _LEAST_SHARE = 0.03, 20, 0.05
+
 
 def symmetrized(forward: np.ndarray, reverse: np.ndarray, how: str) -> Links:
-    """Both are boolean [source word, target word] matrices."""
+    """Joins two boolean [source word, target word] matrices into one list of links."""
     if how not in SYMMETRIZATIONS:
         raise ValueError(f"symmetrize must be one of {', '.join(SYMMETRIZATIONS)}, not {how!r}")
     joined = reverse if how == "reverse" else forward
@@ -41,3 +44,26 @@ def _thot_matrix(linked: np.ndarray) -> WordAlignmentMatrix:
     for source, target in _links(linked):
         matrix[source, target] = True
     return matrix
+
+
+def cosines(source: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """The cosines of two sentences' word vectors, as [source word, target word]. A zero vector gets 0."""
+    source, target = (
+        side / np.maximum(np.linalg.norm(side, axis=1, keepdims=True), 1e-9) for side in (source, target)
+    )
+    return source @ target.T
+
+
+def guided(directions: np.ndarray, similarity: np.ndarray) -> np.ndarray:
+    """Links words by `similarity` (Jalili Sabet et al. 2020), with the aligner's `directions` as a vote.
+
+    In each direction a word takes its best match, unless that match has far better candidates. A word that
+    the encoder did not read has a similarity of 0, and keeps the aligner's links.
+    """
+    weights = np.exp(_SHARPNESS * (similarity + _VOTE * directions.sum(0)))
+    chosen = [
+        (weights == weights.max(axis, keepdims=True))
+        & (weights > _LEAST_SHARE * weights.sum(1 - axis, keepdims=True))
+        for axis in (0, 1)
+    ]
+    return np.where(similarity == 0, directions, chosen)

@@ -19,10 +19,10 @@ def induce_classes(text: np.ndarray, vocabulary: int, classes: int) -> np.ndarra
     pairs, counts = np.unique(text[:-1].astype(np.int64) * vocabulary + text[1:], return_counts=True)
     left, right = np.divmod(pairs, vocabulary)
     sides = []
-    for own, other in ((left, right), (right, left)):
-        by_word = np.argsort(own, kind="stable")
+    for word, other in ((left, right), (right, left)):
+        by_word = np.argsort(word, kind="stable")
         sides.append(
-            (np.searchsorted(own[by_word], np.arange(vocabulary + 1)), other[by_word], counts[by_word])
+            (np.searchsorted(word[by_word], np.arange(vocabulary + 1)), other[by_word], counts[by_word])
         )
     assigned = np.minimum(np.arange(vocabulary), classes)
     bigrams = np.zeros((classes + 1, classes + 1), np.int64)
@@ -93,6 +93,7 @@ def _add_word(
 
 
 def read_classes(path: Path, encoding: str = "utf-8") -> dict[str, str]:
+    """Reads each word's class from a file that mkcls wrote."""
     classes = {}
     for number, line in enumerate(read_lines(path, encoding), 1):
         word, _, name = line.partition("\t")

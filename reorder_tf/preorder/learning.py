@@ -5,10 +5,26 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from reorder_tf.preorder.chart import best_tree, fill_chart, tree_positions, tree_score
-from reorder_tf.preorder.features import INVERTED, ROOT, STATES, WORD_PAIR, Features
-from reorder_tf.preorder.scoring import crossing, feature_row, hash_words, node_scores, running_sums
-from reorder_tf.preorder.top_down import BEAM, search_top_down
+from reorder_tf.preorder.features import (
+    INVERTED,
+    ROOT,
+    STATES,
+    WORD_PAIR,
+    Features,
+    crossing,
+    feature_row,
+    hash_words,
+    node_scores,
+    running_sums,
+)
+from reorder_tf.preorder.search import (
+    BEAM,
+    best_tree,
+    fill_chart,
+    search_top_down,
+    tree_positions,
+    tree_score,
+)
 
 _FORBIDDING = 1e6  # A price on each misplaced pair that no model score outweighs.
 _MAX_STEP = 0.003
@@ -23,23 +39,25 @@ class Examples(NamedTuple):
 
 
 class Learner:
+    """Holds the weights while they are learnt. With `top_down`, it learns as Nakagawa does."""
+
     def __init__(self, features: Features, top_down: bool) -> None:
         # Given None, Numba does not compile the top-down search.
         self._features, self._beam = features, BEAM if top_down else None
         self._weights = np.zeros((features.mask + 1, 2), np.float32)
-        # Each update times its age, from which the average follows without a pass over all weights.
+        # The sum of each update times its step's number. The average follows from this at the end.
         self._aged = np.zeros(self._weights.size, np.float32)
         self._scratch = np.zeros(self._weights.size, np.int16)
         self._seen = 1
 
     def learn(self, examples: Examples, visits: np.ndarray) -> None:
-        """Takes a step for each of the sentences numbered `visits`. Other threads run meanwhile."""
+        """Takes a step for each sentence whose number is in `visits`. It releases the GIL meanwhile."""
         state = self._weights, self._aged, self._scratch
         _learn(self._features, *state, examples, visits, self._beam, self._seen)
         self._seen += len(visits)
 
     def averaged(self) -> np.ndarray:
-        """Integers, whose sums are exact in any order, so that the graph finds the very same tree."""
+        """The averaged weights as integers. Their sums are exact, so the graph finds the same trees."""
         average = self._weights - self._aged.reshape(-1, 2) / np.float32(self._seen)
         return np.rint(average * (np.iinfo(np.int16).max / (np.abs(average).max() or 1))).astype(np.int16)
 
@@ -107,7 +125,10 @@ def _misplaced(tree: np.ndarray, mistakes: np.ndarray) -> float:
 
 @njit(cache=True)
 def _contrast_chart(scores: np.ndarray, spans: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
-    """The correct tree must beat every other by the number of pairs that the other misplaces."""
+    """Returns the best wrong tree, the best correct one, and how far the correct one falls short.
+
+    It must beat every other tree by the number of pairs that the other misplaces.
+    """
     mistakes = _mistakes(spans)
     _add_mistakes(scores, mistakes, 1.0)
     wrong = best_tree(scores)
@@ -123,7 +144,7 @@ def _contrast_chart(scores: np.ndarray, spans: np.ndarray) -> tuple[np.ndarray, 
 def _contrast_top_down(
     scores: np.ndarray, spans: np.ndarray, beam: int
 ) -> tuple[np.ndarray, np.ndarray, float]:
-    """Nakagawa's early update."""
+    """Returns the same as `_contrast_chart`, by Nakagawa's early update."""
     ends = len(scores)
     gains = np.zeros_like(scores)
     _add_mistakes(gains, _mistakes(spans), -1.0)

@@ -8,10 +8,8 @@ from typing import Any
 import numpy as np
 
 from reorder_tf.preorder.annotator import Annotator
-from reorder_tf.preorder.chart import best_tree, tree_positions
-from reorder_tf.preorder.features import INVERTED, compile_features
-from reorder_tf.preorder.scoring import hash_words, node_scores
-from reorder_tf.preorder.top_down import BEAM, search_top_down
+from reorder_tf.preorder.features import INVERTED, compile_features, hash_words, node_scores
+from reorder_tf.preorder.search import BEAM, best_tree, search_top_down, tree_positions
 from reorder_tf.runtime.storage import read_arrays, write_arrays
 
 FORMAT = 3

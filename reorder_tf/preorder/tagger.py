@@ -1,17 +1,25 @@
-"""A part-of-speech tagger over a window of words. No tag waits for another, which suits a graph."""
+"""A part-of-speech tagger, and the CoNLL-U treebanks that it learns from.
+
+It looks only at a window of words, never at other tags, so the graph can tag all words at once.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+from conllu.exceptions import ParseException
+from conllu.parser import DEFAULT_FIELDS, parse_line
 from numba import njit
 
+from reorder_tf.errors import InputError
+from reorder_tf.formats.lines import read_lines
 from reorder_tf.text.rules import Rewrites, Splitter, TextRules, bare, rewriter
 
 TaggedSentence = Sequence[tuple[str, str]]  # (word, tag)
 
-# A view rewrites a word's normalised token, or for `shape` the word as written.
+# A view is one aspect of a word, made by rewriting its normalised token. `shape` rewrites it as written.
 VIEWS: dict[str, Rewrites] = {
     "token": (),
     **{f"first{n}": ((rf"^(.{{{n}}}).+$", r"\1"),) for n in (1, 2, 3, 4)},
@@ -35,6 +43,8 @@ WINDOWS: list[list[tuple[str, int]]] = [
 ]
 JOINER = " "  # No view holds a space, and the empty view is the sentence's edge.
 _PASSES, _RATE, _DROPOUT, _SCALE = 20, 0.15, 0.4, 1000
+
+_FIELDS = DEFAULT_FIELDS[: DEFAULT_FIELDS.index("upos") + 1]
 
 
 class Tagger:
@@ -88,6 +98,7 @@ class Tagger:
 
 
 def train_tagger(rules: TextRules, treebank: Sequence[TaggedSentence]) -> Tagger:
+    """Fits a softmax over the features of each word in `treebank`."""
     tags = sorted({tag for sentence in treebank for _, tag in sentence})
     blank = Tagger(rules, tags, [], np.zeros((1, len(tags))))
     rows: dict[str, int] = {}
@@ -120,3 +131,24 @@ def _fit_softmax(inputs: np.ndarray, answers: np.ndarray, rows: int, tags: int) 
                     squares[row, tag] += gradient[tag] ** 2
                     weights[row, tag] -= _RATE * gradient[tag] / np.sqrt(squares[row, tag])
     return weights
+
+
+def read_treebank(path: Path, encoding: str = "utf-8") -> list[list[tuple[str, str]]]:
+    """Each sentence of the CoNLL-U file at `path`, in `encoding`, as a list of (word, universal tag)."""
+    sentences: list[list[tuple[str, str]]] = [[]]
+    for number, line in enumerate(read_lines(Path(path), encoding), 1):
+        if not line.strip():
+            sentences.append([])
+        elif not line.startswith("#"):
+            try:
+                token = parse_line(line, _FIELDS)
+                # A range stands for words that follow it, and a decimal for a word that is not there.
+                if isinstance(token["id"], int) and token["upos"] != "_":
+                    sentences[-1].append((token["form"].replace(" ", "\u00a0"), token["upos"]))
+            except (ParseException, KeyError, ValueError) as error:
+                raise InputError(
+                    f"{path}, line {number}: expected CoNLL-U, with tabs between ID, FORM, LEMMA and UPOS."
+                ) from error
+    if not any(sentences):
+        raise InputError(f"{path} holds no words with a UPOS tag.")
+    return [sentence for sentence in sentences if sentence]

@@ -6,10 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from reorder_tf.errors import InputError
-from reorder_tf.preorder.annotator import Annotator
+from reorder_tf.preorder.annotator import Annotator, WordIds
 from reorder_tf.preorder.features import TEMPLATES, compile_features
 from reorder_tf.preorder.learning import Examples, Learner
-from reorder_tf.preorder.lexicon import Lexicon
 from reorder_tf.preorder.orders import target_spans
 from reorder_tf.preorder.preorderer import Preorderer
 from reorder_tf.preorder.tagger import TaggedSentence, train_tagger
@@ -54,9 +53,10 @@ def train_annotator(
     classes: Mapping[str, str] | None = None,
     treebank: Sequence[TaggedSentence] = (),
 ) -> Annotator:
+    """Learns word ids and classes from `sentences`, and a tagger if there is a `treebank`."""
     splitter = Splitter(rules)
     by_token = classes and {splitter.normalize(word): name for word, name in classes.items()}
-    lexicon = Lexicon.induce([splitter.normalized(words) for words in sentences], by_token)
+    lexicon = WordIds.induce([splitter.normalized(words) for words in sentences], by_token)
     return Annotator(rules, lexicon, train_tagger(rules, treebank) if treebank else None)
 
 
@@ -85,7 +85,7 @@ def fit(
     label: str = "BTG",
     share: float = 1.0,
 ) -> Preorderer:
-    """Each pass visits a `share` of the examples, and the next goes on from there."""
+    """Learns the BTG's weights. Each pass visits a `share` of the examples, and the next continues there."""
     starts = np.cumsum([0, *(len(ids) for ids, _ in examples)])
     bits = min(max((_ROWS_PER_WORD * int(starts[-1])).bit_length(), _SMALLEST_TABLE), _LARGEST_TABLE)
     templates = TEMPLATES[settings.method]
@@ -98,6 +98,7 @@ def fit(
         visits = visits[: math.ceil(share * len(visits))]
         with progress(None, label, "sentences", len(visits)) as bar:
             for start in range(0, len(visits), _VISITS_AT_ONCE):
-                learner.learn(joined, own := visits[start : start + _VISITS_AT_ONCE])
-                bar.update(len(own))
+                batch = visits[start : start + _VISITS_AT_ONCE]
+                learner.learn(joined, batch)
+                bar.update(len(batch))
     return Preorderer(annotator, templates, learner.averaged())

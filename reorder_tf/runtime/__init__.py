@@ -1,1 +1,1 @@
-"""What any long program needs of its machine: storage, progress, deadlines and devices."""
+"""What any long-running program needs: storage, progress, deadlines, sampling and devices."""

@@ -3,14 +3,17 @@
 import time
 from dataclasses import dataclass
 
-# Exporting and scoring are counted in tracings of the training step, which gauge this machine's speed.
+# The time to trace the training step shows how fast this machine is, so it is the unit of these estimates.
 _EXPORTING, _CHARACTERS_A_TRACING = 3.0, 60_000
-_ENCODER_WORDS, _ENCODER_SLOWNESS = 10.0, 5  # To embed the words that LaBSE offers, and to read by it.
-_LEAST_SHARE = 0.1  # Of the limit. An untrained model would be of no use, however punctual.
+_ENCODER_WORDS = 10.0  # Embedding the vocabulary with LaBSE.
+_ENCODER_SLOWNESS = 5  # How many times as long scoring takes with it.
+_LEAST_SHARE = 0.1  # Training gets this much of the limit even if the run is then late.
 
 
 @dataclass(frozen=True)
 class Deadline:
+    """A run's time limit, and the work that must still fit into it."""
+
     minutes: float  # The limit that the user gave.
     began: float  # By `time.monotonic`.
     trainings: int = 1  # Those still to come, this one included.
@@ -18,7 +21,7 @@ class Deadline:
     has_encoder: bool = False
 
     def allowance(self, tracing_seconds: float) -> float:
-        """The seconds that one training has from now on."""
+        """The seconds that one training may take from now on, leaving time to export and score."""
         scoring = self.held_out_characters / _CHARACTERS_A_TRACING
         if self.has_encoder:
             scoring = _ENCODER_WORDS + _ENCODER_SLOWNESS * scoring

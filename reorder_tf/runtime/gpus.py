@@ -1,4 +1,4 @@
-"""What can be learnt of NVIDIA GPUs, and done for them, without TensorFlow."""
+"""Helps TensorFlow to find an NVIDIA GPU, and explains why it has not. This imports no TensorFlow."""
 
 import ctypes
 import os
@@ -20,7 +20,7 @@ _DEVICES = Path("/dev")
 
 @cache
 def load_cusolver() -> None:
-    """TensorFlow 2.21 does not look for pip's cusolver, and without it uses no GPU. Once loaded, it is found.
+    """Loads pip's cusolver. TensorFlow 2.21 does not look for it there, and without it uses no GPU.
 
     Call this before TensorFlow first lists its devices.
     """
@@ -31,7 +31,7 @@ def load_cusolver() -> None:
 
 
 def why_unused() -> str | None:
-    """For when TensorFlow has no GPU: the likely reason, or None if the machine has none either."""
+    """The likely reason that TensorFlow found no GPU, or None if the machine has none."""
     if not (any(_DEVICES.glob("nvidia[0-9]*")) or (_DEVICES / "dxg").exists()):  # The second is WSL's.
         return None
     if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):

@@ -18,6 +18,7 @@ class _Logged(tqdm):
 
 
 def progress(items: Iterable | None, label: str, unit: str, total: int | None = None) -> tqdm:
+    """Wraps `items` in a progress bar. Given None, the caller calls its `update`."""
     if sys.stderr.isatty():
         return tqdm(items, label, total, leave=False, unit=f" {unit}", delay=1)
     pace = {"mininterval": _LOG_SECONDS, "maxinterval": 10 * _LOG_SECONDS, "delay": _LOG_SECONDS}
@@ -25,6 +26,7 @@ def progress(items: Iterable | None, label: str, unit: str, total: int | None = 
 
 
 def say(message: str) -> None:
+    """Prints a line on stderr, without breaking a progress bar."""
     tqdm.write(addressed(message), file=sys.stderr)
 
 

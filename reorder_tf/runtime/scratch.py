@@ -18,16 +18,16 @@ _PREFIX, _LOCK = "reorder-tf-copies-", "lock"
 
 @cache
 def scratch() -> Path:
-    """It goes when this process ends or, if that is killed, when the user's next one needs its own."""
+    """Makes the directory. It is deleted at exit or, after a kill, by the user's next process."""
     for other in Path(gettempdir()).glob(f"{_PREFIX}*"):
         with suppress(OSError):
             if other.lstat().st_uid == os.getuid():
                 _remove_if_abandoned(other)
     new = Path(mkdtemp())
     fcntl.flock(os.open(new / _LOCK, os.O_CREAT | os.O_WRONLY), fcntl.LOCK_EX)
-    own = new.rename(new.with_name(_PREFIX + new.name))  # Others see it only once it is locked.
-    atexit.register(shutil.rmtree, own, ignore_errors=True)
-    return own
+    locked = new.rename(new.with_name(_PREFIX + new.name))  # Only now can other processes find it.
+    atexit.register(shutil.rmtree, locked, ignore_errors=True)
+    return locked
 
 
 def addressed(text: str) -> str:

@@ -14,7 +14,7 @@ from uuid import uuid4
 from zipfile import BadZipFile, ZipFile
 
 import numpy as np
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from reorder_tf.errors import InputError
 from reorder_tf.runtime.scratch import addressed
@@ -22,12 +22,13 @@ from reorder_tf.runtime.stores.address import Address, Place
 from reorder_tf.runtime.stores.copies import uploaded
 from reorder_tf.runtime.stores.mirror import PARTIAL_PREFIX, mirror_of
 
-# What parsers and checks raise on a damaged file. A TypeError or an AttributeError is a fault of ours.
+# What parsers and checks raise on a damaged file. A TypeError or an AttributeError would be our bug.
 _DAMAGE = ValueError, LookupError, OverflowError, EOFError, OSError, RuntimeError, BadZipFile, zlib.error
-# A part that is missing, or an offset that leads nowhere. Any other errno is the system's trouble.
+# These mean a missing part or a wrong offset. Any other errno is a failure of the disk or the system.
 _ERRNOS_OF_DAMAGE = (None, errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.EINVAL)
 
 Content = TypeVar("Content")
+Typed = TypeVar("Typed", bound=BaseModel)
 Record = dict[str, Any]  # A JSON object.
 Stored = tuple[Record, dict[str, np.ndarray]]  # A header, and named arrays.
 as_record = TypeAdapter(Record).validate_python
@@ -41,8 +42,8 @@ class DamageError(InputError):
 def atomic(path: Place, durable: bool = False) -> Iterator[Path]:
     """Yields a hidden name beside `path`, and renames what was made there to `path` on success.
 
-    What is `durable` reaches the disk before it takes the name, so it outlives a power cut too.
-    If `path` is the copy of a place in a store that this process has claimed, it reaches that store too.
+    With `durable`, the content is flushed to the disk first, so it survives a power cut too.
+    If `path` is a local copy in a store's folder that this process has locked, it is uploaded as well.
     """
     if isinstance(path, Address):
         with uploaded(path) as partial:
@@ -76,12 +77,13 @@ def _flush(path: Path) -> None:
 
 
 def remove_partials(directory: Path) -> None:
-    """Clears away what a killed writer left. No living one may be at work there."""
+    """Deletes what killed writers left in `directory`. No other process may be writing there."""
     for leftover in directory.glob(f"{PARTIAL_PREFIX}*"):
         remove(leftover)
 
 
 def remove(path: Path) -> None:
+    """Deletes a file or a directory if it exists, and its original if `path` is a locked store's copy."""
     if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
     else:
@@ -118,7 +120,10 @@ def migrated(
     path: Path,
     migrations: Mapping[int, Callable[[Content], Content]],
 ) -> Content:
-    """Brings `content` up to date. `migrations[n]` turns format n into n + 1; without one, they are alike."""
+    """Brings `content` from the format `found` to the `supported` one.
+
+    `migrations[n]` turns format n into n + 1. Where there is none, the content stays as it is.
+    """
     for version in range(check_format(found, supported, path), supported):
         if version in migrations:
             content = migrations[version](content)
@@ -126,9 +131,22 @@ def migrated(
 
 
 def read_record(path: Path, version: int, migrations: Mapping[int, Callable[[Record], Record]]) -> Record:
-    """A JSON object with a `format`, `migrated`. Call it, and validate the result, within `reading`."""
+    """Reads a JSON object and migrates it to `version`. Call this and check the result inside `reading`."""
     record = as_record(read_json(path))
     return migrated(record, record["format"], version, path, migrations)
+
+
+def load_record(
+    path: Path, kind: type[Typed], version: int = 1, migrations: Mapping[int, Callable] | None = None
+) -> Typed:
+    """Reads what `save_record` wrote, migrates it to `version`, and validates it as a `kind`."""
+    with reading(path):
+        return kind.model_validate(read_record(path, version, migrations or {}))
+
+
+def save_record(path: Path, record: BaseModel, version: int = 1) -> None:
+    """Writes `record` durably, as a JSON object that states its format."""
+    write_json(path, {"format": version, **record.model_dump(mode="json")}, durable=True)
 
 
 def write_arrays(path: Path, version: int, header: Record, arrays: dict[str, Any]) -> None:
@@ -142,7 +160,7 @@ def write_arrays(path: Path, version: int, header: Record, arrays: dict[str, Any
 def read_arrays(
     path: Path, version: int, migrations: Mapping[int, Callable[[Stored], Stored]] | None = None
 ) -> Iterator[Stored]:
-    """Yields what `write_arrays` stored, `migrated`. Content that the block cannot use counts as damage."""
+    """Yields what `write_arrays` stored, migrated. If the block fails on it, the file counts as damaged."""
     with reading(path), ZipFile(path) as archive:
         # Each part is read whole, so that its checksum is tested before it is parsed.
         arrays = {
@@ -165,7 +183,7 @@ def reading(path: Path) -> Iterator[None]:
     except _DAMAGE as error:
         if failure := read_failure(error):
             raise InputError(
-                f"{path} cannot be read ({failure.strerror}). Mend the cause and repeat the command."
+                f"{path} cannot be read ({failure.strerror}). Fix the cause and repeat the command."
             ) from error
         cause = str(error)
         if isinstance(error, ValidationError):
@@ -175,7 +193,7 @@ def reading(path: Path) -> Iterator[None]:
 
 
 def read_failure(error: BaseException | None) -> OSError | None:
-    """The system's own error behind `error`, if there is one. zipfile passes those off as a bad archive."""
+    """The disk or system error behind `error`, if any. zipfile reports such errors as a bad archive."""
     while error:
         if isinstance(error, OSError) and error.errno not in _ERRNOS_OF_DAMAGE:
             return error

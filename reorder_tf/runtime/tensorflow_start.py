@@ -20,12 +20,12 @@ _MALLOC_OPTIONS = {-1: 1 << 30, -2: 64 << 20, -3: 32 << 20}
 
 @cache
 def start_tensorflow() -> None:
-    """Imports it without its start-up notices. Set TF_CPP_MIN_LOG_LEVEL=0 to see them."""
+    """Imports TensorFlow without its start-up notices. Set TF_CPP_MIN_LOG_LEVEL=0 to see them."""
     os.environ["KERAS_BACKEND"] = "tensorflow"
     load_cusolver()
     allow_own_threads()
     _keep_freed_memory()
-    with _in_a_hurry():
+    with _importing_quickly():
         if os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") != "0":
             _import_quietly()
         config = import_module("tensorflow").config
@@ -40,8 +40,8 @@ def allow_own_threads() -> None:
 
 
 @contextmanager
-def _in_a_hurry() -> Iterator[None]:
-    """TensorFlow imports Keras if it can, which translating has no use for, and leaves no garbage."""
+def _importing_quickly() -> Iterator[None]:
+    """Hides Keras, which translating does not need, and pauses the garbage collector."""
     sys.modules.setdefault("keras", None)  # type: ignore[arg-type]
     gc.disable()
     try:
@@ -54,14 +54,14 @@ def _in_a_hurry() -> Iterator[None]:
 
 
 def _keep_freed_memory() -> None:
-    """Or glibc returns each step's tensors to the kernel, and the next step faults their pages in again."""
+    """Stops glibc from returning each step's memory to the kernel, only to fault it in again."""
     if platform.libc_ver()[0] == "glibc":
         for option, size in _MALLOC_OPTIONS.items():
             ctypes.CDLL(None).mallopt(option, size)
 
 
 def _import_quietly() -> None:
-    # Some are written straight to the descriptor, before any log level is read.
+    # Some notices are written straight to the descriptor, before any log level is read.
     stderr = os.dup(2)
     try:
         with Path(os.devnull).open("w") as nowhere:

@@ -13,11 +13,10 @@ from pipelines.config.data import Data
 from pipelines.config.run import Config
 from pipelines.corpus import example
 from pipelines.experiment.answer import Answer
-from pipelines.experiment.figures import reordering_groups
-from pipelines.experiment.forecast import Forecast
-from pipelines.experiment.plan import studies, trials
+from pipelines.experiment.mert import Hypothesis, tuned_weights
+from pipelines.experiment.plan import Forecast, studies, trials
 from pipelines.experiment.reference_links import LinkReferences
-from pipelines.experiment.smt.mert import Hypothesis, tuned_weights
+from pipelines.experiment.report import reordering_groups
 from pipelines.runner import Context, Runner
 from pipelines.store.approved import Approved
 from reorder_tf.evaluation.word_order import word_order

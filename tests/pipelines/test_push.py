@@ -13,7 +13,7 @@ from pipelines.artifacts import Export, seal
 from pipelines.corpus.example import sentence_pairs
 from pipelines.publishing.base_path import BasePath
 from pipelines.store.layout import LOCK, ORIGIN
-from pipelines.store.origin import Origin
+from pipelines.store.provenance import Provenance
 from reorder_tf.serving.versions import versions
 from tests import fakes
 
@@ -21,10 +21,10 @@ KILLED_IN_PUSH = """
 import os, pathlib, sys
 from pipelines.artifacts import Export
 from pipelines.publishing.base_path import BasePath
-from pipelines.store.origin import Origin
+from pipelines.store.provenance import Provenance
 pathlib.Path.write_text = lambda *_, **__: os.kill(os.getpid(), 9)
 with BasePath.locked(pathlib.Path(sys.argv[2])) as base:
-    base.add(Export.sealed(pathlib.Path(sys.argv[1])), Origin(languages=("", "")), "card")
+    base.add(Export.sealed(pathlib.Path(sys.argv[1])), Provenance(languages=("", "")), "card")
 """
 
 
@@ -106,5 +106,5 @@ def test_a_killed_push_leaves_nothing_to_load_and_the_next_clears_it_away(tmp_pa
     assert subprocess.run([sys.executable, "-c", KILLED_IN_PUSH, export, base]).returncode == -signal.SIGKILL
     assert (versions(base), len(list(base.glob(".partial-*")))) == ([], 1)
     with BasePath.locked(base) as path:
-        path.add(Export.sealed(export), Origin(languages=("", "")), "card")
+        path.add(Export.sealed(export), Provenance(languages=("", "")), "card")
     assert {path.name for path in base.iterdir()} - {LOCK} == {"1"}

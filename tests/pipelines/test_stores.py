@@ -13,7 +13,7 @@ from pipelines.artifacts import MANIFEST, Export, seal
 from pipelines.components.train import Train
 from pipelines.corpus.example import sentence_pairs
 from pipelines.publishing.base_path import BasePath
-from pipelines.store.origin import Origin
+from pipelines.store.provenance import Provenance
 from pipelines.store.workdir import claimed
 from reorder_tf.runtime.scratch import scratch
 from reorder_tf.runtime.storage import write_json
@@ -179,7 +179,7 @@ def push(bucket, tmp_path):
 
     def push(card="card"):
         with BasePath.locked(copy_of(bucket / "en-de")) as base:
-            return base.add(Export.sealed(tmp_path), Origin(languages=("en", "de")), card).name
+            return base.add(Export.sealed(tmp_path), Provenance(languages=("en", "de")), card).name
 
     return push
 

@@ -11,7 +11,7 @@ from pipelines.artifacts import Corpus
 from pipelines.corpus.example import sentence_pairs
 from pipelines.store.finished_run import FinishedRun
 from pipelines.store.model_index import ModelIndex
-from pipelines.store.origin import Origin
+from pipelines.store.provenance import Provenance
 from pipelines.store.workdir import finished
 from reorder_tf import Translator
 from reorder_tf.preorder import Preorderer
@@ -25,10 +25,17 @@ RUN = ["run", "--config", "config.yaml"]
 ARCHIVES = {
     "0.1.0": ["0.1.0/files.tar.xz"],
     "0.2.0": ["0.2.0/files.tar.xz"],
+    "0.3.0": ["0.3.0/files.tar.xz"],
     "0.1.0, then 0.2.0": ["0.1.0/files.tar.xz", "0.2.0/from-0.1.0.tar.xz"],
 }
-# For tests that take long, or whose files 0.2.0 left as they were.
-by_one_release = pytest.mark.parametrize("expected", ["0.1.0", "0.2.0"], indirect=True)
+
+
+def of(*releases):
+    return pytest.mark.parametrize("expected", releases, indirect=True)
+
+
+# For tests that take long, or whose files a later release left as they were.
+by_one_release = of("0.1.0", "0.2.0", "0.3.0")
 
 
 @pytest.fixture(autouse=True, params=ARCHIVES)
@@ -57,14 +64,30 @@ def test_an_export_gives_the_same_answers(expected):
             **{key: pytest.approx(then[key], abs=1e-3) for key in ("score", "scores")},
             **{key: pytest.approx(then[key], abs=1e-6) for key in then.keys() & {"confidence"}},
         }
-    assert Origin.of(Path("saved_models/en-fa/1")).languages == ("en", "fa")
+    assert Provenance.of(Path("saved_models/en-fa/1")).languages == ("en", "fa")
 
 
-@pytest.mark.parametrize("expected", ["0.2.0"], indirect=True)
+@of("0.2.0")
 def test_an_export_that_knows_no_contexts_approves_nothing_for_one(expected):
     (hit,) = Translator.load("saved_models/en-fa").search(expected["texts"][-1:], contexts=["menu"])
     assert (hit["translation"], hit["origin"]) == (expected["answers"][-1]["translation"], "draft")
     assert hit["confidence"] < 1 and "export the model again" in hit["warnings"]
+
+
+@of("0.3.0")
+def test_an_export_keeps_its_contexts_terms_dictionary_and_seen_words():
+    translator = Translator.load("saved_models/en-fa")
+    hits = translator.search(["Open", "Open"], contexts=["verb", "state"])
+    assert [(hit["translation"], hit["origin"]) for hit in hits] == [("باز کن", "memory"), ("باز", "memory")]
+    term, headword, protected = translator.translate(["We sold the kettle.", "window", "We sold SKU-12."])
+    assert ("کتری" in term, headword, "SKU-12" in protected) == (True, "پنجره", True)
+
+
+@of("0.3.0")
+def test_suggest_reads_the_words_that_an_export_has_seen(cli):
+    pool = "The teacher sold the heavy lamp in the garden.\nZebras juggle quinces.\n"
+    ran = cli("suggest", "--model", "saved_models/en-fa", "--count", "1", stdin=pool)
+    assert ran.lines == ["Zebras juggle quinces."], ran.err
 
 
 @by_one_release
@@ -100,6 +123,7 @@ def test_its_command_finds_its_model_and_changes_none_of_its_files(cli, monkeypa
     assert only("reports/*/figures.json").read_bytes() == figures
 
 
+@of("0.1.0", "0.2.0", "0.1.0, then 0.2.0")
 @pytest.mark.parametrize(("value", "trains"), [("false", False), ("true", True)])
 def test_its_model_counts_as_unfiltered(cli, value, trains):
     assert bool(cli(*RUN, "--set", f"filter={value}", "--until", "corpus").built) == trains
@@ -125,7 +149,7 @@ def test_a_new_test_set_trains_nothing_but_other_text_or_settings_do(cli, write,
     assert "train" in cli(*run).built
 
 
-@pytest.mark.parametrize("expected", ["0.1.0"], indirect=True)
+@of("0.1.0")
 def test_a_model_that_a_partial_run_had_hidden_is_found():
     model, summary = current().digest, json.loads((WORKDIR / "summary.json").read_bytes())
     summary["artifacts"] = {"corpus": summary["artifacts"]["corpus"]}
@@ -141,7 +165,7 @@ def test_it_keeps_its_splits_when_pairs_are_added(cli, corpus_flags):
         assert set(before.pairs(split)) == set(after.pairs(split)) - set(sentence_pairs(610)[600:])
 
 
-@by_one_release
+@of("0.1.0", "0.2.0")  # A checkpoint of 0.3.0 is continued in the next test.
 def test_a_killed_run_ends_from_its_checkpoint_even_after_clean(cli, monkeypatch):
     fakes.without_steps(monkeypatch)
     weights = TrainedModel.load(current().path).network.get_weights()

@@ -1,4 +1,4 @@
-"""A place in an object store. It has those of a `Path`'s methods that shards and versions need."""
+"""A place in an object store, with the methods of a `Path` that shards and versions need."""
 
 import posixpath
 import re
@@ -28,7 +28,7 @@ class Listed(NamedTuple):
 
 @dataclass(frozen=True)
 class Address:
-    """An object, or the folder of all objects whose keys go on from its own."""
+    """An object, or the folder of all objects whose keys begin with its key."""
 
     scheme: str
     bucket: str
@@ -64,17 +64,17 @@ class Address:
     def iterdir(self) -> Iterator[Self]:
         with self._client() as store:
             found = store.list_with_delimiter(self.key)
-        keys = {*found["common_prefixes"], *(own["path"] for own in found["objects"])} - {self.key}
+        keys = {*found["common_prefixes"], *(entry["path"] for entry in found["objects"])} - {self.key}
         return (replace(self, key=key) for key in keys)
 
     def objects(self) -> dict[Self, Listed]:
-        """All in this folder, at any depth, or else the object itself."""
+        """Lists all objects in this folder at any depth, or the object itself if it is no folder."""
         with self._client() as store:
             found = store.list(self.key).collect()
         # Consoles mark a folder with an empty object of its name.
-        folders = {self.key, *(str(up) for own in found for up in Path(own["path"]).parents)}
-        found = [own for own in found if own["path"] not in folders] or self._itself()
-        return {replace(self, key=own["path"]): Listed(own["size"], own["e_tag"]) for own in found}
+        folders = {self.key, *(str(up) for entry in found for up in Path(entry["path"]).parents)}
+        found = [entry for entry in found if entry["path"] not in folders] or self._itself()
+        return {replace(self, key=entry["path"]): Listed(entry["size"], entry["e_tag"]) for entry in found}
 
     def open(self, mode: Literal["rb"]) -> BytesIO:
         return BytesIO(self.read_bytes())
@@ -94,29 +94,32 @@ class Address:
             with self._client() as store, path.open("wb") as file:
                 file.writelines(store.get(self.key))
         except BaseException:
-            path.unlink(missing_ok=True)  # Or half a file would pass for a change, and go up again.
+            path.unlink(missing_ok=True)  # Half a file would look like a change, and be uploaded.
             raise
 
     def write(self, content: bytes | Path) -> str:
-        """The object appears whole or not at all. Returns its tag."""
+        """Writes the object, which appears whole or not at all, and returns its tag."""
         with self._client() as store:
             return store.put(self.key, content, max_concurrency=4)["e_tag"]
 
     def write_if(self, expected: Version | None, content: bytes) -> Version | None:
-        """Writes only over that version or, given None, over nothing. Returns the new one if it did."""
+        """Writes only if the object is at the `expected` version or, given None, does not exist.
+
+        Returns the new version, or None if the condition failed.
+        """
         from obstore.exceptions import AlreadyExistsError, PreconditionError
 
         with self._client() as store, suppress(AlreadyExistsError, PreconditionError, FileNotFoundError):
             return _version(store.put(self.key, content, mode=expected or "create"))
         with suppress(FileNotFoundError):
             found, version = self.read_versioned()
-            if found == content:  # The store's answer was lost, and it has refused the client's second try.
+            if found == content:  # Our write succeeded, but its answer was lost and the retry refused.
                 return version
         return None
 
     def delete(self) -> None:
-        """As `objects`."""
-        if keys := [own.key for own in self.objects()]:
+        """Deletes the object, or all objects in the folder."""
+        if keys := [address.key for address in self.objects()]:
             with self._client() as store:
                 store.delete(keys)
 
@@ -133,7 +136,7 @@ Place = Path | Address
 
 
 def located(given: str | PathLike[str] | Address) -> Place:
-    """Where it really lies: in a store, if it is an address or the path of a copy."""
+    """Returns an `Address` for an address or the path of its local copy, and a `Path` for all else."""
     if isinstance(given, Address):
         return given
     if not (found := _ADDRESS.match(addressed(fspath(given)))):

@@ -15,7 +15,7 @@ _CREDENTIALS = {
 }
 _ENDPOINTS = {"s3": "AWS_ENDPOINT_URL", "gs": "GOOGLE_BASE_URL"}
 SCHEMES = tuple(_CREDENTIALS)
-# obstore panics on these, if they are not fit for a URL or a header.
+# obstore panics if one of these variables cannot go into a URL or a header.
 _URLS = re.compile("AWS_ENDPOINT(_URL(_S3)?)?|GOOGLE_BASE_URL")
 _WORDS = re.compile("AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN|(DEFAULT_)?REGION)")
 # A wrong setting must show at once. A store that has answered gets half a minute or more to recover.
@@ -26,7 +26,7 @@ _clients: dict[tuple[str, str], Any] = {}
 
 
 class StoreError(InputError):
-    """A store did not do what it was asked. What it holds may be sound."""
+    """A request to a store failed. Unlike `DamageError`, it says nothing about the stored files."""
 
 
 @contextmanager
@@ -43,8 +43,8 @@ def client(scheme: str, bucket: str, key: str) -> Iterator[Any]:
     except FileNotFoundError:
         raise FileNotFoundError(f"{scheme}://{bucket}/{key} does not exist") from None
     except BaseError as error:
-        _clients.pop((scheme, bucket), None)  # So that tidying up does not wait as long again.
-        # The error's own text may quote a request, with the session's token.
+        _clients.pop((scheme, bucket), None)  # Cleaning up then tries hastily, and does not wait as long.
+        # obstore's message is not shown, since it may quote the session's token.
         raise StoreError(f"Cannot use {scheme}://{bucket}/{key}: {_cause(str(error), scheme)}") from None
 
 

@@ -1,4 +1,4 @@
-"""Local copies of what lies in a store. Given a path of the local disk, each function leaves it alone."""
+"""Local copies of what lies in a store. Each function passes a path of the local disk through unchanged."""
 
 import shutil
 from collections.abc import Callable, Collection, Iterator
@@ -16,19 +16,19 @@ from reorder_tf.runtime.stores.address import Address, Place, located
 File = TypeVar("File")
 _AT_ONCE = 8
 
-# Of each copy, when it last agreed with the store: the object's tag, and the file's `_stamp`.
+# The object's tag and the local file's `_stamp` at the time when each copy last matched the store.
 _tags: dict[Path, str] = {}
 _stamps: dict[Path, tuple[int, ...]] = {}
 
 
 def copy_of(given: str | PathLike[str] | Address) -> Path:
-    """Where this process keeps its copy, which is empty until it is `fetched`."""
+    """The path of this process's copy. Nothing is there until it is `fetched`."""
     place = located(given)
     return place if isinstance(place, Path) else _under(scratch() / "kept", place)
 
 
 def fetched(given: str | PathLike[str] | Address) -> Path:
-    """The copy of a file or a folder, made equal to the store's. What the store lacks does not exist."""
+    """Brings the copy of a file or folder up to date, deleting what the store lacks, and returns its path."""
     if isinstance(place := located(given), Path):
         return place
     copy, objects = copy_of(place), place.objects()
@@ -42,19 +42,21 @@ def fetched(given: str | PathLike[str] | Address) -> Path:
         address.download(path := copy_of(address))
         _tags[path], _stamps[path] = tags[path], _stamp(path)
 
-    stale = [own for own in objects if is_changed(path := copy_of(own)) or _tags[path] != tags[path]]
+    stale = [
+        address for address in objects if is_changed(path := copy_of(address)) or _tags[path] != tags[path]
+    ]
     _each(download, stale, "Downloading")
     return copy
 
 
 @contextmanager
 def downloaded(place: Place) -> Iterator[Path]:
-    """A copy that is gone after the block, for processes that live long."""
+    """Yields a copy that is deleted after the block. Servers and workers use this, as they run for long."""
     if isinstance(place, Path):
         yield place
         return
     with TemporaryDirectory(dir=scratch()) as home:
-        _each(lambda own: own.download(_under(Path(home), own)), place.objects(), "Downloading")
+        _each(lambda file: file.download(_under(Path(home), file)), place.objects(), "Downloading")
         yield _under(Path(home), place)
 
 
@@ -84,12 +86,12 @@ def is_changed(path: Path) -> bool:
 
 
 def files_in(path: Path) -> list[Path]:
-    """At any depth, or else the file itself."""
-    return [own for own in (path, *path.rglob("*")) if own.is_file()]
+    """The files in a folder at any depth, or the file itself."""
+    return [file for file in (path, *path.rglob("*")) if file.is_file()]
 
 
 def sizes(place: Place) -> dict[Place, int]:
-    """Those of its files, wherever it lies."""
+    """The size of each file in a local folder or a store's."""
     if isinstance(place, Path):
         return {path: path.lstat().st_size for path in files_in(place)}
     return {address: listed.size for address, listed in place.objects().items()}

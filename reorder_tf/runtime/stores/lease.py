@@ -1,7 +1,7 @@
 """A lock in a store: one object, which changes hands only by conditional writes.
 
-Its holder keeps rewriting it. Another takes it once it is empty, or has been seen to stand still for
-`EXPIRY_SECONDS`, so no two clocks need agree.
+The holder keeps rewriting it. Another process takes it when it is empty, or after watching it stay unchanged
+for `EXPIRY_SECONDS`. So the machines' clocks need not agree.
 """
 
 import time
@@ -20,7 +20,7 @@ NAME = ".reorder-tf.lease"
 
 
 class Busy(Exception):
-    """Its holder is alive."""
+    """Another running process holds the lock."""
 
 
 class Lease:
@@ -35,7 +35,7 @@ class Lease:
     @classmethod
     @contextmanager
     def on(cls, folder: Address, waits: bool) -> Iterator[Self]:
-        """Raises Busy if a living process holds it, unless this one `waits`."""
+        """Holds the lease on `folder`. If another process has it, this `waits` or raises Busy."""
         lease, ended = cls(folder), Event()
         lease._take(waits)
         Thread(target=lease._keep, args=[ended], daemon=True).start()
@@ -46,7 +46,7 @@ class Lease:
             lease._release()
 
     def confirm(self) -> None:
-        """Call it before each write. It asks the store if a renewal is overdue."""
+        """Raises StoreError if the lease is lost. Call it before each write."""
         # By the wall clock, which also runs while the machine sleeps.
         self._renew(is_due=abs(time.time() - self._renewed) > 2 * RENEWAL_SECONDS)
 
@@ -81,7 +81,7 @@ class Lease:
 
     def _keep(self, ended: Event) -> None:
         while not ended.wait(RENEWAL_SECONDS):
-            with suppress(StoreError):  # `confirm` will tell.
+            with suppress(StoreError):  # `confirm` reports it before the next write.
                 self._renew(is_due=True)
 
     def _renew(self, is_due: bool) -> None:
@@ -93,7 +93,7 @@ class Lease:
                 )
 
     def _release(self) -> None:
-        """A delete cannot be conditional, and might remove a successor's lease."""
+        """Empties the object. A delete cannot be conditional, and might remove a successor's lease."""
         with self._lock, suppress(StoreError):  # It then expires.
             if version := self._version:
                 self._version = None

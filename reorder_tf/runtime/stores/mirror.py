@@ -1,7 +1,7 @@
-"""Writes the copy of a store's folder through to the store, for as long as this process has its lease.
+"""Keeps a store's folder in step with its local copy, while this process holds the folder's lease.
 
-A store cannot rename. So a new directory goes up in three steps: a mark that it is partial, its files, and
-the one file by which readers know that it is whole.
+A store cannot rename. So a new directory is uploaded in three steps: a mark that says it is partial, then
+its files, and last the one file by which readers know that it is whole.
 """
 
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ _mirrors: list["Mirror"] = []
 
 @dataclass(frozen=True)
 class Mirror:
-    """`last` names the file that finishes a directory."""
+    """A locked folder of a store. `last` is the name of the file that completes each of its directories."""
 
     folder: Address
     lease: Lease
@@ -34,9 +34,9 @@ class Mirror:
         address = self._confirmed(path)
         if is_new := path.is_dir() and address != self.folder:
             (address / _MARK).write(b"")
-        files = [own for own in files_in(copy_of(self.folder)) if not self._is_partial(own)]
-        send([own for own in files if own.name != self.last], self.lease.confirm)
-        send([own for own in files if own.name == self.last], self.lease.confirm)
+        files = [file for file in files_in(copy_of(self.folder)) if not self._is_partial(file)]
+        send([file for file in files if file.name != self.last], self.lease.confirm)
+        send([file for file in files if file.name == self.last], self.lease.confirm)
         if is_new:
             self.delete(path / _MARK)
 
@@ -44,10 +44,10 @@ class Mirror:
         self._confirmed(path).delete()
 
     def sweep(self, directory: Path) -> None:
-        """Deletes what killed writers left in it, at any depth."""
+        """Deletes what killed writers left in `directory`, at any depth."""
         paths = set(map(copy_of, self._confirmed(directory).objects()))
         marked = (path.parent for path in paths if path.name == _MARK)
-        unfinished = {own for own in marked if own / self.last not in paths}
+        unfinished = {folder for folder in marked if folder / self.last not in paths}
         partial = {up for path in paths for up in (path, *path.parents) if self._begins_partial(up)}
         for leftover in (*unfinished, *partial):
             self.delete(leftover)
@@ -67,11 +67,11 @@ class Mirror:
 
 @contextmanager
 def mirrored(folder: Address, last: str, waits: bool) -> Iterator[None]:
-    """Raises Busy if another process has its lease, unless this one `waits`."""
+    """Locks `folder`, and uploads what is written to its copy. See `Lease.on` for `waits`."""
     if any(mirror.folder == folder and mirror.last != last for mirror in _mirrors):
         raise InputError(f"{folder} cannot be both a work directory and a base path.")
     with Lease.on(folder, waits) as lease:
-        for unsent in filter(is_changed, files_in(copy_of(folder))):  # Of an earlier try, which failed.
+        for unsent in filter(is_changed, files_in(copy_of(folder))):  # Left by an earlier, failed try.
             unsent.unlink()
         _mirrors.append(mirror := Mirror(folder, lease, last))
         try:
@@ -82,7 +82,7 @@ def mirrored(folder: Address, last: str, waits: bool) -> Iterator[None]:
 
 
 def mirror_of(path: Path) -> Mirror | None:
-    """The innermost one that holds `path`. None also within a partial directory, which goes up as a whole."""
+    """The innermost mirror that holds `path`. None inside a partial directory, which is uploaded later."""
     mirror = _around(path)
     return mirror if mirror and not mirror._is_partial(path.parent) else None
 
@@ -94,7 +94,7 @@ def sweep(directory: Path) -> None:
 
 
 def shared(value: Any) -> Any:
-    """`value` as other machines can use it: each copy in it is uploaded, and becomes its address."""
+    """Prepares `value` for other machines: uploads each local copy in it, and puts its address there."""
     if type(value) in (list, tuple):
         return tuple(map(shared, value))
     if not isinstance(value, Path) or isinstance(place := located(value), Path):

@@ -5,10 +5,9 @@ import pytest
 
 from reorder_tf import InputError
 from reorder_tf.preorder import Preorderer, read_treebank, train_preorderer
-from reorder_tf.preorder.chart import best_tree, tree_score
 from reorder_tf.preorder.features import ROOT, STATES
+from reorder_tf.preorder.search import best_tree, search_top_down, tree_score
 from reorder_tf.preorder.tagger import train_tagger
-from reorder_tf.preorder.top_down import search_top_down
 from reorder_tf.runtime.storage import write_arrays
 from reorder_tf.text.rule_table import rules_for
 

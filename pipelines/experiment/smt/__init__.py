@@ -1,1 +1,0 @@
-"""The phrase-based row. Thot extracts its phrases and decodes."""

@@ -40,8 +40,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     takes_beam = "--" in words and words[0] in ("run", "translate", "experiment")
     end = words.index("--") if takes_beam else len(words)
+    flags = words[:end]
+    if "--negators" in flags:
+        from pipelines.commands.setting_flags import with_affixes_attached
+
+        flags = with_affixes_attached(flags)
     given = make_parser(words[:1]).parse_args(
-        words[:end], argparse.Namespace(words=words, beam_options=words[end + 1 :])
+        flags, argparse.Namespace(words=words, beam_options=words[end + 1 :])
     )
     # Beam warns of cloud clients that we do not use, and logs a traceback for each error that it also raises.
     logging.basicConfig(level=logging.CRITICAL)

@@ -30,6 +30,7 @@ class Approved(BaseModel, frozen=True):
     taught: list[TextPair] = []  # The last `run`'s dictionary, so that an `export`'s trains nothing anew.
     remember: bool = True
     protect: tuple[str, ...] = ()
+    negators: tuple[str, ...] = ()
     near_matches: bool = False  # The one that does not stay in force, since it gives text away.
     inherited: str = ""  # The digest of the parent's, so that what was since taken back stays so.
 
@@ -47,7 +48,7 @@ class Approved(BaseModel, frozen=True):
     def digest(self) -> str:
         """Of all that shows in an export."""
         parts = [self.corrections, self.glossary, self.remember, self.protect, self.near_matches]
-        return digest_of([*parts, *self.dictionary])
+        return digest_of([*parts, *self.dictionary, *self.negators])
 
     def under(self, parent: "Approved", shares_languages: bool) -> Self:
         """With what a fine-tuning takes from its parent. Its own entries win."""
@@ -57,7 +58,9 @@ class Approved(BaseModel, frozen=True):
         if shares_languages:
             merged = self._with(corrections=parent.corrections, glossary=parent.glossary)
             merged = merged._adding(self.corrections, self.glossary)
-            merged = merged._with(dictionary=self.dictionary or parent.dictionary)
+            merged = merged._with(
+                dictionary=self.dictionary or parent.dictionary, negators=self.negators or parent.negators
+            )
         return merged._with(
             remember=self.remember and parent.remember,
             protect=tuple(dict.fromkeys((*parent.protect, *self.protect))),
@@ -76,7 +79,7 @@ class Approved(BaseModel, frozen=True):
             kept = kept._forgetting(read_forgotten(path, languages, encoding), path)
         kept._check_languages(config)
         kept._announce()
-        settings = {key: own for key in ("remember", "protect") if (own := getattr(config, key)) is not None}
+        settings = config.model_dump(include={"remember", "protect", "negators"}, exclude_none=True)
         if config.near_matches and not settings.get("remember", self.remember):
             raise InputError(
                 "near_matches would put the training text into the export, which remember=false forbids. "

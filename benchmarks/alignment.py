@@ -8,8 +8,8 @@ from reorder_tf.align import error_rate
 from reorder_tf.align.aligner import Aligner
 from reorder_tf.align.links import parse_links
 from reorder_tf.align.symmetrize import GROW_DIAG_FINAL_AND, symmetrized
-from reorder_tf.encoder.origin import find_encoder
 from reorder_tf.formats.lines import read_lines
+from reorder_tf.pretrained.encoder import find_encoder
 from reorder_tf.settings import AlignMethod
 from reorder_tf.text.rules import split_on_spaces
 

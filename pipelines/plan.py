@@ -17,9 +17,9 @@ from pipelines.store.finished_run import FinishedRun
 from pipelines.store.layout import EXAMPLE, STAGES
 from pipelines.store.model_index import ModelIndex, Training
 from pipelines.store.recipe import EPOCHS, Recipe, given_settings, recipe_of
-from reorder_tf.encoder.origin import find_encoder
 from reorder_tf.errors import InputError
 from reorder_tf.evaluation.scores import check_tokenizer
+from reorder_tf.pretrained.encoder import find_encoder
 from reorder_tf.runtime.progress import say
 from reorder_tf.runtime.stores.address import located
 from reorder_tf.runtime.stores.copies import fetched

@@ -8,9 +8,9 @@ from pipelines.commands.common import Input, add_encoding, print_lines
 from reorder_tf.align.aligner import MAX_WORDS, align
 from reorder_tf.align.links import LinkFile, error_rate, format_links, parse_links
 from reorder_tf.align.symmetrize import GROW_DIAG_FINAL_AND, SYMMETRIZATIONS
-from reorder_tf.encoder.origin import find_encoder
 from reorder_tf.errors import InputError
 from reorder_tf.formats.lines import read_lines, zip_lines
+from reorder_tf.pretrained.encoder import find_encoder
 from reorder_tf.runtime.progress import say, warn
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
 from reorder_tf.settings import AlignMethod, AlignSettings

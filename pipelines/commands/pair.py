@@ -22,11 +22,11 @@ from pipelines.corpus.documents import (
 )
 from reorder_tf.align.pairing.aligner import align_sentences
 from reorder_tf.align.pairing.evidence import Meanings
-from reorder_tf.encoder.origin import find_encoder
 from reorder_tf.errors import InputError
 from reorder_tf.formats.dictionaries.reading import read_dictionary
 from reorder_tf.formats.lines import among_many_files
 from reorder_tf.formats.pairs import Request
+from reorder_tf.pretrained.encoder import find_encoder
 from reorder_tf.runtime.progress import progress, say, warn
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
 from reorder_tf.text.encoder_use import Origin

@@ -9,11 +9,11 @@ import tensorflow as tf
 from tensorflow_serving.apis.prediction_log_pb2 import PredictionLog
 
 from reorder_tf.data.tfrecords import write_tfrecords
-from reorder_tf.encoder.licence import write_licence
 from reorder_tf.errors import InputError
 from reorder_tf.graph.additions import NO_ADDITIONS, Additions, TextPair
 from reorder_tf.graph.source.requests import SEARCH_INPUTS
 from reorder_tf.graph.translation import TranslationGraph
+from reorder_tf.pretrained.encoder import write_encoder_licence
 from reorder_tf.runtime.storage import write_json
 from reorder_tf.serving.folding import fold_saved_model
 from reorder_tf.serving.privacy import without_singletons
@@ -68,7 +68,7 @@ def write_export(
     described = {"languages": list(languages), "letters": unusual_letters(codec), "checksum": checksum}
     write_json(directory / DESCRIPTION, {"format": FORMAT, **decoding.model_dump(), **described})
     if first.codec.encoder:
-        write_licence(first.codec.encoder, directory / "assets.extra" / "encoder")
+        write_encoder_licence(first.codec.encoder, directory / "assets.extra" / "encoder")
     row = {"text": _WARM_UP_TEXT, **decoding.model_dump(), "n_best": 1}
     requests = [_prediction_log("serving_default", {"text": _WARM_UP_TEXT}), _prediction_log("search", row)]
     write_tfrecords(directory / "assets.extra" / "tf_serving_warmup_requests", requests)

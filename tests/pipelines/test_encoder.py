@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from reorder_tf.encoder.origin import find_encoder
 from reorder_tf.graph.encoder.frozen import encoder_for, standardized
+from reorder_tf.pretrained.encoder import find_encoder
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.hints import FACTOR, HINTED, REQUIRED
 from reorder_tf.training.input import read_records
@@ -90,7 +90,7 @@ def test_a_longer_run_encodes_nothing_again_and_a_fine_tuning_keeps_the_encoder(
 
 
 def test_a_plain_run_fetches_nothing_and_suggests_one_which_then_trains_anew(run, encoder, monkeypatch):
-    monkeypatch.setattr("reorder_tf.encoder.origin._from_hub", lambda *_: pytest.fail("A download began."))
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda *_, **__: pytest.fail("A download began."))
     assert "`--encoder labse` knows both languages" in run().out
     tuned = run("--encoder", encoder, "--init-from", "w", "--workdir", "child", "--until", "text", seed=1)
     assert "has not learnt to read an encoder's vectors. So it serves only for: words, links." in tuned.err

@@ -3,7 +3,7 @@
 import numpy as np
 import tensorflow as tf
 
-from reorder_tf.encoder.checkpoint import Checkpoint, Quantized
+from reorder_tf.pretrained.encoder import Encoder, Quantized
 
 
 def frozen(values: np.ndarray) -> tf.Variable:
@@ -14,7 +14,7 @@ def frozen(values: np.ndarray) -> tf.Variable:
 class Dense(tf.Module):
     """The named layers of a checkpoint, side by side."""
 
-    def __init__(self, checkpoint: Checkpoint, *names: str) -> None:
+    def __init__(self, checkpoint: Encoder, *names: str) -> None:
         super().__init__()
         weight, bias = (
             np.concatenate([checkpoint.tensor(f"{name}.{part}") for name in names])
@@ -28,7 +28,7 @@ class Dense(tf.Module):
 
 
 class _Norm(tf.Module):
-    def __init__(self, checkpoint: Checkpoint, name: str) -> None:
+    def __init__(self, checkpoint: Encoder, name: str) -> None:
         super().__init__()
         self._scale, self._bias = (
             frozen(checkpoint.tensor(f"{name}.LayerNorm.{part}")) for part in ("weight", "bias")
@@ -42,7 +42,7 @@ class _Norm(tf.Module):
 
 
 class _Layer(tf.Module):
-    def __init__(self, checkpoint: Checkpoint, name: str) -> None:
+    def __init__(self, checkpoint: Encoder, name: str) -> None:
         super().__init__()
         self._heads, self._size = checkpoint.heads, checkpoint.width // checkpoint.heads
         self._inputs = Dense(
@@ -68,7 +68,7 @@ class _Layer(tf.Module):
 class Bert(tf.Module):
     """The first `layers` of a checkpoint, with only these `rows` of its table."""
 
-    def __init__(self, checkpoint: Checkpoint, rows: np.ndarray, layers: int) -> None:
+    def __init__(self, checkpoint: Encoder, rows: np.ndarray, layers: int) -> None:
         super().__init__()
         self._table, self._scales = map(frozen, checkpoint.table(rows))
         positions, kinds = (

@@ -8,8 +8,8 @@ import numpy as np
 import tensorflow as tf
 
 from reorder_tf.align.similarity import cosines
-from reorder_tf.encoder.candidates import common_words
 from reorder_tf.graph.encoder.frozen import FrozenEncoder, encoder_for, load_encoder
+from reorder_tf.pretrained.encoder_words import common_words
 from reorder_tf.runtime.sampling import spread_sample
 from reorder_tf.text.encoder_use import EncoderUse, Origin, Spread
 from reorder_tf.text.scripts import native_scripts

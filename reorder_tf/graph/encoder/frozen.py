@@ -9,11 +9,10 @@ import tensorflow_text
 from sentencepiece import SentencePieceProcessor
 
 from reorder_tf.decoding.control_flow import fold_by_length
-from reorder_tf.encoder.checkpoint import Checkpoint
-from reorder_tf.encoder.origin import open_encoder
 from reorder_tf.graph.encoder.bert import Bert, Dense
 from reorder_tf.graph.ops import flat, text
 from reorder_tf.graph.ops.text import matches
+from reorder_tf.pretrained.encoder import Encoder, open_encoder
 from reorder_tf.text.encoder_use import STEPS, TAG, EncoderUse, Origin, Spread
 
 _IDEOGRAPHS = r"\x{3400}-\x{4DBF}\x{4E00}-\x{9FFF}\x{F900}-\x{FAFF}\x{20000}-\x{2FA1F}"
@@ -34,7 +33,7 @@ class Tokenizer(tf.Module):
     Its ids count the `rows` of the encoder's table that are kept. Any other token is unknown.
     """
 
-    def __init__(self, checkpoint: Checkpoint, rows: np.ndarray) -> None:
+    def __init__(self, checkpoint: Encoder, rows: np.ndarray) -> None:
         super().__init__()
         special = checkpoint.start, checkpoint.end, checkpoint.unknown
         self.start, self.end, self.unknown = np.searchsorted(rows, special).tolist()
@@ -70,7 +69,7 @@ class Tokenizer(tf.Module):
 class FrozenEncoder(tf.Module):
     """Knows the tokens of these `scripts`. Without `sentences` it ends at the middle layer."""
 
-    def __init__(self, checkpoint: Checkpoint, scripts: Sequence[str] = (), sentences: bool = True) -> None:
+    def __init__(self, checkpoint: Encoder, scripts: Sequence[str] = (), sentences: bool = True) -> None:
         super().__init__()
         rows = checkpoint.rows_in(scripts)
         self.width, self._middle, self._last = checkpoint.width, checkpoint.middle, checkpoint.layers

@@ -6,9 +6,6 @@ import numpy as np
 import tensorflow as tf
 
 from reorder_tf.decoding.control_flow import fold_by_length
-from reorder_tf.encoder.candidates import candidates_of
-from reorder_tf.encoder.origin import open_encoder
-from reorder_tf.encoder.vector_cache import vectors_of
 from reorder_tf.graph.encoder.bert import frozen
 from reorder_tf.graph.encoder.frozen import FrozenEncoder, encoder_for, standardized
 from reorder_tf.graph.ops import flat
@@ -16,6 +13,8 @@ from reorder_tf.graph.ops.text import matches
 from reorder_tf.graph.source.copying import Copied
 from reorder_tf.graph.source.reading import Layout, Words
 from reorder_tf.graph.source.terms import Scope, Terms
+from reorder_tf.pretrained.encoder import open_encoder
+from reorder_tf.pretrained.encoder_words import candidates_of, vectors_of
 from reorder_tf.text.encoder_use import EncoderUse, Spread
 
 _LEAST_COSINE = 0.75  # Below it, one in ten is the reference's word.

@@ -7,9 +7,9 @@ from safetensors.numpy import load_file
 
 from reorder_tf.align import align
 from reorder_tf.align.similarity import guided
-from reorder_tf.encoder.origin import find_encoder, open_encoder
 from reorder_tf.graph.encoder.corpus import similarities_by, survey, word_vectors
 from reorder_tf.graph.encoder.frozen import FrozenEncoder, encoder_for
+from reorder_tf.pretrained.encoder import find_encoder, open_encoder
 from tests.tiny_encoder import HEADS, POSITIONS, SPECIAL, write_encoder
 
 TOKENS = [*SPECIAL, "кот", "the", "cat", "##s", "Cat", ".", "$", "猫"]

@@ -4,9 +4,8 @@ import httpx2
 import pytest
 from huggingface_hub import errors
 
-from reorder_tf.encoder import origin
-from reorder_tf.encoder.origin import find_encoder, open_encoder
 from reorder_tf.errors import InputError
+from reorder_tf.pretrained.encoder import SHORT_NAMES, find_encoder, open_encoder
 from tests.tiny_encoder import write_encoder
 
 COMMIT = "c0ffee" * 6 + "c0de"
@@ -29,7 +28,7 @@ def hub(monkeypatch, folder):
         return str(folder / file)
 
     def cached(name, file, revision):
-        return str(folder / file) if any(file == own for own, _ in asked) else None
+        return str(folder / file) if any(file == name for name, _ in asked) else None
 
     monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
     monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", cached)
@@ -40,7 +39,7 @@ def hub(monkeypatch, folder):
 def test_a_short_name_is_fetched_once_at_its_revision(hub, capsys):
     open_encoder.cache_clear()
     found = find_encoder("labse")
-    assert {revision for _, revision in hub} == {origin.SHORT_NAMES["labse"].revision}
+    assert {revision for _, revision in hub} == {SHORT_NAMES["labse"].revision}
     assert "Fetching the encoder sentence-transformers/LaBSE" in capsys.readouterr().err
     fetched = len(hub)
     open_encoder.cache_clear()

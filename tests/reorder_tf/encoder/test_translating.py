@@ -11,8 +11,6 @@ from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
 from reorder_tf.data.codec_learning import learn_codec
 from reorder_tf.data.records import TrainingPair
-from reorder_tf.encoder.candidates import candidates_of
-from reorder_tf.encoder.origin import find_encoder, open_encoder
 from reorder_tf.graph.encoder.corpus import survey
 from reorder_tf.graph.encoder.frozen import encoder_for
 from reorder_tf.graph.encoder.pretrained import NearestWords, WordVectors, cached_word_vectors
@@ -22,6 +20,8 @@ from reorder_tf.graph.source.reading import read
 from reorder_tf.graph.source.terms import Scope, Terms, ranked_terms
 from reorder_tf.models.gru import build_for
 from reorder_tf.preorder.training import fit, train_annotator
+from reorder_tf.pretrained.encoder import find_encoder, open_encoder
+from reorder_tf.pretrained.encoder_words import candidates_of
 from reorder_tf.serving.export import export_model
 from reorder_tf.serving.trained import TrainedModel
 from reorder_tf.settings import ModelSettings, PreorderSettings

@@ -1,16 +1,22 @@
-"""The words that the encoder may offer as translations.
+"""The words that the encoder may offer as translations, and their vectors.
 
 Its vocabulary mixes a hundred languages and labels none. But a token's embedding shows its language, so the
-corpus's own words point to the others of theirs.
+corpus's words point to the others of theirs.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import regex
 
-from reorder_tf.encoder.checkpoint import Checkpoint
+from reorder_tf.errors import InputError
+from reorder_tf.pretrained.encoder import Checkpoint, Quantized, open_encoder
+from reorder_tf.runtime.progress import progress
+from reorder_tf.runtime.storage import read_arrays, write_arrays
+from reorder_tf.text.encoder_use import Origin
 from reorder_tf.text.rules import bare
 
 MOST = 15_000
@@ -18,6 +24,8 @@ _LEAST_SENTENCES = 2  # A word of one sentence alone may be private, and must le
 _LEAST_LIKENESS = 0.45  # Below it, many are of other languages.
 _SAMPLE = 20_000
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}\u200c]*")
+_FORMAT = 1
+_BATCH = 1000
 
 
 def common_words(sentences: Iterable[Sequence[str]]) -> list[str]:
@@ -73,3 +81,31 @@ def _likeness(table: np.ndarray, examples: list[int]) -> np.ndarray:
 def _unit(rows: np.ndarray) -> np.ndarray:
     vectors = rows.astype(np.float32)
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1)
+
+
+def vectors_of(words: Sequence[str], origin: Origin, embed: Callable[[list[str]], np.ndarray]) -> Quantized:
+    """What `embed` makes of each word.
+
+    Those of the encoder's vocabulary take a minute, so they are kept beside its download. A word that only
+    the corpus has is never stored.
+    """
+    from huggingface_hub.constants import HF_ASSETS_CACHE
+
+    path = Path(HF_ASSETS_CACHE, "reorder-tf", f"words-{origin.revision}.npz")
+    known: dict[str, tuple[np.ndarray, np.ndarray]] = {}
+    with suppress(InputError), read_arrays(path, _FORMAT) as (header, arrays):
+        known = dict(zip(header["words"], zip(arrays["values"], arrays["scales"], strict=True), strict=True))
+    missing = [word for word in words if word not in known]
+    for start in progress(range(0, len(missing), _BATCH), "Embedding words", "thousand"):
+        some = missing[start : start + _BATCH]
+        known.update(zip(some, zip(*Quantized.of(embed(some)), strict=True), strict=True))
+
+    def stacked(some: Sequence[str]) -> Quantized:
+        return Quantized(*(np.array([known[word][part] for word in some]) for part in (0, 1)))
+
+    public = whole_words(open_encoder(origin)).keys()
+    if not public.isdisjoint(missing):
+        stored = [word for word in known if word in public]
+        with suppress(OSError):  # A home that cannot be written to only costs time.
+            write_arrays(path, _FORMAT, {"words": stored}, stacked(stored)._asdict())
+    return stacked(words)

@@ -1,6 +1,7 @@
 """Writes the SavedModel."""
 
 from collections.abc import Mapping, Sequence
+from itertools import starmap
 from os import PathLike
 from pathlib import Path
 from zlib import crc32
@@ -19,12 +20,16 @@ from reorder_tf.serving.folding import fold_saved_model
 from reorder_tf.serving.privacy import without_singletons
 from reorder_tf.serving.trained import TrainedModel
 from reorder_tf.serving.tuning import tune
-from reorder_tf.serving.versions import DESCRIPTION, FORMAT, GRAPH
+from reorder_tf.serving.versions import DESCRIPTION, FORMAT, GRAPH, Description
 from reorder_tf.settings import DecodeSettings
 from reorder_tf.text.alphabet import unusual_letters
 from reorder_tf.text.codec import Codec
+from reorder_tf.text.rule_table import with_todays_spans
 
 _WARM_UP_TEXT = "a b 1. c"
+# TF Serving's SavedModelConfig, with `session_overrides` (field 1) { `disable_meta_optimizer` (field 3) }.
+# Grappler takes seconds over each signature, and makes none faster. tensorflow-serving-api lacks this proto.
+_WITHOUT_GRAPPLER = b"\x0a\x02\x18\x01"
 _DEFAULT_OUTPUTS = ("translation", "score", "status", "origin", "confidence", "warnings")
 _SEARCH_OUTPUTS = (*_DEFAULT_OUTPUTS, "translations", "scores", "words", "order", "links")
 
@@ -52,9 +57,12 @@ def write_export(
     decoding: DecodeSettings,
     dev: Sequence[TextPair] = (),
     additions: Additions = NO_ADDITIONS,
-    languages: Sequence[str] = ("", ""),
+    languages: tuple[str, str] = ("", ""),
 ) -> int:
-    """Returns how many training pairs stay out of the memory, because they go against the glossary."""
+    """Writes a SavedModel of `members` with these `additions`, tuned on the `dev` pairs.
+
+    Returns how many training pairs stay out of the memory, because they go against the glossary.
+    """
     first, codec = next(iter(members.values())), served_codec(members)
     networks = [member.network for member in members.values()]
     # A pretrained encoder is too large for constants, and takes nearly all the time anyway.
@@ -62,21 +70,26 @@ def write_export(
         codec, first.preorderer, networks, additions, is_frozen=not codec.encoder, is_exported=True
     )
     penalty = tune(graph, dev, decoding)
-    decoding = DecodeSettings(beam=decoding.beam, length_penalty=penalty)
     _save(graph, directory, decoding.beam, penalty)
-    checksum = crc32((directory / GRAPH).read_bytes())
-    described = {"languages": list(languages), "letters": unusual_letters(codec), "checksum": checksum}
-    write_json(directory / DESCRIPTION, {"format": FORMAT, **decoding.model_dump(), **described})
+    description = Description(
+        beam=decoding.beam,
+        length_penalty=penalty,
+        languages=languages,
+        letters=unusual_letters(codec),
+        checksum=crc32((directory / GRAPH).read_bytes()),
+        takes_hints=graph.takes_hints,
+        source_rules=with_todays_spans(codec.source.rules),
+        space=codec.target.rules.space,
+    )
+    write_json(directory / DESCRIPTION, {"format": FORMAT, **description.model_dump()})
     if first.codec.encoder:
         write_encoder_licence(first.codec.encoder, directory / "assets.extra" / "encoder")
-    row = {"text": _WARM_UP_TEXT, **decoding.model_dump(), "n_best": 1}
-    requests = [_prediction_log("serving_default", {"text": _WARM_UP_TEXT}), _prediction_log("search", row)]
-    write_tfrecords(directory / "assets.extra" / "tf_serving_warmup_requests", requests)
+    _prepare_for_tf_serving(directory / "assets.extra", decoding.beam, penalty)
     return graph.set_aside
 
 
 def served_codec(members: Mapping[str, TrainedModel]) -> Codec:
-    """The one that all `members` have, less what must stay private."""
+    """The codec that all `members` share, without the words that must stay private."""
     (first_name, first), *others = members.items()
     for name, member in others:
         if member.codec != first.codec:
@@ -89,7 +102,8 @@ def served_codec(members: Mapping[str, TrainedModel]) -> Codec:
 
 def _save(graph: TranslationGraph, directory: Path, default_beam: int, default_penalty: float) -> None:
     module = tf.Module()
-    module.resources, module.tables = graph.resources, graph.tables
+    module.resources = graph.resources
+    module.tables = graph.tables  # `update_export` finds them under this name.
 
     def serving_default(text: tf.Tensor) -> dict[str, tf.Tensor]:
         answers = graph.best(text, default_beam, default_penalty, explain=False)
@@ -113,6 +127,14 @@ def _save(graph: TranslationGraph, directory: Path, default_beam: int, default_p
     tf.saved_model.save(module, str(directory), signatures, options)
     if graph.is_frozen:
         fold_saved_model(directory)
+
+
+def _prepare_for_tf_serving(extras: Path, beam: int, length_penalty: float) -> None:
+    """Writes the server's settings for this model, and a warm-up request for each signature."""
+    (extras / "saved_model_config.pb").write_bytes(_WITHOUT_GRAPPLER)
+    row = {"text": _WARM_UP_TEXT, "beam": beam, "length_penalty": length_penalty, "n_best": 1}
+    rows = {"serving_default": {"text": _WARM_UP_TEXT}, "search": row, "search_without_memory": row}
+    write_tfrecords(extras / "tf_serving_warmup_requests", list(starmap(_prediction_log, rows.items())))
 
 
 def _prediction_log(signature: str, row: Mapping[str, object]) -> bytes:

@@ -16,9 +16,10 @@ _UNFIT = re.compile("(Call|If|Case)$|Variable|Resource")
 
 
 def frozen_functions(model: MetaGraphDef) -> list[FunctionDef]:
-    """A frozen graph has one, which alone is never inlined. Any other graph has none."""
+    """The function that does all of a frozen export's work, and is never inlined. Other exports have none."""
+    functions = model.graph_def.library.function
     return [
-        own for own in model.graph_def.library.function if "_noinline" in own.attr and own.attr["_noinline"].b
+        function for function in functions if "_noinline" in function.attr and function.attr["_noinline"].b
     ]
 
 
@@ -26,7 +27,8 @@ def fold_saved_model(directory: Path) -> None:
     """Folds the frozen function in `directory`, and all of its loops."""
     path = directory / GRAPH
     model = SavedModel.FromString(path.read_bytes())
-    functions = {own.signature.name: own for own in model.meta_graphs[0].graph_def.library.function}
+    library = model.meta_graphs[0].graph_def.library
+    functions = {function.signature.name: function for function in library.function}
     due = frozen_functions(model.meta_graphs[0])
     for function in due:
         _fold(function)
@@ -35,7 +37,7 @@ def fold_saved_model(directory: Path) -> None:
         loops = (node for node in function.node_def if node.op.endswith("While"))
         due += [functions[node.attr[part].func.name] for node in loops for part in ("cond", "body")]
     path.write_bytes(model.SerializeToString())
-    (directory / "fingerprint.pb").unlink()  # It is optional, and of the graph as it was.
+    (directory / "fingerprint.pb").unlink()  # It is optional, and describes the graph before folding.
 
 
 def _fold(function: FunctionDef) -> None:
@@ -59,7 +61,7 @@ def _fold(function: FunctionDef) -> None:
             constant = _axis(axis, node.device)
             node.CopyFrom(_expand_dims(node, nodes.setdefault(constant.name, constant)))
         attributes = sorted(
-            (name, own.SerializeToString(deterministic=True)) for name, own in node.attr.items()
+            (name, value.SerializeToString(deterministic=True)) for name, value in node.attr.items()
         )
         merged[node.name] = first_of.setdefault((node.op, *node.input, *attributes), node.name)
         nodes[node.name] = node
@@ -78,7 +80,7 @@ def _fold(function: FunctionDef) -> None:
 
 
 def _new_axis(node: NodeDef, nodes: dict[str, NodeDef]) -> int | None:
-    """If `node` is a slice such as `x[:, None]`, which is slower than the op made for that."""
+    """The axis that `node` adds, if it is a slice such as `x[:, None]`. ExpandDims does that faster."""
     if node.op != "StridedSlice" or (steps := nodes.get(_node_of(node.input[3]), node)).op != "Const":
         return None
     begin, end, ellipsis, new = (

@@ -3,7 +3,8 @@
 `tf.saved_model.load` would first make a Python object of every op.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from importlib.metadata import distribution
 from pathlib import Path
@@ -23,7 +24,7 @@ from reorder_tf.serving.versions import GRAPH
 
 Signature = Callable[..., dict[str, np.ndarray]]
 _INITIALIZER = "__saved_model_init_op"
-# All that any release has exported of tensorflow-text, whose Python would bring in the whole of Keras.
+# The ops of tensorflow-text that any release has exported. Importing its Python package would import Keras.
 _TEXT_OPS = ("sentencepiece_tokenizer", "wordpiece_tokenizer", "normalize_ops")
 
 
@@ -44,16 +45,28 @@ def load_export(export: Path, checksum: int | None) -> Loaded:
     try:
         (model,) = SavedModel.FromString(graph).meta_graphs
         for function in (frozen := frozen_functions(model)):
-            del function.attr["_noinline"]  # The whole session takes its executor, and prepares it only once.
+            # The whole session runs on its executor, so inlining it saves preparing it twice.
+            del function.attr["_noinline"]
         session = _session(model, export, _config(bool(frozen)))
     except (tf.errors.OpError, DecodeError) as error:
         raise ValueError(type(error).__name__) from error
-    signatures = {name: partial(_call, session, _Names(own)) for name, own in model.signature_def.items()}
+    signatures = {
+        name: partial(_call, session, _Names(signature)) for name, signature in model.signature_def.items()
+    }
     return Loaded(signatures, bool(frozen))
 
 
+@contextmanager
+def checkpoint_of(export: Path) -> Iterator[str]:
+    """A path to the export's variables. TensorFlow reads it as a pattern, so it has no `[` or `*`."""
+    with TemporaryDirectory() as scratch:
+        alias = Path(scratch, "variables")
+        alias.symlink_to(export.absolute() / "variables")
+        yield str(alias / "variables")
+
+
 class _Names:
-    """Of a signature's tensors. The signature itself would keep the whole file in memory."""
+    """The names of a signature's tensors. The signature itself would keep the whole file in memory."""
 
     def __init__(self, signature: SignatureDef) -> None:
         self.inputs = {key: tensor.name for key, tensor in signature.inputs.items()}
@@ -80,11 +93,8 @@ def _session(model: MetaGraphDef, export: Path, config: tf.compat.v1.ConfigProto
     session = tf.compat.v1.Session(graph=tf.Graph(), config=config)
     with session.graph.as_default():
         tf.import_graph_def(model.graph_def, name="")
-    with TemporaryDirectory() as scratch:
-        # TensorFlow reads the path as a pattern, so one with `[` or `*` needs a plain alias.
-        alias, saver = Path(scratch, "variables"), model.saver_def
-        alias.symlink_to(export.absolute() / "variables")
-        session.run(saver.restore_op_name, {saver.filename_tensor_name: str(alias / "variables")})
+    with checkpoint_of(export) as checkpoint:
+        session.run(model.saver_def.restore_op_name, {model.saver_def.filename_tensor_name: checkpoint})
     session.run(model.signature_def[_INITIALIZER].outputs[_INITIALIZER].name)
     return session
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cached_property, partial
 from importlib import import_module
 from itertools import chain
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,11 +14,13 @@ from reorder_tf.errors import InputError
 from reorder_tf.formats.messages.search import is_message, search_messages
 from reorder_tf.limits import END_OF_CONTEXT, MAX_BYTES, MAX_COUNTED_N_BEST, MAX_REQUEST_BYTES, OK
 from reorder_tf.runtime import migrations
-from reorder_tf.runtime.storage import read_record, reading
+from reorder_tf.runtime.storage import reading
 from reorder_tf.runtime.stores.address import Address
 from reorder_tf.runtime.stores.copies import downloaded
 from reorder_tf.serving.loading import Loaded, load_export
-from reorder_tf.serving.versions import DESCRIPTION, FORMAT, Description, find_export
+from reorder_tf.serving.versions import Description, find_export
+from reorder_tf.text.rule_table import rules_for
+from reorder_tf.text.rules import Splitter
 
 _REQUEST_ROWS = 1024
 _LEAST_ROWS, _MOST_THREADS = 4, 8  # A thread holds a whole batch in memory.
@@ -38,20 +39,28 @@ class Translator:
     def load(cls, path: str | PathLike[str] | Address) -> "Translator":
         """`path` is a SavedModel, or a base path, where it means the newest version. It may be in a store."""
         with downloaded(find_export(path)) as export:
-            return cls._load(export)
-
-    @classmethod
-    def _load(cls, export: Path) -> "Translator":
-        with reading(export / DESCRIPTION):
-            stored = read_record(export / DESCRIPTION, FORMAT, migrations.DESCRIPTION)
-            description = Description.model_validate(stored)
-        with reading(export):
-            return cls(load_export(export, description.checksum), description)
+            description = Description.of(export)
+            with reading(export):
+                return cls(load_export(export, description.checksum), description)
 
     @property
     def languages(self) -> tuple[str, str]:
         """The source's and the target's tag. Each is empty if the export does not know it."""
         return self._description.languages
+
+    @cached_property
+    def space(self) -> str:
+        """What the translation puts between two sentences: a space, or nothing as in Japanese."""
+        stated = self._description.space
+        return rules_for(self.languages[1]).space if stated is None else stated
+
+    def sentences(self, text: str) -> list[str]:
+        """The sentences that the export cuts `text` into, each as it stands there."""
+        return self._splitter.sentences(text)
+
+    @cached_property
+    def _splitter(self) -> Splitter:
+        return Splitter(self._description.source_rules or rules_for(self.languages[0]))
 
     def translate(
         self,
@@ -96,8 +105,8 @@ class Translator:
         answers = search(
             ["" if row in messages else text for row, text in enumerate(texts)], contexts=contexts
         )
-        own = contexts and [contexts[row] for row in messages]
-        assembled = search_messages(search, list(messages.values()), self.languages[1], contexts=own)
+        of_messages = contexts and [contexts[row] for row in messages]
+        assembled = search_messages(search, list(messages.values()), self.languages[1], contexts=of_messages)
         for row, answer in zip(messages, assembled, strict=True):
             answers[row] = dict(answer)
         return answers

@@ -15,7 +15,6 @@ from reorder_tf.limits import DRAFT_CONFIDENCE
 _LOW_CONFIDENCE = 0.55
 _RARITY = 0.49  # Of a word that training showed three times or fewer.
 _GUESSED_CONFIDENCE = 0.4
-_LISTED_WORDS = 5
 
 
 def estimate(
@@ -88,11 +87,10 @@ def _listed(
     of_rows: Mapping[str, tf.Tensor],
     rows: tf.Tensor,
 ) -> tf.Tensor:
-    """[rows]. A reason in `of_words` has flags, words and their rows, and names the first few flagged."""
+    """[rows]. A reason in `of_words` has flags, words and their rows, and names those that are flagged."""
     reasons = [tf.where(flags, f"{reason}; ", "") for reason, flags in of_rows.items()]
     for reason, (flags, words, row) in reversed(list(of_words.items())):
         places = flat.places_of(flags)
         listed = flat.join(tf.gather(words, places), tf.gather(row, places), rows, ", ")
-        listed = tf.strings.regex_replace(listed, f"^((?:[^ ]+ ){{{_LISTED_WORDS}}}).+", r"\1...")
         reasons.insert(0, tf.where(listed == "", "", f"{reason}: " + listed + "; "))
     return tf.strings.regex_replace(tf.strings.join(reasons), "; $", "")

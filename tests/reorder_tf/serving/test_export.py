@@ -83,7 +83,8 @@ def test_the_warm_up_file_holds_a_request_that_each_signature_answers(demo, tran
     file = demo.base / "1/assets.extra/tf_serving_warmup_requests"
     records = tf.data.TFRecordDataset(str(file)).as_numpy_iterator()
     requests = [PredictionLog.FromString(record).predict_log.request for record in records]
-    assert sorted(request.model_spec.signature_name for request in requests) == ["search", "serving_default"]
+    warmed = {request.model_spec.signature_name for request in requests}
+    assert warmed == set(translator._signatures) - {"__saved_model_init_op"}
     for request in requests:
         inputs = {name: tf.make_ndarray(tensor) for name, tensor in request.inputs.items()}
         assert translator._signatures[request.model_spec.signature_name](**inputs)["status"] == [b"ok"]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from reorder_tf.graph.additions import Additions
-from reorder_tf.graph.memory.entries import Memory, layers_of
+from reorder_tf.graph.memory.entries import Contents, Memory
 from reorder_tf.graph.memory.near_matches import NearMatches
 from reorder_tf.graph.ops.text import GraphSplitter
 from reorder_tf.graph.preorder import GivenOrder
@@ -41,11 +41,10 @@ def build_tables(
     splitter = GraphSplitter(codec.source.rules, additions.protect)
     stemmer = Stemmer(codec) if takes_hints else None
     glossary = Glossary.of(additions.glossary, splitter, _plain_words(codec, preorderer), stemmer)
-    layers, set_aside = layers_of(additions, splitter, glossary)
-    memory = Memory.of(layers, splitter, codec.target.rules)
-    return Tables(
-        glossary, memory, NearMatches.of(layers, codec) if additions.near_matches else ()
-    ), set_aside
+    contents = Contents.of(additions, glossary, splitter, codec.target.rules)
+    memory = Memory.of(contents, splitter, codec.target.rules)
+    near_matches = NearMatches.of(contents.layers, codec) if additions.near_matches else ()
+    return Tables(glossary, memory, near_matches), contents.set_aside
 
 
 def _plain_words(codec: Codec, preorderer: Preorderer | GivenOrder) -> set[str]:

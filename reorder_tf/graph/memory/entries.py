@@ -1,11 +1,14 @@
 """Builds the memory: which approved pairs enter it, and what it stores under each of their keys."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import tensorflow as tf
 
+from reorder_tf.formats.placeholders import same_placeholders
+from reorder_tf.formats.weblate import masked_pairs
 from reorder_tf.graph.additions import Additions, ApprovedPair, Unit
 from reorder_tf.graph.memory import matching
 from reorder_tf.graph.memory.drafts import ClosingMarks, Initials, templates_of
@@ -15,9 +18,12 @@ from reorder_tf.graph.ops.text import GraphSplitter
 from reorder_tf.graph.source.glossary import Glossary
 from reorder_tf.graph.source.reading import words_of
 from reorder_tf.text.hints import folded
-from reorder_tf.text.rules import TextRules
+from reorder_tf.text.rule_table import with_todays_spans
+from reorder_tf.text.rules import Splitter, TextRules
 
 _BETWEEN = b"\xfe"  # Parts the fields of an entry. No UTF-8 holds this byte.
+# A sentence of a longer text may be this many times as long as expected, and this many characters more.
+_LENGTH_FACTOR, _LENGTH_SLACK = 1.6, 10
 
 
 class MemoryEntry(NamedTuple):
@@ -27,6 +33,7 @@ class MemoryEntry(NamedTuple):
     casing: Any = b""  # The source's.
     closing: Any = b""  # The source's closing punctuation.
     other_initial: Any = b""  # See `Initials.in_other_case`.
+    is_excerpt: Any = b""  # See `Contents.excerpts`.
     swaps: Any = b""  # The template changes the order of its slots.
     has_rivals: Any = b""  # Other translations are approved too.
 
@@ -36,6 +43,26 @@ class MemoryEntry(NamedTuple):
         return cls(*tf.unstack(tf.reshape(flat.split(whole, _BETWEEN).parts, (-1, len(cls._fields))), axis=1))
 
 
+class Contents(NamedTuple):
+    """The pairs that enter the memory."""
+
+    layers: list[list[Unit]]  # A later layer wins over an earlier one.
+    excerpts: set[Unit]  # Those that were approved only as a sentence of a longer text.
+    set_aside: int  # How many training pairs stay out, because they go against the glossary.
+
+    @classmethod
+    def of(
+        cls, additions: Additions, glossary: Glossary, splitter: GraphSplitter, target: TextRules
+    ) -> "Contents":
+        """The training pairs come first, then the sentences of longer corrections, then the corrections."""
+        trained, corrections = _units(additions.trained), list(map(_units, additions.corrections))
+        sentences = [_sentence_pairs(layer, splitter.rules, target) for layer in corrections]
+        trained, *corrected = _without_corrected([trained, *sentences, *corrections])
+        kept = _true_to(glossary, trained, splitter) if additions.glossary and trained else trained
+        excerpts = set(chain(*sentences)).difference(kept, *corrections)
+        return cls([layer for layer in (kept, *corrected) if layer], excerpts, len(trained) - len(kept))
+
+
 class Memory(NamedTuple):
     """The memory's tables."""
 
@@ -43,30 +70,38 @@ class Memory(NamedTuple):
     closing_marks: ClosingMarks
 
     @classmethod
-    def of(cls, layers: Sequence[Sequence[Unit]], splitter: GraphSplitter, target: TextRules) -> "Memory":
-        """A later one of the `layers` wins over an earlier one."""
-        units = [unit for layer in layers for unit in layer]
-        initials, entries = Initials(units, target), {}
-        for layer in layers:
+    def of(cls, contents: Contents, splitter: GraphSplitter, target: TextRules) -> "Memory":
+        units = list(chain(*contents.layers))
+        initials, entries = Initials(units, target), dict[bytes, bytes]()
+        for layer in contents.layers:
             votes: defaultdict[bytes, list[MemoryEntry]] = defaultdict(list)
-            for key, entry in _candidates(layer, splitter, initials):
+            for key, entry in _candidates(layer, contents.excerpts, splitter, initials):
                 votes[key].append(entry)
             entries.update((key, _BETWEEN.join(_winner(rivals))) for key, rivals in votes.items())
         return cls(EncryptedTable.of(entries), ClosingMarks.of(units))
 
 
-def layers_of(
-    additions: Additions, splitter: GraphSplitter, glossary: Glossary
-) -> tuple[list[list[Unit]], int]:
-    """The memory's layers, and how many training pairs stay out because they go against the glossary."""
-    given = additions.trained, *additions.corrections
-    trained, *corrections = _without_corrected(list(map(_units, given)))
-    kept = _true_to(glossary, trained, splitter) if additions.glossary and trained else trained
-    return [layer for layer in (kept, *corrections) if layer], len(trained) - len(kept)
-
-
 def _units(pairs: Iterable[ApprovedPair]) -> list[Unit]:
     return [unit for pair in pairs if (unit := Unit(*pair)).source.strip() and unit.target.strip()]
+
+
+def _sentence_pairs(units: Iterable[Unit], source: TextRules, target: TextRules) -> list[Unit]:
+    """The sentences of each pair that has several, if they pair one to one."""
+    source_splitter, target_splitter = Splitter(source), Splitter(with_todays_spans(target))
+    found = []
+    for unit in units:
+        sources, targets = source_splitter.sentences(unit.source), target_splitter.sentences(unit.target)
+        if len(sources) == len(targets) > 1:
+            pairs = [Unit(*texts, unit.context) for texts in zip(sources, targets, strict=True)]
+            if all(_is_plausible(pair, len(unit.target) / len(unit.source)) for pair in pairs):
+                found += pairs
+    return found
+
+
+def _is_plausible(pair: Unit, length_ratio: float) -> bool:
+    """Equal counts prove little: a translator may have swapped two sentences, or moved a clause."""
+    shorter, longer = sorted((length_ratio * len(pair.source), len(pair.target)))
+    return longer <= _LENGTH_FACTOR * shorter + _LENGTH_SLACK and same_placeholders(pair.source, pair.target)
 
 
 def _without_corrected(layers: Sequence[list[Unit]]) -> list[list[Unit]]:
@@ -110,7 +145,7 @@ def _winner(rivals: list[MemoryEntry]) -> MemoryEntry:
 
 
 def _candidates(
-    units: Sequence[Unit], splitter: GraphSplitter, initials: Initials
+    units: Sequence[Unit], excerpts: Container[Unit], splitter: GraphSplitter, initials: Initials
 ) -> Iterator[tuple[bytes, MemoryEntry]]:
     """Each key of each pair, with what the pair would store under it."""
     sources, _, contexts = zip(*units, strict=True)
@@ -118,13 +153,18 @@ def _candidates(
     query = matching.query_of(tf.constant(sources), tf.constant(contexts), splitter)
     templates = templates_of(query, tf.constant(targets), matching.slot_pattern(splitter))
     columns = (part.numpy().tolist() for part in (query.keys, query.has_words, query.casing, query.closing))
-    for number, (keys, has_words, casing, closing) in enumerate(zip(*columns, strict=True)):
-        initial = initials.in_other_case(targets[number], casing.decode())
-        entry = MemoryEntry(units[number].target.encode(), casing, closing, initial.encode())
+    for number, (unit, keys, has_words, casing, closing) in enumerate(zip(units, *columns, strict=True)):
+        initial = initials.in_other_case(targets[number], casing.decode()).encode()
+        entry = MemoryEntry(unit.target.encode(), casing, closing, initial, b"1" * (unit in excerpts))
         yield from ((keys[level], entry) for level in (matching.EXACT, matching.ANY_CONTEXT))
+        # Weblate puts markers in the place of placeholders and tags, which no template would match.
+        for source, target in masked_pairs(unit.source, unit.target):
+            masked = entry._replace(translation=target.encode())
+            yield from ((key, masked) for key in matching.literal_keys(source, unit.context))
+        entry = entry._replace(translation=targets[number].encode())
+        yield keys[matching.ANY_EDGES], entry
         if not has_words:
             continue
-        entry = entry._replace(translation=targets[number].encode())
         yield from ((keys[level], entry) for level in (matching.ANY_SPACING, matching.ANY_CASE))
         if template := templates.get(number):
             entry = entry._replace(translation=template.text, swaps=b"1" * template.swaps)

@@ -1,6 +1,7 @@
 """Finds approved translations for a request: for each whole row, or else for its sentences.
 
-Only an exact, unambiguous hit of a whole row is approved. Any other hit is a draft.
+Only an unambiguous hit of a whole row is approved, and it may differ only in the space at its edges.
+Any other hit is a draft.
 """
 
 from typing import NamedTuple
@@ -82,7 +83,7 @@ class MemoryLookup:
         # Nothing tells which capitals of a sentence in capitals would have to stay.
         is_shouted = (entry.casing == matching.CAPITALS) & (query.casing != matching.CAPITALS)
         found = (entry.translation != "") & ~is_swapped & ~(other_case & (is_shouted | has_acronym))
-        is_adapted = found & (level > matching.ANY_CONTEXT)
+        is_adapted = found & (level != matching.EXACT) & (level != matching.ANY_CONTEXT)
         adapted = when(is_adapted, lambda: self._adapted(texts, query, entry), texts)
         translation = tf.where(is_adapted, adapted, entry.translation)
 
@@ -91,13 +92,14 @@ class MemoryLookup:
             "spacing or spelling differs": level == matching.ANY_SPACING,
             "case or closing punctuation differs": other_case,
             "numbers, placeholders or tags differ": other_slots,
+            "taken from a longer approved text": entry.is_excerpt != "",
             "several translations are approved": entry.has_rivals != "",
         }
         warnings = {f"memory draft: {doubt}": found & flags for doubt, flags in doubts.items()}
         warnings["like an approved sentence, whose numbers or placeholders do not fit"] = ~found & (
             is_swapped | (level == matching.SIMILAR)
         )
-        is_approved = found & (level == matching.EXACT) & (entry.has_rivals == "")
+        is_approved = found & (level <= matching.ANY_EDGES) & (entry.is_excerpt + entry.has_rivals == "")
         return _Hits(tf.where(found, translation, ""), is_approved, warnings)
 
     def _adapted(self, texts: tf.Tensor, query: matching.Query, entry: MemoryEntry) -> tf.Tensor:

@@ -10,8 +10,9 @@ from reorder_tf.graph.source.requests import ICU_MESSAGE
 from reorder_tf.text.numbers import NUMBER
 from reorder_tf.text.sentences import WHITE
 
-# Each key also ignores what those before it ignore, but ANY_SLOTS heeds case and closing punctuation again.
-LEVELS = EXACT, ANY_CONTEXT, ANY_SPACING, ANY_CASE, ANY_SLOTS, ANY_SLOTS_AND_CASE, SIMILAR = range(7)
+# The levels. ANY_EDGES ignores the white space around a text, and ANY_CONTEXT its context. Each later level
+# also ignores what those before it do, except that ANY_SLOTS heeds case and closing punctuation again.
+EXACT, ANY_EDGES, ANY_CONTEXT, ANY_SPACING, ANY_CASE, ANY_SLOTS, ANY_SLOTS_AND_CASE, SIMILAR = range(8)
 EDGE = f"[{WHITE}]*"
 CLOSING = r"\p{Zs}*[.!?:;…。！？：；؟؛۔։।॥።]+$"
 CAPITALS, CAPITALISED, LOWER_CASE = "AA", "Aa", "aa"
@@ -51,6 +52,7 @@ def query_of(texts: tf.Tensor, contexts: tf.Tensor, splitter: GraphSplitter) -> 
     )
     keys = (
         contexts + flat.APART + texts,
+        contexts + flat.APART + stripped,
         texts,
         tidy + written,
         folded + written,
@@ -59,13 +61,18 @@ def query_of(texts: tf.Tensor, contexts: tf.Tensor, splitter: GraphSplitter) -> 
         folded + values_alike,
     )
     return Query(
-        tf.stack([str(level) + key for level, key in zip(LEVELS, keys, strict=True)], 1),
+        tf.stack([str(level) + key for level, key in enumerate(keys)], 1),
         matches(tidy, r"(?s).*\pL.*"),
         _casing(tidy),
         tf.strings.strip(closing_of(tidy)),
         slots,
         owner,
     )
+
+
+def literal_keys(source: str, context: str) -> tuple[bytes, bytes]:
+    """The keys of the levels EXACT and ANY_CONTEXT, as `query_of` makes them."""
+    return f"{EXACT}{context}".encode() + flat.APART + source.encode(), f"{ANY_CONTEXT}{source}".encode()
 
 
 def closing_of(masked: tf.Tensor) -> tf.Tensor:

@@ -48,6 +48,13 @@ ADDITIONS = Additions(
             *(("Call us", "Ruf uns an"), ("Buy 1 hats", "Kaufe 1 Hüte")),
         ],
         [("Buy 1 hats", "Kaufe eine Mütze")],
+        [
+            ("It rains. Pay 1.5 now\n", "Es regnet. Zahle 1,5 jetzt\n"),
+            ("Call us\nSave & open; 5 % < 6 $ { x", "Melde dich\nSichern & öffnen; 5 % < 6 $ { x"),
+            ("We wait. It is late.", "Wir warten, denn es ist spät."),
+            ("Greet {a}. Thank {b}.", "Danke {b}. Grüße {a}."),
+            ("Look. The river rose over all the fields.", "Der Fluss stieg über alle Felder. Schau."),
+        ],
     ],
     glossary=[
         *(("cart", "Warenkorb"), ("log in", "anmelden"), ("log", "Protokoll"), ("in box", "Eingang")),
@@ -64,7 +71,7 @@ def untrained():
     """Searches with an English-German graph whose network has random weights."""
     keras.utils.set_random_seed(0)
     rules = rules_for("en", sample=["Latin"]), rules_for("de", sample=["Latin"])
-    sources, targets = (list(map(Splitter(own).words, side)) for own, side in zip(rules, zip(*CORPUS)))  # noqa: B905
+    sources, targets = (list(map(Splitter(rule).words, side)) for rule, side in zip(rules, zip(*CORPUS)))  # noqa: B905
     links = [[(0, 0), (1, 1)]] * len(CORPUS)
     pairs = [TrainingPair(0, *parts, ()) for parts in zip(sources, targets, links, strict=True)]
     known = learn_known_words(zip(sources, targets, strict=True), Splitter(rules[0]))

@@ -13,6 +13,7 @@ from tests.reorder_tf.graph.conftest import ADDITIONS
 CONTEXT, SPACING = "approved for another context", "spacing or spelling differs"
 CASE, SLOTS = "case or closing punctuation differs", "numbers, placeholders or tags differ"
 RIVALS, PARTS = "several translations are approved", "put together from approved sentences"
+EXCERPT = "taken from a longer approved text"
 UNFIT = "like an approved sentence, whose numbers or placeholders do not fit"
 
 
@@ -28,6 +29,12 @@ UNFIT = "like an approved sentence, whose numbers or placeholders do not fit"
         ("Showing 10 of 10 results", "Von 10 Ergebnissen werden 10 gezeigt"),
         ("%(a)s %(b)s %(c)s", "%(a)s%(b)s%(c)s"),
         ("Surname: ", "Nachname : "),
+        ("Surname:", "Nachname :"),
+        ("\u00a0Empty cart\n", "\u00a0Leeren\n"),
+        ("It rains. Pay 1.5 now", "Es regnet. Zahle 1,5 jetzt"),
+        ("Pay 1.5 now", "Zahle 1,5 jetzt"),  # A longer text has it too, with the same translation.
+        ("Call us", "Ruf uns an"),  # A longer text has it too, with another.
+        ("Open {X5X}the file{X16X}", "{X5X}Datei{X16X} öffnen"),  # As Weblate masks its tags.
         ("{n, plural, other {# dogs}}", "{n, plural, other {# Hunde}}"),
     ],
 )
@@ -46,7 +53,9 @@ def test_an_exact_hit_is_approved(untrained, source, approved):
         ("menu\x04Empty cart", "Leeren", [CONTEXT]),
         ("Archive", "Archiv", [CONTEXT, RIVALS]),
         (" Close  the page\n", " Seite zumachen\n", [SPACING]),
-        ("Surname:", "Nachname :", [SPACING]),
+        ("menu\x04Surname:", "Nachname :", [SPACING]),
+        ("It rains.", "Es regnet.", [EXCERPT]),
+        ("Save & open; 5 % < 6 $ { x", "Sichern & öffnen; 5 % < 6 $ { x", [EXCERPT]),  # Not as trained.
         ("Save 1,200 files for {who}.", "Für {who} 1.200 Dateien speichern.", [SLOTS]),
         ("Pay 2.25 now", "Zahle 2,25 jetzt", [SLOTS]),
         ("{n} days left", "Noch {n} Tage", [SLOTS]),
@@ -86,6 +95,9 @@ def test_any_other_hit_is_a_draft_that_says_why(untrained, source, draft, reason
         ("Stop now", False),  # Only its capitals are approved.
         ("Call US", False),  # A term, which `Call us` does not hold.
         ("Save the cart", False),  # Its translation goes against the glossary.
+        ("We wait.", False),  # These three are in longer texts whose sentences do not pair.
+        ("Greet {a}.", False),
+        ("Look.", False),
     ],
 )
 def test_these_are_left_to_the_network(untrained, source, is_similar):
@@ -109,12 +121,14 @@ ROWS = st.tuples(st.sampled_from(UNITS), st.sampled_from(CHANGES), st.sampled_fr
 @given(st.lists(ROWS, min_size=40, max_size=40))
 def test_what_is_approved_is_a_translation_of_that_very_source_and_context(untrained, rows):
     asked = [
-        (change(source), own if context is None else context) for (source, _, own), change, context in rows
+        (change(source), usual if context is None else context)
+        for (source, _, usual), change, context in rows
     ]
     answers = untrained(*(f"{context}\x04{source}" for source, context in asked))
     for (source, context), answer in zip(asked, answers, strict=True):
         if answer["origin"] == "memory":
-            assert (source, answer["translation"], context) in UNITS
+            approved = {tuple(map(str.strip, unit)) for unit in UNITS}
+            assert (source.strip(), answer["translation"].strip(), context) in approved
         elif answer["origin"] == "draft":
             assert answer["warnings"] and answer["confidence"] < 1
 
@@ -200,7 +214,7 @@ def test_whatever_is_unmarked_in_a_filled_catalogue_is_approved(untrained, write
         str,
         str.lower,
         "{}.".format,
-        " {}".format,
+        lambda text: text.replace(" ", "  "),
         "&{}".format,
         lambda text: text.replace("1", "2"),
     )
@@ -221,5 +235,5 @@ def test_whatever_is_unmarked_in_a_filled_catalogue_is_approved(untrained, write
 @pytest.mark.parametrize(("source", "uses"), [("Baskets", 1), ("Save the basket and the baskets.", 2)])
 def test_the_stem_of_a_term_in_any_form_is_written_whatever_the_weights(untrained, source, uses):
     (answer,) = untrained(source, n_best=2)
-    assert all(own.lower().count("korb") >= uses for own in filter(None, answer["translations"]))
+    assert all(text.lower().count("korb") >= uses for text in filter(None, answer["translations"]))
     assert "left as it is" not in answer["warnings"]

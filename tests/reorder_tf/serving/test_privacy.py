@@ -7,6 +7,8 @@ import keras
 import numpy as np
 import pytest
 import tensorflow as tf
+from google.protobuf.empty_pb2 import Empty
+from google.protobuf.unknown_fields import UnknownFieldSet
 
 from pipelines.corpus.example import sentence_pairs
 from reorder_tf.data.codec_learning import learn_codec
@@ -16,7 +18,9 @@ from reorder_tf.models.gru import build_for
 from reorder_tf.preorder.training import fit, train_annotator
 from reorder_tf.serving import export
 from reorder_tf.serving.trained import TrainedModel
+from reorder_tf.serving.translator import Translator
 from reorder_tf.serving.tuning import tune
+from reorder_tf.serving.updating import update_export
 from reorder_tf.settings import DecodeSettings, ModelSettings, PreorderSettings
 from reorder_tf.text.known_words import learn_known_words
 from reorder_tf.text.rule_table import rules_for
@@ -44,7 +48,9 @@ def exported(tmp_path_factory):
     keras.utils.set_random_seed(0)
     sides = list(zip(*CORPUS, strict=True))
     rules = rules_for("en", sample=sides[0]), rules_for("de", sample=sides[1])
-    sources, targets = (list(map(Splitter(own).words, side)) for own, side in zip(rules, sides, strict=True))
+    sources, targets = (
+        list(map(Splitter(rule).words, side)) for rule, side in zip(rules, sides, strict=True)
+    )
     pairs = [TrainingPair(0, *words, [(0, 0)], ()) for words in zip(sources, targets, strict=True)]
     known = learn_known_words(zip(sources, targets, strict=True), Splitter(rules[0]))
     codec = learn_codec(rules, pairs, known, 2000)
@@ -52,7 +58,8 @@ def exported(tmp_path_factory):
     annotator = train_annotator(rules[0], sources, dict.fromkeys(RARE, "1"), treebank)
     network = build_for(codec, ModelSettings(embedding=8, encoder_units=4, attention_units=4))
     model = TrainedModel(codec, fit(annotator, [], PreorderSettings()), network)
-    found = SimpleNamespace(path=tmp_path_factory.mktemp("export"))
+    found = SimpleNamespace(path=tmp_path_factory.mktemp("export"), model=tmp_path_factory.mktemp("model"))
+    model.save(found.model)
 
     def noted(graph, *others):
         found.graph = graph
@@ -77,7 +84,33 @@ def test_no_file_holds_a_sentence_or_a_word_seen_once(exported):
     assert [text for text in secrets if any(form in files for form in forms[text])] == []
 
 
-def test_the_sealed_sentence_comes_back_for_its_source(exported):
+def test_an_update_serves_just_its_corrections_and_terms_from_the_same_graph(exported, tmp_path):
+    empty, updated = tmp_path / "[empty] *", tmp_path / "updated"
+    update_export(exported.path, empty, exported.model, Additions())
+    corrections = [("Good night.", "Schlummere fein."), ("A lamp.", "Ein Lichtlein.")]
+    terms = [("old garden hat", "Gärtnerkappe"), ("東京", "Tokio")]
+    assert update_export(empty, updated, exported.model, Additions(CORPUS, [corrections], terms)) == 0
+
+    graphs = [(path / "saved_model.pb").read_bytes() for path in (exported.path, updated)]
+    assert graphs[0] == graphs[1]
+    files = b"".join(path.read_bytes() for path in updated.rglob("*") if path.is_file())
+    assert not [text for pair in (*corrections, *terms, PLANTED) for text in pair if text.encode() in files]
+    translator, served = Translator.load(updated), dict([*corrections, *terms, PLANTED])
+    assert translator.translate(list(served)) == list(served.values())
+    withdrawn = translator.translate(["Trombulent doctor", "Grommetizer", "瑠璃鶲"])
+    assert not re.search("Flarnige|Ösenpresse|Blauschwanz", " ".join(withdrawn))
+    assert translator.sentences("Ask Dr. Who.  Now!\n") == ["Ask Dr. Who.", "Now!"]
+
+
+def test_tf_serving_is_told_to_skip_grappler(exported):
+    def fields(message):
+        return {field.field_number: field.data for field in UnknownFieldSet(Empty.FromString(message))}
+
+    config = fields((exported.path / "assets.extra/saved_model_config.pb").read_bytes())
+    assert {number: fields(part) for number, part in config.items()} == {1: {3: True}}
+
+
+def test_the_encrypted_sentence_comes_back_for_its_source(exported):
     answers = exported.graph.best(tf.constant(PLANTED[:1]), 1, 1.0)
     assert (answers["translation"][0].numpy().decode(), answers["origin"][0]) == (PLANTED[1], b"memory")
 
@@ -94,7 +127,7 @@ def test_a_word_of_the_dictionary_is_answered_as_a_draft_and_written_in_a_senten
 
 def test_the_files_cannot_confirm_a_guess_of_a_word_seen_once(exported):
     answers = exported.graph.best(tf.constant(["glimbe", "zorblax", "doctor"]), 1, 1.0)
-    assert [b"unknown word" in own for own in answers["warnings"].numpy()] == [True, True, False]
+    assert [b"unknown word" in text for text in answers["warnings"].numpy()] == [True, True, False]
 
 
 def test_it_says_how_many_pairs_the_glossary_set_aside(exported):
@@ -109,5 +142,5 @@ def test_dev_pairs_in_the_memory_and_terms_play_no_part_in_tuning(exported):
         return answers[-1]
 
     tune(SimpleNamespace(best=best), DEV, DecodeSettings())
-    assert set(np.ravel([own["origin"] for own in answers])) == {b"network"}
-    assert not any(b"Funzelwerk" in text for own in answers for text in own["translation"].numpy())
+    assert set(np.ravel([answer["origin"] for answer in answers])) == {b"network"}
+    assert not any(b"Funzelwerk" in text for answer in answers for text in answer["translation"].numpy())

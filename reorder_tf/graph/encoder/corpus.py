@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import tensorflow as tf
 
-from reorder_tf.align.similarity import cosines
+from reorder_tf.align.symmetrize import cosines
 from reorder_tf.graph.encoder.frozen import FrozenEncoder, encoder_for, load_encoder
 from reorder_tf.pretrained.encoder_words import common_words
 from reorder_tf.runtime.sampling import spread_sample

@@ -13,7 +13,6 @@ from reorder_tf.decoding.control_flow import fold_by_length, loop, take
 from reorder_tf.graph.ops import text
 from reorder_tf.graph.ops.hashing import HashedRows
 from reorder_tf.preorder import features as F
-from reorder_tf.preorder.lexicon import LAYERS, TAG
 from reorder_tf.preorder.preorderer import Preorderer
 from reorder_tf.preorder.tagger import JOINER, Tagger
 
@@ -38,7 +37,7 @@ class GraphPreorderer:
         """Where each of `words.values` lands among them. No word leaves its sentence."""
         ids = tf.gather(self._lexicon, self._rows.lookup(tokens))
         if self._tagger:
-            ids = tf.where(np.arange(len(LAYERS)) == TAG, 1 + self._tagger(words, tokens)[:, None], ids)
+            ids = tf.where(np.arange(len(F.LAYERS)) == F.TAG, 1 + self._tagger(words, tokens)[:, None], ids)
         splits, no_word = text.chunks(tokens, words.row_splits, F.MAX_WORDS), tf.size(tokens)
         ids, lengths = tf.pad(ids, [[0, 1], [0, 0]]), splits[1:] - splits[:-1]
 
@@ -179,7 +178,7 @@ class NodeScorer:
         hashes = tf.constant(0, tf.int64)
         for atoms in _rounds(self._features):
             layer, offset, multiplier = np.moveaxis(atoms, -1, 0)
-            hashes ^= tf.gather(around, (offset + _MARGIN) * len(LAYERS) + layer, axis=2) * multiplier
+            hashes ^= tf.gather(around, (offset + _MARGIN) * len(F.LAYERS) + layer, axis=2) * multiplier
         hashes = tf.bitwise.right_shift(hashes, F.HASH_SHIFT) & self._features.mask
         return tf.transpose(tf.cast(hashes, tf.int32), (2, 0, 1, 3))
 

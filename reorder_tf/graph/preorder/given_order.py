@@ -1,5 +1,0 @@
-"""Moved to the package."""
-
-from reorder_tf.graph.preorder import GivenOrder
-
-__all__ = ["GivenOrder"]

@@ -1,7 +1,7 @@
 """Decides once, before any stage, whether a run is new, continued or finished."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from pipelines.store.model_index import ModelIndex, Training
 from pipelines.store.recipe import EPOCHS, Recipe, given_settings, recipe_of
 from reorder_tf.errors import InputError
 from reorder_tf.evaluation.scores import check_tokenizer
+from reorder_tf.graph.additions import TextPair
 from reorder_tf.pretrained.encoder import find_encoder
 from reorder_tf.runtime.progress import say
 from reorder_tf.runtime.stores.address import located
@@ -103,13 +104,7 @@ def _new(config: Config) -> Plan:
     if transfers := bool(parent and parent.is_foreign):
         say(f"{config.init_from} is of another language pair, so it gives only its weights.")
         parent = None
-    approved = Approved.stored(config.home)
-    if config.init_from and not config.init_from.samefile(config.home):
-        approved = approved.under(Approved.stored(config.init_from), not transfers)
-    encoder = _encoder(config, parent)
-    approved = approved.amended(config, config.data.encoding, (row[2:] for row in text.rows()))
-    if config.dictionary is not None:
-        approved = approved.to_be_taught()
+    encoder, approved = _encoder(config, parent), _approved(config, text, parent)
     recipes = [
         recipe_of(config, member, text, start, transfers, encoder, approved.taught)
         for member in config.members
@@ -128,6 +123,20 @@ def _new(config: Config) -> Plan:
         rules,
         encoder,
     )
+
+
+def _approved(config: Config, text: GivenText, parent: Parent | None) -> Approved:
+    """The saved corrections and terms, with those that the run inherits, takes back and adds."""
+
+    def pairs() -> Iterator[TextPair]:
+        yield from (row[2:] for row in text.rows())
+        yield from (unit[:2] for unit in (parent.corpus.remembered() if parent else ()))
+
+    approved = Approved.stored(config.home)
+    if config.init_from and not config.init_from.samefile(config.home):
+        approved = approved.under(Approved.stored(config.init_from), shares_languages=bool(parent))
+    approved = approved.amended(config, config.data.encoding, pairs)
+    return approved if config.dictionary is None else approved.to_be_taught()
 
 
 def _encoder(config: Config, parent: Parent | None) -> Origin | None:

@@ -6,20 +6,25 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from pipelines.artifacts import Corpus, Export
+from pipelines.artifacts import Corpus, Export, Facts, Model
+from pipelines.components.export import ExportModels
 from pipelines.config.data import Data
 from pipelines.config.run import Config
 from pipelines.pipeline import learn, publish
 from pipelines.plan import Plan, check_base_path, plan_run
-from pipelines.publishing.base_path import is_current, run_behind
+from pipelines.publishing.base_path import BasePath, is_current, run_behind, warn_of_earlier_versions
+from pipelines.reports.model_card import updated_card
 from pipelines.reports.pages import write_review
 from pipelines.reports.summary import Summary, summary_of
 from pipelines.runner import Context, Runner, Stopped
 from pipelines.store.approved import Approved
 from pipelines.store.finished_run import FinishedRun
-from pipelines.store.layout import REVERSE, STAGES, SUMMARY
+from pipelines.store.layout import CARD, REVERSE, STAGES, SUMMARY
 from pipelines.store.model_index import ModelIndex
+from pipelines.store.provenance import Provenance
 from pipelines.store.workdir import claimed
+from reorder_tf.errors import InputError
+from reorder_tf.graph.additions import Unit
 from reorder_tf.runtime.progress import say
 from reorder_tf.runtime.storage import atomic, read_json, write_json
 from reorder_tf.runtime.stores.copies import copy_of
@@ -35,7 +40,7 @@ def run(config: Config, until: str, beam_options: Sequence[str] = (), is_forced:
     runner = Runner(Context(config.home.absolute(), beam_options), last)
     with claimed(config.home):
         plan = advance(config, runner, is_forced)
-        summary = {**plan.facts, **_reported(config, runner), **_update_served(config, plan.approved, runner)}
+        summary = plan.facts | _concluded(config, plan.approved, runner)
         write_json(config.home / SUMMARY, summary)
         return read_json(config.home / SUMMARY)  # In the file, local copies have become their addresses.
 
@@ -48,11 +53,43 @@ def export(config: Config, others: Sequence[Path], is_forced: bool, encoding: st
         runs = [FinishedRun(workdir) for workdir in (config.home, *others)]
         corpus, models = runs[0].corpus, [model for run in runs for model in run.models]
         runner.made |= {"corpus": [corpus], "train": models}
-        approved = Approved.stored(config.home).amended(config, encoding, corpus.pairs("train"))
+        approved = Approved.stored(config.home).amended(
+            config, encoding, lambda: (unit[:2] for unit in corpus.remembered())
+        )
         approved.keep_in(config.home)
         ModelIndex(config.home).keep_settings(config)
         publish(config, approved, corpus, models, runner, is_forced)
-        return _reported(config, runner) | _update_served(config, approved, runner)
+        return _concluded(config, approved, runner)
+
+
+def publish_corrections(
+    workdir: Path, base_path: Path, added: Sequence[Unit], withdrawn: Sequence[Unit]
+) -> None:
+    """Changes the saved corrections, and pushes the model being served at `base_path` again with them.
+
+    Its networks stay the same, so nothing is scored. A call that changes nothing pushes nothing.
+    """
+    config = FinishedRun(workdir).config.model_copy(update={"workdir": workdir})
+    with claimed(workdir), BasePath.locked(base_path) as base:
+        if not (base.served and (run := run_behind(base.served, config))):
+            raise InputError(
+                f"The model being served at {base_path} did not come from {workdir}. Name the work directory "
+                f"that it came from, or replace it: reorder-tf export {workdir} --export-dir {base_path}"
+            )
+        approved = Approved.stored(workdir).corrected(added, withdrawn)
+        approved.model_copy(update={"languages": config.languages}).keep_in(workdir)
+        if is_current(base.served, approved):
+            return
+        runner = Runner(Context(workdir.absolute()), shows_reuse=False)
+        export = exported(run.config, approved, run.corpus, run.models, runner)
+        card = updated_card(base.served / CARD, export.facts["memory"], run.config)
+        base.add(export, Provenance.new(export, run.models, run.config, approved), card)
+
+
+def exported(
+    config: Config, approved: Approved, corpus: Corpus, models: Sequence[Model], runner: Runner
+) -> Export:
+    return runner.run(ExportModels(tuple(models), config.decode, corpus, approved, config.languages))
 
 
 def advance(config: Config, runner: Runner, is_forced: bool = False, is_trial: bool = False) -> Plan:
@@ -86,25 +123,28 @@ def _reverse_export(plan: Plan, context: Context) -> Export:
     return runner.made["export"][0]
 
 
-def _update_served(config: Config, approved: Approved, runner: Runner) -> Summary:
+def _update_served(config: Config, approved: Approved, push: Facts, context: Context) -> Summary:
     """If the new model was refused, pushes the served one again with the saved corrections and terms."""
-    served = runner.made["push"][-1].facts.get("served") if "push" in runner.made else None
+    served = push.get("served")
     if not served or is_current(copy_of(served), approved):
         return {}
     if not (earlier := run_behind(copy_of(served), config)):
         return {"amendment": {"pushed": False, "served": served}}
     say("Adding your changes to the model that is being served.")
     settings = earlier.config.model_copy(update={"workdir": config.home, "export_dir": config.base_path})
-    runner = Runner(runner.context, made={"corpus": [earlier.corpus], "train": earlier.models})
+    runner = Runner(context, made={"corpus": [earlier.corpus], "train": earlier.models})
     publish(settings, approved, earlier.corpus, earlier.models, runner, is_forced=True)
     return {"amendment": runner.made["push"][-1].facts}
 
 
-def _reported(config: Config, runner: Runner) -> Summary:
-    """Returns the summary, and writes the review page if the run was evaluated."""
+def _concluded(config: Config, approved: Approved, runner: Runner) -> Summary:
+    """Writes the review page, sees that the user's changes are served, and returns the summary."""
     summary = summary_of(config, runner.made)
     if "evaluate" in runner.made:
         write_review(summary, runner.made["corpus"][-1], runner.made["evaluate"][-1])
+    if "push" in runner.made:
+        summary |= _update_served(config, approved, runner.made["push"][-1].facts, runner.context)
+        warn_of_earlier_versions(config, approved)
     return summary
 
 

@@ -1,8 +1,10 @@
-"""The versions under TF Serving's base path: adding one, and finding the run behind the one being served."""
+"""The versions under TF Serving's base path: adding one, and asking what the earlier ones hold."""
 
+import shlex
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import Self
 
@@ -16,13 +18,15 @@ from pipelines.store.model_index import ModelIndex
 from pipelines.store.provenance import Provenance
 from pipelines.store.workdir import locked
 from reorder_tf.errors import InputError
+from reorder_tf.runtime.progress import warn
 from reorder_tf.runtime.storage import (
     DamageError,
     atomic,
+    load_record,
     remove_partials,
     save_record,
 )
-from reorder_tf.runtime.stores.address import located
+from reorder_tf.runtime.stores.address import Place, located
 from reorder_tf.runtime.stores.copies import fetched
 from reorder_tf.runtime.stores.mirror import sweep
 from reorder_tf.serving.versions import GRAPH, newest_version, versions
@@ -100,3 +104,36 @@ def run_behind(version: Path, config: Config) -> FinishedRun | None:
             if not any(training.recipe.transfers for training in index.trainings()):
                 workdir = last.config.init_from or workdir
     return None
+
+
+def warn_of_earlier_versions(config: Config, approved: Approved) -> None:
+    """Names the versions before the newest that may still hold text which the user has taken out."""
+    took_entries_out = bool(config.forget) or () in (config.memory, config.glossary, config.dictionary)
+    if approved.remember and not took_entries_out:
+        return
+
+    def may_hold_it(version: Place) -> bool:
+        with suppress(InputError):
+            provenance = load_record(fetched(version / ORIGIN), Provenance)
+            has_entries = took_entries_out and provenance.approved != approved.digest
+            return has_entries or (provenance.remembers and not approved.remember)
+        return True
+
+    base = located(config.base_path.absolute())
+    newest = newest_version(base)
+    earlier = takewhile(lambda version: version != newest, versions(base))
+    if holding := list(filter(may_hold_it, earlier)):
+        warn(
+            f"Version(s) {', '.join(version.name for version in holding)} of {base} may still hold the text "
+            f"that you took out. This deletes them:\n    {_deleting(holding)}"
+        )
+
+
+def _deleting(folders: Sequence[Place]) -> str:
+    """The shell command that deletes these folders of one disk or store."""
+    first, names = folders[0], [shlex.quote(str(folder)) for folder in folders]
+    if isinstance(first, Path):
+        return f"rm -r {' '.join(names)}"
+    if first.scheme == "gs":
+        return f"gcloud storage rm --recursive {' '.join(names)}"
+    return " && ".join(f"aws s3 rm --recursive {name}/" for name in names)

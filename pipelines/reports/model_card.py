@@ -2,21 +2,38 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 import reorder_tf
 from pipelines.artifacts import SPLIT_NAMES
+from pipelines.config.run import Config
 from pipelines.reports.encoder import encoder_line, encoder_notice
 from pipelines.reports.verdict import comparisons, reader_lines, spans_line, verdict
 from reorder_tf.evaluation.scores import METRICS
 
+_EXPECTATION = "Expect scores like these only on text like theirs."
+_NAMES_OR_FOLDERS = {"encoder", "pretrained"}
+
 
 def model_card(summary: Mapping[str, Any]) -> str:
-    sections = {"Data": _data(summary), "Scores": _scores(summary), "Settings": _settings(summary)}
+    """The card of an export that was evaluated, in Markdown."""
+    config = Config.model_validate(summary["config"])
+    sections = {"Data": _data(summary), "Scores": _scores(summary), "Settings": _settings(config)}
     lines = [f"# Translation model {summary['name']}", "", *_origin(summary)]
     for heading, body in sections.items():
         lines += ["", f"## {heading}", "", *body]
     return "\n".join([*lines, ""])
+
+
+def updated_card(card: Path, memory: Mapping[str, Any], config: Config) -> str:
+    """Rewrites a served version's `card`, for an export of the same networks with another `memory`."""
+    text = card.read_text(encoding="utf-8") if card.exists() else ""
+    text = text.partition("\n## Settings\n")[0]
+    above, heading, scores = text.partition("\n## Scores\n")
+    lines = [above.partition(_EXPECTATION)[0] + _EXPECTATION, *_contents(memory)]
+    lines += ["\nIts corrections have changed since the scores below were measured.", heading + scores]
+    return "\n".join([*lines, "## Settings", "", *_settings(config), ""])
 
 
 def _origin(summary: Mapping[str, Any]) -> Iterator[str]:
@@ -27,15 +44,19 @@ def _origin(summary: Mapping[str, Any]) -> Iterator[str]:
     ]
     yield f"Made by reorder-tf {reorder_tf.__version__} from {' and '.join(members)}."
     if parent := summary.get("parent"):
-        yield f"Fine-tuned from this model of the work directory under `init_from` below:\n\n    {parent}"
+        yield f"Fine-tuned from this model of an earlier run:\n\n    {parent}"
     yield from (*encoder_notice(summary), "", verdict(summary))
 
 
 def _data(summary: Mapping[str, Any]) -> Iterator[str]:
-    pairs, memory = summary["pairs"], summary["memory"]
+    pairs = summary["pairs"]
     replayed = f", {pairs['replayed']:,} of them replayed from its parent" if pairs.get("replayed") else ""
     yield f"{pairs['read']:,} pairs were read, and {pairs['train']:,} trained on{replayed}."
-    yield "Expect scores like these only on text like theirs."
+    yield _EXPECTATION
+    yield from _contents(summary["memory"])
+
+
+def _contents(memory: Mapping[str, Any]) -> Iterator[str]:
     if memory["near_matches"]:
         yield (
             "\n**This export holds readable text**, since `near_matches` is on: anyone with these files "
@@ -43,14 +64,14 @@ def _data(summary: Mapping[str, Any]) -> Iterator[str]:
         )
     elif memory["pairs"]:
         yield (
-            f"\nThis export holds its training text, sealed: none of its {memory['pairs']:,} pairs "
+            f"\nThis export holds its training text, encrypted: none of its {memory['pairs']:,} pairs "
             "can be read from the files, but whoever guesses a source gets its translation. "
             "`--set remember=false` leaves them out."
         )
     if memory["corrections"] or memory["terms"]:
         yield f"\nIt holds {memory['corrections']:,} correction(s) and {memory['terms']:,} glossary term(s)."
     if memory.get("headwords"):
-        yield f"\nIt holds a sealed dictionary of {memory['headwords']:,} word(s), also used in scoring."
+        yield f"\nIt holds an encrypted dictionary of {memory['headwords']:,} word(s), also used in scoring."
 
 
 def _scores(summary: Mapping[str, Any]) -> Iterator[str]:
@@ -69,6 +90,10 @@ def _scores(summary: Mapping[str, Any]) -> Iterator[str]:
     yield from (f"- {label}: `{rows[0][1]['signatures'][name]}`" for name, label in METRICS.items())
 
 
-def _settings(summary: Mapping[str, Any]) -> list[str]:
-    # Indented, so that no file name can be read as markup.
-    return [f"    {line}" for line in json.dumps(summary["config"], indent=1, ensure_ascii=False).split("\n")]
+def _settings(config: Config) -> list[str]:
+    """Others read the card, so of each file or folder it gives only the name."""
+    settings = config.model_dump(exclude_none=True, exclude={"workdir", "export_dir", "init_from"})
+    for key in settings.keys() & _NAMES_OR_FOLDERS:
+        settings[key] = Path(settings[key])
+    text = json.dumps(settings, indent=1, ensure_ascii=False, default=lambda path: path.name)
+    return [f"    {line}" for line in text.split("\n")]  # Indented, so that no name is read as markup.

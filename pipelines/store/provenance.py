@@ -18,11 +18,12 @@ from reorder_tf.runtime.storage import (
 
 
 class Provenance(BaseModel, frozen=True):
-    """A field is empty where the version does not tell."""
+    """A field has its default where the version does not tell."""
 
     languages: tuple[str, str]
     networks: str = ""  # A digest of the models and how they decode. Corrections do not change it.
     approved: str = ""  # The digest of its corrections, terms and related settings.
+    remembers: bool = True  # Whether its memory holds the training pairs.
     export: str = ""  # The export's name in the cache.
     files: dict[str, str] = {}  # The digest of each of its files.
 
@@ -40,6 +41,7 @@ class Provenance(BaseModel, frozen=True):
             languages=config.languages,
             networks=digest_of(identity((models, config.decode))),
             approved=approved.digest,
+            remembers=approved.remember,
             export=export.path.name,
             files={
                 name: digest for name, digest in read_json(export.path / MANIFEST).items() if name != FACTS

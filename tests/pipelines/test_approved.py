@@ -1,13 +1,19 @@
 """What reaches an export's memory and glossary, and what a run says of its model."""
 
 import json
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from pipelines.components.export import ExportModels
 from pipelines.corpus.example import sentence_pairs
+from pipelines.running import publish_corrections
+from pipelines.store.approved import Approved
 from pipelines.store.finished_run import FinishedRun
+from reorder_tf import InputError
+from reorder_tf.graph.additions import Unit
+from reorder_tf.serving.versions import versions
 from reorder_tf.text.codec import Codec
 from tests import fakes
 
@@ -52,7 +58,7 @@ def run(cli, write, exported):
     return lambda *more: cli("run", *flags, *QUICK, *more)
 
 
-def test_corrections_and_terms_are_always_published_and_stay_in_force(run, cli, write, exported):
+def test_corrections_and_terms_are_always_published_and_stay_saved(run, cli, write, exported):
     assert run().lines[-2].startswith("Pushed")
     fixes, terms = write("fixes.tsv", ["Hi.\tسلام."]), write("terms.tsv", ["hat\tکلاه"])
     # The dev set is too small for another network to be pushed.
@@ -68,19 +74,103 @@ def test_corrections_and_terms_are_always_published_and_stay_in_force(run, cli, 
 
 
 def test_corrections_and_terms_add_up_until_they_are_taken_back(run, cli, write, exported):
-    def in_force(*flags):
+    def saved(*flags):
         assert cli("export", "work/en-fa", *flags).code == 0
         approved = exported[-1].approved
-        return {unit.source: unit.target for own in approved.corrections for unit in own}, dict(
+        return {unit.source: unit.target for layer in approved.corrections for unit in layer}, dict(
             approved.glossary
         )
 
     run("--memory", write("a.tsv", ["Hi.\tیک", "Bye.\tدو"]), "--glossary", write("t.tsv", ["hat\tکلاه"]))
     later = "--memory", write("a.tsv", ["Hi.\tسه", "Yes.\tچهار"]), "--glossary", write("t.tsv", ["bag\tکیف"])
-    assert in_force(*later) == ({"Hi.": "سه", "Bye.": "دو", "Yes.": "چهار"}, {"hat": "کلاه", "bag": "کیف"})
+    assert saved(*later) == ({"Hi.": "سه", "Bye.": "دو", "Yes.": "چهار"}, {"hat": "کلاه", "bag": "کیف"})
     wrong = write("wrong.tsv", ["Hi.\tسه", "hat\tکلاه"])
-    assert in_force("--forget", wrong) == ({"Bye.": "دو", "Yes.": "چهار"}, {"bag": "کیف"})
-    assert in_force("--set", "glossary=[]") == ({"Bye.": "دو", "Yes.": "چهار"}, {})
+    assert saved("--forget", wrong) == ({"Bye.": "دو", "Yes.": "چهار"}, {"bag": "کیف"})
+    assert saved("--set", "glossary=[]") == ({"Bye.": "دو", "Yes.": "چهار"}, {})
+
+
+@pytest.mark.parametrize(
+    "taking_back",
+    [["--forget", "wrong.tsv"], ["--set", "memory=[]", "--set", "glossary=[]"]],
+)
+def test_what_a_fine_tuning_took_back_stays_out_when_its_parent_gains_more(run, cli, write, taking_back):
+    parent, tune = (
+        ["--until", "train"],
+        ["--init-from", "work/en-fa", "--workdir", "tuned", "--until", "corpus"],
+    )
+    fixes, terms = write("a.tsv", ["Hi.\tیک"]), write("t.tsv", ["hat\tکلاه"])
+    write("wrong.tsv", ["Hi.\tیک", "hat\tکلاه"])
+    run(*parent, "--memory", fixes, "--glossary", terms, "--set", "remember=false", "--set", "protect=[x+]")
+    run(*tune, *taking_back, "--set", "remember=true", "--set", "protect=[]")
+    run(*parent, "--glossary", write("t.tsv", ["bag\tکیف"]))
+    run(*tune)
+    tuned = Approved.stored(Path("tuned"))
+    assert (tuned.corrections, tuned.glossary) == ([], [("bag", "کیف")])
+    assert (tuned.remember, tuned.protect) == (True, ())
+
+
+def test_a_forgotten_training_pair_stays_out_of_the_memory_and_of_a_fine_tunings(run, cli, write, exported):
+    def memory():
+        return {unit[:2] for unit in exported[-1].approved.remembered(exported[-1].corpus)}
+
+    run()
+    (source, target), (corrected, _), *_ = before = sorted(memory())
+    fix = write("fix.tsv", [f"{corrected}\tیک"])
+    assert "Nothing in" in cli("export", "work/en-fa", "--forget", fix, "--memory", fix).err
+    ran = cli(
+        "export", "work/en-fa", "--forget", write("a.tsv", [f"{source.upper()}\t{target}"]), "--forget", fix
+    )
+    assert ("Nothing in" in ran.err, ran.lines[-1][-2:]) == (False, "/3")
+    assert (memory(), exported[-1].approved.corrections) == (set(before[1:]), [])
+    new = write("new.tsv", as_table(PAIRS[200:240]))
+    assert (
+        run("--pairs", new, "--init-from", "work/en-fa", "--workdir", "tuned", "--until", "export").code == 0
+    )
+    assert set(before) - memory() == {(source, target)}
+
+
+def test_versions_that_keep_text_which_was_taken_out_are_named_with_a_line_that_deletes_them(run, cli, write):
+    def left_after(*flags):
+        lines = cli("export", "work/en-fa", *flags).err.split("\n")
+        subprocess.run("".join(line for line in lines if "rm -r" in line), shell=True, check=True)
+        return [version.name for version in versions(Path("my models"))]
+
+    fixes = write("a.tsv", ["Hi.\tیک"])
+    run("--export-dir", "my models")
+    assert left_after("--memory", fixes) == ["1", "2"]
+    assert left_after("--set", "remember=false") == ["3"]
+    assert left_after("--glossary", write("t.tsv", ["hat\tکلاه"])) == ["3", "4"]
+    assert left_after("--forget", fixes) == ["5"]
+
+
+def test_the_model_card_names_files_and_no_path(run, write, tmp_path):
+    extra, fixes = write("extra.tsv", as_table(PAIRS[150:160])), write("fixes.tsv", ["Hi.\tیک"])
+    places = ["--workdir", tmp_path / "secret-work", "--export-dir", tmp_path / "out"]
+    run(*places, "--memory", fixes, "--set", f"data.extra=[{{pairs: {extra}}}]")
+    card = Path("out/1/assets.extra/model_card.md").read_text()
+    assert all(f'"{name}.tsv"' in card for name in ("main", "extra", "fixes"))
+    assert tmp_path.name not in card and "secret-work" not in card
+
+
+def test_publishing_corrections_keeps_the_served_networks_and_scores_nothing(run, write, exported, capsys):
+    workdir, base, hello, bye = (
+        Path("work/en-fa"),
+        Path("saved_models/en-fa"),
+        Unit("Hi.", "یک"),
+        Unit("Bye.", "دو"),
+    )
+    run("--memory", write("a.tsv", ["Yes.\tسه"]))
+    served = exported[-1].models
+    run("--set", "seed=2")  # This model is refused.
+    for added, withdrawn in ([hello, bye], []), ([bye], [hello]), ([bye], [hello]):
+        publish_corrections(workdir, base, added, withdrawn)
+    assert "evaluate" not in capsys.readouterr().err
+    assert (exported[-1].models, exported[-1].approved.corrections) == (served, [[("Yes.", "سه", "")], [bye]])
+    assert [version.name for version in versions(base)] == ["1", "2", "3"]
+    first, last = ((base / name / "assets.extra/model_card.md").read_text() for name in "13")
+    assert last.replace("\nIts corrections have changed since the scores below were measured.\n", "") == first
+    with pytest.raises(InputError, match="did not come from"):
+        publish_corrections(workdir, Path("elsewhere"), [hello], [])
 
 
 def test_a_run_that_stops_early_loses_no_correction(run, write, exported):
@@ -103,7 +193,7 @@ def test_near_matches_train_nothing_and_last_only_until_a_run_does_not_ask_for_t
     assert list(map(is_readable, (1, 2, 3))) == [False, True, False]
 
 
-def test_remember_and_protect_stay_in_force_and_pass_to_a_fine_tuning(run, cli, exported):
+def test_remember_and_protect_stay_saved_and_pass_to_a_fine_tuning(run, cli, exported):
     run("--set", "remember=false", "--set", "protect=['SKU-[0-9]+']")
     tune = ["--init-from", "work/en-fa", "--workdir", "tuned"]
     for flags in ["--set", "decode.beam=2"], tune:

@@ -48,6 +48,14 @@ def test_a_fine_tuning_remembers_its_contexts_and_its_parents_pairs():
 
 
 @pytest.mark.parametrize("release", ["0.3.0"])
+def test_a_term_that_its_fine_tuning_forgot_stays_out():
+    parent = Approved.stored(WORKDIR)
+    tuned = Approved.stored(Path("work/app")).under(parent, shares_languages=True)
+    grown = parent.model_copy(update={"glossary": [*parent.glossary, ("cup", "فنجان")]})
+    assert dict(tuned.under(grown, shares_languages=True).glossary).keys() == {"kettle", "cup"}
+
+
+@pytest.mark.parametrize("release", ["0.3.0"])
 def test_the_servers_workbook_is_read_as_a_memory(cli, monkeypatch):
     fakes.without_networks(monkeypatch)
     assert cli("export", WORKDIR, "--memory", "corrections/en-fa.xlsx").code == 0

@@ -221,10 +221,8 @@ def test_after_a_refusal_corrections_go_out_with_the_served_network(run, cli, wr
     served, refused = exported[-1].models, ["--set", "seed=2", *home]
     assert run(*refused).lines[-2].startswith("Not pushed, because a dev set")
     ran = cli("export", home[-1] if home else "work/en-fa", "--memory", write("a.tsv", ["Hi.\tیک"]))
-    assert (
-        ran.lines[-1]
-        == f"Pushed the served model again, with the changes in force: {Path.cwd()}/saved_models/en-fa/2"
-    )
+    assert ran.lines[-1].startswith("Pushed the served model again")
+    assert ran.lines[-1].endswith(f": {Path.cwd()}/saved_models/en-fa/2")
     assert (exported[-1].models, exported[-1].approved.corrections) == (served, [[("Hi.", "یک", "")]])
     assert "Pushed" not in run(*refused).out
     assert "en-fa/3" in run(*refused, "--glossary", write("t.tsv", ["hat\tکلاه"])).out

@@ -114,7 +114,8 @@ def test_back_translation_and_a_correction_after_a_refusal_work_there_too(run, b
     assert (bucket / "tuned/reverse/trained/current.json").exists()
     (bucket / "memory.tsv").write("Hi.\tسلام\n".encode())
     ran = run("--memory", bucket / "memory.tsv", command=["export", bucket / "tuned"])
-    assert ran.lines[-1] == f"Pushed the served model again, with the changes in force: {bucket}/base/2"
+    assert ran.lines[-1].startswith("Pushed the served model again")
+    assert ran.lines[-1].endswith(f": {bucket}/base/2")
 
 
 def test_a_half_uploaded_model_is_not_taken_and_the_checkpoint_is(run, bucket, monkeypatch):

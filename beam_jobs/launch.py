@@ -1,19 +1,22 @@
 """Runs a job over a directory of shards, and checks what it wrote."""
 
 import logging
+import re
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
 import apache_beam as beam
-from apache_beam.options.pipeline_options import PipelineOptions
+from apache_beam.options.pipeline_options import PipelineOptions, StandardOptions
 
 from reorder_tf.data.shards import shard_names
 from reorder_tf.data.tfrecords import count_tfrecords
 from reorder_tf.errors import InputError
-from reorder_tf.runtime.progress import progress, warn
+from reorder_tf.runtime.progress import progress, say, warn
 from reorder_tf.runtime.storage import remove_partials
 from reorder_tf.runtime.stores.address import Place, located
 from reorder_tf.runtime.stores.client import StoreError
@@ -23,6 +26,7 @@ from reorder_tf.runtime.stores.mirror import shared
 Loaded = TypeVar("Loaded")
 
 _IN_THIS_PROCESS = "--runner=FnApiRunner"  # Beam's own default would download a runner.
+_IMAGE = re.compile(r"beam_python(\d+\.\d+)_sdk:(\d+\.\d+\.\d+)")  # How Beam names its images.
 
 
 def each_shard(work: Callable[..., str], *arguments: object) -> beam.PTransform:
@@ -75,9 +79,25 @@ def new_pipeline(options: Sequence[str]) -> beam.Pipeline:
     )
     spread = ["--dask_partition_size=1"] if is_dask and not is_partitioned else []
     try:
-        return beam.Pipeline(options=PipelineOptions([_IN_THIS_PROCESS, *spread, *options]))
+        parsed = PipelineOptions([_IN_THIS_PROCESS, *spread, *options])
+        _check_workers(parsed.view_as(StandardOptions).runner, " ".join(options))
+        return beam.Pipeline(options=parsed)
     except (ValueError, ImportError) as error:
         raise InputError(f"Beam cannot use the options after '--': {error}") from error
+
+
+@cache
+def _check_workers(runner: str, options: str) -> None:
+    """A cluster's workers refuse a job from another Python or Beam, but only once they have started."""
+    ours = "{}.{}".format(*sys.version_info), beam.__version__
+    needed = "Python {} and Beam {}".format(*ours)
+    if (image := _IMAGE.search(options)) and image.groups() != ours:
+        raise InputError(
+            f"The workers' image has Python {image[1]} and Beam {image[2]}, but this machine has {needed}. "
+            "They must agree. Build the image again; see docs/clusters.md."
+        )
+    if not (image or re.search("fnapi|direct|dask", runner.lower())):
+        say(f"The workers must have {needed}, as this machine does, or they will refuse the job.")
 
 
 def _run(pipeline: beam.Pipeline) -> None:

@@ -8,6 +8,7 @@ import time
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
+from urllib.parse import quote
 
 import obstore
 from obstore.store import S3Store
@@ -24,6 +25,7 @@ def environment(endpoint):
         "AWS_ACCESS_KEY_ID": KEY,
         "AWS_SECRET_ACCESS_KEY": SECRET,
         "GOOGLE_BASE_URL": endpoint,
+        **{f"GCE_METADATA_{name}": endpoint.removeprefix("http://") for name in ("HOST", "IP", "ROOT")},
         "GOOGLE_BEARER_TOKEN": SECRET,
     }
 
@@ -66,6 +68,15 @@ def serving(home, bucket):
             weed.kill()
             for service in _SERVICES:
                 Path(f"/tmp/seaweedfs-{service}-grpc-{ports[f'{service}.port.grpc']}.sock").unlink(True)
+
+
+def mark_folder(address):
+    """Writes the empty object whose key ends with a slash, as a console does. obstore cannot."""
+    url = f"{os.environ['AWS_ENDPOINT_URL']}/{address.bucket}/{quote(address.key)}/"
+    signing = ["--aws-sigv4", "aws:amz:us-east-1:s3", "--user", f"{KEY}:{SECRET}", "--noproxy", "*"]
+    subprocess.run(
+        ["curl", "--fail", "--silent", *signing, "-X", "PUT", "-H", "Content-Length: 0", url], check=True
+    )
 
 
 def _takes_objects(endpoint, bucket):

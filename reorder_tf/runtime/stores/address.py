@@ -71,10 +71,14 @@ class Address:
         """Lists all objects in this folder at any depth, or the object itself if it is no folder."""
         with self._client() as store:
             found = store.list(self.key).collect()
-        # Consoles mark a folder with an empty object of its name.
+        # Consoles mark a folder with an empty object, such as `a/b/`. obstore lists that as the file `a/b`.
         folders = {self.key, *(str(up) for entry in found for up in Path(entry["path"]).parents)}
-        found = [entry for entry in found if entry["path"] not in folders] or self._itself()
-        return {replace(self, key=entry["path"]): Listed(entry["size"], entry["e_tag"]) for entry in found}
+        files = [
+            entry
+            for entry in found
+            if entry["path"] not in folders and (entry["size"] or replace(self, key=entry["path"]).is_file())
+        ] or self._itself()
+        return {replace(self, key=file["path"]): Listed(file["size"], file["e_tag"]) for file in files}
 
     def open(self, mode: Literal["rb"]) -> BytesIO:
         return BytesIO(self.read_bytes())

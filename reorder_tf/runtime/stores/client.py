@@ -66,6 +66,13 @@ def _connect(scheme: str, bucket: str, timeouts: Any, retries: Any) -> Any:
 
 def _cause(error: str, scheme: str) -> str:
     credentials, endpoint = _CREDENTIALS[scheme], _ENDPOINTS[scheme]
+    if kind := re.search(r"unknown variant `(\w+)`", error):
+        return (
+            f"Google credentials of the type {kind[1]} cannot be used. "
+            f"Set {credentials} to a file of the type service_account or authorized_user."
+        )
+    if scheme == "gs" and os.environ.get(credentials) and "service account file" in error:
+        return f"the file that {credentials} names is missing, or holds no credentials."
     if re.search(r"/latest/api/token|/computeMetadata/|[Cc]redential.* file|service account|Missing ", error):
         return f"there are no usable credentials. Set {credentials}."
     if not (status := re.search(r"status code: (\d+)", error)):

@@ -1,5 +1,6 @@
 """Addresses, copies and leases, on a real S3 server."""
 
+import json
 import os
 import subprocess
 import sys
@@ -14,7 +15,7 @@ from reorder_tf.runtime.stores.address import Address, located
 from reorder_tf.runtime.stores.client import StoreError
 from reorder_tf.runtime.stores.copies import copy_of, downloaded, fetched, files_in
 from reorder_tf.runtime.stores.lease import Busy, Lease
-from tests.s3_server import SECRET
+from tests.s3_server import SECRET, mark_folder
 
 COPYING = """
 import sys
@@ -69,6 +70,29 @@ def test_a_store_that_says_no_gives_one_line(cli, bucket, monkeypatch, address, 
 def test_a_store_that_does_not_answer_stops_a_run_before_any_stage(cli, scheme, flag):
     code, _, err = cli("run", flag, f"{scheme}://unheard/a")
     assert (code, "the store does not answer" in err, err.count("\n")) == (2, True, 1), err
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (json.dumps({"type": "external_account"}), "of the type external_account cannot be used"),
+        (json.dumps({"type": "impersonated_service_account"}), "type impersonated_service_account cannot"),
+        (SECRET, "is missing, or holds no credentials"),
+    ],
+)
+def test_google_credentials_that_cannot_be_used_are_explained(cli, write, monkeypatch, content, message):
+    monkeypatch.delenv("GOOGLE_BEARER_TOKEN")  # It would win. The file is refused before any request.
+    monkeypatch.setenv("GOOGLE_APPLICATION_CREDENTIALS", str(write("key.json", content)))
+    code, _, err = cli("translate", "--model", "gs://unheard/a")
+    assert (code, message in err, SECRET in err) == (2, True, False), err
+
+
+def test_folder_markers_are_passed_over_and_empty_files_are_not(bucket):
+    for name in "loc", "loc/de", "loc/fr":
+        mark_folder(bucket / name)
+    (bucket / "loc/de/app.po").write(b"text")
+    (bucket / "loc/empty.po").write(b"")
+    assert {path.name for path in files_in(fetched(bucket / "loc"))} == {"app.po", "empty.po"}
 
 
 def test_a_copy_follows_its_store(bucket):

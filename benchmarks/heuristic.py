@@ -14,8 +14,8 @@ from reorder_tf.text.rules import split_on_spaces
 
 def places(words: list[str], reordered: list[str]) -> list[tuple[int, int]]:
     """Links each word to its place. Repeated words are taken to keep their order."""
-    own, theirs = (sorted(range(len(side)), key=side.__getitem__) for side in (words, reordered))
-    return list(zip(own, theirs, strict=True))
+    ours, theirs = (sorted(range(len(side)), key=side.__getitem__) for side in (words, reordered))
+    return list(zip(ours, theirs, strict=True))
 
 
 def main() -> None:

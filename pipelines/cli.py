@@ -51,7 +51,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # Beam warns of cloud clients that we do not use, and logs a traceback for each error that it also raises.
     logging.basicConfig(level=logging.CRITICAL)
     try:
-        given.main(argparse.Namespace(**{name: as_local(flag) for name, flag in vars(given).items()}))
+        local = argparse.Namespace(**{name: as_local(flag) for name, flag in vars(given).items()})
+        code = given.main(local)
         sys.stdout.flush()
     except InputError as error:
         say(f"Error: {error}")
@@ -65,4 +66,4 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except OSError as error:
         say(f"Error: {error}. Finished work is kept; fix the cause and repeat the command.")
         return _BAD_INPUT
-    return 0
+    return code or 0

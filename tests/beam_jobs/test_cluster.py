@@ -38,11 +38,11 @@ def test_two_dask_workers_share_only_a_store_and_a_killed_one_changes_no_record(
     assert f"Pushed: {bucket}/base/1" in ran.lines
     assert {"wrote-0", "wrote-1", "killed"} <= {path.name for path in notes.iterdir()}
     alone = {path.name: path.read_bytes() for path in Path("alone").rglob("*.tfrecord")}
-    records = [own for own in bucket.objects() if own.name.endswith(".tfrecord")]
+    records = [file for file in bucket.objects() if file.name.endswith(".tfrecord")]
     assert len(records) == len(alone) >= 6
-    assert {own.name: own.read_bytes() for own in records} == alone
+    assert {file.name: file.read_bytes() for file in records} == alone
 
-    (evaluation,) = (own for own in bucket.objects() if own.name == "test.txt")
+    (evaluation,) = (file for file in bucket.objects() if file.name == "test.txt")
     shutil.rmtree(scratch() / "kept")
     files = ["--input", bucket / "small.en", "--output", bucket / "out.fa"]
     assert cli("translate", "--model", bucket / "base", *files).code == 0
@@ -50,4 +50,4 @@ def test_two_dask_workers_share_only_a_store_and_a_killed_one_changes_no_record(
     lines = (bucket / "out.fa").read_bytes().decode().split("\n")[:-1]
     assert sum(line == pair[1] for line, pair in zip(lines, sentence_pairs(80), strict=True)) >= 60
     assert set(evaluation.read_bytes().decode().split("\n")[:-1]) <= set(lines)
-    assert not [own for own in bucket.objects() if ".partial-" in own.key]
+    assert not [file for file in bucket.objects() if ".partial-" in file.key]

@@ -30,8 +30,8 @@ HOSTILE = "</script><script>document.title='broken'</script> =1+1"
 def tiny(cli, write, tmp_path, monkeypatch):
     fakes.without_networks(monkeypatch)
     pairs = example.sentence_pairs(100)
-    for split, own in ("train", pairs[:80]), ("test", [(HOSTILE, HOSTILE), *pairs[80:]]):
-        for language, lines in zip(("en", "fa"), zip(*own, strict=True), strict=True):
+    for split, rows in ("train", pairs[:80]), ("test", [(HOSTILE, HOSTILE), *pairs[80:]]):
+        for language, lines in zip(("en", "fa"), zip(*rows, strict=True), strict=True):
             write(f"{split}.{language}", lines)
     flags = "--source train.en --target train.fa --test-source test.en --test-target test.fa --sizes 60"
     flags += " --rows baseline rl --seeds 1 --set preset=tiny --set train.epochs=2"
@@ -49,7 +49,7 @@ def test_it_reports_each_row_and_publishes_nothing(tiny):
     assert baseline["parameters"] < rl["parameters"]
     assert [len(curve) for curve in rl["curves"]] == [2]
     assert 0 < rl["p"]["baseline"][0] <= 1
-    printed = [f"{own[name]['mean']:.1f}" for own in rl["scores"].values() for name in ("bleu", "ter")]
+    printed = [f"{scores[name]['mean']:.1f}" for scores in rl["scores"].values() for name in ("bleu", "ter")]
     assert ["rl", "1", *printed] in map(str.split, first.lines)
     assert first.err.count("align ...") == 1
     assert first.err.index("of training left") < first.err.index("align ...")
@@ -99,7 +99,7 @@ def test_tuning_finds_the_weights_that_rank_the_reference_first():
     right, wrong = Hypothesis("a b c d", (0.0, 1.0)), Hypothesis("d c b a", (1.0, 0.0))
 
     def n_best(weights):
-        return [sorted([wrong, right], key=lambda own: -weights @ own.features)]
+        return [sorted([wrong, right], key=lambda found: -weights @ found.features)]
 
     weights, scores = tuned_weights(n_best, [right.text], (1.0, 0.5), "none")
     assert weights[1] > weights[0]
@@ -133,7 +133,7 @@ def test_the_upper_bound_reads_each_sentence_in_the_order_of_its_own_reference(d
     runner = Runner(Context(tmp_path))
     links = [runner.run(LinkReferences(corpus, alignment, None, *text)) for text in texts.values()]
     assert sum(one != other for one, other in zip(links[1].orders, links[2].orders, strict=True)) > 15
-    answers = answers_of(demo, {name: own for name, (own, _) in texts.items()}, shared, links)
+    answers = answers_of(demo, {name: lines for name, (lines, _) in texts.items()}, shared, links)
     assert answers["test"] != answers["mirrored"]
     found = [answer["translation"] for answer in answers["test"]]
     assert sacrebleu.corpus_chrf(found, [references]).score > 80

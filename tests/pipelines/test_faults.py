@@ -75,9 +75,9 @@ def test_a_nan_stops_the_run_and_keeps_the_checkpoint(cli, corpus_flags, monkeyp
 def test_a_time_limit_cuts_training_short_and_a_later_run_goes_on(cli, corpus_flags, monkeypatch):
     clock, rates = [0.0], []
 
-    def step(_, batch, own):
+    def step(_, batch, step_rates):
         clock[0] += 1
-        rates.append(own.learning)
+        rates.append(step_rates.learning)
         return 1.0, 1.0
 
     fakes.without_dev_check(monkeypatch)

@@ -59,7 +59,10 @@ def test_a_better_model_becomes_version_2_and_a_worse_one_is_not_pushed(run):
 def test_chrf_decides_where_bleu_disagrees(run, monkeypatch):
     def search(self, texts, search=fakes._Translator.search, **_):
         space = " " if self._epochs == 2 else ""  # The better model joins its words.
-        return [own | {"translation": own["translation"].replace(" ", space)} for own in search(self, texts)]
+        return [
+            answer | {"translation": answer["translation"].replace(" ", space)}
+            for answer in search(self, texts)
+        ]
 
     def dev_bleu():
         return json.loads(Path("work/en-fa/summary.json").read_bytes())["scores"]["dev"]["bleu"]

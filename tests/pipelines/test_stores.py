@@ -34,7 +34,7 @@ def on_another_machine():
 
 
 def names_in(folder):
-    return {own.key.removeprefix(f"{folder.key}/") for own in folder.objects()}
+    return {file.key.removeprefix(f"{folder.key}/") for file in folder.objects()}
 
 
 def cut_off_at(patch, ending):
@@ -78,7 +78,7 @@ def test_every_command_goes_on_from_the_store_alone(run, bucket):
     work, base = bucket / "work", bucket / "base"
     first = run("--until", "records")
     assert first.built == ["corpus", "text", "align", "preorder", "records"]
-    (dropped,) = (own for own in work.objects() if own.name == "dropped.tsv")
+    (dropped,) = (file for file in work.objects() if file.name == "dropped.tsv")
     assert f"Dropped lines: {dropped}" in first.lines
     assert f"{bucket}/pairs/more/b.tsv:31" in dropped.read_bytes().decode()
 
@@ -100,7 +100,7 @@ def test_every_command_goes_on_from_the_store_alone(run, bucket):
     assert json.loads((bucket / "tuned/trained/approved.json").read_bytes())["glossary"] == [["hat", "کلاه"]]
 
     assert not [name for name in names_in(bucket) if ".partial-" in name]
-    assert not [own for own in bucket.objects() if scratch().name.encode() in own.read_bytes()]
+    assert not [file for file in bucket.objects() if scratch().name.encode() in file.read_bytes()]
     assert [path.name for path in Path().iterdir()] == [".stdin"]
 
 
@@ -130,7 +130,7 @@ def test_a_half_uploaded_model_is_not_taken_and_the_checkpoint_is(run, bucket, m
     with monkeypatch.context() as patch:
         cut_off_at(patch, "/model.keras")
         assert run().code == 2
-    (model,) = {own.parent for own in bucket.objects() if own.parent.name.startswith("epochs-")}
+    (model,) = {file.parent for file in bucket.objects() if file.parent.name.startswith("epochs-")}
     assert MANIFEST not in names_in(model)
 
     again = run("--until", "train")
@@ -190,7 +190,9 @@ def test_pushes_that_race_get_a_number_each(push, bucket, monkeypatch):
     with ThreadPoolExecutor(3) as pool:
         cards = dict(zip(pool.map(push, "abc"), "abc", strict=True))
     pushed = versions(bucket / "en-de")
-    assert {own.name: (own / "assets.extra/model_card.md").read_bytes().decode() for own in pushed} == cards
+    assert {
+        file.name: (file / "assets.extra/model_card.md").read_bytes().decode() for file in pushed
+    } == cards
     assert sorted(cards) == ["1", "2", "3"]
 
 
@@ -226,5 +228,5 @@ def test_an_output_in_a_store_is_never_overwritten(cli, bucket, push, write, mon
     assert "has appeared meanwhile" in cli(*command, bucket / "late.po").err
     assert "exists. Name a new file" in cli(*command, bucket / "late.po").err
     assert (bucket / "late.po").read_bytes() == b"someone else's"
-    (kept,) = (own for own in bucket.iterdir() if own.name.startswith("late-"))
+    (kept,) = (file for file in bucket.iterdir() if file.name.startswith("late-"))
     assert b'msgstr "b a' in kept.read_bytes()

@@ -74,7 +74,8 @@ def _write(
     def record(pair: TrainingPair, weight: float, vectors: bytes) -> bytes:
         if is_synthetic:
             return serialize(marked_as_synthetic(features_of(pair, loaded)), weight, vectors=vectors)
-        opposite = negated(pair, negation) if negation and pair.links else None
+        # A pretrained translator knows how to negate, and made-up negations would spoil its grammar.
+        opposite = negated(pair, negation) if negation and pair.links and not loaded.translator else None
         forms = {
             AUGMENTED_FORM: augmented(pair, loaded),
             HINTED_FORM: hinter.hinted(pair) if hinter else None,

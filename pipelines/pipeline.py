@@ -143,7 +143,17 @@ def _records(plan: Plan, runner: Runner, prepared: _Prepared, synthetic: tuple[S
     """The vocabulary, and the records in its pieces."""
     make, (pairs, entries, use, vectors, alignment, ordering) = runner.run, prepared
     vocabulary = plan.vocabulary or make(
-        LearnVocabulary(pairs, alignment, synthetic, entries, plan.config.vocabulary, plan.parent_model, use)
+        LearnVocabulary(
+            pairs,
+            alignment,
+            synthetic,
+            entries,
+            plan.config.vocabulary,
+            plan.parent_model,
+            use,
+            plan.translator,
+            plan.config.languages,
+        )
     )
     read = (
         (vectors, *(make(EncodeSynthetic(own, use)) for own in synthetic))

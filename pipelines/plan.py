@@ -20,6 +20,7 @@ from pipelines.store.recipe import EPOCHS, Recipe, given_settings, recipe_of
 from reorder_tf.errors import InputError
 from reorder_tf.evaluation.scores import check_tokenizer
 from reorder_tf.graph.additions import TextPair
+from reorder_tf.pretrained.choosing import choose_translator
 from reorder_tf.pretrained.encoder import find_encoder
 from reorder_tf.runtime.progress import say
 from reorder_tf.runtime.stores.address import located
@@ -53,6 +54,7 @@ class Plan:
     holds_out_test: bool
     rules: tuple[TextRules, TextRules] | None  # None if they are to be learnt.
     encoder: Origin | None
+    translator: Origin | None
     # A continued run reuses what it began with, even if today's code would build it differently.
     corpus: Corpus | None = None
     vocabulary: Vocabulary | None = None
@@ -105,8 +107,9 @@ def _new(config: Config) -> Plan:
         say(f"{config.init_from} is of another language pair, so it gives only its weights.")
         parent = None
     encoder, approved = _encoder(config, parent), _approved(config, text, parent)
+    translator = _translator(config, start)
     recipes = [
-        recipe_of(config, member, text, start, transfers, encoder, approved.taught)
+        recipe_of(config, member, text, start, transfers, encoder, approved.taught, translator)
         for member in config.members
     ]
     networks = list(map(Network, recipes, _trainings_of(ModelIndex(config.home), recipes, text)))
@@ -122,6 +125,7 @@ def _new(config: Config) -> Plan:
         text.needs_test,
         rules,
         encoder,
+        translator,
     )
 
 
@@ -149,6 +153,22 @@ def _encoder(config: Config, parent: Parent | None) -> Origin | None:
             f"{inherited.origin.revision[:7]}. Leave --encoder out."
         )
     return asked or (inherited.origin if inherited else None)
+
+
+def _translator(config: Config, start: Model | None) -> Origin | None:
+    """The pretrained translator to fine-tune. With --init-from, it is the one that model began with."""
+    if not start:
+        return None if config.pretrained is None else choose_translator(config.pretrained, config.languages)
+    use = Codec.load(start.path).translator
+    if use and config.encoder is not None:
+        raise InputError("The --init-from model is a pretrained translator, so leave --encoder out.")
+    if config.pretrained is not None and (
+        not use or choose_translator(config.pretrained, use.languages).revision != use.origin.revision
+    ):
+        raise InputError(
+            f"The --init-from model did not start from {config.pretrained}. Give only one of them."
+        )
+    return use.origin if use else None
 
 
 def _continued(plan: Plan, begun: Training, index: ModelIndex) -> Plan:

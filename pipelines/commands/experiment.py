@@ -45,7 +45,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(given: Namespace) -> None:
     config = config_of(given)
-    usual = dict.fromkeys(name for name in ROWS if not (name == UPPER_BOUND and config.links))
+    usual = dict.fromkeys(
+        name
+        for name, row in ROWS.items()
+        if not (name == UPPER_BOUND and config.links) and not (config.pretrained and "ri" in row.variants)
+    )
     seeds = {name: count or given.seeds for name, count in given.rows or usual.items()}
     if UPPER_BOUND in seeds and config.links:
         raise InputError(f"The {UPPER_BOUND} row must align the references, so it cannot go with --links.")

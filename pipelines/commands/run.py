@@ -18,7 +18,7 @@ from pipelines.commands.setting_flags import (
     config_of,
 )
 from pipelines.config.run import RULINGS, Config
-from pipelines.reports.encoder import encoder_line, suggestion
+from pipelines.reports.pretrained import pretrained_line, suggestion
 from pipelines.reports.verdict import comparisons, reader_lines, spans_line, verdict
 from pipelines.store.layout import STAGES, SUMMARY
 from reorder_tf.errors import InputError
@@ -32,6 +32,7 @@ KEYS = (
     "classes",
     "treebank",
     "encoder",
+    "pretrained",
     "init_from",
     "monolingual",
     "workdir",
@@ -85,7 +86,7 @@ def outcome(summary: Mapping[str, Any]) -> Iterator[str]:
         yield from (
             "  {}: BLEU {bleu:.1f}, chrF {chrf:.1f}".format(name, **own) for name, own in comparisons(summary)
         )
-        yield from filter(None, (encoder_line(summary), spans_line(summary)))
+        yield from filter(None, (pretrained_line(summary), spans_line(summary)))
         yield from (*reader_lines(summary), verdict(summary))
         yield f"Review the test sentences, worst first: {summary['review']}"
     if count := summary.get("memory", {}).get("set_aside"):

@@ -28,6 +28,7 @@ _METAVARS = {
     "lang": "CODE",
     "encoding": "NAME",
     "encoder": "NAME",
+    "pretrained": "NAME",
     "columns": "A,B",
     "workdir": "DIR",
     "dir": "DIR",

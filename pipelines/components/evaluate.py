@@ -57,7 +57,7 @@ class Evaluate(Component[Evaluation]):
                 write_json(
                     into / "test.json", [{**row, "chrf": own} for row, own in zip(answers, chrf, strict=True)]
                 )
-                facts |= self._beside(sources, references, served)
+                facts |= self._beside(sources, references, served, alone)
                 facts |= self._for_a_reader(translator, own_answers, references)
         return facts
 
@@ -89,15 +89,20 @@ class Evaluate(Component[Evaluation]):
         anew = dict(zip(recalled, alone, strict=True))
         return [anew.get(at, answer) for at, answer in enumerate(answers)]
 
-    def _beside(self, sources: list[str], references: list[str], translations: list[str]) -> Facts:
+    def _beside(
+        self, sources: list[str], references: list[str], translations: list[str], alone: list[str]
+    ) -> Facts:
         """What a reader needs beside the test scores to judge them."""
-        from reorder_tf.evaluation.baselines import nearest_translations
+        from reorder_tf.evaluation.baselines import least_familiar, nearest_pairs
         from reorder_tf.evaluation.scores import score
         from reorder_tf.evaluation.spans import spans_kept
 
         known = [(unit.source, unit.target) for unit in self.corpus.remembered()]
-        baselines = {"copy": sources, "nearest": nearest_translations(sources, known)}
+        nearest, likeness = map(list, zip(*nearest_pairs(sources, known), strict=True))
+        baselines, rows = {"copy": sources, "nearest": nearest}, least_familiar(likeness)
+        unfamiliar = ([side[row] for row in rows] for side in (alone, references))
         return {
+            "unfamiliar": score(*unfamiliar, self.tokenize, _BASELINE_METRICS),
             "baselines": {
                 name: score(own, references, self.tokenize, _BASELINE_METRICS)
                 for name, own in baselines.items()

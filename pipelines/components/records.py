@@ -80,8 +80,11 @@ class MakeRecords(Component[Records]):
         counted = spread_sample(sample, len(sample), _COUNTED)
         pieces = mean(len(features_of(pair, codec)["target"]) for pair in counted)
         synthetic = sum(own.size for own in self.synthetic)
+        # A fine-tuning of a pretrained translator has too few epochs to take them by turns.
+        light = 0 if codec.translator else sum(row.weight < 1 for row in self.corpus.sentences())
         return {
             "vocabulary": {"source": len(codec.source_subwords), "target": len(codec.target_subwords)},
             "target_pieces": round((self.corpus.size + synthetic) * pieces),
             **({"synthetic_pairs": synthetic} if self.synthetic else {}),
+            **({"light_pairs": light} if light else {}),
         }

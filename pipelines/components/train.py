@@ -10,6 +10,7 @@ from pipelines.store.layout import TENSORBOARD
 from pipelines.store.model_index import ModelIndex, Training
 from reorder_tf.errors import InputError
 from reorder_tf.preorder import Preorderer
+from reorder_tf.pretrained.hub import declared_licence
 from reorder_tf.runtime.deadline import Deadline
 from reorder_tf.runtime.sampling import spread_sample
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
@@ -74,6 +75,7 @@ class Train(Component[Model]):
             self.records.facts["target_pieces"],
             bool(self.earlier) and not self.training.recipe.transfers,
             self.records.facts.get("synthetic_pairs", 0),
+            self.records.facts.get("light_pairs", 0),
         )
         dev = DevScores(codec, preorderer, sources, references, self.tokenize)
         trainer = Trainer(
@@ -84,6 +86,13 @@ class Train(Component[Model]):
         board.settings({"seed": seed, **described["model"], **described["train"], **plan})
         network = trainer.run()
         TrainedModel(codec, preorderer, network).save(into)
+        if use := codec.translator:
+            licence = declared_licence(use.licence_texts)
+            described["pretrained"] = {
+                "name": use.origin.label,
+                "revision": use.origin.revision,
+                "licence": licence,
+            }
         return {
             **described,
             "plan": plan,
@@ -96,10 +105,11 @@ class Train(Component[Model]):
     def _network(self) -> "keras.Model":
         from reorder_tf.models.gru import build_for
         from reorder_tf.models.transfer import transfer
+        from reorder_tf.models.transformer import build_transformer
         from reorder_tf.serving.trained import TrainedModel
 
         codec = Codec.load(self.records.path)
-        network = build_for(codec, self.model)
+        network = (build_transformer if codec.translator else build_for)(codec, self.model)
         if self.earlier and self.training.recipe.transfers:
             parent = TrainedModel.load(self.earlier.path)
             transfer(parent.network, parent.codec, network, codec)

@@ -102,6 +102,11 @@ class Config(Settings):
         description="A pretrained encoder: `labse`, `minilm`, a name on the Hugging Face Hub, or a "
         "folder. It is downloaded once.",
     )
+    pretrained: Annotated[str | None, Role.IDENTITY] = Field(
+        None,
+        description="A pretrained translator to fine-tune: `auto`, `t5-small`, a name on the Hugging Face "
+        "Hub, or a folder. It is downloaded once.",
+    )
     init_from: Annotated[Directory | None, Role.IDENTITY] = Field(
         None, description="A finished work directory, whose model is fine-tuned."
     )
@@ -185,6 +190,8 @@ class Config(Settings):
     def _parts_agree(self) -> "Config":
         if self.links and self.data.extra:
             raise ValueError("--links covers the main corpus alone, so it cannot go with data.extra")
+        if self.pretrained is not None and self.encoder is not None:
+            raise ValueError("a --pretrained translator has an encoder already, so leave --encoder out")
         if self.is_example and (self.data != Data() or self.links):
             raise ValueError("name the training text with --source and --target, or --pairs")
         return self

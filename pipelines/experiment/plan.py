@@ -125,7 +125,8 @@ class Forecast:
     def expect(self, config: Config, pairs: int, held_out: int = 0) -> None:
         if not config.ensemble:
             self._smt_left[repr(config)] = _SMT_PAIR * pairs + _SMT_LINE * held_out
-        epochs = planned_epochs(config.train, pairs, target_pieces=0)  # No vocabulary has been learnt yet.
+        # No vocabulary has been learnt yet, so no pieces can be counted.
+        epochs = planned_epochs(config.train, pairs, 0, is_pretrained=bool(config.pretrained))
         work = pairs * epochs * config.model.embedding
         self._work_left |= dict.fromkeys(_networks(config), work)
 

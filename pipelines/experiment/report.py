@@ -128,7 +128,8 @@ def write_report(directory: Path, command: str, studies: Sequence[Figures]) -> N
 
 def table(study: Figures) -> Iterator[str]:
     """BLEU and TER on each text, for a terminal."""
-    encoder = f", with the pretrained {study['encoder']}" if study["encoder"] else ""
+    pretrained = study["encoder"] or study["translator"]
+    encoder = f", with the pretrained {pretrained}" if pretrained else ""
     yield f"{study['name']}, {study['pairs']:,} pairs{encoder}"
     columns = [(text, metric) for text in study["texts"] for metric in ("bleu", "ter")]
     headings = [f"{text} {METRICS[metric]}" for text, metric in columns]

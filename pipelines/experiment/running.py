@@ -79,6 +79,7 @@ class Experiment:
                 "name": config.name,
                 "pairs": corpus.size,
                 "encoder": encoder and encoder.origin.label,
+                "translator": plan.translator and plan.translator.label,
                 **study_figures(results, texts, sentences, config.bleu_tokenizer),
             }
 

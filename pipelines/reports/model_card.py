@@ -8,7 +8,7 @@ from typing import Any
 import reorder_tf
 from pipelines.artifacts import SPLIT_NAMES
 from pipelines.config.run import Config
-from pipelines.reports.encoder import encoder_line, encoder_notice
+from pipelines.reports.pretrained import pretrained_line, pretrained_notice
 from pipelines.reports.verdict import comparisons, reader_lines, spans_line, verdict
 from reorder_tf.evaluation.scores import METRICS
 
@@ -45,7 +45,7 @@ def _origin(summary: Mapping[str, Any]) -> Iterator[str]:
     yield f"Made by reorder-tf {reorder_tf.__version__} from {' and '.join(members)}."
     if parent := summary.get("parent"):
         yield f"Fine-tuned from this model of an earlier run:\n\n    {parent}"
-    yield from (*encoder_notice(summary), "", verdict(summary))
+    yield from (*pretrained_notice(summary), "", verdict(summary))
 
 
 def _data(summary: Mapping[str, Any]) -> Iterator[str]:
@@ -84,7 +84,7 @@ def _scores(summary: Mapping[str, Any]) -> Iterator[str]:
         yield f"| {name} | {' | '.join(cells)} |"
     pairs = summary["pairs"]
     yield f"\nDev has {pairs['dev']:,} pairs, and test {pairs['test']:,}. {spans_line(summary)}".rstrip()
-    yield from filter(None, [encoder_line(summary)])
+    yield from filter(None, [pretrained_line(summary)])
     yield from ("", *reader_lines(summary))
     yield "\nsacreBLEU signatures:\n"
     yield from (f"- {label}: `{rows[0][1]['signatures'][name]}`" for name, label in METRICS.items())

@@ -14,6 +14,8 @@ _POOR = "This model is poor"
 def comparisons(summary: Mapping[str, Any]) -> Iterator[tuple[str, Mapping[str, float]]]:
     """What the test scores should be read beside."""
     yield "the network alone", summary["network_scores"]["test"]
+    if "unfamiliar" in summary:
+        yield "the network on the quarter least like the corpus", summary["unfamiliar"]
     yield from ((BASELINES[name], scores) for name, scores in summary["baselines"].items())
 
 
@@ -41,10 +43,16 @@ def reader_lines(summary: Mapping[str, Any]) -> tuple[str, str]:
 def verdict(summary: Mapping[str, Any]) -> str:
     """Judges the network alone, since new text is what it must translate."""
     cut = next((model for model in summary["models"] if model.get("cut_short")), None)
+    judgement = _judgement(summary)
+    if "unfamiliar" in summary and summary["name"] != "example":
+        judgement += (
+            " Text from elsewhere gets at best the chrF of the test sentences that are least like the corpus, "
+            f"which is {summary['unfamiliar']['chrf']:.1f}."
+        )
     if not cut:
-        return _judgement(summary)
+        return judgement
     return (
-        f"{_judgement(summary)} The time limit cut training short, in epoch {len(cut['history'])} of "
+        f"{judgement} The time limit cut training short, in epoch {len(cut['history'])} of "
         f"{cut['plan']['epochs']}: allow more time before you judge the corpus."
     )
 

@@ -8,7 +8,9 @@ from pydantic import BaseModel
 from pipelines.artifacts import Model, digest_of, identity
 from pipelines.config.run import Config, Member, Role
 from pipelines.corpus.given_text import GivenText
+from reorder_tf.errors import InputError
 from reorder_tf.graph.additions import TextPair
+from reorder_tf.pretrained.choosing import fine_tuning_settings
 from reorder_tf.settings import AlignSettings, ModelSettings, PreorderSettings
 from reorder_tf.text.encoder_use import Origin
 
@@ -26,6 +28,7 @@ class Recipe(BaseModel, frozen=True):
     parent: str | None  # The digest of the model that is fine-tuned.
     transfers: bool = False  # Whether that model is of another language pair, and gives only its weights.
     encoder: str | None = None  # The pretrained encoder's revision, whatever name it was given by.
+    translator: str | None = None  # Likewise, the pretrained translator's.
     dictionary: str | None = None  # The digest of the entries that the network learns from.
     given: dict[str, Any]  # What the user set, by dotted key. A file counts by its content.
     resolved: dict[str, Any]  # All settings: the given ones, and that release's defaults for the rest.
@@ -60,14 +63,21 @@ def recipe_of(
     transfers: bool = False,
     encoder: Origin | None = None,
     entries: Sequence[TextPair] = (),
+    translator: Origin | None = None,
 ) -> Recipe:
     """The recipe of one `member` of a run's ensemble. `entries` are a dictionary's."""
     variant = {"variant": member.variant} if member.variant else {}
-    inherited = parent.facts["model"] if parent else {}
+    usual = fine_tuning_settings(translator) if translator else {}
+    inherited = parent.facts["model"] if parent else section_of(usual, "model")
     model = ModelSettings(**{**inherited, **config.model.model_dump(exclude_unset=True), **variant})
     resolved = {key: value for key, value, _ in _settings(config.model_copy(update={"model": model}))}
     del resolved[EPOCHS]
     given = {*given_settings(config), *(f"model.{name}" for name in variant)}
+    resolved |= {key: value for key, value in usual.items() if key.startswith("train.") and key not in given}
+    if translator and model.variant == "ri":
+        raise InputError(
+            "A pretrained translator reads the source as it stands, so the variant cannot be ri."
+        )
     if parent and not transfers and _RATE not in given:
         resolved[_RATE] /= _FINE_TUNING_DIVISOR
     return Recipe(
@@ -77,6 +87,7 @@ def recipe_of(
         parent=parent.digest if parent else None,
         transfers=transfers,
         encoder=encoder.revision if encoder else None,
+        translator=translator.revision if translator else None,
         dictionary=digest_of(entries) if entries else None,
         given={key: value for key, value in resolved.items() if key in given},
         resolved=resolved,

@@ -6,7 +6,7 @@ from itertools import product
 from reorder_tf.data.negation import WordPair
 from reorder_tf.data.records import TrainingPair, features_of
 from reorder_tf.text.codec import Codec, has_mixed_case
-from reorder_tf.text.inflection import learn_inflections
+from reorder_tf.text.inflection import Inflections, learn_inflections
 from reorder_tf.text.known_words import KnownWords
 from reorder_tf.text.piece_table import learn_piece_table
 from reorder_tf.text.rules import TextRules, bare
@@ -34,12 +34,16 @@ def learn_codec(
         codec.source_subwords,
         codec.target_subwords,
     )
-    codec.inflections = learn_inflections(
+    codec.inflections = inflections_of(pairs, codec)
+    return codec
+
+
+def inflections_of(pairs: Sequence[TrainingPair], codec: Codec) -> Inflections:
+    return learn_inflections(
         (codec.source.normalize(pair.source[i]), bare(pair.target[j]).lower())
         for pair in pairs
         for i, j in pair.links
     )
-    return codec
 
 
 def _linked(entry: WordPair) -> TrainingPair:

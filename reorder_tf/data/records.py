@@ -60,7 +60,7 @@ def features_of(
     source = [
         (placeholder(word, codec),)
         if at in copied or codec.source.is_span(word)
-        else codec.source_pieces(word)
+        else codec.source_pieces(word, pair.source[at - 1] if at else "")
         for at, word in enumerate(pair.source)
     ] + [(END,)]
     placeholders = {aligned[0]: source[at][0] for at, aligned in copied.items()}

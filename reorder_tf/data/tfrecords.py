@@ -28,16 +28,28 @@ def example(
 ) -> bytes:
     """A serialised `tf.train.Example`. The integers must not be negative."""
     features = {
-        name: _field(3, _field(1, b"".join(map(_varint, values)))) for name, values in integers.items()
+        name: proto_field(3, proto_field(1, b"".join(map(_varint, values))))
+        for name, values in integers.items()
     }
-    features |= {name: _field(2, _field(1, struct.pack("<f", value))) for name, value in floats.items()}
-    features |= {name: _field(1, _field(1, value)) for name, value in strings.items()}
-    entries = (_field(1, _field(1, name.encode()) + _field(2, value)) for name, value in features.items())
-    return _field(1, b"".join(entries))
+    features |= {
+        name: proto_field(2, proto_field(1, struct.pack("<f", value))) for name, value in floats.items()
+    }
+    features |= {name: proto_field(1, proto_field(1, value)) for name, value in strings.items()}
+    entries = (
+        proto_field(1, proto_field(1, name.encode()) + proto_field(2, value))
+        for name, value in features.items()
+    )
+    return proto_field(1, b"".join(entries))
 
 
-def _field(number: int, payload: bytes) -> bytes:
+def proto_field(number: int, payload: bytes) -> bytes:
+    """A protocol buffer's field that holds bytes or a message."""
     return _varint(number << 3 | 2) + _varint(len(payload)) + payload
+
+
+def proto_number(number: int, value: int) -> bytes:
+    """A protocol buffer's field that holds an integer."""
+    return _varint(number << 3) + _varint(value)
 
 
 @cache

@@ -76,7 +76,7 @@ class TranslationGraph:
         self._copier, self._tokenizer = Copier(codec), SubwordTokenizer(codec, self._has_hints)
         self._preorderer = preorderer if isinstance(preorderer, GivenOrder) else GraphPreorderer(preorderer)
         self._check = check = check or (AdequacyCheck(codec, additions.corpus) if additions.corpus else None)
-        ensemble = Ensemble(networks, is_frozen)
+        self._ensemble = ensemble = Ensemble(networks, is_frozen)
         self._translator = SentenceTranslator(codec, ensemble, check)
         self.calibration = tf.constant(evidence.PRIOR)
         self.resources = [self._splitter, self._tokenizer, self._pretrained, check, ensemble.resources]
@@ -85,6 +85,7 @@ class TranslationGraph:
         self._table_specs = tf.nest.pack_sequence_as(tables, specs)
         flags = [tf.TensorSpec((), tf.bool)] * 3
         inputs = [*SEARCH_INPUTS, *flags, tf.TensorSpec(self.calibration.shape), self._table_specs]
+        inputs.append(ensemble.weight_specs)
         search = partial(_on_the_cpu, self._search) if is_frozen else self._search
         # Inlined in its caller, a function would run on the caller's executor.
         attributes = {"_noinline": is_frozen}
@@ -104,7 +105,8 @@ class TranslationGraph:
         flags = map(tf.constant, (remember, use_terms, explain))
         with tf.device("CPU"):
             tables = tf.nest.pack_sequence_as(self._table_specs, [table.value() for table in self.tables])
-        arguments = text, beam, length_penalty, n_best, *flags, self.calibration, tables
+            weights = self._ensemble.read()
+        arguments = text, beam, length_penalty, n_best, *flags, self.calibration, tables, weights
         if not self.is_frozen:
             return self._traced(*arguments)
         # The usual executor takes longer to schedule one of our small ops than to run it.
@@ -136,6 +138,7 @@ class TranslationGraph:
         explain: tf.Tensor,
         calibration: tf.Tensor,
         tables: Tables,
+        weights: list[tf.Tensor],
     ) -> dict[str, tf.Tensor]:
         status = status_of(raw, Options(beam, length_penalty, n_best))
         contexts, raw = contexts_and_texts(tf.where(status == OK, raw, ""))
@@ -170,9 +173,10 @@ class TranslationGraph:
         most = tf.reduce_max(tf.concat([[1], tf.where(status == OK, n_best, 1)], 0))
         vectors = self._pretrained.vectors(layout, copied, wanted)
         guides = partial(near_matches.guide, enabled=remember) if near_matches else None
-        found = self._translator(
-            layout, copied, hints, surroundings, positions, vectors, pieces, wanted, options, most, guides
-        )
+        with self._ensemble.use(weights):
+            found = self._translator(
+                layout, copied, hints, surroundings, positions, vectors, pieces, wanted, options, most, guides
+            )
 
         translated = assembling.Translated(layout, copied, recalled, wanted, found)
         outputs = assembling.segment_texts(translated, surroundings, target.space)

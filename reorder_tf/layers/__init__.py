@@ -7,6 +7,7 @@ from reorder_tf.layers.embedding import HintEmbedding, TiedEmbedding, WordVector
 from reorder_tf.layers.gru import HoistedGRU
 from reorder_tf.layers.lexical_bias import LexicalBias
 from reorder_tf.layers.reading import Reading
+from reorder_tf.layers.transformer import PieceEmbedding, TransformerDecoder, TransformerEncoder
 
 __all__ = [
     "AdditiveAttention",
@@ -15,8 +16,11 @@ __all__ = [
     "HoistedGRU",
     "LexicalBias",
     "PaperDecoder",
+    "PieceEmbedding",
     "Reading",
     "StackedDecoder",
     "TiedEmbedding",
+    "TransformerDecoder",
+    "TransformerEncoder",
     "WordVectors",
 ]

@@ -66,21 +66,9 @@ class AdditiveAttention(keras.layers.Layer):
 
         The `keys` and `values` of all sentences are [rows, units or width].
         """
-        hypothesis, count, width = places.hypothesis, places.shape[0], values.shape[-1]
-        scores = self._score(tf.gather(self.query(queries), hypothesis) + tf.gather(keys, places.row))
-        weights = tf.exp(
-            scores - tf.gather(tf.math.unsorted_segment_max(scores, hypothesis, count), hypothesis)
-        )
-        weights /= tf.gather(tf.math.unsorted_segment_sum(weights, hypothesis, count), hypothesis)
-        # Each head of each place is a row of the values, which one op weighs and adds up without a copy.
-        pairs = tf.stack([hypothesis * self.heads, places.row * self.heads] * self.heads, 1)
-        context = tf.raw_ops.SparseTensorDenseMatMul(
-            a_indices=tf.reshape(pairs + np.arange(self.heads).repeat(2), (-1, 2)),
-            a_values=tf.reshape(weights, [-1]),
-            a_shape=tf.stack([count, tf.shape(values, tf.int64)[0]]) * self.heads,
-            b=tf.reshape(values, (-1, width // self.heads)),
-        )
-        return tf.reshape(context, (-1, width)), tf.scatter_nd(places.indices, weights[:, 0], places.shape)
+        sums = tf.gather(self.query(queries), places.hypothesis) + tf.gather(keys, places.row)
+        context, weights = attend_places(self._score(sums), values, places)
+        return context, tf.scatter_nd(places.indices, weights[:, 0], places.shape)
 
     def _score(self, sums: tf.Tensor) -> tf.Tensor:
         head_of_unit = tf.constant(np.eye(self.heads).repeat(self.units // self.heads, 0), sums.dtype)
@@ -91,6 +79,23 @@ class AdditiveAttention(keras.layers.Layer):
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "units": self.units, "heads": self.heads}
+
+
+def attend_places(scores: tf.Tensor, values: tf.Tensor, places: Places) -> tuple[tf.Tensor, tf.Tensor]:
+    """From `scores` [places, heads] to each hypothesis's weighted `values` [.., width], and the weights."""
+    hypothesis, count, heads, width = places.hypothesis, places.shape[0], scores.shape[-1], values.shape[-1]
+    highest = tf.math.unsorted_segment_max(scores, hypothesis, count)
+    weights = tf.exp(scores - tf.gather(highest, hypothesis))
+    weights /= tf.gather(tf.math.unsorted_segment_sum(weights, hypothesis, count), hypothesis)
+    # Each head of each place is a row of the values, which one op weighs and adds up without a copy.
+    pairs = tf.stack([hypothesis * heads, places.row * heads] * heads, 1)
+    context = tf.raw_ops.SparseTensorDenseMatMul(
+        a_indices=tf.reshape(pairs + np.arange(heads).repeat(2), (-1, 2)),
+        a_values=tf.reshape(weights, [-1]),
+        a_shape=tf.stack([count, tf.shape(values, tf.int64)[0]]) * heads,
+        b=tf.reshape(values, (-1, width // heads)),
+    )
+    return tf.reshape(context, (-1, width)), weights
 
 
 def _weights(scores: tf.Tensor, present: tf.Tensor) -> tf.Tensor:

@@ -14,7 +14,7 @@ from reorder_tf.layers.basic import ByteDropout, Projection
 from reorder_tf.layers.decoders import Context
 from reorder_tf.layers.embedding import WordVectors
 from reorder_tf.layers.lexical_bias import Lexical
-from reorder_tf.models.network import HINTS, SourceInputs, ids_input, variables_of
+from reorder_tf.models.network import HINTS, SourceInputs, ids_input
 from reorder_tf.settings import ModelSettings
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.hints import FACTOR, REQUIRED
@@ -154,7 +154,6 @@ class StepwiseGRU:
         constants = [(weight, tf.constant(weight.numpy())) for weight in network.weights] if is_frozen else []
         self._weights = keras.StatelessScope(constants)
         self._tables = self._tabulated() if is_frozen else None
-        self.resources = [] if is_frozen else variables_of(network)
 
     def start(self, inputs: SourceInputs) -> tuple[_Encoded, tf.Tensor]:
         present = tf.cast(inputs.source != PAD, tf.int64)

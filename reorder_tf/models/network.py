@@ -29,10 +29,5 @@ def takes_hints(network: keras.Model) -> bool:
     return any(layer.name == HINTS for layer in network.layers)
 
 
-def variables_of(network: keras.Model) -> list[tf.Variable]:
-    """TensorFlow's C++ loader finds a Keras variable only if the export tracks its value."""
-    return [weight.value for weight in network.weights]
-
-
 def ids_input(name: str) -> keras.KerasTensor:
     return keras.Input((None,), dtype="int32", name=name)

@@ -14,6 +14,13 @@ from reorder_tf.text.subwords import UNKNOWN, Subwords
 
 def transfer(parent: keras.Model, parent_codec: Codec, child: keras.Model, codec: Codec) -> None:
     """Gives `child` each learnt weight that fits it, and embeddings for the pieces `parent` can spell."""
+    if codec.translator:  # Both began with the same embeddings, and kept them.
+        for (_, layer), (_, learnt) in zip(_by_place(child), _by_place(parent), strict=False):
+            for block, given_block in zip(
+                *(getattr(one, "blocks", ()) for one in (layer, learnt)), strict=True
+            ):
+                block.set_weights(given_block.get_weights())
+        return
     theirs = dict(_by_place(parent))
     for place, layer in _by_place(child):
         given = theirs[place].trainable_weights if place in theirs else []

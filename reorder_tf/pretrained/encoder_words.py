@@ -13,7 +13,7 @@ import numpy as np
 import regex
 
 from reorder_tf.errors import InputError
-from reorder_tf.pretrained.encoder import Checkpoint, Quantized, open_encoder
+from reorder_tf.pretrained.encoder import Encoder, Quantized, open_encoder
 from reorder_tf.runtime.progress import progress
 from reorder_tf.runtime.storage import read_arrays, write_arrays
 from reorder_tf.text.encoder_use import Origin
@@ -36,14 +36,14 @@ def common_words(sentences: Iterable[Sequence[str]]) -> list[str]:
     return sorted(common, key=lambda word: (-counts[word], word))[: MOST // 2]
 
 
-def whole_words(checkpoint: Checkpoint) -> dict[str, int]:
+def whole_words(checkpoint: Encoder) -> dict[str, int]:
     """The tokens that can stand alone as a word, and their rows."""
     mark = "▁" if checkpoint.sentencepiece else ""
     marked = ((token, row) for row, token in enumerate(checkpoint.tokens) if token.startswith(mark))
     return {word: row for token, row in marked if _WORD.fullmatch(word := token.removeprefix(mark))}
 
 
-def candidates_of(checkpoint: Checkpoint, sources: Sequence[str], targets: Sequence[str]) -> dict[str, float]:
+def candidates_of(checkpoint: Encoder, sources: Sequence[str], targets: Sequence[str]) -> dict[str, float]:
     """The `targets`, and the encoder's words that are like them and unlike the `sources`.
 
     Each has its likeness, up to 1. Of the spellings that differ only in case, the likeliest is kept.

@@ -170,8 +170,12 @@ def write_licence(directory: Path, origin: Origin, texts: Mapping[str, str], cha
         (directory / name).write_text(text, "utf-8")
 
 
+def is_non_commercial(licence: str) -> bool:
+    return "nc" in licence.split("-")
+
+
 def terms_of_use(licence: str) -> str:
     """One sentence for whoever gets the export."""
-    if "nc" in licence.split("-"):
+    if is_non_commercial(licence):
         return f"Its licence, {licence}, allows no commercial use, and that holds for this model too."
     return f"Its licence is {licence}." if licence else "It names no licence."

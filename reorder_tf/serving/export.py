@@ -15,6 +15,7 @@ from reorder_tf.graph.additions import NO_ADDITIONS, Additions, TextPair
 from reorder_tf.graph.source.requests import SEARCH_INPUTS
 from reorder_tf.graph.translation import TranslationGraph
 from reorder_tf.pretrained.encoder import write_encoder_licence
+from reorder_tf.pretrained.hub import write_licence
 from reorder_tf.runtime.storage import write_json
 from reorder_tf.serving.folding import fold_saved_model
 from reorder_tf.serving.privacy import without_singletons
@@ -84,6 +85,9 @@ def write_export(
     write_json(directory / DESCRIPTION, {"format": FORMAT, **description.model_dump()})
     if first.codec.encoder:
         write_encoder_licence(first.codec.encoder, directory / "assets.extra" / "encoder")
+    if use := codec.translator:
+        changes = "fine-tuned, given other pieces, and rounded to 8 bits"
+        write_licence(directory / "assets.extra" / "pretrained", use.origin, use.licence_texts, changes)
     _prepare_for_tf_serving(directory / "assets.extra", decoding.beam, penalty)
     return graph.set_aside
 

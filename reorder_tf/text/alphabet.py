@@ -10,6 +10,8 @@ _MOST = 400  # Ethiopic fits. Han and Hangul are not typed with a key for each.
 
 def unusual_letters(codec: Codec) -> tuple[str, str]:
     """The source's and the target's letters and marks beyond ASCII, in Unicode's order."""
+    if codec.translator:  # Its pieces are of other languages too.
+        return _letters(codec.translator.characters[0]), _letters(codec.translator.characters[1])
     source = "".join(codec.source_subwords.surfaces)
     if codec.known:  # The pieces may be shared with the target, and these words are not.
         words = "".join(codec.known.translated)

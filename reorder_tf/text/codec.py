@@ -18,6 +18,7 @@ from reorder_tf.text.known_words import CAPITALISED, KnownWords
 from reorder_tf.text.piece_table import PieceTable
 from reorder_tf.text.rules import Splitter, TextRules, bare
 from reorder_tf.text.subwords import CAPITAL, Subwords, for_normalized, train_subwords
+from reorder_tf.text.translator_use import TranslatorUse
 
 FORMAT = 3
 _SHARED_LETTERS, _SHARED_GROWTH = 0.5, 1.6
@@ -33,6 +34,7 @@ class _Stored(BaseModel):
     table: tuple[list[list[int]], list[list[float]], list[list[int]], list[float]] | None
     inflections: Inflections | None
     encoder: EncoderUse | None = None
+    translator: TranslatorUse | None = None
 
 
 class Codec:
@@ -40,6 +42,7 @@ class Codec:
 
     The source is read as normalised tokens, without case or spelling variants. The target keeps its look.
     A network is taught to take hints only if its codec has `inflections`. `encoder` is a pretrained one.
+    With a pretrained `translator`, the pieces are that model's, and the source is read as it is written.
     """
 
     def __init__(
@@ -53,11 +56,12 @@ class Codec:
         table: PieceTable | None = None,
         inflections: Inflections | None = None,
         encoder: EncoderUse | None = None,
+        translator: TranslatorUse | None = None,
     ) -> None:
         self.source, self.target = Splitter(source_rules), Splitter(target_rules)
         self.source_subwords, self.target_subwords = Subwords(source_model), Subwords(target_model)
         self.marks_capitals, self.known, self.table = marks_capitals, known, table
-        self.inflections, self.encoder = inflections, encoder
+        self.inflections, self.encoder, self.translator = inflections, encoder, translator
 
     @classmethod
     def train(
@@ -86,8 +90,11 @@ class Codec:
         """Of the pretrained word vectors that the network reads, or else 0."""
         return len(self.encoder.spread.mean) if self.encoder and self.encoder.spread else 0
 
-    def source_pieces(self, word: str) -> tuple[int, ...]:
-        """The ids of a word that is to be translated."""
+    def source_pieces(self, word: str, before: str = "") -> tuple[int, ...]:
+        """The ids of a word that is to be translated, and that follows the word `before`."""
+        if self.translator:
+            follows_span = word[:1].isalpha() and self.source.is_span(before)
+            return self.source_subwords.encode(" " * follows_span + word)
         marked = self.marks_capitals and _capitalised(bare(word))
         return (CAPITAL,) * bool(marked) + self.source_subwords.encode(" " + self.source.normalize(word))
 
@@ -108,6 +115,7 @@ class Codec:
             "table": self.table and [part.tolist() for part in self.table],
             "inflections": self.inflections and self.inflections.model_dump(),
             "encoder": self.encoder and self.encoder.model_dump(),
+            "translator": self.translator and self.translator.model_dump(),
         }
         write_json(directory / "text.json", stored)
         (directory / "source.spm").write_bytes(self.source_subwords.model)
@@ -123,7 +131,7 @@ class Codec:
             kinds = np.int32, np.float32, np.int32, np.float32
             table = PieceTable(*map(np.array, stored.table, kinds)) if stored.table else None
             learnt = stored.marks_capitals, stored.known, table, stored.inflections, stored.encoder
-            return cls(stored.source, stored.target, source, target, *learnt)
+            return cls(stored.source, stored.target, source, target, *learnt, stored.translator)
 
 
 def has_mixed_case(sentences: Sequence[Sequence[str]]) -> bool:

@@ -18,7 +18,7 @@ COPY_SPACED, COPY_GLUED = 4, 5  # The placeholder, with and without a space befo
 RESERVED = 6  # A vocabulary that `has_tags` also reserves the next three.
 OPEN_TAG, CLOSE_TAG, CAPITAL = 6, 7, 8
 PLACEHOLDER = "\ufffc"  # Stands for a copied word in the model's input and output.
-_SYMBOLS = ["▁" + PLACEHOLDER, PLACEHOLDER, spans.OPEN, spans.CLOSE, spans.CAPITAL]
+SYMBOLS = ["▁" + PLACEHOLDER, PLACEHOLDER, spans.OPEN, spans.CLOSE, spans.CAPITAL]
 _SIZES = {2500: 200, 15_000: 2000, 250_000: 2000, 4_000_000: 8000}  # By the number of words.
 _SPARE_PIECES = 64
 _FEWEST_USES = 3  # A name that was seen once has two in a shared vocabulary.
@@ -70,7 +70,7 @@ def _train(words: Sequence[str], size: int, method: str) -> bytes:
         unk_id=UNKNOWN,
         bos_id=START,
         eos_id=END,
-        user_defined_symbols=_SYMBOLS,
+        user_defined_symbols=SYMBOLS,
         num_threads=1,
     )
     return model.getvalue()

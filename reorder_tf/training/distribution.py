@@ -41,11 +41,12 @@ def mean_over_workers(strategy: tf.distribute.Strategy, value: float) -> float:
     return float(strategy.reduce("MEAN", values, axis=None))
 
 
-def precision_policy(precision: str, parameters: int) -> str:
+def precision_policy(precision: str, parameters: int, is_pretrained: bool = False) -> str:
+    """The Keras policy for the setting `precision`."""
     if precision != "auto":
         return precision
     if tf.config.list_logical_devices("GPU"):
-        return "mixed_float16"
+        return "float32" if is_pretrained else "mixed_float16"  # T5 overflows in float16.
     return "mixed_bfloat16" if parameters >= _BFLOAT16_PAYS and _multiplies_bfloat16() else "float32"
 
 

@@ -33,6 +33,7 @@ _POOL_INPUTS = [
     tf.TensorSpec([None], tf.string),
     tf.TensorSpec([], tf.float64),
     tf.TensorSpec([2], tf.int64),
+    tf.TensorSpec([], tf.float32),
     tf.TensorSpec([], tf.bool),
     tf.TensorSpec([], tf.int32),
 ]
@@ -53,6 +54,7 @@ def read_records(
     seed: int = 0,
     *,
     synthetic_share: float = 1.0,
+    light_share: float = 1.0,
     hints: bool = False,
     vector_width: int = 0,
 ) -> tf.data.Dataset:
@@ -61,8 +63,9 @@ def read_records(
     A batch is (inputs, labels, sentence weights [batch, 1]). The inputs are `build_model`'s. The labels
     are `logits`, the target ids [batch, time], and `attention`, the links [batch, time, source].
     A `seed` fixes the batches. Of the pairs made from monolingual text, a pass takes `synthetic_share`,
-    and that of the next seed goes on with others. `hints` are only for a network that takes them,
-    and `vector_width` for one that reads a pretrained encoder.
+    and that of the next seed goes on with others. Of those whose weight is under 1, it draws
+    `light_share`. `hints` are only for a network that takes them, and `vector_width` for one
+    that reads a pretrained encoder.
     """
     files = sorted(map(str, Path(directory).glob("[!.]*.tfrecord")))
     if not files:
@@ -78,7 +81,7 @@ def read_records(
         pools.enumerate()
         .flat_map(
             lambda number, pool: _batches(
-                pool, float(batch_tokens), tf.stack([seed, number]), hints, vector_width
+                pool, float(batch_tokens), tf.stack([seed, number]), light_share, hints, vector_width
             )
         )
         .map(lambda inputs, *rest: (_declared(inputs, vector_width), *rest))
@@ -102,9 +105,17 @@ def _share_of(file: tf.Tensor, share: tf.Tensor, start: tf.Tensor) -> tf.data.Da
 # Traced once, and not for each epoch.
 @tf.function(input_signature=_POOL_INPUTS, autograph=False)
 def _batches(
-    serialized: tf.Tensor, batch_tokens: tf.Tensor, seed: tf.Tensor, hints: tf.Tensor, width: tf.Tensor
+    serialized: tf.Tensor,
+    batch_tokens: tf.Tensor,
+    seed: tf.Tensor,
+    light_share: tf.Tensor,
+    hints: tf.Tensor,
+    width: tf.Tensor,
 ) -> tf.data.Dataset:
     seeds = tf.random.split(seed, 4)
+    weights = tf.io.parse_example(serialized, {"weight": _FEATURES["weight"]})["weight"]
+    drawn = tf.random.stateless_uniform(tf.shape(weights), seed) < light_share
+    serialized = tf.boolean_mask(serialized, (weights >= 1) | drawn)
     pool = _in_drawn_forms(tf.io.parse_example(serialized, _FEATURES), seeds[3], hints)
     batches = _by_length(pool, batch_tokens, seeds[0])
     draws = tf.random.stateless_uniform(tf.shape(serialized), seeds[1], 0, tf.int32.max, tf.int32)

@@ -12,6 +12,7 @@ from reorder_tf.text.codec import Codec
 from reorder_tf.training.step import Rates
 
 _SYNTHETIC_FOR_A_PAIR = 2  # In one epoch, so that they never drown the real ones.
+_LEAST_LIGHT = 1 / 3  # An epoch's share of the light pairs, however many they are.
 _WEAK_DECAY = 0.1
 _WEIGHT_DECAYS = {12_000: 0.4, 24_000: _WEAK_DECAY}  # By the number of pairs.
 _PERFECT_CHRF = 99.99
@@ -30,21 +31,31 @@ class TrainingData:
     target_pieces: int  # Of all.
     is_fine_tuning: bool = False
     synthetic_pairs: int = 0
+    light_pairs: int = 0  # Those of the real ones whose weight is under 1.
 
     @property
     def synthetic_share(self) -> float:
         return min(_SYNTHETIC_FOR_A_PAIR * self.pairs / (self.synthetic_pairs or 1), 1)
 
     @property
+    def full_pairs(self) -> int:
+        return self.pairs - self.light_pairs
+
+    @property
+    def light_share(self) -> float:
+        return min(max(_SYNTHETIC_FOR_A_PAIR * self.full_pairs / (self.light_pairs or 1), _LEAST_LIGHT), 1)
+
+    @property
     def epoch_pairs(self) -> int:
-        return self.pairs + round(self.synthetic_share * self.synthetic_pairs)
+        others = self.synthetic_share * self.synthetic_pairs + self.light_share * self.light_pairs
+        return self.full_pairs + round(others)
 
     def pieces_of(self, pairs: int) -> int:
         return round(self.target_pieces * pairs / (self.pairs + self.synthetic_pairs))
 
 
 class TrainingPlan(NamedTuple):
-    """The values in force for the settings of these names."""
+    """The values that a training uses for the settings of these names."""
 
     epochs: int
     batch_tokens: int
@@ -53,8 +64,9 @@ class TrainingPlan(NamedTuple):
 
 def plan_training(settings: TrainSettings, data: TrainingData) -> TrainingPlan:
     """Keeps what `settings` give, and fills in the rest from `data`."""
+    pieces, is_pretrained = data.pieces_of(data.full_pairs), bool(data.codec and data.codec.translator)
     return TrainingPlan(
-        planned_epochs(settings, data.pairs, data.pieces_of(data.pairs), data.is_fine_tuning),
+        planned_epochs(settings, data.full_pairs, pieces, data.is_fine_tuning, is_pretrained),
         settings.batch_tokens or _batch_tokens(data),
         _weight_decay(settings, data) if settings.weight_decay is None else settings.weight_decay,
     )
@@ -87,6 +99,7 @@ class Position:
     step: int = 0
     seconds: float = 0.0
     best_chrf: float = -1.0
+    untuned_chrf: float = -1.0  # A pretrained network's, before its first step.
     stalls: int = 0  # Epochs since the best.
     halvings: int = 0
     history: list[dict[str, float]] = field(default_factory=list)
@@ -136,7 +149,9 @@ class Position:
             self.stalls += 1
             self.halvings += self.stalls % 2 == 0
         # On a dev set of the usual size, the noise in chrF exceeds what the last epochs gain.
-        return figures["chrf"] >= self.best_chrf * (1 if settings.patience else _NOISE)
+        return figures["chrf"] >= max(
+            self.best_chrf * (1 if settings.patience else _NOISE), self.untuned_chrf
+        )
 
     def finished(self, settings: TrainSettings, epochs: int) -> bool:
         stalled = settings.patience is not None and max(self.stalls, self.halvings) >= settings.patience

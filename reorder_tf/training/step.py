@@ -7,6 +7,7 @@ import keras
 import tensorflow as tf
 
 from reorder_tf.layers.gru import uses_cudnn
+from reorder_tf.models.transformer import is_transformer
 from reorder_tf.settings import TrainSettings
 from reorder_tf.text.subwords import PAD
 from reorder_tf.training.distribution import precision_policy
@@ -67,7 +68,9 @@ class Stepper:
     ) -> None:
         self._settings, self._strategy = settings, strategy
         self.average = build()
-        policy = precision_policy(settings.precision, self.average.count_params())
+        policy = precision_policy(
+            settings.precision, self.average.count_params(), is_transformer(self.average)
+        )
         outer_policy = keras.config.dtype_policy()
         keras.config.set_dtype_policy(policy)
         try:
@@ -145,7 +148,9 @@ class Stepper:
         return tf.where(finite, 0.0, 1.0)
 
     def _move_average(self, decay: tf.Tensor) -> None:
-        for average, weight in zip(self.average.weights, self.network.weights, strict=True):
+        for average, weight in zip(
+            self.average.trainable_weights, self.network.trainable_weights, strict=True
+        ):
             average.assign(weight.value + decay * (average.value - weight.value))
 
 

@@ -66,6 +66,8 @@ class Trainer:
 
     def run(self) -> keras.Model:
         """Returns the averaged weights of the epoch that the schedule keeps."""
+        if self._data.codec.translator and not self._best:
+            self._score_untuned()
         while not self.position.finished(self._settings, self.plan.epochs):
             self._clock = time.monotonic()
             figures = self._train_epoch()
@@ -78,6 +80,12 @@ class Trainer:
         self._stepper.average.set_weights(self._best)
         return self._stepper.average
 
+    def _score_untuned(self) -> None:
+        """The pretrained weights are kept unless an epoch does better."""
+        scores = self._check_dev()
+        self.position.untuned_chrf, self._best = scores["chrf"], self._stepper.average.get_weights()
+        say(f"Before training: dev BLEU {scores['bleu']:.1f}, chrF {scores['chrf']:.1f}")
+
     def _train_epoch(self) -> dict[str, float]:
         position, data = self.position, self._data
         seed = self._seed * 100_003 + position.epoch
@@ -86,6 +94,7 @@ class Trainer:
             self.plan.batch_tokens,
             seed,
             synthetic_share=data.synthetic_share,
+            light_share=data.light_share,
             hints=takes_hints(self._stepper.average),
             vector_width=data.codec.vector_width,
         )

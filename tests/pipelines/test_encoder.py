@@ -91,7 +91,7 @@ def test_a_longer_run_encodes_nothing_again_and_a_fine_tuning_keeps_the_encoder(
 
 def test_a_plain_run_fetches_nothing_and_suggests_one_which_then_trains_anew(run, encoder, monkeypatch):
     monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda *_, **__: pytest.fail("A download began."))
-    assert "`--encoder labse` knows both languages" in run().out
+    assert "`--pretrained t5-small` knows this language pair" in run().out
     tuned = run("--encoder", encoder, "--init-from", "w", "--workdir", "child", "--until", "text", seed=1)
     assert "has not learnt to read an encoder's vectors. So it serves only for: words, links." in tuned.err
     assert "train" in run("--encoder", encoder, "--until", "train").built

@@ -18,6 +18,7 @@ GOOD = {
     ("change", "words"),
     [
         ({}, "is good"),
+        ({"unfamiliar": {"chrf": 51.8}}, "least like the corpus, which is 51.8."),
         ({"negations": None}, "is good"),
         (
             {"network_scores": {"test": {"bleu": 50, "chrf": 42}}},

@@ -39,6 +39,9 @@ class SubwordTokenizer(tf.Module):
         self, words: Words, copied: Copied, word_splits: tf.Tensor, hints: Hints | None = None
     ) -> Pieces:
         spelled = " " + words.normalized
+        if self._codec.translator:
+            follows_span = flat.shifted(words.is_span, 1, False) & matches(words.written, r"\pL.*")
+            spelled = tf.where(copied.is_shouted, spelled, tf.where(follows_span, " ", "") + words.written)
         if self._codec.marks_capitals:
             is_capital = tf.where(copied.is_shouted, flat.starts(words.segment), True)
             spelled = tf.where(

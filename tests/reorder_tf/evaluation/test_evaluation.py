@@ -1,6 +1,6 @@
 import numpy as np
 
-from reorder_tf.evaluation.baselines import nearest_translations
+from reorder_tf.evaluation.baselines import least_familiar, nearest_pairs
 from reorder_tf.evaluation.calibration import calibrated
 from reorder_tf.evaluation.spans import spans_kept
 
@@ -16,10 +16,12 @@ def test_without_dev_sentences_the_prior_stands():
 
 
 def test_the_nearest_sentence():
-    assert nearest_translations(["RED HATS", "a cat"], [("the cat", "Katze"), ("red hat", "Hut")]) == [
-        "Hut",
-        "Katze",
-    ]
+    nearest = nearest_pairs(["RED HAT", "a cat"], [("the cat", "Katze"), ("red hat", "Hut")])
+    assert nearest == [("Hut", 100), ("Katze", pytest.approx(100 * 8 / 12))]
+
+
+def test_the_least_familiar_quarter_is_rounded_up():
+    assert least_familiar([90, 20, 100, 35, 60]) == [1, 3]
 
 
 def test_a_span_counts_as_often_as_both_sides_have_it():

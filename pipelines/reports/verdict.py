@@ -46,7 +46,7 @@ def verdict(summary: Mapping[str, Any]) -> str:
     judgement = _judgement(summary)
     if "unfamiliar" in summary and summary["name"] != "example":
         judgement += (
-            " Text from elsewhere gets at best the chrF of the test sentences that are least like the corpus, "
+            " Text from elsewhere gets at best the chrF of the test sentences least like the corpus, "
             f"which is {summary['unfamiliar']['chrf']:.1f}."
         )
     if not cut:

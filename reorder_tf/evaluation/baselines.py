@@ -21,5 +21,5 @@ def nearest_pairs(sources: Sequence[str], pairs: Sequence[tuple[str, str]]) -> l
 
 
 def least_familiar(likeness: Sequence[float]) -> list[int]:
-    """The quarter of the sentences that are least like the corpus. New text is more like them than the rest."""
+    """The quarter of the sentences that are least like the corpus, and so most like new text."""
     return sorted(range(len(likeness)), key=likeness.__getitem__)[: math.ceil(len(likeness) / 4)]

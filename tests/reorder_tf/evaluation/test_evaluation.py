@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from reorder_tf.evaluation.baselines import least_familiar, nearest_pairs
 from reorder_tf.evaluation.calibration import calibrated

@@ -1,26 +1,30 @@
 """Serve models over HTTP, with a page to translate on.
 
-It speaks LibreTranslate's API and TF Serving's REST API, and takes up new versions by itself.
+It speaks LibreTranslate's API and TF Serving's REST API, and loads new versions by itself.
 """
 
 import os
 import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from ipaddress import ip_address
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pipelines.commands.common import positive, print_lines
-from pipelines.commands.places import Directory
+from pipelines.commands.common import Directory, positive, print_lines
 from reorder_tf.errors import InputError
 from reorder_tf.runtime.progress import say, warn
+from reorder_tf.runtime.stores.address import Place, located
+from reorder_tf.runtime.stores.copies import copy_of
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
 from reorder_tf.server.limits import SHARED_RATE
 
 if TYPE_CHECKING:
     from reorder_tf.server.corrections import Corrections
+    from reorder_tf.server.models import Extras, FindExtras
 
 _OWNER_KEY = "owner.key"
 
@@ -28,6 +32,19 @@ _OWNER_KEY = "owner.key"
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--model", type=Directory, required=True, metavar="DIR", help="A base path, or a folder of them."
+    )
+    parser.add_argument(
+        "--workdir",
+        type=Directory,
+        action="append",
+        default=[],
+        metavar="DIR",
+        help="A model's work directory, so that you can publish corrections from the page.",
+    )
+    parser.add_argument(
+        "--examples",
+        action="store_true",
+        help="Show visitors similar pairs and glosses from each --workdir. They can then read its corpus.",
     )
     parser.add_argument(
         "--host",
@@ -89,7 +106,9 @@ def main(given: Namespace) -> None:
             "With this --host or --allow-host, others can reach the server. Give --api-key-file FILE to "
             "ask them for a key, or --public to let anyone use it."
         )
-    find_models(given.model)  # A wrong path shows before anything is written or loaded.
+    if given.examples and not given.workdir:
+        raise InputError("--examples shows the corpus of a work directory. Name that with --workdir.")
+    extras = _extras_from(given, find_models(given.model))  # Wrong paths show before anything is written.
     try:
         listener = listen(given.host, given.port)
     except OSError as error:
@@ -113,7 +132,7 @@ def main(given: Namespace) -> None:
         start_tensorflow()
         from reorder_tf.serving.translator import Translator
 
-        server = make_server(given.model, Translator.load, access, corrections)
+        server = make_server(given.model, Translator.load, access, corrections, extras)
         url = _url(*listener.getsockname()[:2])
         print_lines([url], at_once=True)
         say("Open that address to translate. Ctrl-C stops the server.")
@@ -125,11 +144,40 @@ def main(given: Namespace) -> None:
             server.run([listener])
 
 
+def _extras_from(given: Namespace, exports: Mapping[str, Place]) -> "FindExtras | None":
+    """Refuses a work directory that none of the `exports` can use."""
+    if not given.workdir:
+        return None
+    from pipelines.commands.workdirs import Workdir, best_for, mismatch
+    from reorder_tf.server.models import Extras, languages_of
+
+    workdirs = list(map(Workdir, given.workdir))
+    served = {name: languages_of(name, export) for name, export in exports.items()}
+    for workdir in workdirs:
+        if all(workdir.side_for(*model) is None for model in served.items()):
+            raise mismatch(workdir, given.model)
+
+    def extras(name: str, export: Place, languages: tuple[str, str]) -> "Extras":
+        if not (found := best_for(workdirs, name, languages)):
+            return Extras()
+        workdir, side = found
+        concordance = workdir.concordance() if given.examples else None
+        if side:  # The work directory trained the opposite direction.
+            return Extras(concordance=concordance, side=side)
+        has_versions = export != located(given.model)
+        publish = partial(workdir.publish, copy_of(export.parent)) if has_versions else None
+        return Extras(publish, concordance, side, workdir.is_poor())
+
+    return extras
+
+
 def _corrections(folder: Path) -> "Corrections | None":
     from reorder_tf.server.corrections import Corrections
+    from reorder_tf.server.spreadsheets import import_old_workbooks
 
     try:
-        return Corrections(folder)
+        import_old_workbooks(corrections := Corrections(folder))
+        return corrections
     except OSError as error:
         warn(f"Suggestions are off: {folder} cannot be written ({error.strerror}). Give --corrections.")
         return None

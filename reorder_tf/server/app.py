@@ -18,7 +18,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from reorder_tf.runtime.stores.address import Place, located
-from reorder_tf.server import libretranslate, review, tf_serving
+from reorder_tf.server import libretranslate, page, review, tf_serving
 from reorder_tf.server.access import Access
 from reorder_tf.server.batching import Queues
 from reorder_tf.server.connections import Connection
@@ -26,7 +26,7 @@ from reorder_tf.server.corrections import Corrections
 from reorder_tf.server.files import Files
 from reorder_tf.server.guard import Guard
 from reorder_tf.server.metrics import Metrics
-from reorder_tf.server.models import Models
+from reorder_tf.server.models import FindExtras, Models
 from reorder_tf.server.refusal import refuse
 
 POLL_SECONDS = 2.0
@@ -35,11 +35,15 @@ _STATIC = Path(__file__).with_name("static")
 
 
 def make_server(
-    path: Path, load: Callable[[Place], Any], access: Access, corrections: Corrections | None
+    path: Path,
+    load: Callable[[Place], Any],
+    access: Access,
+    corrections: Corrections | None,
+    extras: FindExtras | None = None,
 ) -> uvicorn.Server:
     """Loads the models under `path`. The server's `run` takes the sockets to answer on."""
     metrics = Metrics()
-    models, queues = Models(path, load, metrics), Queues(metrics)
+    models, queues = Models(path, load, metrics, extras), Queues(metrics)
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[dict[str, Any]]:
@@ -59,8 +63,9 @@ def make_server(
         routes=[
             *libretranslate.ROUTES,
             *tf_serving.ROUTES,
+            *page.ROUTES,
             *([Route("/review", review_page), *review.ROUTES] if corrections else []),
-            Route("/", page),
+            Route("/", translation_page),
             Route("/health", health),
             Route("/metrics", prometheus),
             Mount("/static", StaticFiles(directory=_STATIC)),
@@ -96,7 +101,7 @@ async def _watch(models: Models, path: Path) -> None:
         await asyncio.to_thread(models.refresh)
 
 
-async def page(_: Request) -> Response:
+async def translation_page(_: Request) -> Response:
     return FileResponse(_STATIC / "translate.html")
 
 

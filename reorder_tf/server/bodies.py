@@ -1,12 +1,14 @@
 """Reads a request's fields, from JSON or a form, within limits."""
 
 from collections.abc import AsyncGenerator, Iterable
+from pathlib import PureWindowsPath
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl
 
 import anyio
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, InstanceOf, ValidationError
 from pydantic_core import from_json
+from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import Request
 
@@ -15,6 +17,21 @@ from reorder_tf.server.refusal import Refusal
 
 Shape = TypeVar("Shape", bound=BaseModel)
 _OTHER_FIELDS = 20
+_LONGEST_NAME = 200  # In bytes.
+
+
+class Upload(BaseModel):
+    """The fields of a request that brings a file."""
+
+    file: InstanceOf[UploadFile]
+
+    @property
+    def name(self) -> str:
+        """The file's name, without its folders."""
+        name = PureWindowsPath(self.file.filename or "").name  # Either kind of slash parts folders.
+        if not name.strip(".") or "\0" in name or len(name.encode()) > _LONGEST_NAME:
+            raise Refusal(400, "Give the file a shorter and plainer name.")
+        return name
 
 
 async def read_fields(request: Request, shape: type[Shape], most: int = limits.MAX_BODY_BYTES) -> Shape:
@@ -52,7 +69,7 @@ async def _body(request: Request, most: int) -> dict[str, Any]:
         return _gathered((await parser.parse()).multi_items())
     body = b"".join([chunk async for chunk in chunks]).removeprefix(b"\xef\xbb\xbf")
     # `curl -d` calls everything a form.
-    if "json" not in kind and not body.lstrip().startswith(b"{"):
+    if not body or ("json" not in kind and not body.lstrip().startswith(b"{")):
         return _form(body)
     if not isinstance(found := from_json(body, cache_strings=False), dict):
         raise ValueError("this JSON is no object")

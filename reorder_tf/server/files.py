@@ -12,7 +12,7 @@ from typing import NamedTuple
 from reorder_tf.errors import InputError
 from reorder_tf.formats.documents.html.page import Html
 from reorder_tf.formats.documents.pieces import Damage
-from reorder_tf.formats.filling.fill import Report, fill, fill_gaps
+from reorder_tf.formats.filling.fill import Report, fill, fill_documents
 from reorder_tf.formats.filling.prose import ProseDocument
 from reorder_tf.formats.messages.search import Search
 from reorder_tf.server import limits
@@ -28,6 +28,17 @@ class Download(NamedTuple):
 
     name: str
     content: bytes
+
+
+@contextmanager
+def on_disk(name: str, content: bytes) -> Iterator[Path]:
+    """An upload, in a private folder that goes with the block. Bad input is refused under the file's name."""
+    with TemporaryDirectory() as folder:
+        (path := Path(folder, name)).write_bytes(content)
+        try:
+            yield path
+        except InputError as error:
+            raise Refusal(400, error.without_flags.replace(str(path), name)) from None
 
 
 class Files:
@@ -52,15 +63,13 @@ class Files:
             self._open -= 1
 
     async def translate(self, model: Model, name: str, content: bytes) -> tuple[bytes, Report]:
-        """`name` has no folder. The file is on disk, for this user alone, only while it is translated."""
+        """The translated file, and the report on it. `name` has no folder."""
+        if not content.strip():
+            raise Refusal(400, f"{name} is empty.")
 
         def filled(search: Search) -> tuple[bytes, Report]:
-            with TemporaryDirectory() as folder:
-                (path := Path(folder, name)).write_bytes(content)
-                try:
-                    translated, report = fill(path, search, model.languages)
-                except InputError as error:
-                    raise Refusal(400, str(error).replace(str(path), name)) from None
+            with on_disk(name, content) as path:
+                translated, report = fill(path, search, model.languages)
             report.warnings = [(line, words.replace(str(path), name)) for line, words in report.warnings]
             return translated, report
 
@@ -78,9 +87,8 @@ class Files:
                 ]
             except Damage as damage:
                 raise Refusal(400, f"The HTML cannot be read: {damage}.") from None
-            gaps = [gap for page in pages for gap in page.gaps(model.languages)]
-            fill_gaps(gaps, search, model.languages[1], Report())
-            return [page.saved().decode() + end for page, end in zip(pages, ends, strict=True)]
+            saved = fill_documents(pages, search, model.languages)
+            return [content.decode() + end for (content, _), end in zip(saved, ends, strict=True)]
 
         with self.room() if size_of(texts) > limits.SHORT_HTML_BYTES else nullcontext():
             return await self._queues.in_thread(Call(model.search), filled)

@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterable
 from itertools import product
 from pathlib import Path, PureWindowsPath
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 from urllib.parse import quote
 
 import anyio
 from langcodes import Language
-from pydantic import AfterValidator, BaseModel, Field, InstanceOf, StringConstraints, field_validator
-from starlette.datastructures import UploadFile
+from pydantic import BaseModel, Field
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
@@ -22,29 +21,15 @@ from reorder_tf.formats.resources.drafts import drafts_path, drafts_table
 from reorder_tf.limits import MAX_BEAM, MAX_BYTES, OK
 from reorder_tf.server import limits
 from reorder_tf.server.batching import Call, size_of
-from reorder_tf.server.bodies import read_fields
+from reorder_tf.server.bodies import Upload, read_fields
 from reorder_tf.server.files import Download
 from reorder_tf.server.models import AUTO, Model, Models
 from reorder_tf.server.refusal import Refusal
 from reorder_tf.text.languages import base_code, known_tag
 
-_NOT_IN_A_WORKBOOK = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_LONGEST_NAME = 200  # In bytes.
-_LISTED = 1000
+_CONTROL_CHARACTER = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_LISTED_WARNINGS = 1000
 _OTHER_CODES = {"he": "iw", "nb": "no", "no": "nb"}
-
-
-def _storable(text: str) -> str:
-    if _NOT_IN_A_WORKBOOK.search(text):
-        raise ValueError("It holds a control character")
-    return text.replace("\r\n", "\n")
-
-
-Correction = Annotated[
-    str,
-    StringConstraints(strip_whitespace=True, min_length=1, max_length=limits.MAX_SUGGESTION_CHARACTERS),
-    AfterValidator(_storable),
-]
 
 
 class _Pair(BaseModel):
@@ -84,27 +69,13 @@ class _Translate(_Pair):
         return is_probe and all(model.distance("en", "de") is None for model in models.served.values())
 
 
-class _TranslateFile(_Pair):
-    file: InstanceOf[UploadFile]
-
-    @property
-    def name(self) -> str:
-        return PureWindowsPath(self.file.filename or "").name  # Either kind of slash parts folders.
-
-    @field_validator("file")
-    @classmethod
-    def _has_a_known_name(cls, file: UploadFile) -> UploadFile:
-        name = PureWindowsPath(file.filename or "").name
-        if not name.lower().endswith(tuple(FORMATS)):
-            raise ValueError(f"Its name must end in one of {', '.join(FORMATS)}")
-        if "\0" in name or len(name.encode()) > _LONGEST_NAME:
-            raise ValueError("Give it a shorter and plainer name")
-        return file
+class _TranslateFile(_Pair, Upload):
+    pass
 
 
 class _Suggest(_Pair):
-    q: Correction
-    s: Correction
+    q: str
+    s: str
 
 
 class _Detect(BaseModel):
@@ -203,8 +174,18 @@ async def translate_file(request: Request) -> Response:
 
     file = held(f"{name.stem}.{model.languages[1]}{name.suffix}", content)
     table = held(drafts_path(Path(file["name"])).name, drafts_table(report.beside)) if report.beside else None
-    counts = {"approved": report.approved, "drafts": len(report.drafts), "left": report.left}
-    details = {"name": file["name"], **counts, "warnings": report.warnings[:_LISTED], "draftsFile": table}
+    counts = {
+        "approved": report.approved,
+        "drafts": len(report.drafts),
+        "left": report.left,
+        "kept": report.kept,
+    }
+    details = {
+        "name": file["name"],
+        **counts,
+        "warnings": report.warnings[:_LISTED_WARNINGS],
+        "draftsFile": table,
+    }
     return JSONResponse({"translatedFileUrl": file["url"], "report": details})
 
 
@@ -220,10 +201,23 @@ async def suggest(request: Request) -> Response:
     if not (corrections := request.state.corrections):
         raise Refusal(403, "This server takes no suggestions.")
     asked = await read_fields(request, _Suggest)
+    texts = _storable(asked.q, "The original"), _storable(asked.s, "The translation")
     await anyio.to_thread.run_sync(
-        corrections.suggest, asked.among(request.state.models).name, asked.q, asked.s
+        corrections.suggest, asked.among(request.state.models, asked.q).name, *texts
     )
     return JSONResponse({"success": True})
+
+
+def _storable(text: str, name: str) -> str:
+    if not (text := text.strip().replace("\r\n", "\n")):
+        raise Refusal(400, f"{name} is empty.")
+    if len(text) > limits.MAX_SUGGESTION_CHARACTERS:
+        raise Refusal(
+            413, f"{name} is over {limits.MAX_SUGGESTION_CHARACTERS:,} characters. Send it in parts."
+        )
+    if _CONTROL_CHARACTER.search(text):
+        raise Refusal(400, f"{name} holds an invisible control character. Type it anew.")
+    return text
 
 
 async def settings(request: Request) -> Response:
@@ -239,6 +233,7 @@ async def settings(request: Request) -> Response:
             "filesTranslation": True,
             "supportedFilesFormat": list(FORMATS),
             "language": {side: models[0][side] for side in ("source", "target")},
+            "formats": list(dict.fromkeys(known.name for known in FORMATS.values())),
             "fileLimit": limits.MAX_FILE_BYTES,
             "models": models,
         }
@@ -250,7 +245,14 @@ def _described(model: Model) -> dict[str, Any]:
         {"code": code, "name": _name_of(code), "letters": letters}
         for code, letters in zip(model.languages, model.letters, strict=True)
     )
-    return {"name": model.name, "beam": model.beam, "source": source, "target": target}
+    return {
+        "name": model.name,
+        "source": source,
+        "target": target,
+        "stamp": model.stamp,
+        "hasExamples": bool(model.extras.concordance),
+        "isPoor": model.extras.is_poor,
+    }
 
 
 ROUTES = [

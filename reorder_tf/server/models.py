@@ -3,22 +3,27 @@
 import ctypes
 import gc
 import json
+import secrets
 import sys
 import weakref
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
-from threading import Event
-from typing import Any
+from threading import Event, Lock
+from typing import Any, NamedTuple
 
 from reorder_tf.errors import InputError
 from reorder_tf.formats.messages.search import Search
+from reorder_tf.lexicon.word_table import SOURCE
 from reorder_tf.runtime.progress import say, warn
+from reorder_tf.runtime.storage import reading
 from reorder_tf.runtime.stores.address import Place, located
 from reorder_tf.runtime.stores.client import StoreError
 from reorder_tf.runtime.stores.copies import downloaded, sizes
 from reorder_tf.selection.seen_text import SEEN_TEXT, SeenText
+from reorder_tf.server.concordance import Concordance
+from reorder_tf.server.corrections import Approval
 from reorder_tf.server.metrics import Metrics
 from reorder_tf.server.refusal import Refusal
 from reorder_tf.serving.versions import DESCRIPTION, find_export, newest_version
@@ -27,6 +32,19 @@ from reorder_tf.text.languages import fit, is_widely_known, is_written_in, known
 AUTO = "auto"
 _UNNAMED = "src", "tgt"
 _TELLING_CHARACTERS = 1000  # Enough to tell a text's language.
+
+
+class Extras(NamedTuple):
+    """What a model's work directory adds to it."""
+
+    # Pushes a version with the first pairs in its memory, and without the second.
+    publish: Callable[[Sequence[Approval], Sequence[Approval]], None] | None = None
+    concordance: Concordance | None = None
+    side: int = SOURCE  # The side of the concordance that the model translates from.
+    is_poor: bool = False  # The verdict of its training.
+
+
+FindExtras = Callable[[str, Place, tuple[str, str]], Extras]  # Takes a model's name, version and languages.
 
 
 @dataclass(frozen=True)
@@ -38,8 +56,15 @@ class Model:
     languages: tuple[str, str]
     letters: tuple[str, str]  # Empty where the export lists none.
     beam: int
-    search: Search
+    translator: Any
     seen: SeenText | None  # The oldest exports have none.
+    extras: Extras
+    stamp: str = field(default_factory=secrets.token_hex)  # When it changes, an open page translates anew.
+
+    @property
+    def search(self) -> Search:
+        """The translator's."""
+        return self.translator.search
 
     def distance(self, source: str, target: str) -> int | None:
         """0 if it has the very languages that are asked for, more for other regions, and None for others."""
@@ -54,7 +79,7 @@ class Model:
             return 0.5 * bool(is_written_in(self.languages[0], [text]))
         tokens = seen.reader.normalized(word for word in seen.reader.words(text) if word[-1].isalpha())
         # A new word counts for up to half, by how much of its spelling known words share.
-        shares = [1 if seen.uses(token) else fmean(seen.familiar_grams(token) or [0]) / 2 for token in tokens]
+        shares = [1 if seen.uses(token) else seen.spelling.familiarity([token]) / 2 for token in tokens]
         return fmean(shares or [0])
 
 
@@ -69,11 +94,23 @@ def find_models(given: Path) -> dict[str, Place]:
     return {(base.parent if export == path and base.name.isdecimal() else base).name: export}
 
 
+def languages_of(name: str, export: Place) -> tuple[str, str]:
+    """Those that the export states, or else those in a `name` such as fa-en, or else src and tgt."""
+    with reading(export / DESCRIPTION):  # type: ignore[arg-type]
+        stated = json.loads((export / DESCRIPTION).read_bytes()).get("languages", ("", ""))
+    tags = [tag for part in name.split("-") if (tag := known_tag(part)) and is_widely_known(tag)]
+    named = tags if len(tags) == name.count("-") + 1 == 2 else _UNNAMED
+    return stated[0] or named[0], stated[1] or named[1]
+
+
 class Models:
     """Loads the models under `path`, and keeps them up to date. `load` is `Translator.load`."""
 
-    def __init__(self, path: Path, load: Callable[[Place], Any], metrics: Metrics) -> None:
-        self._path, self._load, self._metrics = path, load, metrics
+    def __init__(
+        self, path: Path, load: Callable[[Place], Any], metrics: Metrics, extras: FindExtras | None = None
+    ) -> None:
+        self._path, self._load, self._metrics, self._extras = path, load, metrics, extras
+        self._loading = Lock()
         self._tried: dict[str, object] = {}
         self._has_garbage = Event()
         self.served: dict[str, Model] = {}
@@ -95,11 +132,20 @@ class Models:
             self._has_garbage.clear()
             _free_old_versions()
         try:
-            problems = self._load_new()
+            with self._loading:
+                problems = self._load_new()
         except (InputError, OSError):
             return  # The folder is being moved or mounted. What is loaded needs none of it.
         for problem in problems:
             warn(problem)
+
+    def newest(self, name: str) -> Model:
+        """Waits until the newest version is served. Raises InputError if that does not load."""
+        self.refresh()
+        model, export = self.named(name), find_models(self._path)[name]
+        if str(model.version) != export.name:
+            raise InputError(f"Version {export.name} does not load. The server's log says why.")
+        return model
 
     def _load_new(self) -> list[str]:
         problems = []
@@ -128,22 +174,21 @@ class Models:
         translator.search(["a b 1. c"])  # The first request is slow.
         source, target = description.get("letters", ("", ""))
         version = int(export.name) if export.name.isdecimal() else 1
-        languages = _languages_of(name, translator.languages)
+        if set(languages := languages_of(name, export)) & set(_UNNAMED):
+            warn(
+                f"{name} does not name its languages, so clients must call them {' and '.join(languages)}. "
+                "To change that, name its folder like fa-en."
+            )
+        extras = self._extras_of(name, export, languages)
         letters, beam = (source, target), description["beam"]
-        return Model(name, version, languages, letters, beam, translator.search, _seen_text(export))
+        return Model(name, version, languages, letters, beam, translator, _seen_text(export), extras)
 
-
-def _languages_of(name: str, stated: Sequence[str]) -> tuple[str, str]:
-    """Those that the export states, or else those in a `name` such as fa-en."""
-    tags = [tag for part in name.split("-") if (tag := known_tag(part)) and is_widely_known(tag)]
-    named = tags if len(tags) == name.count("-") + 1 == 2 else _UNNAMED
-    source, target = stated[0] or named[0], stated[1] or named[1]
-    if source == _UNNAMED[0] or target == _UNNAMED[1]:
-        warn(
-            f"{name} does not name its languages, so clients must call them {source} and {target}. "
-            "To change that, name its folder like fa-en."
-        )
-    return source, target
+    def _extras_of(self, name: str, export: Place, languages: tuple[str, str]) -> Extras:
+        try:
+            return self._extras(name, export, languages) if self._extras else Extras()
+        except (InputError, OSError) as error:
+            warn(f"{name} is served without its work directory: {error}")
+            return Extras()
 
 
 def _seen_text(export: Place) -> SeenText | None:

@@ -17,7 +17,7 @@ from reorder_tf.server.models import Model
 from reorder_tf.server.refusal import Refusal
 
 _DEFAULT_OUTPUTS = ("translation", "score", "status", "origin", "confidence", "warnings")
-_FILLERS = {"translations": "", "scores": 0.0}
+_FILLERS = {"translations": "", "scores": 0.0, "all_links": "", "all_warnings": "", "confidences": 0.0}
 _Int32 = Annotated[int, Field(ge=-(2**31), lt=2**31)]
 
 

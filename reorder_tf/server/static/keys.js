@@ -5,7 +5,8 @@ import { direction, element } from "./dom.js";
 const IN_ONE_ROW = 10;
 const ZWNJ = "\u200c";
 
-export function showKeys(holder, field, { letters, name, code }) {
+/** `currentField` gives the textarea that a key types into. */
+export function showKeys(holder, currentField, { letters, name, code }) {
   holder.replaceChildren();
   if (!letters) return;
   let isShifted = false;
@@ -26,6 +27,7 @@ export function showKeys(holder, field, { letters, name, code }) {
   }
 
   function type(letter) {
+    const field = currentField();
     field.setRangeText(typed(letter), field.selectionStart, field.selectionEnd, "end");
     field.dispatchEvent(new Event("input"));
     setShift(false);

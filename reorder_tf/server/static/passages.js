@@ -1,44 +1,72 @@
+// The text as passages, and the server's answer for each as sentences.
 // A passage is a line, or the lines of a wrapped sentence. The export cuts there too, so this changes no translation.
 
+import { tabStore } from "./dom.js";
 import { parseWarnings } from "./warnings.js";
 
 const PASSAGE = /(?:[^\n]{30,}[^\p{STerm}:\s] ?\n(?=[ \t]*[\p{Ll}\p{Lo}]))*[^\n]+/gu;
-const FAR_LESS_LIKELY = 0.7; // In mean log probability: each piece is half as likely.
-const isAddition = ({ kind }) => kind === "added word"; // It names words of the translation.
-const numbers = (text, separator) => text.split(separator).filter(Boolean).map(Number);
+const picks = tabStore("wording");
+const numbers = (text, separator) => (text ?? "").split(separator).filter(Boolean).map(Number);
 
-/** Each has its `text`, and its `start` in the whole. */
-export function splitPassages(whole) {
+/** Each passage has its `text`, the gap `before` it, and its `parts` once `answers` holds them. */
+export function passagesOf(whole, answers, model) {
+  const uses = new Map();
+  let end = 0;
+  return split(whole).map(({ text, start }) => {
+    const before = whole.slice(end, start);
+    end = start + text.length;
+    const parts = answers.get(text)?.map((part) => {
+      const placed = { ...part, start, end: (start += part.source.length) };
+      if (!part.wordings) return placed;
+      // A sentence that comes twice has a pick for each place.
+      uses.set(part.source, (uses.get(part.source) ?? 0) + 1);
+      placed.id = [model.id, part.source, uses.get(part.source)].join("\n");
+      return { ...placed, wording: part.wordings.find(({ text }) => text === picks.get(placed.id)) ?? part.wordings[0] };
+    });
+    return { text, before, parts };
+  });
+}
+
+export const sentencesIn = (passages) => passages.flatMap(({ parts = [] }) => parts.filter((part) => part.wordings));
+
+export function pick(sentence, wording) {
+  sentence.wording = wording;
+  picks.set(wording.text, sentence.id);
+}
+
+function split(whole) {
   const found = [...whole.matchAll(PASSAGE)].map((match) => ({ text: match[0], start: match.index }));
   const cutsMessage = found.some(({ text }) => text.split("{").length !== text.split("}").length);
   return cutsMessage ? [{ text: whole, start: 0 }] : found.filter(({ text }) => text.trim());
 }
 
-/** What the page needs of a row of the `search` signature. */
-export function readAnswer(text, answer) {
-  const words = (answer.words ?? "").split(" ").filter(Boolean);
-  const warnings = parseWarnings(answer.warnings);
-  const named = (some) => new Set(words.flatMap((word, n) => (some.some((each) => each.words.includes(word)) ? [n] : [])));
+/** Parses what the server says of a sentence. A gap between sentences stays as it is. */
+export function readPart(part) {
+  if (!part.wordings) return part;
+  const words = (part.words ?? "").split(" ").filter(Boolean);
   return {
-    ...answer,
-    choices: choicesOf(answer),
-    picked: 0,
+    ...part,
     words: words.map((word) => word.replaceAll("␣", " ")),
-    spans: findWords(text, words),
-    order: numbers(answer.order ?? "", " "),
-    links: (answer.links ?? "").split(" ").filter(Boolean).map((link) => numbers(link, "-")),
+    spans: findWords(part.source, words),
+    order: numbers(part.order, " "),
+    wordings: part.wordings.map((wording) => readWording(wording, words)),
+  };
+}
+
+/** `doubted` and `guessed` are sets of source words, by their numbers. `added` are words of the translation. */
+function readWording({ text, links, warnings: listed, confidence }, words) {
+  const warnings = parseWarnings(listed ?? "");
+  const isAddition = ({ kind }) => kind === "added word";
+  const named = (some) => new Set([...words.keys()].filter((n) => some.some((each) => each.words.includes(words[n]))));
+  return {
+    text,
+    confidence,
     warnings,
+    links: (links ?? "").split(" ").filter(Boolean).map((link) => numbers(link, "-")),
     added: warnings.filter(isAddition).flatMap((warning) => warning.words),
     doubted: named(warnings.filter((warning) => !isAddition(warning))),
     guessed: named(warnings.filter((warning) => !isAddition(warning) && !warning.isOmission)),
   };
-}
-
-/** The best, and those that are worth a look: not far less likely, and not the same but for a full stop. */
-function choicesOf({ translation, translations, score, scores }) {
-  const all = [translation, ...translations.filter((text, n) => text && scores[n] > score - FAR_LESS_LIKELY)];
-  const bare = all.map((text) => text.replace(/[.\s]/g, ""));
-  return all.filter((_, n) => bare.indexOf(bare[n]) === n);
 }
 
 /** Where each word stands in the text, or null if cleaning has changed its spelling. */

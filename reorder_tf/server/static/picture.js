@@ -5,8 +5,8 @@ import { element, written } from "./dom.js";
 const SVG = "http://www.w3.org/2000/svg";
 const ROW_REM = 2; // As in translate.css.
 
-export function picture({ words, order, links, translation }, model) {
-  const output = translation.split(/\s+/).filter(Boolean);
+export function picture({ words, order, wording: { links, text } }, model) {
+  const output = text.split(/\s+/).filter(Boolean);
   const rows = Math.max(words.length, output.length);
   const place = new Map(order.map((word, n) => [word, n]));
   const isMoved = (word) => place.get(word) !== word;

@@ -3,7 +3,7 @@
 import { element } from "./dom.js";
 
 const PLAIN = new Map([
-  ["unknown word", "The model has never seen"],
+  ["unknown word", "The model has seen this once at most:"],
   ["untranslated word", "The translation may leave out"],
   ["added word", "The original may not say"],
   ["rare word", "The model has seldom seen"],
@@ -20,6 +20,9 @@ const PLAIN = new Map([
   ["like an approved sentence, whose numbers or placeholders do not fit", "A similar sentence was approved, but its numbers or placeholders do not fit yours."],
   ["ICU message, left untranslated", "A message with plural forms or choices was left untranslated. Send it alone."],
   ["not a valid ICU message, so its branches are left as they are", "This looks like a message with plural forms or choices, but it is malformed. They were left untranslated."],
+  ["memory draft: taken from a longer approved text", "This sentence was approved as part of a longer text. Check that it fits here."],
+  ["another script", "This is not written in the script of the model's source language. Check the languages above."],
+  ["unchecked wording", "This model is too old to check any wording but its first."],
   ["repetition", "The translation repeats itself, and the original does not."],
   ["low confidence", "It may well be wrong. Have a speaker check it."],
   ["long sentence, translated in stretches", "This sentence is long, so it was translated in parts. Shorter ones do better."],
@@ -42,10 +45,11 @@ export function inPlainWords({ whole, kind, words }) {
   return [PLAIN.get(kind), ...words.flatMap((word, n) => [n ? ", " : " ", shown(word)]), words.length ? "." : ""];
 }
 
-export function verdict({ origin, confidence, warnings }) {
+export function verdict(origin, { confidence, warnings }) {
+  if (warnings.some(({ kind }) => kind === "another script")) return "The model cannot read this";
   if (origin === "memory") return "This comes from the translation memory";
   if (origin === "draft") return "A machine adapted this from the translation memory";
-  if (confidence === undefined) return "The model does not say how sure it is";
+  if (typeof confidence !== "number") return "The model does not say how sure it is";
   const isDoubted = confidence < 0.75 || warnings.length;
   return `The model is ${confidence < 0.55 ? "unsure" : isDoubted ? "only partly sure" : "fairly sure"} of this`;
 }

@@ -1,23 +1,23 @@
-import socket
+import os
+import shutil
 import threading
-import time
 
 import pytest
-import requests
+from playwright.sync_api import sync_playwright
 
 from reorder_tf.server import app
 from reorder_tf.server.access import Access
 from reorder_tf.server.connections import listen
 from reorder_tf.server.corrections import Corrections
+from tests.reorder_tf.server.browsing import PHONE
+from tests.reorder_tf.server.client import Client
 from tests.reorder_tf.server.stand_in import StandIn, push
 
 
-class Running:
+class Running(Client):
     """A real server on loopback, in a thread."""
 
-    owner_key = "the-key-of-the-owner"
-
-    def __init__(self, folder, path, load, corrections, keys=(), **access):
+    def __init__(self, folder, path, load, corrections, keys=(), extras=None, **access):
         self.key_file = folder / "keys"
         self.key_file.write_text("\n".join(keys))
         (folder / "owner.key").write_text(self.owner_key)
@@ -25,40 +25,14 @@ class Running:
             key_file=self.key_file if keys else None, owner_key_file=folder / "owner.key", **access
         )
         listener = listen("127.0.0.1", 0)
-        self.port = listener.getsockname()[1]
-        self.url = f"http://127.0.0.1:{self.port}"
-        self._server = app.make_server(path, load, access, corrections)
+        super().__init__(listener.getsockname()[1])
+        self._server = app.make_server(path, load, access, corrections, extras)
         self._thread = threading.Thread(target=self._server.run, args=[[listener]], daemon=True)
         self._thread.start()
 
     def stop(self):
         self._server.should_exit = True
         self._thread.join()
-
-    def get(self, path, **how):
-        return requests.get(self.url + path, timeout=60, **how)
-
-    def post(self, path, **how):
-        return requests.post(self.url + path, timeout=60, **how)
-
-    def connect(self, sent=b""):
-        """A bare connection, on which these bytes were sent."""
-        client = socket.create_connection(("127.0.0.1", self.port), 60)
-        client.sendall(sent)
-        return client
-
-    def translate(self, q, headers=None, **fields):
-        return self.post(
-            "/translate", json={"q": q, "source": "en", "target": "de", **fields}, headers=headers
-        )
-
-    def until(self, line):
-        """Waits for a line of the metrics."""
-        for _ in range(3000):
-            if f"\nreorder_tf_{line}\n" in self.get("/metrics").text:
-                return
-            time.sleep(0.02)
-        raise AssertionError(f"No metric {line}")
 
 
 @pytest.fixture
@@ -92,3 +66,34 @@ def start(models, stand_in, tmp_path, monkeypatch):
 @pytest.fixture
 def server(start):
     return start()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium")
+    if not chromium and "CI" not in os.environ:
+        pytest.skip("needs chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a page that must raise no error, and ask nothing of another host."""
+    contexts, faults = [], []
+
+    def visit(server, path="/", device=PHONE, script=""):
+        contexts.append(browser.new_context(**device, permissions=["clipboard-read"]))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
+        page.on("request", lambda request: server.url in request.url or faults.append(request.url))
+        page.clock.install()  # Time runs as usual, and a test can skip ahead.
+        page.add_init_script(script)
+        page.goto(server.url + path)
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert not faults

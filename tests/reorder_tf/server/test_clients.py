@@ -31,7 +31,7 @@ def test_weblates_markers_are_placeholders_to_the_model(server, stand_in):
     answer = server.translate(["Delete [X7X]", "Keep {X7X}"], alternatives=1).json()
     assert stand_in.batches[-1] == ["Delete {X7X}", "Keep {X7X}"]
     assert answer["translatedText"] == ["[X7X] Delete v1", "{X7X} Keep v1"]
-    assert answer["alternatives"][0] == ["[X7X] Delete v1!"]
+    assert answer["alternatives"][0] == ["[X7X] v1"]
 
 
 @pytest.mark.parametrize(

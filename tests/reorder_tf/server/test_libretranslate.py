@@ -51,9 +51,9 @@ def test_what_weblate_omegat_and_curl_send(server):
 
 
 def test_alternatives_and_details_take_the_shape_of_q(server):
-    assert server.translate("a", alternatives=2).json()["alternatives"] == ["a v1!", "a v1!!"]
+    assert server.translate("a", alternatives=2).json()["alternatives"] == ["v1", "so a v1"]
     answer = server.translate(["a", "Save"], alternatives="1", details=True).json()
-    assert answer["alternatives"] == [["a v1!"], ["Save v1!"]]
+    assert answer["alternatives"] == [["v1"], []]
     assert [row["origin"] for row in answer["details"]] == ["network", "memory"]
 
 
@@ -72,6 +72,11 @@ def test_a_document_comes_with_a_table_of_its_drafts(server):
     table = answer["report"]["draftsFile"]
     assert table["name"] == "a.de.md.drafts.csv"
     assert requests.get(table["url"]).text.splitlines()[1:] == [",a b,b a v1,draft"]
+
+
+def test_plain_text_is_translated(server):
+    answer = upload(server, "a.txt", "a b\n\nc d\n").json()
+    assert requests.get(answer["translatedFileUrl"]).text == "b a v1\n\nd c v1\n"
 
 
 def test_a_catalogues_contexts_reach_the_model(server):
@@ -118,6 +123,9 @@ def test_a_bad_file_is_refused_under_its_own_name(server, monkeypatch):
     damaged = upload(server, "de.po", 'msgid "a\nnonsense')
     assert damaged.status_code == 400 and damaged.json()["error"].startswith("de.po")
     assert ".xliff" in upload(server, "a.exe", "MZ").json()["error"]
+    assert "Save it as DOCX" in upload(server, "a.doc", "x").json()["error"]
+    assert upload(server, "a.md", " \n").json() == {"error": "a.md is empty."}
+    assert "--" not in upload(server, "a.md", "Größe".encode("latin-1")).json()["error"]
     assert upload(server, "a" * 300 + ".po", CATALOGUE).status_code == 400
     assert upload(server, "a.po", b" " * limits.MAX_FILE_BYTES).status_code == 413
     assert server.post("/translate_file", json={**PAIR, "file": "a.po"}).status_code == 400

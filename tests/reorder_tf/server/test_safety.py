@@ -33,7 +33,15 @@ def test_other_sites_cannot_call(start):
 
 def test_all_that_translates_or_stores_needs_the_key(start, stand_in):
     server = start(keys=("another-key-of-16", KEY))
-    posts = "/translate", "/translate_file", "/suggest", "/v1/models/en-de:predict"
+    posts = (
+        "/translate",
+        "/translate_file",
+        "/suggest",
+        "/detect",
+        "/page/sentences",
+        "/page/examples",
+        "/v1/models/en-de:predict",
+    )
     for headers in {}, {"Authorization": "Bearer wröng"}:
         assert {server.post(path, json={}, headers=headers).status_code for path in posts} == {403}
         assert {

@@ -28,7 +28,7 @@ def test_each_row_has_its_own_options(server):
         "n_best": [1, 2, 1],
     }
     outputs = server.post(PREDICT, json={"signature_name": "search", "inputs": inputs}).json()["outputs"]
-    assert outputs["translations"] == [["Save v1", ""], ["b v1", "b v1!"], ["c v1", ""]]
+    assert outputs["translations"] == [["Save v1", ""], ["b v1", "v1"], ["c v1", ""]]
     assert outputs["status"] == ["ok", "beam must be from 1 to 16", "ok"]
     without = server.post(PREDICT, json={"signature_name": "search_without_memory", "inputs": inputs}).json()
     assert (outputs["origin"][0], without["outputs"]["origin"][0]) == ("memory", "network")

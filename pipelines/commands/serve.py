@@ -7,9 +7,7 @@ import os
 import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Mapping
 from contextlib import suppress
-from functools import partial
 from ipaddress import ip_address
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,14 +15,11 @@ from typing import TYPE_CHECKING
 from pipelines.commands.common import Directory, positive, print_lines
 from reorder_tf.errors import InputError
 from reorder_tf.runtime.progress import say, warn
-from reorder_tf.runtime.stores.address import Place, located
-from reorder_tf.runtime.stores.copies import copy_of
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
 from reorder_tf.server.limits import SHARED_RATE
 
 if TYPE_CHECKING:
     from reorder_tf.server.corrections import Corrections
-    from reorder_tf.server.models import Extras, FindExtras
 
 _OWNER_KEY = "owner.key"
 
@@ -95,10 +90,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(given: Namespace) -> None:
+    from pipelines.commands.workdirs import Workdirs
     from reorder_tf.server.access import Access, prepare_key_file
     from reorder_tf.server.app import make_server
     from reorder_tf.server.connections import listen
-    from reorder_tf.server.models import find_models
 
     is_shared = bool(given.public or given.allow_host) or not _is_loopback(given.host)
     if is_shared and not (given.public or given.api_key_file):
@@ -108,7 +103,7 @@ def main(given: Namespace) -> None:
         )
     if given.examples and not given.workdir:
         raise InputError("--examples shows the corpus of a work directory. Name that with --workdir.")
-    extras = _extras_from(given, find_models(given.model))  # Wrong paths show before anything is written.
+    workdirs = Workdirs(given.workdir, given.model, given.examples)  # Wrong paths show before any writing.
     try:
         listener = listen(given.host, given.port)
     except OSError as error:
@@ -132,7 +127,7 @@ def main(given: Namespace) -> None:
         start_tensorflow()
         from reorder_tf.serving.translator import Translator
 
-        server = make_server(given.model, Translator.load, access, corrections, extras)
+        server = make_server(given.model, Translator.load, access, corrections, workdirs.extras)
         url = _url(*listener.getsockname()[:2])
         print_lines([url], at_once=True)
         say("Open that address to translate. Ctrl-C stops the server.")
@@ -142,33 +137,6 @@ def main(given: Namespace) -> None:
             say(f"Review visitors' corrections at {url}review, with the key in {owner_file}.")
         with suppress(KeyboardInterrupt):  # Raised once the open requests are answered.
             server.run([listener])
-
-
-def _extras_from(given: Namespace, exports: Mapping[str, Place]) -> "FindExtras | None":
-    """Refuses a work directory that none of the `exports` can use."""
-    if not given.workdir:
-        return None
-    from pipelines.commands.workdirs import Workdir, best_for, mismatch
-    from reorder_tf.server.models import Extras, languages_of
-
-    workdirs = list(map(Workdir, given.workdir))
-    served = {name: languages_of(name, export) for name, export in exports.items()}
-    for workdir in workdirs:
-        if all(workdir.side_for(*model) is None for model in served.items()):
-            raise mismatch(workdir, given.model)
-
-    def extras(name: str, export: Place, languages: tuple[str, str]) -> "Extras":
-        if not (found := best_for(workdirs, name, languages)):
-            return Extras()
-        workdir, side = found
-        concordance = workdir.concordance() if given.examples else None
-        if side:  # The work directory trained the opposite direction.
-            return Extras(concordance=concordance, side=side)
-        has_versions = export != located(given.model)
-        publish = partial(workdir.publish, copy_of(export.parent)) if has_versions else None
-        return Extras(publish, concordance, side, workdir.is_poor())
-
-    return extras
 
 
 def _corrections(folder: Path) -> "Corrections | None":

@@ -1,7 +1,9 @@
 """The work directories that `serve` and `translate` are given, for examples and for publishing."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from pipelines import running
 from pipelines.reports.verdict import is_poor
@@ -13,15 +15,16 @@ from reorder_tf.graph.additions import Unit
 from reorder_tf.lexicon.word_table import SOURCE, TARGET, WordTable
 from reorder_tf.runtime.progress import say
 from reorder_tf.runtime.storage import read_json, reading
+from reorder_tf.runtime.stores.address import Place, located
+from reorder_tf.runtime.stores.copies import copy_of
 from reorder_tf.server.concordance import Concordance, PairIndex
 from reorder_tf.server.corrections import Approval
+from reorder_tf.server.models import Extras, find_models, languages_of
 from reorder_tf.text.languages import fit
 from reorder_tf.text.rules import Splitter
 
 
-class Workdir:
-    """One with a finished run."""
-
+class _Workdir:
     def __init__(self, path: Path) -> None:
         config = FinishedRun(path).config
         self.path, self.name, self.languages = path, config.base_path.name, config.languages
@@ -59,15 +62,42 @@ class Workdir:
         running.publish_corrections(self.path, base_path, *units)
 
 
-def best_for(workdirs: Sequence[Workdir], name: str, languages: Sequence[str]) -> tuple[Workdir, int] | None:
-    """The work directory for a model, and its `side_for` it. One with the model's `name` comes first."""
-    fitting = [(one, side) for one in workdirs if (side := one.side_for(name, languages)) is not None]
-    return min(fitting, key=lambda found: (found[1], found[0].name != name), default=None)
+class Workdirs:
+    """Gives each model under `models` what its work directory adds. It refuses one that fits no model."""
+
+    def __init__(self, paths: Sequence[Path], models: Path, shows_examples: bool) -> None:
+        self._workdirs, self._models, self._shows_examples = (
+            list(map(_Workdir, paths)),
+            models,
+            shows_examples,
+        )
+        exports = find_models(models).items()
+        for workdir in self._workdirs:
+            if all(workdir.side_for(name, languages_of(name, export)) is None for name, export in exports):
+                languages = " and ".join(language or "an unnamed language" for language in workdir.languages)
+                raise InputError(
+                    f"{workdir.path} is for {languages}, and no model in {models} is. Give another --workdir."
+                )
+
+    def extras(self, name: str, export: Place, languages: tuple[str, str]) -> Extras:
+        """From a work directory of the same direction if there is one, and best from one of that `name`."""
+        fitting = [
+            (one, side) for one in self._workdirs if (side := one.side_for(name, languages)) is not None
+        ]
+        if not fitting:
+            return Extras()
+        workdir, side = min(fitting, key=lambda found: (found[1], found[0].name != name))
+        concordance = workdir.concordance() if self._shows_examples else None
+        if side == TARGET:
+            return Extras(concordance=concordance, side=side)
+        has_versions = export != located(self._models)
+        publish = partial(workdir.publish, copy_of(export.parent)) if has_versions else None
+        return Extras(publish, concordance, side, workdir.is_poor())
 
 
-def mismatch(workdir: Workdir, model: Path) -> InputError:
-    """For a work directory that fits no model."""
-    languages = " and ".join(language or "an unnamed language" for language in workdir.languages)
-    return InputError(
-        f"{workdir.path} is for {languages}, and no model in {model} is. Give another --workdir."
-    )
+def examples_from(workdir: Path, model: Path) -> Callable[[str], dict[str, Any]]:
+    """A function that gives the examples for a text in the source language of `model`."""
+    (name, export), *_ = find_models(model).items()
+    extras = Workdirs([workdir], model, shows_examples=True).extras(name, export, languages_of(name, export))
+    assert extras.concordance
+    return partial(extras.concordance.examples, side=extras.side)

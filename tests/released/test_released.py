@@ -31,19 +31,24 @@ ARCHIVES = {
 
 
 def of(*releases):
-    return pytest.mark.parametrize("expected", releases, indirect=True)
+    return pytest.mark.parametrize("release", releases)
 
 
 # For tests that take long, or whose files a later release left as they were.
 by_one_release = of("0.1.0", "0.2.0", "0.3.0")
 
 
-@pytest.fixture(autouse=True, params=ARCHIVES)
-def expected(request, cli, tmp_path):
+@pytest.fixture(params=ARCHIVES)
+def release(request):
+    return request.param
+
+
+@pytest.fixture(autouse=True)
+def expected(release, cli, tmp_path):
     """Unpacks a release's files, and gives its answers."""
-    for archive in ARCHIVES[request.param]:
+    for archive in ARCHIVES[release]:
         shutil.unpack_archive(HERE / archive, tmp_path)
-    return json.loads((HERE / request.param[:5] / "expected.json").read_bytes())
+    return json.loads((HERE / release[:5] / "expected.json").read_bytes())
 
 
 def only(pattern):
@@ -85,9 +90,9 @@ def test_an_export_keeps_its_contexts_terms_dictionary_and_seen_words():
 
 @of("0.3.0")
 def test_suggest_reads_the_words_that_an_export_has_seen(cli):
-    pool = "The teacher sold the heavy lamp in the garden.\nZebras juggle quinces.\n"
-    ran = cli("suggest", "--model", "saved_models/en-fa", "--count", "1", stdin=pool)
-    assert ran.lines == ["Zebras juggle quinces."], ran.err
+    known, new = "The teacher sold the heavy lamp in the garden.", "The teacher sold the mirror."
+    ran = cli("suggest", "--model", "saved_models/en-fa", "--count", "1", stdin=f"{known}\n{new}\n")
+    assert ran.lines == [new], ran.err
 
 
 @by_one_release
@@ -97,9 +102,9 @@ def test_a_btg_with_a_tagger_gives_the_same_orders(expected):
 
 
 @by_one_release
-def test_a_work_directory_exports_a_model_that_translates_as_it_did(cli, monkeypatch, expected):
-    # The check would mend some of its mistakes.
-    monkeypatch.setattr("pipelines.components.export.learnt_from", lambda _: [])
+def test_a_work_directory_exports_a_model_that_translates_as_it_did(cli, monkeypatch, release, expected):
+    if release < "0.3.0":  # Before 0.3.0 there was no check, which mends some mistakes.
+        monkeypatch.setattr("pipelines.components.export.learnt_from", lambda _: [])
     loaded = []
     monkeypatch.setattr(Translator, "load", lambda path, load=Translator.load: _noted(loaded, load(path)))
     assert cli("clean", WORKDIR).code == 0

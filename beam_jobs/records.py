@@ -11,7 +11,6 @@ from reorder_tf.data.augmentation import augmented
 from reorder_tf.data.encoded import read_encoded
 from reorder_tf.data.hinting import Hinter
 from reorder_tf.data.minimal_pairs import negated
-from reorder_tf.data.negation import Negation
 from reorder_tf.data.records import (
     AUGMENTED_FORM,
     HINTED_FORM,
@@ -23,6 +22,7 @@ from reorder_tf.data.records import (
 )
 from reorder_tf.data.shards import read_sentences, read_shard, read_shards
 from reorder_tf.data.tfrecords import write_tfrecords
+from reorder_tf.lexicon.lexicon import Lexicon
 from reorder_tf.runtime.storage import atomic
 from reorder_tf.runtime.stores.address import Place
 from reorder_tf.text.codec import Codec
@@ -37,13 +37,13 @@ def WriteRecords(
     codec: Path,
     output: Path,
     is_synthetic: bool = False,
-    negation: Negation | None = None,
+    lexicon: Path | None = None,
     encoded: Path | None = None,
     entries: Path | None = None,
 ) -> beam.PCollection:
     """Writes each pair as a record of pieces, with its links, orders and augmented forms."""
     return shards | each_shard(
-        _write, corpus, links, orders, codec, output, is_synthetic, negation, encoded, entries
+        _write, corpus, links, orders, codec, output, is_synthetic, lexicon, encoded, entries
     )
 
 
@@ -55,7 +55,7 @@ def _write(
     codec: Place,
     output: Place,
     is_synthetic: bool,
-    negation: Negation | None,
+    lexicon: Place | None,
     encoded: Place | None,
     entries: Place | None,
 ) -> str:
@@ -70,12 +70,13 @@ def _write(
     hinter = (
         Hinter(pairs, loaded, loaded.inflections, taught) if loaded.inflections and not is_synthetic else None
     )
+    words = load_from(Lexicon.load, lexicon) if lexicon else None
 
     def record(pair: TrainingPair, weight: float, vectors: bytes) -> bytes:
         if is_synthetic:
             return serialize(marked_as_synthetic(features_of(pair, loaded)), weight, vectors=vectors)
         # A pretrained translator knows how to negate, and made-up negations would spoil its grammar.
-        opposite = negated(pair, negation) if negation and pair.links and not loaded.translator else None
+        opposite = negated(pair, words) if words and pair.links and not loaded.translator else None
         forms = {
             AUGMENTED_FORM: augmented(pair, loaded),
             HINTED_FORM: hinter.hinted(pair) if hinter else None,

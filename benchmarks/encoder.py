@@ -16,6 +16,7 @@ from unittest.mock import patch
 import regex
 
 from pipelines.artifacts import Corpus
+from pipelines.components.lexicon import LearnLexicon
 from pipelines.store.finished_run import FinishedRun
 from reorder_tf.align.links import parse_links
 from reorder_tf.evaluation.scores import score
@@ -54,7 +55,9 @@ def translated(run: FinishedRun, sources: Sequence[str], with_words: bool, penal
 
     model, corpus = TrainedModel.load(run.models[0].path), run.corpus
     additions = Additions(
-        corpus.remembered(), corpus=[(row.source, row.target) for row in corpus.sentences()]
+        corpus.remembered(),
+        corpus=[(row.source, row.target) for row in corpus.sentences()],
+        lexicon=LearnLexicon(corpus, run.config.languages, ()).learn(),
     )
     no_words = patch("reorder_tf.graph.encoder.pretrained.NearestWords", lambda _: None)
     with nullcontext() if with_words else no_words:

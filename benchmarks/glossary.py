@@ -11,6 +11,7 @@ from pathlib import Path
 
 import tensorflow as tf
 
+from pipelines.components.lexicon import lexicon_of
 from pipelines.store.finished_run import FinishedRun
 from reorder_tf.align import align
 from reorder_tf.evaluation.scores import score
@@ -65,7 +66,7 @@ def main() -> None:
     glossary = {word: stem for word, (stem, *others) in stems.items() if not others}
     terms = [[term for term in own if term[0] in glossary] for own in terms]
     corpus = [(row.source, row.target) for row in run.corpus.sentences()]
-    additions = Additions(glossary=list(glossary.items()), corpus=corpus)
+    additions = Additions(glossary=list(glossary.items()), corpus=corpus, lexicon=lexicon_of(given.workdir))
     graph = TranslationGraph(model.codec, model.preorderer, [model.network], additions)
 
     rows = [at for at, own in enumerate(terms) if own]

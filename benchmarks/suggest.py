@@ -15,7 +15,6 @@ from statistics import mean
 from pipelines import run_pipeline
 from pipelines.api import Run
 from pipelines.artifacts import Corpus
-from pipelines.corpus.seen import seen_in
 from reorder_tf.formats.lines import read_lines
 from reorder_tf.graph.additions import TextPair
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
@@ -52,7 +51,7 @@ def run_on(pairs: Sequence[TextPair], name: str, seed: int, until: str, given: a
 def suggested(start: Run, pool: Sequence[TextPair], count: int) -> list[TextPair]:
     """By what an export of `start` would know. The choice sees no translation."""
     corpus, targets = Corpus(start.artifacts["corpus"][-1], ""), dict(pool)
-    candidates = Pool((source for source, _ in pool), seen_in(corpus, corpus.remembered()))
+    candidates = Pool((source for source, _ in pool), corpus.seen(corpus.remembered()))
     return [(source, targets[source]) for source in islice(best_first(candidates), count)]
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -11,14 +11,16 @@ from typing import Any, Self
 
 from pydantic import BaseModel
 
-from reorder_tf.data.negation import WordPair
 from reorder_tf.data.shards import Sentences, read_shards
 from reorder_tf.errors import InputError
-from reorder_tf.graph.additions import Unit
+from reorder_tf.graph.additions import ApprovedPair, Unit
+from reorder_tf.lexicon.lexicon import Lexicon
+from reorder_tf.lexicon.word_table import WordPair
 from reorder_tf.runtime.sampling import spread_sample
 from reorder_tf.runtime.storage import atomic, read_failure, read_json, remove, write_json
+from reorder_tf.selection.seen_text import SeenText
 from reorder_tf.text.encoder_use import EncoderUse
-from reorder_tf.text.rules import TextRules
+from reorder_tf.text.rules import Splitter, TextRules
 
 Facts = dict[str, Any]
 MANIFEST, FACTS = "manifest.json", "facts.json"
@@ -79,7 +81,7 @@ class Artifact:
         """The same directory, for a stage that reads only these of its entries. No others enter that key."""
         listed = read_json(self.path / MANIFEST).items()
         return replace(
-            self, digest=digest_of({name: own for name, own in listed if name.split("/")[0] in names})
+            self, digest=digest_of({name: digest for name, digest in listed if name.split("/")[0] in names})
         )
 
     def copied(self, path: Path) -> Self:
@@ -119,6 +121,16 @@ class Corpus(Artifact):
     def sample(self, cap: int) -> list[Sentences]:
         return spread_sample(self.sentences(), self.size, cap)
 
+    def word_pairs(self, cap: int) -> list[WordPair]:
+        """Up to `cap` training pairs, and as many of those that a fine-tuning's parent learnt from."""
+        source, target = map(Splitter, self.rules)
+        inherited = self.pairs("inherited")
+        earlier = (
+            (source.words(one), target.words(other))
+            for one, other in spread_sample(inherited, len(inherited), cap)
+        )
+        return [*((row.source, row.target) for row in self.sample(cap)), *earlier]
+
     def raw_rows(self) -> Iterator[tuple[int, str, str]]:
         """Origin (0 for the main corpus), source and target of each training pair, as the user gave them."""
         return map(tuple, read_shards(self.path / "raw"))
@@ -143,8 +155,14 @@ class Corpus(Artifact):
         """What goes into an export's memory."""
         pairs = [*self.pairs("memory_only"), *self.pairs("train")]
         known = set(pairs)
-        own = [unit for unit in self.units() if unit[:2] in known]
-        return [*self.units("inherited"), *(own or (Unit(*pair) for pair in pairs))]
+        with_contexts = [unit for unit in self.units() if unit[:2] in known]
+        return [*self.units("inherited"), *(with_contexts or (Unit(*pair) for pair in pairs))]
+
+    def seen(self, translated: Iterable[ApprovedPair]) -> SeenText:
+        """For `suggest`: the words of its training text and its parent's, and the `translated` sources."""
+        trained = [source for _, source, _ in self.raw_rows()]
+        trained += [unit.source for unit in self.units("inherited")]
+        return SeenText.of(self.rules[0], trained, (pair[0] for pair in translated))
 
     def held_out(self, split: str) -> tuple[list[str], list[str]]:
         pairs = self.pairs(split)
@@ -164,6 +182,15 @@ class Entries(Artifact):
 
     def sample(self, cap: int) -> list[WordPair]:
         return spread_sample(read_shards(self.path), self.facts["entries"], cap)
+
+
+class StoredLexicon(Artifact):
+    """A `Lexicon`, and its report."""
+
+    REPORT = "lexicon.txt"
+
+    def load(self) -> Lexicon:
+        return Lexicon.load(self.path)
 
 
 class Annotation(Artifact):

@@ -13,25 +13,22 @@ from pipelines.artifacts import (
     Monolingual,
     Ordering,
     Records,
+    StoredLexicon,
     Synthetic,
     Vectors,
 )
 from pipelines.components.align import Align, ImportLinks
-from pipelines.components.corpus import CleanCorpus
-from pipelines.components.dictionary import SelectEntries
+from pipelines.components.corpus import CleanCorpus, Refresh, Subset
 from pipelines.components.encode import Encode, EncodeSynthetic, SurveyEncoder
 from pipelines.components.evaluate import Evaluate
-from pipelines.components.export import ExportModels
-from pipelines.components.monolingual import SelectMonolingual
+from pipelines.components.export import BuildGraph, ExportModels
+from pipelines.components.lexicon import LearnLexicon, keep_lexicon
 from pipelines.components.preorder import Preorder
 from pipelines.components.push import Push
-from pipelines.components.records import MakeRecords
-from pipelines.components.refresh import Refresh
-from pipelines.components.subset import Subset
-from pipelines.components.synthesize import BackTranslate, WordByWord
-from pipelines.components.text import Annotate
+from pipelines.components.records import LearnVocabulary, MakeRecords
+from pipelines.components.synthesize import BackTranslate, SelectMonolingual, WordByWord
+from pipelines.components.text import Annotate, SelectEntries
 from pipelines.components.train import Train
-from pipelines.components.vocabulary import LearnVocabulary
 from pipelines.config.run import Config
 from pipelines.plan import PREPARING, Plan
 from pipelines.reports.model_card import model_card
@@ -39,7 +36,7 @@ from pipelines.reports.summary import summary_of
 from pipelines.runner import Runner
 from pipelines.store.approved import Approved
 from pipelines.store.model_index import ModelIndex
-from pipelines.store.origin import Origin
+from pipelines.store.provenance import Provenance
 from reorder_tf.runtime.deadline import Deadline
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.encoder_use import EncoderUse
@@ -50,6 +47,7 @@ class _Prepared(NamedTuple):
 
     pairs: Corpus
     entries: Entries | None  # Those of a dictionary.
+    lexicon: StoredLexicon
     encoder: EncoderUse | None
     vectors: Vectors | None
     alignment: Alignment
@@ -73,6 +71,20 @@ def learn(plan: Plan, runner: Runner, reverse: Export | None = None) -> tuple[Co
     return corpus, [runner.run(train) for train in _trainings(plan, runner, corpus, records)]
 
 
+def exported(
+    config: Config, approved: Approved, corpus: Corpus, models: Sequence[Model], runner: Runner
+) -> Export:
+    """The export stage. After a change of corrections or terms, the graph comes from the cache."""
+    runner.enter("export")
+    known = corpus.part("train", "raw", "units.json", "memory_only.json", "inherited.json", "dev.json")
+    in_graph = Approved(
+        dictionary=approved.dictionary, protect=approved.protect, near_matches=approved.near_matches
+    )
+    lexicon = _lexicon(config, approved, corpus, runner)
+    graph = runner.run(BuildGraph(tuple(models), config.decode, known, in_graph, config.languages, lexicon))
+    return runner.run(ExportModels(graph, tuple(models), known, approved))
+
+
 def publish(
     config: Config,
     approved: Approved,
@@ -82,11 +94,13 @@ def publish(
     is_forced: bool,
 ) -> None:
     """From export to push."""
-    make = runner.run
-    known = corpus.part("train", "raw", "units.json", "memory_only.json", "inherited.json", "dev.json")
-    export = make(ExportModels(tuple(models), config.decode, known, approved, config.languages))
-    evaluation = make(Evaluate(export, corpus, config.bleu_tokenizer))
-    origin, card = Origin.new(export, models, config, approved), model_card(summary_of(config, runner.made))
+    make, export = runner.run, exported(config, approved, corpus, models, runner)
+    lexicon = _lexicon(config, approved, corpus, runner)
+    evaluation = make(Evaluate(export, corpus, config.bleu_tokenizer, lexicon))
+    origin, card = (
+        Provenance.new(export, models, config, approved),
+        model_card(summary_of(config, runner.made)),
+    )
     push = Push(export, evaluation, corpus, config.bleu_tokenizer, origin, card, is_forced, config.base_path)
     if make(push).facts["pushed"]:
         index = ModelIndex(runner.context.workdir)
@@ -114,6 +128,7 @@ def _prepare(plan: Plan, runner: Runner, corpus: Corpus) -> _Prepared:
     pairs = corpus.part("train", "rules.json")
     annotation = make(Annotate(pairs, recipe.preorder.sample, config.classes, config.treebank))
     entries = make(SelectEntries(corpus, plan.approved.taught)) if plan.approved.taught else None
+    lexicon = _lexicon(config, plan.approved, corpus, runner)
     use = _encoder_use(plan, runner, pairs)
     compares = bool(use and use.is_bilingual and not config.links)
     vectors = make(Encode(pairs, use, compares)) if use and (use.spread or compares) else None
@@ -123,7 +138,17 @@ def _prepare(plan: Plan, runner: Runner, corpus: Corpus) -> _Prepared:
         else Align(pairs, recipe.align, vectors if compares else None, entries)
     )
     ordering = make(Preorder(pairs, annotation, alignment, recipe.preorder))
-    return _Prepared(pairs, entries, use, vectors, alignment, ordering)
+    return _Prepared(pairs, entries, lexicon, use, vectors, alignment, ordering)
+
+
+def _lexicon(config: Config, approved: Approved, corpus: Corpus, runner: Runner) -> StoredLexicon:
+    """It is learnt before training, or else before the export of a model that is already trained."""
+    if "lexicon" not in runner.made:
+        pairs = corpus.part("train", "rules.json", "inherited.json")
+        keep_lexicon(
+            runner.run(LearnLexicon(pairs, config.languages, approved.negators)), runner.context.workdir
+        )
+    return runner.made["lexicon"][0]
 
 
 def _synthesize(
@@ -141,7 +166,7 @@ def _synthesize(
 
 def _records(plan: Plan, runner: Runner, prepared: _Prepared, synthetic: tuple[Synthetic, ...]) -> Records:
     """The vocabulary, and the records in its pieces."""
-    make, (pairs, entries, use, vectors, alignment, ordering) = runner.run, prepared
+    make, (pairs, entries, lexicon, use, vectors, alignment, ordering) = runner.run, prepared
     vocabulary = plan.vocabulary or make(
         LearnVocabulary(
             pairs,
@@ -151,17 +176,20 @@ def _records(plan: Plan, runner: Runner, prepared: _Prepared, synthetic: tuple[S
             plan.config.vocabulary,
             plan.parent_model,
             use,
+            lexicon,
             plan.translator,
             plan.config.languages,
         )
     )
     read = (
-        (vectors, *(make(EncodeSynthetic(own, use)) for own in synthetic))
+        (vectors, *(make(EncodeSynthetic(made, use)) for made in synthetic))
         if use and use.spread and vectors
         else ()
     )
     orders = plan.recipe.preorder.orders
-    return make(MakeRecords(pairs, alignment, ordering, orders, synthetic, vocabulary.codec, read, entries))
+    return make(
+        MakeRecords(pairs, alignment, ordering, orders, synthetic, vocabulary.codec, lexicon, read, entries)
+    )
 
 
 def _encoder_use(plan: Plan, runner: Runner, corpus: Corpus) -> EncoderUse | None:

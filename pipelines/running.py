@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from pipelines.artifacts import Corpus, Export, Facts, Model
-from pipelines.components.export import ExportModels
+from pipelines.artifacts import Corpus, Export, Facts
 from pipelines.config.data import Data
 from pipelines.config.run import Config
-from pipelines.pipeline import learn, publish
+from pipelines.pipeline import exported, learn, publish
 from pipelines.plan import Plan, check_base_path, plan_run
 from pipelines.publishing.base_path import BasePath, is_current, run_behind, warn_of_earlier_versions
 from pipelines.reports.model_card import updated_card
@@ -84,12 +83,6 @@ def publish_corrections(
         export = exported(run.config, approved, run.corpus, run.models, runner)
         card = updated_card(base.served / CARD, export.facts["memory"], run.config)
         base.add(export, Provenance.new(export, run.models, run.config, approved), card)
-
-
-def exported(
-    config: Config, approved: Approved, corpus: Corpus, models: Sequence[Model], runner: Runner
-) -> Export:
-    return runner.run(ExportModels(tuple(models), config.decode, corpus, approved, config.languages))
 
 
 def advance(config: Config, runner: Runner, is_forced: bool = False, is_trial: bool = False) -> Plan:

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import count
 from uuid import uuid4
 
-from pipelines.components.export import ExportModels
+from pipelines.components.export import BuildGraph, ExportModels
 from pipelines.components.train import Train
 from pipelines.corpus.example import PAIRS, sentence_pairs
 from pipelines.experiment.answer import Answer
@@ -21,6 +21,7 @@ def without_networks(patch):
 
 
 def without_exports(patch):
+    patch.setattr(BuildGraph, "build", lambda *_: {"graph": uuid4().hex})
     patch.setattr(ExportModels, "build", _export)
     patch.setattr("reorder_tf.serving.translator.Translator.load", _Translator)
     patch.setattr(Answer, "build", _answer)
@@ -63,7 +64,7 @@ def _export(self, into, context):
     (into / "assets.extra").mkdir()
     # No two real exports have the same bytes either.
     (into / "saved_model.pb").write_text(json.dumps([len(self.models[0].facts["history"]), uuid4().hex]))
-    pairs = len(self.corpus.remembered()) * self.approved.remember
+    pairs = len(self.approved.remembered(self.corpus))
     return {
         "memory": {"pairs": pairs, "corrections": 0, "terms": 0, "near_matches": self.approved.near_matches}
     }

@@ -1,14 +1,13 @@
 """Export finished runs as one SavedModel. Two or more make an ensemble.
 
 It is scored on the first run's dev and test text, and published if it is shown to be no worse than
-the newest version. A change of --memory, --glossary or --dictionary is always published, and trains
-nothing.
+the newest version. A change of --memory, --glossary, --dictionary or --negators is always published,
+and trains nothing.
 """
 
 from argparse import ArgumentParser, Namespace
 
-from pipelines.commands.common import add_encoding, print_lines
-from pipelines.commands.places import Directory
+from pipelines.commands.common import Directory, add_encoding, print_lines
 from pipelines.commands.run import add_force_push, check_published, outcome
 from pipelines.commands.setting_flags import APPROVED_KEYS, add_setting_flags, flags_of
 from pipelines.config.reading import for_export
@@ -22,7 +21,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="DIR",
         help="TF Serving's base path (default: the first run's).",
     )
-    add_setting_flags(parser, APPROVED_KEYS, "A setting that needs no training, such as remember=false.")
+    add_setting_flags(
+        parser, (*APPROVED_KEYS, "negators"), "A setting that needs no training, such as remember=false."
+    )
     add_encoding(parser)
     add_force_push(parser)
     parser.set_defaults(main=main)

@@ -28,6 +28,7 @@ KEYS = (
     *CORPUS_KEYS,
     *SPLIT_KEYS,
     "letters",
+    "negators",
     "links",
     "classes",
     "treebank",
@@ -65,12 +66,14 @@ def main(given: Namespace) -> None:
     from pipelines import running
 
     summary = running.run(config, given.until, given.beam_options, given.force_push)
-    paths = {stage: [config.home / path for path in own] for stage, own in summary["artifacts"].items()}
+    paths = {stage: [config.home / path for path in made] for stage, made in summary["artifacts"].items()}
     if "evaluate" in paths:
         print_lines(_samples(Corpus(paths["corpus"][-1], ""), Evaluation(paths["evaluate"][0], "")))
     pairs, dropped = summary["pairs"], paths["corpus"][0] / "dropped.tsv"
     print_lines([f"Pairs: {pairs['read']:,} read, {pairs['kept']:,} kept, {pairs['train']:,} for training"])
-    print_lines(f"Letters of the {side}: {' '.join(own)}" for side, own in summary.get("letters", {}).items())
+    print_lines(
+        f"Letters of the {side}: {' '.join(signs)}" for side, signs in summary.get("letters", {}).items()
+    )
     if pairs["dropped"] and dropped.exists():
         print_lines([f"Dropped lines: {dropped}"])
     if (filtered := dropped.with_name(Corpus.FILTERED)).exists():
@@ -84,11 +87,14 @@ def outcome(summary: Mapping[str, Any]) -> Iterator[str]:
         for split, scores in summary["scores"].items():
             yield "{}: BLEU {bleu:.1f}, TER {ter:.1f}, chrF {chrf:.1f}".format(SPLIT_NAMES[split], **scores)
         yield from (
-            "  {}: BLEU {bleu:.1f}, chrF {chrf:.1f}".format(name, **own) for name, own in comparisons(summary)
+            "  {}: BLEU {bleu:.1f}, chrF {chrf:.1f}".format(name, **scores)
+            for name, scores in comparisons(summary)
         )
         yield from filter(None, (pretrained_line(summary), spans_line(summary)))
         yield from (*reader_lines(summary), verdict(summary))
         yield f"Review the test sentences, worst first: {summary['review']}"
+    if "lexicon" in summary:
+        yield f"Words, negators and letters: {summary['lexicon']}"
     if count := summary.get("memory", {}).get("set_aside"):
         yield f"The glossary set aside {count:,} approved pair(s), whose translation lacks its term."
     if export := summary.get("export"):
@@ -98,11 +104,11 @@ def outcome(summary: Mapping[str, Any]) -> Iterator[str]:
             else f"Not pushed, because {export['reason']}: {export['path']}"
         )
     if summary.get("amendment", {}).get("pushed"):
-        yield f"Pushed the served model again, with the changes in force: {summary['amendment']['path']}"
+        yield f"Pushed the served model again, with your changes: {summary['amendment']['path']}"
 
 
 def check_published(config: Config, summary: Mapping[str, Any]) -> None:
-    """A command fails if what it was asked to put in force reached no server."""
+    """Fails if the user gave corrections, terms or the like, and no served model has got them."""
     served = summary.get("amendment", {}).get("served")
     if served and any(getattr(config, key) not in (None, ()) for key in RULINGS):
         raise InputError(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any
 
-from pipelines.commands.places import Input
+from pipelines.commands.common import Input
 from pipelines.config.reading import dotted_fields, read_config
 from pipelines.config.run import Config
 
@@ -35,6 +35,7 @@ _METAVARS = {
     "from": "DIR",
     "limit": "MINUTES",
     "letters": "SIGNS",
+    "negators": "WORD",
 }
 
 
@@ -47,7 +48,7 @@ def add_config_flags(parser: ArgumentParser, keys: Sequence[str]) -> None:
 
 
 def add_setting_flags(parser: ArgumentParser, keys: Sequence[str], others: str) -> None:
-    """A flag for each of these settings, with the setting's own description, and --set for `others`."""
+    """A flag for each of these settings, with the setting's description, and --set for `others`."""
     fields = dict(dotted_fields(Config))
     for key in keys:
         name = key.removeprefix("data.").replace("_", "-")
@@ -56,7 +57,7 @@ def add_setting_flags(parser: ArgumentParser, keys: Sequence[str], others: str) 
             if fields[key].annotation is bool
             else {"metavar": _METAVARS.get(name.split("-")[-1], "FILE")}
         )
-        if key == "data.pairs":
+        if key in ("data.pairs", "negators"):
             how |= {"nargs": "+", "action": "extend"}
         elif key in APPROVED_KEYS:
             how |= {"action": "append"}

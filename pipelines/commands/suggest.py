@@ -9,7 +9,6 @@ from pathlib import Path
 
 from pipelines.commands.common import add_encoding, input_lines, positive, print_lines
 from pipelines.commands.places import Directory
-from pipelines.corpus.seen import seen_in
 from pipelines.store.layout import format_of
 from reorder_tf.errors import InputError
 from reorder_tf.runtime.progress import progress, say, warn
@@ -67,6 +66,4 @@ def _of_run(workdir: Path) -> SeenText:
     from pipelines.store.finished_run import FinishedRun
 
     corpus, corrections = FinishedRun(workdir).corpus, Approved.stored(workdir).corrections
-    return seen_in(
-        corpus, chain(corpus.remembered(), corpus.pairs("dev"), corpus.pairs("test"), *corrections)
-    )
+    return corpus.seen(chain(corpus.remembered(), corpus.pairs("dev"), corpus.pairs("test"), *corrections))

@@ -24,8 +24,8 @@ class Align(Component[Alignment]):
     entries: Entries | None = None  # Those of a dictionary.
 
     def build(self, into: Path, context: Context) -> Facts:
-        from beam_jobs.align import AlignPairs
         from beam_jobs.launch import run_job
+        from beam_jobs.prepare import AlignPairs
 
         train, aligner, links = self.corpus.train, into / "aligner", into / "links"
         sample = ((row.source, row.target) for row in self.corpus.sample(self.settings.sample))

@@ -1,23 +1,25 @@
 """The corpus stage: clean pairs with stable numbers, the splits, and each dropped line with its reason."""
 
 import json
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-from pipelines.artifacts import Corpus, Facts
+from pipelines.artifacts import MANIFEST, Corpus, Facts
 from pipelines.corpus.filtering import find_wrong, read_wrong, write_listing
 from pipelines.corpus.given_text import REPLAYED, GivenText, Raw
 from pipelines.corpus.inheritance import Inheritance, Parent
 from pipelines.corpus.ledger import Ledger
-from pipelines.corpus.splitting import Row, Sorter
+from pipelines.corpus.splitting import FLATTERED, Row, Sorter, fingerprints, overlap_of, overlap_warnings
 from pipelines.runner import Component, Context
 from pipelines.store.layout import LEDGER
-from reorder_tf.data.cleaning import Cleaned
+from reorder_tf.data.cleaning import Cleaned, fingerprint
 from reorder_tf.data.shards import Sentences, read_shard, read_shards, shard_names, write_shards
 from reorder_tf.data.suspicions import suspicions
 from reorder_tf.formats.pairs import Pair
+from reorder_tf.graph.additions import TextPair, Unit
 from reorder_tf.runtime.progress import progress
 from reorder_tf.runtime.sampling import spread_sample
 from reorder_tf.runtime.storage import remove, write_json
@@ -52,8 +54,8 @@ class CleanCorpus(Component[Corpus]):
         )
         write_json(into / "rules.json", [side.model_dump() for side in rules])
 
-        from beam_jobs.clean import CleanPairs
         from beam_jobs.launch import run_job
+        from beam_jobs.prepare import CleanPairs
 
         run_job("Cleaning", CleanPairs(raw, rules, cleaned), raw, cleaned, context.beam_options)
         if write_shards(wrong, find_wrong(self.text.data, _judged(raw, cleaned) if self.filters else ())):
@@ -117,6 +119,50 @@ class CleanCorpus(Component[Corpus]):
             for name in shard_names(raw)
         )
         return suspicions(shards, self.text.languages)
+
+
+@dataclass(frozen=True)
+class Subset(Component[Corpus]):
+    """A corpus with fewer training pairs, and the same dev and test text."""
+
+    stage, output = "corpus", Corpus
+
+    corpus: Corpus
+    pairs: int
+
+    def build(self, into: Path, context: Context) -> Facts:
+        for path in self.corpus.path.iterdir():
+            if path.is_file() and path.name != MANIFEST:
+                shutil.copy(path, into)
+        train = write_shards(into / "train", self.corpus.sample(self.pairs))
+        write_shards(into / "raw", spread_sample(self.corpus.raw_rows(), self.corpus.size, self.pairs))
+        facts = self.corpus.facts
+        return {**facts, "pairs": {**facts["pairs"], "train": train, "unused": self.corpus.size - train}}
+
+
+@dataclass(frozen=True)
+class Refresh(Component[Corpus]):
+    """A trained model's corpus, with a new test set and new contexts. Training read neither."""
+
+    stage, output = "corpus", Corpus
+
+    corpus: Corpus
+    test: list[TextPair]
+    units: list[Unit]
+
+    def build(self, into: Path, context: Context) -> Facts:
+        shutil.copytree(self.corpus.path, into, ignore=shutil.ignore_patterns(MANIFEST), dirs_exist_ok=True)
+        write_json(into / "test.json", self.test)
+        write_json(into / "units.json", self.units)
+        splitter, facts = Splitter(self.corpus.rules[0]), self.corpus.facts
+        splits = {"dev": fingerprints(self.corpus.pairs("dev"), splitter)}
+        splits["test"] = fingerprints(self.test, splitter)
+        wanted = {*splits["dev"], *splits["test"]}
+        trained = wanted.intersection(fingerprint(row.source, splitter) for row in self.corpus.sentences())
+        pairs, overlap = {**facts["pairs"], "test": len(self.test)}, overlap_of(splits, trained)
+        others = [warning for warning in facts.get("warnings", ()) if not warning.endswith(FLATTERED)]
+        warnings = [*others, *overlap_warnings(overlap, pairs)]
+        return {**facts, "pairs": pairs, "overlap": overlap, "warnings": warnings}
 
 
 def _pairs(raw: Path, cleaned: Path) -> Iterator[tuple[Raw, Cleaned]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pipelines.artifacts import SPLIT_NAMES, Corpus, Evaluation, Export, Facts
+from pipelines.artifacts import SPLIT_NAMES, Corpus, Evaluation, Export, Facts, StoredLexicon
 from pipelines.runner import Component, Context
 from reorder_tf.runtime.progress import progress
 from reorder_tf.runtime.storage import write_json
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from reorder_tf import Translator
 
 Answer = dict[str, Any]
-_REQUEST, _NEGATION_PAIRS = 500, 20_000
+_REQUEST = 500
 _BASELINE_METRICS = ("bleu", "chrf")
 
 
@@ -29,6 +29,7 @@ class Evaluate(Component[Evaluation]):
     export: Export
     corpus: Corpus
     tokenize: str
+    lexicon: StoredLexicon
 
     def build(self, into: Path, context: Context) -> Facts:
         start_tensorflow()
@@ -42,8 +43,8 @@ class Evaluate(Component[Evaluation]):
             sources, references = self.corpus.held_out(split)
             # Choices are made by the dev text, so no correction may answer for the network there.
             answers = _answers(translator, sources, split, memory=split == "test")
-            own_answers = self._alone(translator, sources, answers) if split == "test" else answers
-            served, alone = ([answer["translation"] for answer in own] for own in (answers, own_answers))
+            unaided = self._without_memory(translator, sources, answers) if split == "test" else answers
+            served, alone = ([answer["translation"] for answer in rows] for rows in (answers, unaided))
             (into / f"{split}.txt").write_bytes(
                 "".join(line.replace("\n", " ") + "\n" for line in served).encode()
             )
@@ -55,14 +56,17 @@ class Evaluate(Component[Evaluation]):
             if split == "test":
                 chrf = (100 * sentence_chrf(served, references)).tolist()
                 write_json(
-                    into / "test.json", [{**row, "chrf": own} for row, own in zip(answers, chrf, strict=True)]
+                    into / "test.json",
+                    [{**row, "chrf": value} for row, value in zip(answers, chrf, strict=True)],
                 )
-                facts |= self._beside(sources, references, served, alone)
-                facts |= self._for_a_reader(translator, own_answers, references)
+                facts |= self._baselines_and_spans(sources, references, served, alone)
+                facts |= self._for_the_verdict(translator, unaided, references)
         return facts
 
-    def _for_a_reader(self, translator: "Translator", answers: list[Answer], references: list[str]) -> Facts:
-        """What the verdict rests on."""
+    def _for_the_verdict(
+        self, translator: "Translator", answers: list[Answer], references: list[str]
+    ) -> Facts:
+        """How many translations are usable or warned of, and how many negations are kept."""
         from reorder_tf.evaluation.negation import negations_kept
         from reorder_tf.evaluation.usability import usability
 
@@ -70,18 +74,21 @@ class Evaluate(Component[Evaluation]):
             return [answer["translation"] for answer in translator.search(sources, memory=False)]
 
         translations, warnings = (
-            [own.get(name, "") for own in answers] for name in ("translation", "warnings")
+            [answer.get(name, "") for answer in answers] for name in ("translation", "warnings")
         )
-        corpus = [(row.source, row.target) for row in self.corpus.sample(_NEGATION_PAIRS)]
         held_out = [*self.corpus.pairs("dev"), *self.corpus.pairs("test")]
-        negations = negations_kept(corpus, held_out, list(map(Splitter, self.corpus.rules)), translate)
+        negations = negations_kept(
+            self.lexicon.load(), held_out, list(map(Splitter, self.corpus.rules)), translate
+        )
         return {
             "usability": usability(translations, references, warnings)._asdict(),
             "negations": negations and negations._asdict(),
         }
 
-    def _alone(self, translator: "Translator", sources: Sequence[str], answers: list[Answer]) -> list[Answer]:
-        """The answers without the memory. Near matches may have a part in any answer."""
+    def _without_memory(
+        self, translator: "Translator", sources: Sequence[str], answers: list[Answer]
+    ) -> list[Answer]:
+        """Only the memory's hits are translated again, unless near matches may have shaped any answer."""
         if self.export.facts["memory"]["near_matches"]:
             return _answers(translator, sources, "test, with the network alone", memory=False)
         recalled = [at for at, answer in enumerate(answers) if answer["origin"] != "network"]
@@ -89,7 +96,7 @@ class Evaluate(Component[Evaluation]):
         anew = dict(zip(recalled, alone, strict=True))
         return [anew.get(at, answer) for at, answer in enumerate(answers)]
 
-    def _beside(
+    def _baselines_and_spans(
         self, sources: list[str], references: list[str], translations: list[str], alone: list[str]
     ) -> Facts:
         """What a reader needs beside the test scores to judge them."""
@@ -104,8 +111,8 @@ class Evaluate(Component[Evaluation]):
         return {
             "unfamiliar": score(*unfamiliar, self.tokenize, _BASELINE_METRICS),
             "baselines": {
-                name: score(own, references, self.tokenize, _BASELINE_METRICS)
-                for name, own in baselines.items()
+                name: score(texts, references, self.tokenize, _BASELINE_METRICS)
+                for name, texts in baselines.items()
             },
             "spans": spans_kept(sources, translations, self.corpus.rules[0].span),
         }

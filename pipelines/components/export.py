@@ -4,29 +4,29 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-from pipelines.artifacts import Corpus, Export, Facts, Model
-from pipelines.corpus.seen import seen_in
+from pipelines.artifacts import Corpus, Export, Facts, Model, StoredLexicon
 from pipelines.runner import Component, Context
 from pipelines.store.approved import Approved
-from reorder_tf.data.negation import WordPair
 from reorder_tf.graph.additions import Additions
-from reorder_tf.runtime.sampling import spread_sample
+from reorder_tf.lexicon.word_table import WordPair
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
 from reorder_tf.settings import DecodeSettings
-from reorder_tf.text.rules import Splitter
 
 _CHECK_PAIRS = 30_000
 
 
 @dataclass(frozen=True)
-class ExportModels(Component[Export]):
-    stage, output = "export", Export
+class BuildGraph(Component[Export]):
+    """An export with an empty memory and glossary. It takes long, and no correction or term changes it."""
+
+    stage, aside, output = "export", "graph", Export
 
     models: tuple[Model, ...]
     settings: DecodeSettings
-    corpus: Corpus  # Its training pairs are remembered, and its dev pairs calibrate `confidence`.
-    approved: Approved
+    corpus: Corpus  # The check learns from its training pairs, and its dev pairs calibrate `confidence`.
+    approved: Approved  # Only its dictionary, `protect` and `near_matches`.
     languages: tuple[str, str]
+    lexicon: StoredLexicon
 
     def build(self, into: Path, context: Context) -> Facts:
         start_tensorflow()
@@ -37,30 +37,57 @@ class ExportModels(Component[Export]):
             f"{model.path} (member {number})": TrainedModel.load(model.path)
             for number, model in enumerate(self.models, 1)
         }
-        approved, dev = self.approved, self.corpus.pairs("dev")
-        trained = self.corpus.remembered() if approved.remember else []
-        given = approved.corrections, approved.glossary, approved.protect
         additions = Additions(
-            trained, *given, learnt_from(self.corpus), approved.near_matches, approved.dictionary
+            protect=self.approved.protect,
+            corpus=learnt_from(self.corpus),
+            near_matches=self.approved.near_matches,
+            dictionary=self.approved.dictionary,
+            lexicon=self.lexicon.load(),
         )
-        set_aside = write_export(members, into, self.settings, dev, additions, self.languages)
-        seen_in(self.corpus, chain(trained, *approved.corrections)).save(into)
-        counts = {
+        write_export(members, into, self.settings, self.corpus.pairs("dev"), additions, self.languages)
+        use = next(iter(members.values())).codec.encoder
+        if not use:
+            return {}
+        return {"encoder": {"name": use.origin.label, "revision": use.origin.revision, "parts": use.parts}}
+
+
+@dataclass(frozen=True)
+class ExportModels(Component[Export]):
+    """A copy of the `graph`, with the training pairs, corrections and terms in its tables."""
+
+    stage, output = "export", Export
+
+    graph: Export
+    models: tuple[Model, ...]
+    corpus: Corpus
+    approved: Approved
+
+    def build(self, into: Path, context: Context) -> Facts:
+        start_tensorflow()
+        from reorder_tf.serving.updating import update_export
+
+        approved = self.approved
+        trained = approved.remembered(self.corpus)
+        additions = Additions(
+            trained,
+            approved.corrections,
+            approved.glossary,
+            approved.protect,
+            near_matches=approved.near_matches,
+        )
+        set_aside = update_export(self.graph.path, into, self.models[0].path, additions)
+        self.corpus.seen(chain(trained, *approved.corrections)).save(into)
+        memory = {
             "pairs": len(trained),
             "corrections": sum(map(len, approved.corrections)),
             "terms": len(approved.glossary),
             "headwords": len(dict(approved.dictionary)),
+            "set_aside": set_aside,
+            "near_matches": approved.near_matches,
         }
-        facts: Facts = {"memory": {**counts, "set_aside": set_aside, "near_matches": approved.near_matches}}
-        if use := next(iter(members.values())).codec.encoder:
-            facts["encoder"] = {"name": use.origin.label, "revision": use.origin.revision, "parts": use.parts}
-        return facts
+        return {**self.graph.facts, "memory": memory}
 
 
 def learnt_from(corpus: Corpus) -> list[WordPair]:
-    """A sample of the pairs that the network has seen, its parent's too."""
-    source, target = map(Splitter, corpus.rules)
-    inherited = corpus.pairs("inherited")
-    earlier = spread_sample(inherited, len(inherited), _CHECK_PAIRS)
-    own = ((row.source, row.target) for row in corpus.sample(_CHECK_PAIRS))
-    return [*own, *((source.words(one), target.words(other)) for one, other in earlier)]
+    """The sample of pairs that the check of each translation learns from."""
+    return corpus.word_pairs(_CHECK_PAIRS)

@@ -45,9 +45,8 @@ class Preorder(Component[Ordering]):
     settings: PreorderSettings
 
     def build(self, into: Path, context: Context) -> Facts:
-        from beam_jobs.heuristic import OrderByRules
         from beam_jobs.launch import run_job
-        from beam_jobs.preorder import OrderByBTG
+        from beam_jobs.prepare import OrderByBTG, OrderByRules
 
         settings, train = self.settings, self.corpus.train
         rows = zip(self.corpus.sentences(), read_shards(self.alignment.links), strict=True)

@@ -10,7 +10,7 @@ import regex
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from pipelines.config.paths import Input, input_path
-from reorder_tf.formats.folders import files_in
+from reorder_tf.formats.readers import files_in
 from reorder_tf.formats.resources.files import are_resources, language_of_resource
 from reorder_tf.settings import Settings
 from reorder_tf.text.languages import language_of_file, tag_of
@@ -37,7 +37,9 @@ class Files(Settings):
     source: Input | None = Field(None, description="Source sentences, one a line.")
     target: Input | None = Field(None, description="Their translations, line for line.")
     pairs: Input | tuple[Input, ...] | None = Field(
-        None, description="Both sides in TSV, CSV, XLSX, JSON, TMX, PO, MO or XLIFF: files or folders."
+        None,
+        description="Both sides in a table, TMX, a catalogue, a FLEx or ELAN text, or a dictionary's "
+        "examples: files or folders.",
     )
     columns: Columns | None = Field(
         None, description="Its source and target columns: names, or numbers from 1."

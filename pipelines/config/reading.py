@@ -30,19 +30,19 @@ def read_config(file: Path | None, flags: Mapping[str, object], assignments: Ite
     preset = given.get("preset", "tiny" if is_example else "default")
     defaults = PRESETS.get(preset, {}) if isinstance(preset, str) else {}
     config = _validated(_merged({"preset": preset, **defaults}, given), TO_BE_READ)
-    own = dict(_dotted(given))
-    config.from_preset.update((key, value) for key, value in _dotted(defaults) if key not in own)
+    chosen = dict(_dotted(given))
+    config.from_preset.update((key, value) for key, value in _dotted(defaults) if key not in chosen)
     return config
 
 
 def for_export(finished: Config, flags: Mapping[str, object], assignments: Sequence[str]) -> Config:
-    """A finished run's config, with other settings of those that no weight depends on."""
+    """A finished run's config with the user's changes. One that would need training is refused."""
     changes = list(map(_assignment, assignments))
     for key, _ in changes:
         name = key.partition(".")[0]
         if name in Config.model_fields and name not in RULINGS and role_of(name) != Role.SERVING:
             raise InputError(f"{key} shapes the model. Set it with `reorder-tf run`.")
-    # The work directory keeps those in force, and their files may have gone.
+    # The work directory has saved what these files held, and the files may have gone.
     stored = {key: value for key, value in finished.stored.items() if key not in RULINGS}
     config = _validated(reduce(_merged, (_nested(*entry) for entry in (*flags.items(), *changes)), stored))
     for path in paths_in([getattr(config, key) for key in RULINGS]):

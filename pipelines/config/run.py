@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_
 from pipelines.config.data import Data
 from pipelines.config.paths import Directory, Input
 from reorder_tf.graph.additions import check_pattern
+from reorder_tf.lexicon.negators import checked_entries
 from reorder_tf.settings import (
     AlignSettings,
     DecodeSettings,
@@ -23,16 +24,25 @@ from reorder_tf.text.languages import AUTO
 from reorder_tf.text.letters import checked_letters
 
 EXAMPLE_LANGUAGES = "en", "fa"
-# These change what stays in force.
+# A work directory saves these, and later runs and exports keep to them.
 RULINGS = ("memory", "glossary", "dictionary", "forget", "remember", "protect", "negators")
 
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
 Pattern = Annotated[str, AfterValidator(check_pattern)]
-Negators = tuple[str, ...]
 Synthesis = Literal["back_translated", "reordered", "word_by_word"]
 Paths = Annotated[
     tuple[Input, ...], BeforeValidator(lambda given: [given] if isinstance(given, str | PathLike) else given)
 ]
+
+
+def _words(given: object) -> object:
+    """One word stands for a list of one. YAML reads the word `no` as false."""
+    return [
+        "no" if word is False else word for word in (given if isinstance(given, list | tuple) else [given])
+    ]
+
+
+NegatorList = Annotated[tuple[str, ...], BeforeValidator(_words), AfterValidator(checked_entries)]
 
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
@@ -67,10 +77,10 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 
 class Role(Enum):
-    """Marks a setting that is not among a recipe's. Any other shapes the model: a change trains anew."""
+    """Keeps a setting out of a recipe's `settings`. A change of any unmarked setting trains a new model."""
 
     SERVING = "No weight depends on it."
-    IDENTITY = "A recipe has a field of its own for it."
+    IDENTITY = "A recipe has a separate field for it."
 
 
 class Member(Settings):
@@ -121,7 +131,7 @@ class Config(Settings):
     memory: Annotated[Paths | None, Role.SERVING] = Field(
         None,
         description="Approved pairs that win over all others, in any form that `--pairs` takes. "
-        "They are added to those in force; `[]` removes them all.",
+        "They join the saved ones; `[]` removes them all.",
     )
     glossary: Annotated[Paths | None, Role.SERVING] = Field(
         None, description="Terms and their translations, likewise. Equal sides mean: do not translate."
@@ -129,10 +139,12 @@ class Config(Settings):
     dictionary: Annotated[Paths | None, Role.IDENTITY] = Field(
         None,
         description="Words and their translations: a table, LIFT, Toolbox or TBX. "
-        "It replaces the one in force; `[]` removes it.",
+        "It replaces the saved one; `[]` removes it.",
     )
     forget: Annotated[Paths, Role.SERVING] = Field(
-        (), description="Pairs whose sources are taken out of the corrections and terms in force."
+        (),
+        description="Pairs to take out of the memory and the glossary: corrections and terms by their "
+        "source, training pairs by both sides.",
     )
     remember: Annotated[bool | None, Role.SERVING] = Field(
         None,
@@ -146,7 +158,7 @@ class Config(Settings):
     protect: Annotated[tuple[Pattern, ...] | None, Role.SERVING] = Field(
         None, description="RE2 patterns of further text that must reach the output unchanged. They stay set."
     )
-    negators: Annotated[Negators | None, Role.SERVING] = Field(
+    negators: Annotated[NegatorList | None, Role.SERVING] = Field(
         None,
         description="Words and affixes that negate on either side, such as `not`, `-n't` or `un-`; "
         "see docs/lexicon.md. They stay set.",

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from pipelines.artifacts import Answers, Corpus, Facts, Model, Vocabulary
 from pipelines.components.export import learnt_from
+from pipelines.components.lexicon import LearnLexicon
 from pipelines.experiment.reference_links import ReferenceLinks
 from pipelines.runner import Component, Context
 from pipelines.store.approved import Approved
@@ -42,7 +43,8 @@ class Answer(Component[Answers]):
         members = {str(model.path): TrainedModel.load(model.path) for model in self.models}
         codec, key = served_codec(members), Vocabulary(self.models[0].path, "").codec.digest
         if key not in self.shared:
-            self.shared[key] = SharedParts.of(codec, learnt_from(self.corpus))
+            lexicon = LearnLexicon(self.corpus, self.approved.languages, self.approved.negators).learn()
+            self.shared[key] = SharedParts.of(codec, learnt_from(self.corpus), lexicon)
         approved, shared = self.approved, self.shared[key]
         additions = Additions(corpus=shared.corpus, dictionary=approved.dictionary)
         if not self.links:  # Terms and protected spans would change the words that the links index.

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from reorder_tf.data.negation import WordPair
 from reorder_tf.formats.messages.search import Answer, is_message, search_messages
 from reorder_tf.graph.additions import Additions, TextPair
 from reorder_tf.graph.adequacy.check import AdequacyCheck
 from reorder_tf.graph.encoder.pretrained import Pretrained
 from reorder_tf.graph.preorder import GivenOrder
 from reorder_tf.graph.translation import TranslationGraph
+from reorder_tf.lexicon.lexicon import Lexicon
+from reorder_tf.lexicon.word_table import WordPair
 from reorder_tf.runtime.progress import progress
 from reorder_tf.runtime.sampling import spread_sample
 from reorder_tf.serving.trained import TrainedModel
@@ -32,8 +33,8 @@ class SharedParts(NamedTuple):
     check: AdequacyCheck
 
     @classmethod
-    def of(cls, codec: Codec, corpus: Sequence[WordPair]) -> "SharedParts":
-        return cls(corpus, Pretrained(codec.encoder, remembers=True), AdequacyCheck(codec, corpus))
+    def of(cls, codec: Codec, corpus: Sequence[WordPair], lexicon: Lexicon) -> "SharedParts":
+        return cls(corpus, Pretrained(codec.encoder, remembers=True), AdequacyCheck(codec, corpus, lexicon))
 
 
 class TrialGraph:

@@ -6,7 +6,7 @@ from typing import Any
 
 from pipelines.artifacts import Artifact
 from pipelines.config.run import Config
-from pipelines.store.layout import REVIEW, SUMMARY_FORMAT
+from pipelines.store.layout import LEXICON_REPORT, REVIEW, SUMMARY_FORMAT
 
 Summary = dict[str, Any]
 
@@ -17,10 +17,16 @@ def summary_of(config: Config, made: Mapping[str, Sequence[Artifact]]) -> Summar
         "format": SUMMARY_FORMAT,
         "name": config.name,
         "config": config.stored,
-        "artifacts": {name: [relpath(own.path, config.home) for own in made[name]] for name in made},
+        "artifacts": {
+            name: [relpath(artifact.path, config.home) for artifact in made[name]] for name in made
+        },
     }
     for stage in filter(made.get, ("corpus", "preorder", "records", "export", "evaluate")):
         summary |= made[stage][-1].facts
+    if "lexicon" in made:
+        lexicon = made["lexicon"][-1].facts
+        summary |= {key: lexicon[key] for key in ("negators", "checks_negation")}
+        summary["lexicon"] = str(config.home / LEXICON_REPORT)
     if "train" in made:
         summary["models"] = [model.facts for model in made["train"]]
     if "export" in made:

@@ -30,14 +30,9 @@ def reader_lines(summary: Mapping[str, Any]) -> tuple[str, str]:
         "Of the network's test translations, {exact:.0%} are exactly right and {usable:.0%} usable; "
         "{warned:.0%} have a warning, and {unwarned:.0%} are neither usable nor warned of."
     )
-    negations = 'Negations kept: {kept} of {total}, taking "{marker}" for the corpus\'s negation.'
-    found = summary["negations"]
-    return (
-        shares.format(**summary["usability"]),
-        negations.format(**found)
-        if found
-        else "Negations kept: not measured, since the corpus shows too few.",
-    )
+    kept = "{kept} of {total}".format(**summary["negations"]) if summary["negations"] else None
+    negations = f"Negations kept: {kept or 'not measured, since the corpus shows too few'}. "
+    return shares.format(**summary["usability"]), negations * summary["checks_negation"] + summary["negators"]
 
 
 def verdict(summary: Mapping[str, Any]) -> str:
@@ -63,13 +58,13 @@ def is_poor(summary: Mapping[str, Any]) -> bool:
 
 
 def _judgement(summary: Mapping[str, Any]) -> str:
-    own, pairs = summary["network_scores"]["test"], summary["pairs"]["train"]
+    scores, pairs = summary["network_scores"]["test"], summary["pairs"]["train"]
     baseline, best = max(summary["baselines"].items(), key=lambda named: named[1]["chrf"])
     if summary["name"] == "example":
         return "The example is synthetic: its model knows one small grammar, and nothing else."
-    if own["chrf"] < best["chrf"] + _CLEAR_LEAD:
+    if scores["chrf"] < best["chrf"] + _CLEAR_LEAD:
         judgement = f"{_POOR}: it does little or no better than {BASELINES[baseline]}."
-    elif own["bleu"] < _POOR_BLEU:
+    elif scores["bleu"] < _POOR_BLEU:
         judgement = f"{_POOR}: expect most of its translations to be wrong."
     elif shortfall := _shortfall(summary):
         return (

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import re2
 
-from reorder_tf.data.negation import WordPair
+from reorder_tf.lexicon.lexicon import Lexicon
+from reorder_tf.lexicon.word_table import WordPair
 
 TextPair = tuple[str, str]
 ApprovedPair = TextPair | tuple[str, str, str]  # The fields of a `Unit`.
@@ -27,6 +28,7 @@ class Additions(NamedTuple):
     corpus: Sequence[WordPair] = ()  # What the check of each translation learns from.
     near_matches: bool = False  # Whether the search follows the memory's pairs, which are then readable.
     dictionary: Sequence[TextPair] = ()  # One for each sense of a word.
+    lexicon: Lexicon | None = None  # Without one, there is no check.
 
 
 NO_ADDITIONS = Additions()

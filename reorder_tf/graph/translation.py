@@ -75,7 +75,9 @@ class TranslationGraph:
         self._splitter = GraphSplitter(codec.source.rules, additions.protect)
         self._copier, self._tokenizer = Copier(codec), SubwordTokenizer(codec, self._has_hints)
         self._preorderer = preorderer if isinstance(preorderer, GivenOrder) else GraphPreorderer(preorderer)
-        self._check = check = check or (AdequacyCheck(codec, additions.corpus) if additions.corpus else None)
+        if not check and additions.corpus and additions.lexicon:
+            check = AdequacyCheck(codec, additions.corpus, additions.lexicon)
+        self._check = check
         self._ensemble = ensemble = Ensemble(networks, is_frozen)
         self._translator = SentenceTranslator(codec, ensemble, check)
         self.calibration = tf.constant(evidence.PRIOR)

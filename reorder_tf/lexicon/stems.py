@@ -11,7 +11,7 @@ from reorder_tf.text.inflection import SHORTEST_STEM, Change, Inflections
 STEM_LETTERS = 4  # Words that begin with this many letters in common count as one (Simard et al. 1992).
 _LONGEST_ENDING, _LONGEST_LOST = 5, 2
 _LEAST_LINKS = 2  # A word with fewer does not show what it means.
-_LEAST_STEMS, _LEAST_SHARE, _MOST_CHANGES = 3, 0.04, 40
+_LEAST_STEMS, _LEAST_SHARE, _MOST_CHANGES = 3, 0.05, 40
 _LARGEST_FAMILY = 30
 
 

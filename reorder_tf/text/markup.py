@@ -69,7 +69,8 @@ _BBCODE_AND_REFERENCES = _rule(
     _any(CLOSE, rf"\[/{_TAG}\]"),
     _pair(rf"\[{_TAG}\]", r"[^\[\]]*", rf"\[/{_TAG}\]"),
 )
-_LEADING = r"#{1,6}|[-*+•]|>+|(?:[0-9]{1,3}|#)[.)]|\[[ xX]\]|\[\^[^\[\]]+\]:|\.\. [\w-]+::"
+_FOOTNOTE = rf"\[(?:\^[^\[\]]+|{VALUE})\]:"  # The ^1 of [^1] is a span already.
+_LEADING = rf"#{{1,6}}|[-*+•]|>+|(?:[0-9]{{1,3}}|#)[.)]|\[[ xX]\]|{_FOOTNOTE}|\.\. [\w-]+::"
 _BLOCKS = _rule(
     _any(
         BLOCK,

@@ -62,6 +62,9 @@ def syntax_pattern(pretokenized: bool = False) -> str:
         braces = rf"\{{(?:[^{{}}{stop}]|{braces})*\}}"
     attributes = "" if pretokenized else r"(?:[ \t\r\n](?:\"[^\"<]*\"|'[^'<]*'|[^<>])*)?"
     forms = [
+        # Vue I18n's link to another message, and a place in one of Android's templates.
+        r"\B@(?:\.[a-z][A-Za-z]*)?:(?:\([A-Za-z0-9_.-]+\)|\{[^{} ]+\}|[A-Za-z0-9_]+(?:[./-][A-Za-z0-9_]+)*)",
+        r"\B\^[1-9]\b",
         "%%",
         _BETWEEN_PERCENTS,
         rf"%(?:[0-9]+\$)?#@{_WORD}@",

@@ -24,15 +24,11 @@ def text_of(lines, end="\n"):
 def export(cli, monkeypatch):
     """Runs the export stage, all but its graph, into a released export. Gives the training pairs."""
     shutil.unpack_archive(RELEASED / "0.2.0/files.tar.xz")
-    monkeypatch.setattr("reorder_tf.serving.export.write_export", MagicMock())
-    monkeypatch.setattr("reorder_tf.serving.trained.TrainedModel.load", MagicMock())
-    monkeypatch.setattr("pipelines.components.export.learnt_from", MagicMock())
+    monkeypatch.setattr("reorder_tf.serving.updating.update_export", MagicMock())
     run = FinishedRun(WORKDIR)
 
     def export(**approved):
-        stage = ExportModels(
-            tuple(run.models), run.config.decode, run.corpus, Approved(**approved), ("en", "fa")
-        )
+        stage = ExportModels(MagicMock(facts={}), tuple(run.models), run.corpus, Approved(**approved))
         stage.build(BASE / "1", None)
         return run.corpus.pairs("train")
 

@@ -9,7 +9,9 @@ GOOD = {
     "baselines": {"copy": {"chrf": 20}, "nearest": {"chrf": 40}},
     "network_scores": {"test": {"bleu": 50, "chrf": 70}},
     "usability": SHARES,
-    "negations": {"marker": "not", "kept": 48, "total": 50},
+    "negations": {"kept": 48, "total": 50},
+    "negators": "Negators: those listed.",
+    "checks_negation": True,
     "models": [{"history": [{}] * 4, "plan": {"epochs": 20}}],
 }
 
@@ -32,7 +34,7 @@ GOOD = {
         ({"usability": SHARES | {"usable": 0.6}}, "gives drafts, since too few are usable"),
         ({"usability": SHARES | {"unwarned": 0.1}}, "gives drafts, since too many are wrong with no warning"),
         ({"usability": SHARES | {"warned": 0.5}}, "gives drafts, since too many have a warning"),
-        ({"negations": {"marker": "not", "kept": 40, "total": 50}}, "gives drafts, since it loses negations"),
+        ({"negations": {"kept": 40, "total": 50}}, "gives drafts, since it loses negations"),
     ],
 )
 def test_a_high_score_alone_is_not_good(change, words):

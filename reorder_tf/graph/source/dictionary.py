@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import re2
 import tensorflow as tf
 
-from reorder_tf.data.headwords import Headword, Standing
+from reorder_tf.data.headwords import Frequency, Headword
 from reorder_tf.graph.ops import flat
 from reorder_tf.graph.ops.hashing import EncryptedTable
 from reorder_tf.graph.ops.text import matches
@@ -28,7 +28,7 @@ class Dictionary:
         entries = {}
         names_first = sorted(headwords, key=lambda headword: not headword.is_name)
         for phrase, is_name, (sense, *others), frequency in names_first:
-            is_garbled = frequency == Standing.NEW and _is_spelt_out(sense, codec)
+            is_garbled = frequency == Frequency.NEW and _is_spelt_out(sense, codec)
             stem = stemmer(sense) if stemmer and not is_garbled else ""
             fields = sense, stem, str(frequency.value), ", ".join(others)
             # `Turkey` also serves for `turkey`, unless that has an entry too.
@@ -51,10 +51,10 @@ class Dictionary:
         is_inflected &= found.begins & (flat.shifted(found.owner, -1, 0) != found.owner)
 
         is_answer = _fills_row(layout, found) & scope.may_answer & ~is_inflected
-        is_copy = is_answer | ((frequency == Standing.NEW) & (stem == ""))
-        is_required = frequency >= Standing.CONFIRMED
+        is_copy = is_answer | ((frequency == Frequency.NEW) & (stem == ""))
+        is_required = frequency >= Frequency.CONFIRMED
         # The check skips hinted words, so it would not notice if an optional negation were dropped.
-        is_optional = ((frequency == Standing.DISPUTED) | is_inflected) & ~scope.is_negator
+        is_optional = ((frequency == Frequency.DISPUTED) | is_inflected) & ~scope.is_negator
         is_hint = (is_required | is_optional) & (stem != "") & ~is_copy
         covers = is_copy | is_hint
         return Terms.none(layout.words)._replace(

@@ -4,10 +4,10 @@ from reorder_tf.evaluation.negation import negations_kept
 from reorder_tf.evaluation.usability import usability
 from reorder_tf.text.rule_table import rules_for
 from reorder_tf.text.rules import Splitter, joined
-from tests.negating import CORPUS, PLAIN, sentence
+from tests.negating import PLAIN, corpus, lexicon_of, sentence
 
 SPLITTERS = [Splitter(rules_for("en", sample=["Latin"]))] * 2
-HELD_OUT = [tuple(map(joined, sentence(*parts))) for parts in PLAIN[:12]]
+HELD_OUT = [(joined(sentence(parts, "en")), joined(sentence(parts, "tr"))) for parts in PLAIN[:12]]
 
 
 def test_shares_by_hand():
@@ -16,14 +16,14 @@ def test_shares_by_hand():
     assert shares._asdict() == {"exact": 0.25, "usable": 0.5, "warned": 0.5, "unwarned": 0.25}
 
 
-@pytest.mark.parametrize(("forgets", "kept"), [("nothing", 12), ("saved", 10), ("page", 0)])
+@pytest.mark.parametrize(("forgets", "kept"), [("nothing", 12), ("saved", 10), ("this", 0)])
 def test_plain_sentences_are_negated_and_a_lost_suffix_is_counted(forgets, kept):
     def translate(sources):
-        assert all(" not " in source for source in sources)
-        return [joined(sentence(*own.replace(" not", "").split(), forgets not in own)[1]) for own in sources]
+        parts = {joined(sentence(parts, "en", True)): parts for parts in PLAIN}
+        return [joined(sentence(parts[source], "tr", forgets not in source)) for source in sources]
 
-    assert negations_kept(CORPUS, HELD_OUT, SPLITTERS, translate) == ("not", kept, 12)
+    assert negations_kept(lexicon_of(corpus("en", "tr")), HELD_OUT, SPLITTERS, translate) == (kept, 12)
 
 
 def test_too_few_negations_give_no_figure():
-    assert negations_kept(CORPUS, HELD_OUT[:3], SPLITTERS, list) is None
+    assert negations_kept(lexicon_of(corpus("en", "tr")), HELD_OUT[:3], SPLITTERS, list) is None

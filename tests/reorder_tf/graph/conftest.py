@@ -6,6 +6,7 @@ from reorder_tf.data.codec_learning import learn_codec
 from reorder_tf.data.records import TrainingPair
 from reorder_tf.graph.additions import Additions
 from reorder_tf.graph.translation import TranslationGraph
+from reorder_tf.lexicon.lexicon import Lexicon
 from reorder_tf.models.gru import build_for
 from reorder_tf.preorder import train_preorderer
 from reorder_tf.settings import ModelSettings
@@ -78,7 +79,8 @@ def untrained():
     codec = learn_codec(rules, pairs, known.model_copy(update={"capitals_are_names": True}), 60)
     codec.inflections = Inflections(source_changes=[("", "s")], target_endings=["n"])
     network = build_for(codec, ModelSettings(embedding=8, encoder_units=4, attention_units=4))
-    additions = ADDITIONS._replace(corpus=list(zip(sources, targets, strict=True)))
+    corpus = list(zip(sources, targets, strict=True))
+    additions = ADDITIONS._replace(corpus=corpus, lexicon=Lexicon.learn(corpus, [codec.source, codec.target]))
     graph = TranslationGraph(codec, train_preorderer(sources, links, passes=1), [network], additions)
 
     def search(*texts, beam=2, n_best=1, memory=True):

@@ -106,3 +106,8 @@ def test_a_word_seen_once_is_in_no_rule():
     sample = ["Zorbex met Quillon.", "Zorbex met Quillon.", "Then it rained.", "Then it rained again."]
     stored = rules_for("en", sample=sample).model_dump_json()
     assert [word in stored for word in ("Zorbex", "Quillon", "again", "Then")] == [False, False, False, True]
+
+
+@pytest.mark.parametrize("span", ["@:common.delete", "@.lower:file", "@:(a.b)", "@:{'a.b'}", "@:file", "^1"])
+def test_a_link_to_a_message_or_a_place_in_a_template_is_one_span(span):
+    assert spans_in(f"See {span}. It is x^2") == [span]

@@ -1,6 +1,8 @@
+from collections import Counter
+
 import pytest
 
-from reorder_tf.text.inflection import learn_inflections
+from reorder_tf.lexicon.stems import learn_inflections
 
 NOUNS = {"book": "knig", "map": "kart", "school": "shkol", "lamp": "lamp", "street": "ulic"}
 
@@ -8,7 +10,7 @@ NOUNS = {"book": "knig", "map": "kart", "school": "shkol", "lamp": "lamp", "stre
 @pytest.fixture(scope="module")
 def inflections():
     linked = [pair for noun, stem in NOUNS.items() for pair in ((noun, stem + "a"), (noun + "s", stem + "y"))]
-    return learn_inflections([*linked, *[("new", "svezhij"), ("news", "izvestija")] * 3])
+    return learn_inflections(Counter([*linked, *[("new", "svezhij"), ("news", "izvestija")] * 3]))
 
 
 def test_a_word_outside_the_corpus_takes_the_corpus_s_endings(inflections):
@@ -33,7 +35,7 @@ def test_a_rarer_change_makes_no_form_where_the_translation_loses_its_stem():
     ]
     verbs = {"open": "otkry", "load": "zagruz", "lock": "zaper"}
     pasts = [pair for verb, stem in verbs.items() for pair in ((verb, stem + "t"), (verb + "ed", stem + "l"))]
-    found = learn_inflections([*plurals, *pasts, ("booked", "zaknigan")] * 2)
+    found = learn_inflections(Counter([*plurals, *pasts, ("booked", "zaknigan")] * 2))
     assert "booked" in found.forms("book")
-    found = learn_inflections([*plurals, *pasts, ("booked", "zakniv")] * 2)
+    found = learn_inflections(Counter([*plurals, *pasts, ("booked", "zakniv")] * 2))
     assert found.forms("book") == ["books"]

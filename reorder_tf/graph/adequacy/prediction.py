@@ -1,33 +1,33 @@
-"""Which words of one side the other side's character n-grams imply. It holds hashes, and no text."""
+"""Predicts one side's words from the other side's character n-grams. It holds hashes, and no words."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import tensorflow as tf
 
-from reorder_tf.graph.adequacy.association import Lists, associated
-from reorder_tf.graph.adequacy.regression import regressed
+from reorder_tf.graph.adequacy.regression import Lists, associated, regressed
 from reorder_tf.graph.ops import flat
-from reorder_tf.graph.ops.text import matches
+from reorder_tf.graph.ops.text import matches, rewrite
+from reorder_tf.lexicon.negators import MARKED_IMPLICIT, MARKED_NEGATOR, SEPARATOR, Negators
 
-# A word's labels are itself, its beginnings and its endings, since a prefix or a suffix may negate it.
+# A word's labels are itself, its beginnings and its endings, so that an unseen form of it has some too.
 _VIEWS = ("^(.*)$", "^(.{3}).+$", "^(.{5}).+$", "^.+(.{3})$", "^.+(.{4})$")
 _LEAST_SENTENCES = 3
-_LARGE_ALPHABET = 300  # In such a one, a single character says something.
+_LARGE_ALPHABET = 300  # Characters. With more, as in Chinese, a single one says something.
 _NO_DOUBT, _HIGHEST_PRIOR = -10.0, -1.5  # In log odds.
 _BASE, _PRIME = 1_114_121, 2**31 - 1
-_FEATURES, _MOST_FEATURES = 8, 160  # A label has the first times the root of its number of sentences.
+_FEATURES, _MOST_FEATURES = 8, 160  # A label in n sentences has 8 times the root of n, up to the most.
 
 
-class Lexicon(tf.Module):
+class WordPredictor(tf.Module):
     """Learns from `texts` and their translations, the `others`. In both, spaces part the words.
 
-    Label 0 is for all that is too rare to learn. All words that match `negator` share one more label.
+    Label 0 is for all that is too rare to learn. All `negators` share the last label, `negation`.
     """
 
-    def __init__(self, texts: tf.Tensor, others: tf.Tensor, negator: str) -> None:
+    def __init__(self, texts: tf.Tensor, others: tf.Tensor, negators: Negators) -> None:
         super().__init__()
-        self._negator = negator
+        self._negators = negators
         alphabet = np.unique(tf.strings.unicode_decode(others, "UTF-8").values)
         self._shortest = 1 if len(alphabet) > _LARGE_ALPHABET else 3
         self.labelled = self._learn_labels(texts)
@@ -44,13 +44,23 @@ class Lexicon(tf.Module):
         self._hashes = _stored(ngrams[chosen.values[used]], np.int32)
         self._weights = _stored(weights[used], np.float32)
         self._splits = _stored(np.cumsum(np.append(0, used))[chosen.splits], np.int32)
-        self._sureness = _stored(np.where(counts, priors - biases, _NO_DOUBT), np.float32)
+        # A negator needs a translation even if the corpus never shows one.
+        unseen = np.append(np.full(self.negation, _NO_DOUBT), 0.0)
+        self._sureness = _stored(np.where(counts, priors - biases, unseen), np.float32)
 
-    def labels(self, words: tf.Tensor) -> tf.Tensor:
-        """[words, views]."""
+    def negating(self, words: tf.Tensor, owner: tf.Tensor, texts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        """[words] each: the negators, and the implicit ones. `owner` numbers each word's text, of `texts`."""
+        lines = flat.join(" " + words + f" {SEPARATOR}", owner, texts)
+        marked = flat.split(rewrite(lines, self._negators.rewrites), SEPARATOR).parts
+        marked = tf.gather(marked, flat.places_of(marked != ""))
+        return matches(marked, MARKED_NEGATOR), matches(marked, MARKED_IMPLICIT)
+
+    def labels(self, words: tf.Tensor, is_negator: tf.Tensor) -> tf.Tensor:
+        """[words, views]. The last view is that of negation."""
         hashes = self._views(words)
         rows = flat.rank_in(self._labels, hashes) - 1
-        return tf.where(tf.gather(self._labels, rows) == hashes, rows, 0)
+        labels = tf.where(tf.gather(self._labels, rows) == hashes, rows, 0)
+        return tf.concat([labels, tf.where(is_negator, self.negation, 0)[:, None]], 1)
 
     def doubts(self, labels: tf.Tensor, owner: tf.Tensor, others: tf.Tensor) -> tf.Tensor:
         """How much less likely than usual each label is, in log odds.
@@ -75,7 +85,7 @@ class Lexicon(tf.Module):
         text, hashes = self._ngrams(texts)
         distinct, number = tf.unique(tf.concat([hashes, features], 0))
         of_texts, of_features = tf.split(number, [tf.size(hashes), tf.size(features)])
-        is_shared = tf.minimum(*(_marks(own, tf.size(distinct)) for own in (of_texts, of_features)))
+        is_shared = tf.minimum(*(_marks(rows, tf.size(distinct)) for rows in (of_texts, of_features)))
         row, rows = is_shared * tf.cumsum(is_shared), tf.reduce_sum(is_shared) + 1
         holders = _marks(tf.gather(row, of_texts) * tf.size(texts) + text, rows * tf.size(texts), tf.float32)
         return tf.gather(row, of_features), tf.reshape(holders, (rows, tf.size(texts)))
@@ -84,12 +94,14 @@ class Lexicon(tf.Module):
         """The sentences of each label."""
         words = flat.split(texts, " ")
         hashes, numbers = np.unique(np.append(0, self._views(words.parts)), return_inverse=True)
-        sentences = Lists.of(numbers[1:], np.repeat(words.owner, len(_VIEWS) + 1), len(hashes))
+        sentences = Lists.of(numbers[1:], np.repeat(words.owner, len(_VIEWS)), len(hashes))
         kept = (np.diff(sentences.splits) >= _LEAST_SENTENCES) & (hashes > 0)
         self._labels = _stored(np.append(0, hashes[kept]), np.int64)
-        self.negation = int(tf.reduce_max(self.labels(words.parts)[:, -1]))  # Its label.
+        self.negation = int(kept.sum()) + 1
+        negated = words.owner.numpy()[self.negating(words.parts, words.owner, len(texts))[0].numpy()]
         within = kept[sentences.owners]
-        return Lists.of(np.cumsum(kept)[sentences.owners[within]], sentences.values[within], kept.sum() + 1)
+        labels = np.append(np.cumsum(kept)[sentences.owners[within]], np.full(len(negated), self.negation))
+        return Lists.of(labels, np.append(sentences.values[within], negated), self.negation + 1)
 
     def _ngrams(self, texts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         """Each n-gram's text and hash. A short word is one with the spaces around it."""
@@ -105,12 +117,12 @@ class Lexicon(tf.Module):
         return tf.gather(text, places[:, 1]), tf.cast(tf.gather_nd(hashes, places) % _PRIME, tf.int32)
 
     def _views(self, words: tf.Tensor) -> tf.Tensor:
-        """[words, views] hashes, with 0 where a view does not apply. The last is that of negation."""
+        """[words, views] hashes, with 0 where a view does not apply."""
         distinct, number = tf.unique(words)
         parts = [
             tf.strings.regex_replace(distinct, f"{view}|.*", rf"{at}\1") for at, view in enumerate(_VIEWS)
         ]
-        views = tf.stack([*parts, tf.where(matches(distinct, self._negator), "negation", "")], 1)
+        views = tf.stack(parts, 1)
         hashes = tf.strings.to_hash_bucket_fast(views, 2**63 - 1)
         return tf.gather(tf.where(tf.strings.length(views) > 1, hashes, 0), number)
 

@@ -3,6 +3,7 @@
 Each gives HTML, whose structure and text are compared.
 """
 
+import random
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -14,7 +15,8 @@ import lxml.html
 
 from reorder_tf.formats.filling.fill import fill
 from reorder_tf.formats.lines import read_text
-from reorder_tf.formats.messages.search import Search
+from reorder_tf.formats.messages.search import Answer, Search
+from reorder_tf.formats.placeholders import without_placeholders
 from reorder_tf.formats.xml_files import Element
 
 _INLINE = "a abbr b big cite code del dfn em font i img input ins kbd mark q s samp small span strong sub sup"
@@ -34,6 +36,33 @@ _IN_CHROMIUM = """text => new Promise(done => {
     track.src = URL.createObjectURL(new Blob([new Uint8Array(text)]));
     track.track.mode = "hidden";
 })"""
+CHANGED = "ø"  # The stand-in puts it into every word.
+
+
+def shuffling(texts: Sequence[str], **_: Any) -> list[Answer]:
+    """A stand-in for a model, which changes every word and shuffles the words and tags within each pair."""
+
+    def translated(text: str) -> str:
+        levels: list[list[str]] = [[]]
+        body = text.rstrip(".:!?")
+        for token in re.findall(r'<g id="\d+">|</g>|<x id="\d+"/>|(?:(?!<[gx] id|</g>)\S)+', body):
+            if token.startswith("<g id"):
+                levels.append([token])
+            elif token == "</g>":
+                opening, *inside = levels.pop()
+                levels[-1].append(f"{opening}{shuffled(inside)}</g>")
+            else:
+                levels[-1].append(token if without_placeholders(token) != token else changed(token))
+        return shuffled(levels[0]) + text[len(body) :]
+
+    def changed(word: str) -> str:
+        return re.sub(r"[^\W\d_]+", lambda letters: letters[0] + CHANGED, word)
+
+    def shuffled(words: list[str]) -> str:
+        first, *rest = words or [""]  # A sentence still begins with its capital.
+        return " ".join([first, *random.Random(first).sample(rest, len(rest))])
+
+    return [{"status": "ok", "translation": translated(text)} for text in texts]
 
 
 def read_html(path: Path) -> str:
@@ -97,7 +126,7 @@ def measure(
     except Exception:  # Each reader has errors of its own.
         return Counter({"that the reader refuses as they are": 1})
     after, is_timed = _parsed(output), path.suffix in (".srt", ".vtt")
-    is_alike = _structure(before, is_timed) == _structure(after, is_timed)
+    is_alike = structure(before, is_timed) == structure(after, is_timed)
     counts["alike"] = is_alike and (not is_identity or list(_text(before)) == list(_text(after)))
     counts["same bytes"] = content == path.read_bytes()
     return counts
@@ -119,7 +148,7 @@ def _parsed(path: Path) -> Element:
     return root
 
 
-def _structure(root: Element, is_timed: bool) -> list[Any]:
+def structure(root: Element, is_timed: bool) -> list[Any]:
     """The blocks in order, each with its inline elements in any order. A style may move to the next cue."""
     inline: defaultdict[Element, Counter[Any]] = defaultdict(Counter)
     for element in root.iter(*_INLINE.split()):

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from reorder_tf.errors import InputError
-from reorder_tf.formats.documents.html.page import Html
+from reorder_tf.formats.documents.html_page import Html
 from reorder_tf.formats.documents.pieces import Damage
 from reorder_tf.formats.filling.fill import Report, fill, fill_documents
 from reorder_tf.formats.filling.prose import ProseDocument

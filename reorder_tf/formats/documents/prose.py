@@ -1,35 +1,149 @@
-"""What a kind of document offers, and the reading of those that are text."""
+"""What all documents do: write their translation, read it again, and account for every run of words."""
 
 import codecs
-import re
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import NamedTuple
 
-from reorder_tf.formats.documents.passage import Passage
-from reorder_tf.formats.documents.pieces import Damage, Kind, Piece
+from reorder_tf.formats.documents.passage import Part, Passage, leaves, passages_among, sources
+from reorder_tf.formats.documents.pieces import Damage, Kind, Piece, has_letters, quoted
 from reorder_tf.formats.lines import open_bytes, read_text
 
-Item = TypeVar("Item")
-
-MAX_TEXT_BYTES, MAX_PIECES = 20_000_000, 500_000
-LINE_END = re.compile(r"\r\n?|\n")
-# Of Jinja, Liquid, Hugo and their kin.
-TEMPLATE = r"(?P<ATOM>\{\{(?:[^{}]|\{[^{}]*\})*\}\})|(?P<WALL>\{%[^{}]*%\}|\{#[^{}]*#\})"
+MAX_TEXT_BYTES = 20_000_000
 _MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
+# Each attempt reads the whole document, so there are only a few, whatever its size.
+_CAREFUL_ATTEMPTS, _ATTEMPTS = 4, 6
 
 
-class Prose(Protocol):
-    """A document that has been read. What cannot be raises Damage."""
+class Block(NamedTuple):
+    """A paragraph or a cue. Its `shape` is what we must find when we read the output again."""
 
-    passages: list[Passage]
+    shape: Hashable
+    passages: Sequence[Passage] = ()
+
+
+class Prose(ABC):
+    """A document that has been read. One that cannot be read raises Damage."""
+
+    def __init__(self, parts: list[Part]) -> None:
+        self._parts = parts
+        self.passages = list(passages_among(parts))
 
     def saved(self, language: str) -> bytes:
-        """With the passages that were translated. `language` is theirs, or empty."""
+        """Writes the document, and takes out each translation that does not read back as it was meant.
+
+        `language` is that of the translations, or empty.
+        """
+        attempt = 0
+        while True:
+            content, blocks = self._write(language)
+            if not (translated := _translated(self.passages)):
+                return content
+            expected, found = Counter(block.shape for block in blocks), Counter(self._read_again(content))
+            if expected == found:
+                return content
+            attempt += 1
+            suspects = _suspects(blocks, expected - found, attempt <= _CAREFUL_ATTEMPTS)
+            for passage in suspects if suspects and attempt <= _ATTEMPTS else translated:
+                passage.restore()
+
+    def account(self) -> tuple[Counter[str], list[tuple[int, str]]]:
+        """The words that we do not offer for translation.
+
+        Returns how many runs of them each rule keeps, and the line and the reason for all the others.
+        """
+        kept: Counter[str] = Counter()
+        left = [(passage.line, passage.doubt) for passage in self.passages if passage.doubt]
+        for piece in leaves(self._parts):
+            if piece.kind is Kind.TEXT or not has_letters(piece.text):
+                continue
+            if piece.rule and not piece.doubt:
+                kept[piece.rule] += 1
+            else:
+                left.append(
+                    (piece.line, piece.doubt or f"{quoted(piece.text)} is in markup that we do not know")
+                )
+        return kept, sorted(left)
+
+    @abstractmethod
+    def _write(self, language: str) -> tuple[bytes, list[Block]]:
+        """The file, and the blocks that it should have: the input's markup, around the new words."""
+
+    @abstractmethod
+    def _read_again(self, content: bytes) -> Iterable[Hashable]:
+        """The shapes of the blocks that this file really has."""
+
+
+def _suspects(blocks: Sequence[Block], missing: Counter[Hashable], is_careful: bool) -> list[Passage]:
+    """One passage can spoil all the blocks after it, so a careful attempt blames only the first of a row."""
+    suspects: list[Passage] = []
+    before: list[Passage] = []  # Those of the last sound block that has any.
+    nearest: list[Passage] = []
+    for is_wrong, row in groupby(blocks, lambda block: block.shape in missing):
+        groups = [group for block in row if (group := _translated(block.passages))]
+        if is_wrong:
+            suspects += [passage for group in (groups[:1] if is_careful else groups) for passage in group]
+            nearest += before
+        elif groups:
+            before = groups[-1]
+    return suspects or nearest
+
+
+def _translated(passages: Iterable[Passage]) -> list[Passage]:
+    return [passage for passage in passages if passage.is_translated]
+
+
+class Language(str):
+    """The value of a `lang` attribute, in the source of a tag whose text is translated."""
+
+
+def text_of(parts: Iterable[Part], language: str = "") -> str:
+    """The HTML or Markdown to write, whose `lang` attributes name `language` if there is one."""
+    return "".join(
+        f'"{language}"' if language and isinstance(raw, Language) else raw for raw in sources(parts)
+    )
+
+
+def blocks_of(parts: Iterable[Part], language: str = "") -> Iterator[Block]:
+    """The blocks of HTML or Markdown: the markup that opens each, its letters, and its tags in any order."""
+    opening: list[tuple[str, str]] = []
+    tags: list[str] = []
+    text: list[str] = []
+    passages: list[Passage] = []
+
+    def block() -> Block:
+        return Block((tuple(opening), tuple(sorted(tags)), letters("".join(text))), passages)
+
+    for part in parts:
+        for piece in leaves([part]):
+            if piece.kind is Kind.BOUNDARY:
+                if tags or text:
+                    yield block()
+                    opening, tags, text, passages = [], [], [], []
+                opening.append((piece.name, text_of([piece], language)))
+            elif piece.kind is Kind.TEXT:
+                text += piece.text.split()
+            elif piece.kind not in (Kind.WRAP, Kind.BREAK):
+                tags.append(text_of([piece], language))
+        passages += passages_among([part])
+    yield block()
+
+
+def letters(text: str) -> str:
+    """The text without its digits, spaces and signs."""
+    return "".join(filter(str.isalpha, text))
+
+
+def markup(raw: str, kind: Kind = Kind.BOUNDARY, name: str = "") -> Piece:
+    """A piece that we add to a document."""
+    return Piece(kind, (raw,), name=name)
 
 
 def read_bytes(path: Path, most: int) -> bytes:
+    """Raises Damage if the file has more than `most` bytes."""
     with open_bytes(path) as stream:
         content = stream.read(most + 1)
     if len(content) > most:
@@ -38,35 +152,6 @@ def read_bytes(path: Path, most: int) -> bytes:
 
 
 def read_marked(path: Path, encoding: str) -> tuple[str, str]:
-    """The byte-order mark to write, and the text."""
-    return "\ufeff" * read_bytes(path, MAX_TEXT_BYTES).startswith(_MARKS), read_text(path, encoding)
-
-
-def limited(pieces: Iterable[Item]) -> Iterator[Item]:
-    """A small file can hold enough of them to fill the memory."""
-    for count, piece in enumerate(pieces, 1):
-        if count > MAX_PIECES:
-            raise Damage(f"it has more than {MAX_PIECES:,} lines and tags. Split it into smaller files")
-        yield piece
-
-
-def scanned(raw: str, syntax: re.Pattern[str], decode: Callable[[str], str], line: int) -> Iterator[Piece]:
-    """Text, and what `syntax` finds in it. Each group's name is a Kind's, and may end in digits."""
-    end = 0
-    for found in chain(syntax.finditer(raw), [None]):
-        if text := raw[end : found.start() if found else None]:
-            yield Piece(Kind.TEXT, (text,), decode(text), line=line)
-        if found:
-            kind, end = Kind[(found.lastgroup or "").rstrip("0123456789")], found.end()
-            yield Piece(kind, (found[0],), found[0] if kind is Kind.ATOM else "", line=line)
-            line += len(LINE_END.findall(found[0]))
-
-
-def passages_among(parts: Iterable[Any]) -> Iterator[Passage]:
-    """Also those inside pieces, such as a tag's attributes."""
-    for part in parts:
-        if isinstance(part, Passage):
-            yield part
-            yield from passages_among(part.pieces)
-        elif isinstance(part, Piece):
-            yield from passages_among(part.source)
+    """Returns the file's text, and the byte-order mark that its translation should begin with."""
+    has_mark = read_bytes(path, MAX_TEXT_BYTES).startswith(_MARKS)
+    return read_text(path, encoding), "\ufeff" if has_mark else ""

@@ -7,8 +7,10 @@ import docx
 import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
+from lxml import etree
 
 from reorder_tf.errors import InputError
+from reorder_tf.formats.documents.docx_properties import set_text
 
 BOLD, ITALIC, UNDERLINED = "<w:b/>", "<w:i/>", '<w:u w:val="single"/>'
 
@@ -88,7 +90,8 @@ def test_tables_and_headers_are_translated_and_other_parts_stay(fill):
 @pytest.mark.parametrize(
     ("paragraph", "texts"),
     [
-        (run("See ") + field("REF x", run("Table 1")) + run(" now"), ['See <x id="1"/> now']),
+        (run("See ") + field("REF x", run("Table 1")) + run(" now"), ['See <x id="1"/> now', "Table 1"]),
+        (run("See ") + field("REF x \\p", run("above")) + run(" now"), ['See <x id="1"/> now']),
         (run("See ") + field('HYPERLINK "u"', run("our site")), ['See <g id="1">our site</g>']),
         (field("TOC", run("Start") + "<w:r><w:tab/></w:r>" + field("PAGEREF x", run("iv"))), ["Start"]),
         (
@@ -142,3 +145,99 @@ def test_damage_is_refused_with_its_cause(asked):
     ):
         with pytest.raises(InputError, match=cause):
             asked("a.docx", content)
+
+
+def texts_of(path):
+    return ["".join(one.xpath(".//w:t/text()")) for one in docx.Document(path).element.xpath("//w:p")]
+
+
+def test_links_references_and_styles_that_only_sound_like_code_are_translated(fill):
+    content = saved(
+        bookmark(1, run("Password")),
+        run("See ") + field(" REF b1 \\h ", run("Password")) + run(" now."),
+        run("See ") + f'<w:fldSimple w:instr=" REF b1 ">{run("Password")}</w:fldSimple>' + run(" now."),
+        run("See ") + f'<w:fldSimple w:instr="HYPERLINK u">{run("the list")}</w:fldSimple>',
+        '<w:pPr><w:pStyle w:val="Postcode"/></w:pPr>' + run("Address"),
+        run("Page ") + f'<w:fldSimple w:instr="PAGE">{run("iv")}</w:fldSimple>',
+    )
+    network = {"Password": "Passwort", 'See <g id="1">the list</g>': '<g id="1">Liste</g> ansehen'}
+    assert texts_of(fill("a.docx", content, network=network)) == [
+        *("Passwort", "*See Passwort now.", "*See Passwort now.", "Liste ansehen", "*Address", "*Page iv")
+    ]
+    assert (fill.report.left, fill.report.kept) == (0, {"fields": 1})
+
+
+@pytest.mark.parametrize(
+    ("paragraph", "text"),
+    [
+        (run("The ", '<w:color w:val="000000"/>') + run("file"), "The file"),
+        (
+            run("Del", '<w:spacing w:val="-2"/>') + run("ete ", '<w:spacing w:val="1"/>') + run("it"),
+            "Delete it",
+        ),
+        (run("The us", '<w:rFonts w:eastAsia="SimSun"/>') + run("er"), "The user"),
+        (run("T", BOLD) + run("he whole ") + run("fil", ITALIC) + run("e"), 'The whole <g id="1">file</g>'),
+        (run("The 1st") + run("a", '<w:vertAlign w:val="superscript"/>'), 'The 1st<g id="1">a</g>'),
+    ],
+)
+def test_a_word_is_whole_however_its_runs_differ(asked, paragraph, text):
+    assert asked("a.docx", saved(paragraph)) == [text]
+
+
+def test_a_drop_cap_shows_the_new_first_letter(fill):
+    content = saved('<w:pPr><w:framePr w:dropCap="drop"/></w:pPr>' + run("T"), run("he file"))
+    assert texts_of(fill("a.docx", content, network={"The file": "Die Datei"})) == ["D", "ie Datei"]
+
+
+def with_part(content, name, content_type, part):
+    types = ZipFile(BytesIO(content)).read("[Content_Types].xml").decode()
+    override = f'<Override PartName="/{name}" ContentType="application/vnd.{content_type}+xml"/></Types>'
+    stream = BytesIO(repacked(content, **{"[Content_Types].xml": types.replace("</Types>", override)}))
+    with ZipFile(stream, "a") as archive:
+        archive.writestr(name, part)
+    return stream.getvalue()
+
+
+def test_diagrams_are_translated_and_other_text_is_listed(fill):
+    diagram = (
+        f"<dgm:dataModel {nsdecls('dgm', 'a')}><dgm:t><a:p><a:r><a:rPr lang='en'/><a:t>Enter </a:t></a:r>"
+        "<a:r><a:rPr b='1'/><a:t>it</a:t></a:r><a:endParaRPr/></a:p></dgm:t></dgm:dataModel>"
+    )
+    chart = (
+        f"<c:chartSpace {nsdecls('c')}><c:strCache><c:pt><c:v>Sales</c:v></c:pt></c:strCache></c:chartSpace>"
+    )
+    content = with_part(saved(), "word/data.xml", "drawingml.diagramData", diagram)
+    content = with_part(content, "word/chart.xml", "drawingml.chart", chart)
+    content = with_part(content, "word/new.xml", "unknown", "<a><t>Some words</t></a>")
+    output = fill("a.docx", content, network={'Enter <g id="1">it</g>': '<g id="1">Es</g> eingeben'})
+    *runs, end = etree.fromstring(ZipFile(output).read("word/data.xml")).find(".//{*}p")
+    assert [(dict(properties.attrib), text.text) for properties, text in runs] == [
+        ({"b": "1", "lang": "de"}, "Es"),
+        ({"lang": "de"}, " eingeben"),
+    ]
+    assert end.tag.endswith("endParaRPr") and fill.report.left == 2
+    assert "“Sales” is in the data of a chart" in fill.report.warnings[0][1]
+    assert "“Some words” is in the part word/new.xml" in fill.report.warnings[1][1]
+
+
+def test_word_cannot_put_the_source_back_into_a_content_control(fill):
+    control = '<w:sdt><w:sdtPr><w:dataBinding w:xpath="/a"/></w:sdtPr><w:sdtContent>{}</w:sdtContent></w:sdt>'
+    output = fill("a.docx", saved(control.format(run("Title")), run("No. ") + control.format(run("7"))))
+    assert texts_of(output) == ["*Title", "*No. 7"]
+    bound = docx.Document(output).element.xpath("//w:sdt[.//w:dataBinding]//w:t/text()")
+    assert bound == ["7"]
+
+
+def test_japanese_is_named_as_an_east_asian_language(fill):
+    output = fill("a.docx", saved(run("Book")), ("en", "ja"), network={"Book": "本"})
+    assert docx.Document(output).element.xpath("//w:lang/@w:eastAsia | //w:lang/@w:val") == ["ja"]
+    assert not docx.Document(output).element.xpath("//w:lang/@w:val")
+
+
+def test_a_paragraph_that_does_not_read_back_keeps_its_source(fill, monkeypatch):
+    def lossy(run, text, *settings):
+        set_text(run, text.replace("Zwei", ""), *settings)
+
+    monkeypatch.setattr("reorder_tf.formats.documents.docx_paragraphs.set_text", lossy)
+    output = fill("a.docx", saved(run("One"), run("Two")), network={"One": "Eins", "Two": "Zwei"})
+    assert texts_of(output) == ["Eins", "Two"] and fill.report.left == 1

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from markdown_it import MarkdownIt
 
@@ -96,4 +98,86 @@ def test_links_by_label_and_to_headings_still_work(translated):
     assert translated("a.md", page, network) == (
         "[Doku][docs] oder [Hilfe][docs]\\![Start](#set-up)\n\n"
         '## Start<a id="set-up"></a>\n\n## Rest\n\n[docs]: u\n'
+    )
+
+
+# Each * stands where a passage begins. The page without them is the input.
+DIALECTS = {
+    "callouts": "> [!WARNING] *Change it\n> *It is short.\n\n> [!example]- *Show all\n> *Select a file.\n",
+    "admonitions": '!!! warning "*Change it"\n\n    *Short.\n\n        code\n\n???+ note\n    *Hidden.\n',
+    "tabs": '=== "*One"\n\n    *Body\n\n    !!! tip ""\n        *Inner\n\n    ``` sh\n    rm it\n\n    ```\n',
+    "blocks": "/// note | *Title\n    open: true\n*A body.\n///\n\n/// html | div.result\n*More.\n///\n",
+    "containers": ":::tip[*Title]\n*A body.\n:::\n\n::: info *Title\n*More.\n:::\n\n::: a.b\n    show: no\n",
+    "definitions": '*Password\n:   *The value.\n\n    *More.\n\n--8<-- "file/list.md"\n',
+    "keys": "*Press ++ctrl+delete++ or ==this== for H~2~O and \\(x^2\\).\n",
+    "attributes": "## *Title {#top}\n\n{: .note }\n*See [go](u){ .button } or :smile:{ .big } now\n{: .x}\n",
+    "Markdown in HTML": '<div markdown="1">\n- *One `a`\n- *Two\n</div>\n',
+    "HTML with blank lines": "<table>\n  <td>\n\n    *A cell.\n\n  </td>\n</table>\n",
+    "comment first": "<!-- since 2 --> *See [this](u).\n",
+    "labels": "*See [this][elsewhere].\n  [this]: {% link a.md %}\n",
+    "rules in mid-page": "*One\n\n---\n*Two\n\n---\n",
+    "front matter": "---\n\ntitle: Change it\n---\n*Text\n",
+    "MDX": (
+        "import Tabs from '@theme/Tabs';\nimport {\n  A,\n} from './a'\n\n"
+        "export function B() {\n  const a = 1\n\n  return a\n}\n\n*It was deleted.\n\n"
+        "<Button onClick={() => save(file)} style={{color: 'red'}}>*Save the file</Button>\n\n"
+        '<Tabs>\n  <TabItem value="a">\n\n    *Some _text_.\n\n    - *An item\n\n  </TabItem>\n</Tabs>\n\n'
+        "<details>\n<summary>*More</summary>\n*See [this](u) for {props.name}.\n</details>\n\n"
+        "<CodeBlock>remove the file</CodeBlock>\n\n{/* a note */}\n"
+    ),
+}
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("marked", DIALECTS.values(), ids=DIALECTS)
+def test_the_syntax_of_site_generators_stays_and_all_prose_is_translated(translated, fill, marked, line_end):
+    page = re.sub(r"\*(?=[A-Z])", "", marked).replace("\n", line_end)
+    assert translated("a.md", page).replace("\\*", "*") == marked.replace("\n", line_end)
+    assert fill.report.left == 0
+
+
+def test_abbreviations_keep_their_lines(translated):
+    page = "*[URL]: The address\n*[ID]: The number\n"
+    assert translated("a.md", page, {"The address": "A", "The number": "B"}) == "*[URL]: A\n*[ID]: B\n"
+
+
+def test_a_template_in_an_address_leaves_the_link_whole(translated):
+    page = 'See [the list]({% link a_b.md %}) and [the file]({{< ref "f.md" >}}).'
+    network = {
+        'See <g id="1">the list</g> and <g id="2">the file</g>.': '<g id="2">A</g> und <g id="1">B</g>.'
+    }
+    assert translated("a.md", page, network) == '[A]({{< ref "f.md" >}}) und [B]({% link a_b.md %}).'
+
+
+@pytest.mark.parametrize(
+    ("page", "warning"),
+    [
+        ("%%% mystery block\n", "begins with a mark that we do not know"),
+        ("A [span]{.smallcaps} of text\n", "may be syntax that we do not know"),
+        ("| a row | of no table |\n", "may be syntax that we do not know"),
+        ("    This is indented, but it is a sentence.\n", "is indented as code is"),
+        ("```\nnever closed\n", "never closed"),
+        ("> <div>\n> Quoted words\n> </div>\n", "in markup that we do not know"),
+    ],
+)
+def test_what_may_not_be_prose_stays_and_is_listed(translated, fill, page, warning):
+    assert translated("a.md", f"Text\n\n{page}") == f"\\*Text\n\n{page}"
+    ((line, words),) = fill.report.warnings
+    assert (fill.report.left, line) == (1, 3) and warning in words
+
+
+def test_a_draft_keeps_the_space_beside_a_style_and_an_approved_text_stays(fill):
+    answers = {'<g id="1">Name</g> provides': '<g id="1">Name</g>bietet'}
+    assert fill("a.md", "**Name** provides", network=answers).read_text() == "**Name** bietet"
+    assert fill("a.md", "**Name** provides", memory=answers).read_text() == "**Name**bietet"
+
+
+def test_no_line_begins_with_a_sign(translated):
+    assert translated("a.md", "see\nthis", {"see this": "in #1884"}) == "in #1884"
+
+
+def test_an_anchor_has_the_name_that_the_link_uses(translated):
+    page = "[a](#in-out) [b](#ls-1)\n\n## In & out ##\n\n## Ls\n\n## `ls`\n"
+    assert translated("a.md", page, {"In & out": "X", "Ls": "Y", "a": "a", "b": "b"}) == (
+        '[a](#in-out) [b](#ls-1)\n\n## X<a id="in-out"></a> ##\n\n## Y\n\n## `ls`<a id="ls-1"></a>\n'
     )

@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reorder_tf.errors import InputError
-from reorder_tf.formats.documents import prose
-from reorder_tf.formats.documents.html.page import Html
-from reorder_tf.formats.documents.markdown.page import Markdown
-from reorder_tf.formats.documents.registry import read_passages
-from reorder_tf.formats.documents.subtitles.track import Subtitles
+from reorder_tf.formats.documents import pieces
+from reorder_tf.formats.documents.html_page import Html
+from reorder_tf.formats.documents.markdown_page import Markdown
+from reorder_tf.formats.documents.registry import read_document
+from reorder_tf.formats.documents.subtitles import Subtitles
 
 SCRAPS = [
     *(
@@ -45,6 +45,7 @@ SCRAPS = [
         '<img alt="a b">',
     ),
     *("[", "]", "](u)", '<x id="1"/>', "&lt;/g&gt;", "|-|\n", "$", "[^1]", "<00:00:01.500>", "---\n", "\t"),
+    *('!!! a "', '"', ":::tip ", "```", "{% a %}", "{% enda %}", "{", "}", "<Tab>", "</Tab>", ": ", "    "),
 ]
 TIMES = "00:00:01.000 --> 00:00:02.000\n"
 
@@ -56,7 +57,7 @@ def test_any_text_is_kept_whole_and_takes_its_own_passages_back(text):
         (Html, text + "<i>'\"></i>"),
         (Markdown, text),
         (
-            lambda content: Subtitles(content, "vtt"),
+            lambda content: Subtitles(content, is_vtt=True),
             f"WEBVTT\n\n{TIMES}{text.replace('--', '')}\n\n{TIMES}and so on\n",
         ),
     ):
@@ -74,9 +75,9 @@ def letters(document):
 
 def test_passages_are_listed_as_plain_text(write):
     page = write("a.md", "# One\n\nRun `ls` *now*,\nplease.\n\n```\ncode\n```\n\n- [Two](u) &amp; 3\n")
-    assert read_passages(page) == ["One", "Run ls now, please.", "Two"]
+    assert [one.words for one in read_document(page).passages] == ["One", "Run ls now, please.", "Two"]
     with pytest.raises(InputError, match="is no document"):
-        read_passages(write("a.po", ""))
+        read_document(write("a.po", ""))
 
 
 @pytest.mark.parametrize(
@@ -102,7 +103,7 @@ def test_text_may_quote_our_own_tags(translated):
 
 
 def test_oversized_and_binary_files_are_refused(asked, monkeypatch):
-    monkeypatch.setattr(prose, "MAX_PIECES", 100)
+    monkeypatch.setattr(pieces, "MAX_PIECES", 100)
     for name, content in ("a.html", "<b>" * 101), ("a.md", "*a* " * 50), ("a.srt", "\n" * 101):
         with pytest.raises(InputError, match=f"{name}: it has more than 100 lines and tags"):
             asked(name, content)
@@ -115,3 +116,37 @@ def test_oversized_and_binary_files_are_refused(asked, monkeypatch):
 def test_deep_nesting_is_no_trouble(asked):
     assert asked("a.html", "<b>" * 5000 + "deep" + "</b>" * 5000) == ["deep"]
     assert asked("a.md", ">" * 5000 + " deep") == ["deep"]
+
+
+def test_raised_digits_are_marked_in_the_plain_text(write):
+    page = write("a.html", "<p><sup>2</sup>Every 3 m<sup>2</sup> counts")
+    assert [one.words for one in read_document(page).passages] == ["²Every 3 m² counts"]
+
+
+@pytest.mark.parametrize(
+    ("name", "page", "harmful"),
+    [
+        ("a.md", "One\n\nTwo\n\nThree\n\nFour\n", "!!! Zwei"),  # It would open a block of MkDocs.
+        ("a.md", "One\n\nTwo\n\nThree\n\nFour\n", "import a from 'b'"),
+        ("a.html", "<p>One<p>Two<p>Three<p>Four", "Zwei @endif"),
+        (
+            "a.srt",
+            "".join(
+                f"0:0:{at} --> 0:0:9\n{word}\n\n" for at, word in enumerate(["One", "Two", "Three", "Four"])
+            ),
+            "00:00:02,5 Uhr",
+        ),
+    ],
+)
+def test_a_translation_that_changes_the_structure_is_taken_out_alone(fill, name, page, harmful):
+    memory = {"One": "Eins", "Two": harmful, "Three": "Drei", "Four": "Vier"}
+    expected = page.replace("One", "Eins").replace("Three", "Drei").replace("Four", "Vier")
+    assert fill(name, page, memory=memory).read_text() == expected
+    assert (fill.report.approved, fill.report.left) == (3, 1)
+    assert "would have changed the structure" in fill.report.warnings[0][1]
+
+
+def test_the_summary_names_the_rules_that_kept_words(fill):
+    fill("a.md", "---\na: b\n---\nRun `ls` and `cd`.\n\n```\ncode\n```\n\n<p translate=no>Acme</p>\n")
+    assert fill.report.kept == {"front matter": 1, "code": 3, "marked not to translate": 1}
+    assert (len(fill.report.drafts), fill.report.left) == (1, 0)

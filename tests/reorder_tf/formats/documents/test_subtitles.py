@@ -95,3 +95,45 @@ intro
 def test_damage_is_refused_with_its_line(asked, name, content, cause):
     with pytest.raises(InputError, match=cause):
         asked(name, content)
+
+
+def test_times_may_be_as_short_as_players_allow(translated):
+    page = "1\n00:00:01 --> 00:00:03,04\n{}Delete it.\n\n2\n0:0:4,5 --> 00:00:06.250 X1:5\n{}Add one.\n"
+    assert translated("a.srt", page.format("", "")) == page.format("*", "*")
+
+
+def test_a_line_end_may_be_a_code(translated):
+    network = {"Delete it and add one.": "Lösche es, und füge eins an."}
+    assert translated("a.srt", srt("Delete it\\Nand add one."), network) == srt(
+        "Lösche es,\\Nund füge eins an."
+    )
+
+
+def test_a_sign_does_not_cut_the_sentence_that_it_is_shown_with(translated):
+    page = (
+        "1\n00:00:04,000 --> 00:00:06,000\n{}\n\n2\n00:00:04,000 --> 00:00:06,000\n{{\\an8}}{}\n\n"
+        "3\n00:00:06,100 --> 00:00:08,000\n{}\n"
+    )
+    network = {"Enter the new password.": "Gib das neue Passwort ein.", "No access": "Kein Zugang"}
+    assert translated("a.srt", page.format("Enter the", "No access", "new password."), network) == (
+        page.format("Gib das neue", "Kein Zugang", "Passwort ein.")
+    )
+
+
+def test_rolling_captions_are_translated_once_and_their_repeats_follow(translated):
+    page = (
+        "WEBVTT\nKind: captions\nLanguage: {0}\n\n00:00.010 --> 00:03.000\n \n{1}\n\n"
+        "00:03.000 --> 00:03.010\n{2}\n \n\n00:03.010 --> 00:06.000\n{2}\n{3}\n\n"
+        "00:06.000 --> 00:06.010\n{4}\n \n"
+    )
+    before = page.format(
+        "en", "enter<00:00.400><c> your</c>", "enter your", "password<00:03.400><c> now</c>", "password now"
+    )
+    after = page.format(
+        "de", "gib<00:00.400> jetzt", "gib jetzt", "dein<00:03.400> Kennwort", "dein Kennwort"
+    )
+    assert translated("a.vtt", before, {"enter your password now": "gib jetzt dein Kennwort"}) == after
+
+
+def test_a_speaker_may_repeat_a_line(asked):
+    assert asked("a.srt", srt("No.", "No.", "No.")) == ["No."] * 3

@@ -8,7 +8,7 @@ import regex
 
 from reorder_tf.formats.documents.pieces import Kind, Piece
 
-SEAMS = Kind.WRAP, Kind.SEAM
+LINE_ENDS = Kind.WRAP, Kind.CUE_END
 _SPACE = regex.compile(" +")
 # Chinese and Japanese have no spaces. A line does not begin with punctuation.
 _SPACE_OR_WIDE = regex.compile(
@@ -19,29 +19,39 @@ _NEARBY, _PAUSE_WEIGHT = 3, 0.3  # A pause is preferred, if it is at most about 
 
 
 class _Place(NamedTuple):
-    offset: int
+    """A gap between two words of the translation."""
+
+    offset: int  # How many characters come before it, spaces aside.
     piece: int
     start: int
     end: int
     is_pause: bool
 
 
-def with_seams(source: Sequence[Piece], translation: list[Piece]) -> list[Piece]:
-    """Each seam follows the same share of the text. Those that find no place come last."""
-    seams, size = [], 0
+def with_line_ends(source: Sequence[Piece], translation: list[Piece]) -> list[Piece]:
+    """Each end follows the same share of the text as in the source. Cue ends that find no place come last."""
+    ends, size = [], 0
     for piece in source:
-        seams += [(size, piece)] * (piece.kind in SEAMS)
+        if piece.kind in LINE_ENDS:
+            ends.append((size, piece))
         size += _size(piece.text)
-    if not seams:
+    if not ends:
         return translation
-    fixed = [(offset, seam) for offset, seam in seams if seam.kind is Kind.SEAM]
     new_size = sum(_size(piece.text) for piece in translation)
-    gap = _SPACE_OR_WIDE if fixed else _SPACE
+    gap = _SPACE_OR_WIDE if any(end.kind is Kind.CUE_END for _, end in ends) else _SPACE
     places = [place for place in _places(translation, gap) if 0 < place.offset < new_size]
-    seams = seams if len(seams) <= len(places) else fixed
-    chosen = _nearest([offset * new_size / size for offset, _ in seams], places)
-    placed, rest = seams[: len(chosen)], seams[len(chosen) :]
-    return [*_cut(translation, chosen, [seam for _, seam in placed]), *(seam for _, seam in rest)]
+    ends = _thinned(ends, len(places))
+    chosen = _nearest([offset * new_size / size for offset, _ in ends], places)
+    pieces = [end for _, end in ends]
+    return [*_cut(translation, chosen, pieces[: len(chosen)]), *pieces[len(chosen) :]]
+
+
+def _thinned(ends: list[tuple[int, Piece]], room: int) -> list[tuple[int, Piece]]:
+    """Drops line ends, evenly, until the rest have room. The ends of cues all stay."""
+    wraps = [at for at, (_, end) in enumerate(ends) if end.kind is Kind.WRAP]
+    excess = min(len(ends) - room, len(wraps))
+    dropped = {wraps[number * len(wraps) // excess] for number in range(excess)}
+    return [end for at, end in enumerate(ends) if at not in dropped]
 
 
 def _size(text: str) -> int:
@@ -77,14 +87,14 @@ def _nearest(offsets: Sequence[float], places: Sequence[_Place]) -> list[_Place]
     return chosen
 
 
-def _cut(pieces: Sequence[Piece], places: Sequence[_Place], seams: Sequence[Piece]) -> Iterator[Piece]:
-    waiting = list(zip(places, seams, strict=True))[::-1]
+def _cut(pieces: Sequence[Piece], places: Sequence[_Place], ends: Sequence[Piece]) -> Iterator[Piece]:
+    waiting = list(zip(places, ends, strict=True))[::-1]
     for number, piece in enumerate(pieces):
         start = 0
         while waiting and waiting[-1][0].piece == number:
-            place, seam = waiting.pop()
+            place, end = waiting.pop()
             yield from _text(piece.text[start : place.start])
-            yield seam
+            yield end
             start = place.end
         yield from _text(piece.text[start:]) if start else [piece]
 

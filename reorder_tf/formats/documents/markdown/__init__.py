@@ -1,1 +1,0 @@
-"""Markdown: CommonMark, with the additions of GitHub."""

@@ -1,0 +1,159 @@
+"""The rows that Markdown adds to the table of templates: the blocks of MkDocs, Docusaurus and others.
+
+A mask can make a line a heading ("# "), so that its title is translated apart from the lines around it.
+It can also make the line a list item ("- "), so that an indented body is read as prose and not as code.
+"""
+
+from reorder_tf.formats.documents.cutting import COMPONENT
+from reorder_tf.formats.documents.pieces import Kind
+from reorder_tf.formats.documents.templates import (
+    BLANK_LINE,
+    BRACES,
+    CODE,
+    SHARED,
+    TEMPLATES,
+    Syntax,
+    Table,
+)
+
+# The names of the pieces that the reader treats apart.
+ATTRIBUTES, DEFINITION, HTML, MODULE = "attributes", "definition", "HTML", "module"
+
+_LINE = r"^[ \t>]*+\K"  # What follows begins a line, after any indent and marks of quotation.
+_ITEM = r"(?<=^[ \t>]{0,40}(?:(?:[-*+:]|\d+\.) +)?)"  # Or it follows the mark of a list's item.
+_CLASSES = "(?: inline| end| annotate)*"
+_RAW = r"(?:\{%-? (?:end)?raw -?%\})?"  # Liquid takes these away before Markdown is read.
+_END = r"(?=[ \t]*$)"
+_OPTIONS = r"(?:\n[ \t]{4,}(?:[\w-]+:|- ).*)*"  # Indented YAML.
+_CALLOUT = (
+    "(?i:note|tip|info|warning|danger|caution|important|success|secondary|details|example|question|hint)"
+)
+_TAG_REST = rf"""(?:\s(?:[^<>{{}}"'\n]++|"[^"]*"|'[^'\n]*'|{BRACES}|(?!{BLANK_LINE})\n)*+)?"""
+_JSX_NAME = r"[A-Z][A-Z0-9]*[a-z][\w.]*"
+_HTML_TAG = rf"</?(?!pre\b|script\b|style\b)[a-z][\w-]*{_TAG_REST}/?>"
+
+
+def _marker(pattern: str, mask: str = "# ", rule: str = "", name: str = "") -> Syntax:
+    return Syntax(_LINE + pattern, Kind.BOUNDARY, rule, mask, name)
+
+
+_CODE = (
+    # A fence inside a fence does not close it if it is indented further.
+    Syntax(
+        rf"^(?P<indent>[ \t>]*+)(?P<item>(?:[-*+:]|\d+[.)]) +)?\K{_RAW}(?P<fence>`{{3,}}+(?!.*`)|~{{3,}}+).*"
+        rf"\n(?:.*\n)*?(?(item)|(?!(?P=indent)[ \t]{{4}}))[ \t>]*{_RAW}(?P=fence)[`~]*{_RAW}{_END}",
+        Kind.BOUNDARY,
+        CODE,
+        "# ",
+    ),
+    Syntax(
+        _LINE + r"(?:`{3,}+(?!.*`)|~~~)[\s\S]*",
+        Kind.BOUNDARY,
+        CODE,
+        "# ",
+        doubt="its code fence is never closed",
+    ),
+    Syntax(rf"(?P<ticks>`++)(?:[^`\n]++|(?!{BLANK_LINE})\n|(?!(?P=ticks)(?!`))`++)*+(?P=ticks)|`++", None),
+    Syntax(r"\$\$[^$]*\$\$|\$[^\s$][^$\n]*+(?<! )\$(?!\w)", None),  # The parser finds these formulas.
+    Syntax(r"\\\((?:\w|[^\n()]*?[\\^_=+][^\n]{0,300}?)\\\)", Kind.ATOM, "formulas"),
+    _marker(r"\\\[ *\n(?:(?!\\\[)[\s\S])*?\\\]", rule="formulas"),
+    _marker(rf"\\\[.*?[\\^_=].*\\\]{_END}", rule="formulas"),
+    _marker(
+        r"\\begin\{(?P<math>[\w*]+)\}(?:(?!\\begin\{(?P=math)\})[\s\S])*?\\end\{(?P=math)\}", rule="formulas"
+    ),
+    Syntax(r"\\(?!\{#)[!-/:-@\[-`{-~]", None),
+)
+
+_BLOCKS = (
+    # MkDocs: admonitions, tabs, abbreviations, snippets, keys, and metadata without a fence
+    Syntax(
+        rf"""(?=[!?=]){_ITEM}(?:!!!|\?\?\?\+?|===[+!]*)[\w \t-]*+"(?=.*"{_END})""", Kind.BOUNDARY, mask="- # "
+    ),
+    Syntax(rf'''"{_END}(?<={_ITEM}(?:!!!|\?\?\?|===)[^"\n]*".*")''', Kind.BOUNDARY),
+    Syntax(rf"(?=[!?]){_ITEM}(?:!!!|\?\?\?\+?)[ \t]*\w[\w-]*{_CLASSES}{_END}", Kind.BOUNDARY, mask="- # "),
+    Syntax(
+        rf"(?=[!?]){_ITEM}(?:!!!|\?\?\?\+?)[ \t]*\w.*",
+        Kind.BOUNDARY,
+        "markers",
+        "- # ",
+        doubt="its title is not in quotes",
+    ),
+    _marker(r"/{3,} *(?!html\b)[\w-]+ *\|(?! *[<>^#])"),
+    _marker(rf"/{{3,}}(?: *[\w-]+.*{_OPTIONS}|{_END})"),
+    _marker(r"\*\[[^\]\n]+\]:"),
+    _marker(r"-+8<-+ *\n(?:.+\n)*?[ \t]*-+8<-+", rule=TEMPLATES),
+    _marker(r";?-+8<-.*", rule=TEMPLATES),
+    _marker(rf"\[(?:TOC|toc)\]{_END}"),
+    Syntax(r"""(?<![\w+])\+\+(?:[\w-]+|"[^"\n]+")(?:\+(?:[\w-]+|"[^"\n]+"))*\+\+""", Kind.ATOM, CODE),
+    Syntax(
+        r"\A(?:title|description|summary|template|authors?|date):.*(?:\n.*\S.*)*",
+        Kind.BOUNDARY,
+        "front matter",
+        "# ",
+    ),
+    # The containers of Docusaurus, VuePress, Pandoc and MyST, and the references of mkdocstrings
+    _marker(rf":{{3,}}[\w-]+\[(?=.*\](?:\{{.*\}})?{_END})"),
+    Syntax(rf"\](?:\{{[^{{}}\n]*\}})?{_END}(?<=^[ \t>]*:{{3,}}[\w-]+\[.*)", Kind.BOUNDARY),
+    _marker(rf":{{3,}} *{_CALLOUT}(?= +[^\s{{])"),
+    _marker(rf":{{3,}}(?: +\w+\..*{_OPTIONS}|[^\s]*(?:\n:[\w-]+:.*)+| *[\w-]*{_END})"),
+    # The callouts of GitHub and Obsidian
+    Syntax(r"^[ \t]*>[ \t>]*\K\[![\w|-]+\][+-]?", Kind.BOUNDARY, mask="# "),
+    # Definition lists, and the addresses of labelled links, which most parsers take even after a paragraph
+    _marker(r":(?=[ \t]+\S)", "-"),
+    _marker(
+        r"""\[[^\]\n^][^\]\n]*\]:[ \t]*(?:\{[{%].*?[%}]\}|\S)++(?:[ \t]*\n?[ \t]+["'(].*["')])?""" + _END,
+        rule="addresses and symbols",
+        name=DEFINITION,
+    ),
+    # kramdown
+    Syntax(r"\{::(?:comment|nomarkdown)[^{}]*(?<!/)\}(?:(?!\{::)[\s\S])*?\{:/\w*\}", Kind.BOUNDARY, CODE),
+    Syntax(r"(?<=[)\]*_`:])\{(?::| ?[.#]| ?[\w-]+=)[^{}\n]*\}", Kind.ATOM, name=ATTRIBUTES),
+    Syntax(rf"\{{ ?[\w-]+=[^{{}}\n]*\}}{_END}", Kind.BOUNDARY),
+    _marker(rf"\^{_END}", "#"),
+    # CommonMark would take a line that begins with a comment for HTML, and other parsers do not
+    Syntax(rf"(?=<){_ITEM}<!--(?:(?!<!--|-->).)*-->(?= +[^\s<])", Kind.BOUNDARY),
+    # An element that asks for its content to be read as Markdown
+    _marker(rf"(?=<[^<>]*\smarkdown\b){_HTML_TAG}{_END}", name=HTML),
+    Syntax(rf"{_LINE}(?=<[^<>]*\smarkdown\b){_HTML_TAG}", Kind.BOUNDARY, name=HTML),
+)
+
+_JSX = (
+    Syntax(
+        r"""^(?:import\s(?:[\w\s,*]|\{[^{}]*\}){0,500}?(?:\bfrom\s*)?["']"""
+        r"|export\s+(?:default|const|let|var|function|async|class)\s|export\s+[{*])"
+        r".*(?:\n.*\S.*|(?:\n[ \t]*)+\n(?:[ \t]+\S|[})\]]).*)*",
+        Kind.BOUNDARY,
+        CODE,
+        "# ",
+        MODULE,
+    ),
+    Syntax(
+        rf"<(?P<component>Code|CodeBlock|Mermaid|Math|Kbd|Pre){_TAG_REST}(?<!/)>"
+        r"(?:(?!<(?P=component)\b)[\s\S])*?</(?P=component)>",
+        Kind.ATOM,
+        CODE,
+        name="block",
+    ),
+    _marker(rf"</?{_JSX_NAME}{_TAG_REST}/?>{_END}", rule=TEMPLATES),
+    Syntax(rf"<{_JSX_NAME}{_TAG_REST}/?(?<=/)>", Kind.ATOM, TEMPLATES),
+    Syntax(rf"<{_JSX_NAME}{_TAG_REST}>", Kind.OPEN, TEMPLATES, name=COMPONENT),
+    Syntax(rf"</{_JSX_NAME}>", Kind.CLOSE, name=COMPONENT),
+    Syntax(rf"(?<=\w=){BRACES}", Kind.ATOM),
+)
+
+# In MDX, the content of every element is Markdown.
+_MDX_TAGS = (_marker(_HTML_TAG + _END, name=HTML), Syntax(_LINE + _HTML_TAG, Kind.BOUNDARY, name=HTML))
+
+_OTHERS = (
+    Syntax(rf"{_LINE}(?=\{{[^{{%#]){BRACES}{_END}", Kind.BOUNDARY, TEMPLATES),
+    Syntax(
+        _LINE + r"(?:(?P<thrice>[=+^])(?P=thrice){2}|(?P<twice>[:/%@;&])(?P=twice)|!\w|\.\. ).*\p{L}.*",
+        Kind.BOUNDARY,
+        "markers",
+        doubt="its line begins with a mark that we do not know",
+    ),
+)
+
+TABLE = Table(*_CODE, *_BLOCKS, *_JSX, *_OTHERS, *SHARED)
+MDX_TABLE = Table(*_CODE, *_BLOCKS, *_JSX, *_OTHERS, *SHARED, *_MDX_TAGS)
+TAG_TABLE = Table(_JSX[-1], *SHARED)

@@ -1,1 +1,0 @@
-"""Subtitles: SRT and WebVTT."""

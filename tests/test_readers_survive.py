@@ -9,13 +9,14 @@ from hypothesis import strategies as st
 from pipelines.config.reading import read_config
 from reorder_tf import InputError
 from reorder_tf.align.links import LinkFile, parse_links
-from reorder_tf.formats.dictionaries.reading import read_dictionary
+from reorder_tf.formats.dictionary import read_dictionary
 from reorder_tf.formats.lines import read_lines
 from reorder_tf.formats.pairs import Request
-from reorder_tf.formats.readers import read_one_file
+from reorder_tf.formats.readers import read_one_file, read_two_files
 from reorder_tf.preorder import Preorderer, read_treebank, train_preorderer
 from reorder_tf.preorder.classes import read_classes
 from reorder_tf.preorder.orders import parse_order
+from tests.reorder_tf.formats.test_field_texts import eaf
 
 
 def links(path):
@@ -63,6 +64,13 @@ READERS = {
         '<lift><entry><citation><form lang="fa"><text>b</text></form></citation>'
         '<sense><gloss lang="en"><text>a</text></gloss></sense></entry></lift>',
     ),
+    "p.flextext": (
+        pairs,
+        '<document><phrases><phrase><words><word><item type="txt" lang="fa">b</item></word></words>'
+        '<item type="gls" lang="en">a</item></phrase></phrases></document>',
+    ),
+    "p.eaf": (pairs, eaf(("tx", "", [("a", "ب", 0, 1)]), ("ft", "tx", [("b", "c", "a")]))),
+    "p.usfm": (lambda path: list(read_two_files(path, path)), "\\id MAL\n\\c 4\n\\p\n\\v 1-2 a\\f + b\\f*\n"),
     "btg.npz": (lambda path: Preorderer.load(path.parent).order(["a", "b"]), None),
 }
 INSERTS = st.binary(max_size=3) | st.text("0129-.:?[]{}&*!\"'\\<>\t\n ²", max_size=4).map(str.encode)

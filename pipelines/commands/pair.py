@@ -12,18 +12,19 @@ from pathlib import Path
 import numpy as np
 
 from pipelines.commands.common import add_encoding, print_lines
-from pipelines.commands.places import Input
+from pipelines.commands.common import Input
 from pipelines.corpus.documents import (
     DocumentText,
     check_names,
     language_of_document,
     matching_files,
     read_documents,
+    read_verses,
 )
 from reorder_tf.align.pairing.aligner import align_sentences
 from reorder_tf.align.pairing.evidence import Meanings
 from reorder_tf.errors import InputError
-from reorder_tf.formats.dictionaries.reading import read_dictionary
+from reorder_tf.formats.dictionary import read_dictionary
 from reorder_tf.formats.lines import among_many_files
 from reorder_tf.formats.pairs import Request
 from reorder_tf.pretrained.encoder import find_encoder
@@ -43,7 +44,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "source",
         type=Input,
         metavar="SOURCE",
-        help="Plain text, HTML, Markdown, DOCX, subtitles, or a folder.",
+        help="Plain text, HTML, Markdown, DOCX, subtitles, USFM, or a folder.",
     )
     parser.add_argument("target", type=Input, metavar="TARGET", help="Its translation.")
     for side in ("source", "target"):
@@ -68,8 +69,20 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(given: Namespace) -> None:
+    paths = given.source, given.target
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"There is no file or folder {path}.")
+    if given.source.samefile(given.target) or given.source.is_dir() != given.target.is_dir():
+        raise InputError("Give two files, or two folders: one for each language.")
+    check_names(paths, _named(given))
+    with among_many_files() if given.source.is_dir() else nullcontext():
+        verses = read_verses(paths, given.encoding)
+        documents = [] if verses else _read(given)
+    if verses:
+        print_lines(f"{pair.source}\t{pair.target}" for pair in verses)
+        return
     origin = None if given.encoder is None else find_encoder(given.encoder)
-    documents = _read(given)
     sentences = [(source.sentences, target.sentences) for source, target in documents]
     entries = [entry for path in given.dictionary for entry in _entries(path, given, documents)]
     aligned = align_sentences(sentences, entries=entries)
@@ -80,17 +93,10 @@ def main(given: Namespace) -> None:
 
 
 def _read(given: Namespace) -> Documents:
-    paths, named = (given.source, given.target), _named(given)
-    for path in paths:
-        if not path.exists():
-            raise InputError(f"There is no file or folder {path}.")
-    if given.source.samefile(given.target) or given.source.is_dir() != given.target.is_dir():
-        raise InputError("Give two files, or two folders: one for each language.")
-    check_names(paths, named)
-    documents, is_folder = [], given.source.is_dir()
-    for files in progress(matching_files(paths, named) if is_folder else [paths], "Reading", "files"):
-        with among_many_files() if is_folder else nullcontext():
-            sides = read_documents(files, _languages(given, files), given.encoding)
+    paths, documents = (given.source, given.target), []
+    found = matching_files(paths, _named(given)) if given.source.is_dir() else [paths]
+    for files in progress(found, "Reading", "files"):
+        sides = read_documents(files, _languages(given, files), given.encoding)
         if empty := [side.path for side in sides if not side.texts]:
             say(f"Left out {files[0]} and {files[1]}: there is no text in {empty[0]}.")
         else:

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from pipelines.commands.common import add_encoding, input_lines, positive, print_lines
-from pipelines.commands.places import Directory
+from pipelines.commands.common import Directory
 from pipelines.store.layout import format_of
 from reorder_tf.errors import InputError
 from reorder_tf.runtime.progress import progress, say, warn

@@ -13,14 +13,18 @@ from reorder_tf.align.pairing.aligner import Sentence
 from reorder_tf.align.pairing.evidence import Break
 from reorder_tf.errors import InputError
 from reorder_tf.formats.documents import registry
+from reorder_tf.formats.field.kinds import FieldFormat, field_format
+from reorder_tf.formats.field.verses import has_a_verse_a_line, pair_usfm
 from reorder_tf.formats.lines import ending_of, read_lines
+from reorder_tf.formats.pairs import Pair
 from reorder_tf.formats.plain_text import one_line, paragraphs
-from reorder_tf.formats.readers import CATALOGUES, READERS, visible_files
+from reorder_tf.formats.readers import CATALOGUES, READERS, are_usfm, read_two_files, visible_files
 from reorder_tf.runtime.progress import say
 from reorder_tf.text.languages import choose, differ, fit, is_widely_known, known_tag, language_of_file
 from reorder_tf.text.rule_table import splitter_for
 
 MAX_SENTENCES = 50_000
+_USFM_ENDINGS = ".usfm", ".sfm"
 _ENDINGS = ".txt", *registry.READERS
 _UNREAD = ".pdf", ".doc", ".odt", ".rtf", ".epub", ".pages"
 # What may name a language at the end of a name, the longer first.
@@ -115,6 +119,30 @@ def matching_files(folders: Sequence[Path], languages: Sequence[str]) -> list[tu
     return [(folders[0] / source, folders[1] / target) for source, target in sorted(found)]
 
 
+def read_verses(paths: Sequence[Path], encoding: str) -> list[Pair]:
+    """The pairs of two Bibles, whose verses need no aligning. Empty for other files or folders."""
+    source, target = paths
+    if source.is_dir():
+        every = [visible_files(folder) for folder in paths]
+        books = [[path for path in files if field_format(path) == FieldFormat.USFM] for files in every]
+        if not all(books):
+            return []
+        if others := sum(map(len, every)) - sum(map(len, books)):  # Such as a Paratext project's settings.
+            say(f"Left out {others:,} file(s) that are not USFM.")
+        pairs = pair_usfm(books, paths, encoding)
+    elif are_usfm(*paths) or any(
+        ending_of(path) not in (*registry.READERS, *_UNREAD, *READERS, *CATALOGUES)
+        and has_a_verse_a_line(path, encoding)
+        for path in paths
+    ):
+        pairs = read_two_files(source, target, encoding)
+    else:
+        return []
+    if not (found := list(pairs)):
+        raise InputError(f"No verse is in both {source} and {target}.")
+    return found
+
+
 def read_documents(paths: Sequence[Path], languages: Sequence[str], encoding: str) -> list[DocumentText]:
     """Two plain files with a sentence a line keep their lines whole, as someone has already cut them."""
     sides = [_paragraphs(path, language, encoding) for path, language in zip(paths, languages, strict=True)]
@@ -125,7 +153,7 @@ def read_documents(paths: Sequence[Path], languages: Sequence[str], encoding: st
 def _stem(path: Path) -> str:
     """The file's name, without the ending of a document."""
     name = regex.sub(r"(?i)\.gz$", "", path.name)
-    return Path(name).stem if ending_of(path) in _ENDINGS else name
+    return Path(name).stem if ending_of(path) in (*_ENDINGS, *_USFM_ENDINGS) else name
 
 
 def _shared_names(folder: Path, language: str) -> Iterator[tuple[Path, str]]:
@@ -133,7 +161,7 @@ def _shared_names(folder: Path, language: str) -> Iterator[tuple[Path, str]]:
     for path in (path.relative_to(folder) for path in visible_files(folder)):
         name = unicodedata.normalize("NFC", (path.parent / _stem(path)).as_posix()).lower()
         shared, ending = _without_language(name, language), ending_of(path)
-        if ending in ("", *_ENDINGS) or shared != name:
+        if ending in ("", *_ENDINGS) or (shared != name and ending not in _USFM_ENDINGS):
             yield path, shared
         else:
             say(f"Left out {folder / path}: {ending} is no kind of document, and no language that was named.")

@@ -9,7 +9,13 @@ from reorder_tf.formats.catalogues.entries import Entry, approved_pairs, directi
 from reorder_tf.formats.catalogues.mo import mo_entries
 from reorder_tf.formats.catalogues.po import po_entries
 from reorder_tf.formats.catalogues.xliff import xliff_entries
-from reorder_tf.formats.dictionary_kinds import TBX, dictionary_kind
+from reorder_tf.formats.field.elan import read_elan
+from reorder_tf.formats.field.flex import read_flextext
+from reorder_tf.formats.field.kinds import FieldFormat, field_format
+from reorder_tf.formats.field.labels import FieldSentence, pairs_of
+from reorder_tf.formats.field.lift import lift_examples
+from reorder_tf.formats.field.toolbox import toolbox_examples
+from reorder_tf.formats.field.verses import has_a_verse_a_line, pair_usfm, pair_verse_lines
 from reorder_tf.formats.lines import among_many_files, ending_of, zip_lines
 from reorder_tf.formats.pairs import OtherLanguages, Pair, Request, listed, without_blank_end
 from reorder_tf.formats.resources.files import RESOURCES, are_resources, matched_entries
@@ -33,6 +39,8 @@ READERS: dict[str, Callable[[Path, Request], Iterator[Pair]]] = {
     ".tsv": read_tsv,
     ".csv": read_csv,
     ".tmx": read_tmx,
+    ".flextext": read_flextext,
+    ".eaf": read_elan,
     ".json": read_json,
     **dict.fromkeys((".jsonl", ".ndjson"), read_json_lines),
     **dict.fromkeys((".xlsx", ".xlsm"), read_workbook),
@@ -49,15 +57,32 @@ _NOT_READ = {
 
 
 def read_two_files(source: Path, target: Path, encoding: str = "utf-8", language: str = "") -> Iterator[Pair]:
-    """Resource files are matched by key, with the target `language`'s plurals; others line for line."""
+    """Matches resources by key, with the target `language`'s plurals, USFM by verse, and text by line."""
     if are_resources(source, target):
         return approved_pairs(target, matched_entries(source, target, encoding, language), Request())
     if {ending_of(source), ending_of(target)} <= CATALOGUES.keys():
         raise InputError(f"{target} is a catalogue, and holds both sides. Give it with --pairs.")
+    if are_usfm(source, target):
+        return pair_usfm([[source], [target]], (source, target), encoding)
+    columns = [(path, read_column(path, encoding)) for path in (source, target)]
+    if any(has_a_verse_a_line(path, encoding) for path in (source, target)):
+        return pair_verse_lines(zip_lines(*columns), (source, target))
     command = shlex.join(["reorder-tf", "pair", str(source), str(target)])
     advice = f" To match their sentences, run `{command} > pairs.tsv`, and give that file with --pairs."
-    rows = zip_lines(*((path, read_column(path, encoding)) for path in (source, target)), advice=advice)
+    rows = zip_lines(*columns, advice=advice)
     return without_blank_end(Pair(number, *row) for number, row in enumerate(rows, 1))
+
+
+def are_usfm(*paths: Path) -> bool:
+    """Whether a source and a target are USFM. Refuses one alone, and a file that holds both sides."""
+    kinds = {path: field_format(path) for path in paths}
+    for path, kind in kinds.items():
+        if kind and kind != FieldFormat.USFM:
+            raise InputError(f"{path} is a {kind} file, and holds both sides. Give it to `run` with --pairs.")
+    usfm, others = ([path for path in paths if bool(kinds[path]) == wanted] for wanted in (True, False))
+    if usfm and others:
+        raise InputError(f"{usfm[0]} is USFM, but {others[0]} is not. Verses can be matched only in USFM.")
+    return bool(usfm)
 
 
 def read_one_file(
@@ -70,9 +95,8 @@ def read_one_file(
 ) -> Iterator[Pair]:
     """Says on stderr what it takes. An unknown ending means TSV. `columns` are names, or count from 1."""
     ending, request = ending_of(path), Request(encoding, columns, languages, terms, senses)
-    if ending not in READERS | CATALOGUES and (kind := dictionary_kind(path)):
-        flags = "--dictionary or --glossary" if kind == TBX else "--dictionary"
-        raise InputError(f"{path} is a {kind} dictionary, which holds no sentences. Give it with {flags}.")
+    if ending not in READERS | CATALOGUES and (kind := field_format(path)):
+        return _read_field_file(path, kind, request)
     for advice, endings in _NOT_READ.items():
         if ending in endings.split():
             raise InputError(f"{path}: {ending} is a format that reorder-tf does not read. {advice}.")
@@ -83,6 +107,34 @@ def read_one_file(
     if ending in CATALOGUES:
         return approved_pairs(path, CATALOGUES[ending](path, encoding), request)
     return READERS.get(ending, read_tsv)(path, request)
+
+
+def _read_field_file(path: Path, kind: FieldFormat, request: Request) -> Iterator[Pair]:
+    match kind:
+        case FieldFormat.FLEX:
+            return read_flextext(path, request)
+        case FieldFormat.ELAN:
+            return read_elan(path, request)
+        case FieldFormat.USFM:
+            raise InputError(
+                f"{path} is USFM, in one language. Give it and its translation to `reorder-tf pair`."
+            )
+        case FieldFormat.TBX:
+            raise InputError(
+                f"{path} is a TBX termbase, with no sentences. Give it with --dictionary or --glossary."
+            )
+    if request.terms:
+        raise InputError(f"{path} is a {kind} dictionary. Give it with --dictionary.")
+    examples = lift_examples(path) if kind == FieldFormat.LIFT else toolbox_examples(path, request.encoding)
+    # A sentence often illustrates several of its words.
+    distinct: dict[frozenset, FieldSentence] = {}
+    for row in examples:
+        distinct.setdefault(frozenset(row.texts.items()), row)
+    if not any(sum(map(bool, row.texts.values())) > 1 for row in distinct.values()):
+        raise InputError(
+            f"{path} is a {kind} dictionary with no translated examples. Give it with --dictionary."
+        )
+    return pairs_of(path, distinct.values(), request)
 
 
 def read_terms(path: Path, request: Request) -> Iterator[Pair]:

@@ -4,7 +4,7 @@ import pytest
 from openpyxl import Workbook
 
 from reorder_tf import InputError
-from reorder_tf.formats.dictionaries.reading import read_dictionary, read_glossary_terms
+from reorder_tf.formats.dictionary import read_dictionary, read_glossary_terms
 from reorder_tf.formats.pairs import Request
 from reorder_tf.formats.readers import read_one_file
 
@@ -125,6 +125,52 @@ def test_toolbox_gives_senses_and_subentries_and_accounts_for_the_rest(write, ca
     assert read(path, "es", "fa") == [("orilla", "کنار"), ("oriya", "کنار")]
 
 
+@pytest.mark.parametrize(("french", "english"), [("ge", "gn"), ("g_Fre", "g_Eng"), ("de", "dr")])
+def test_toolbox_fields_are_taken_by_what_they_hold(write, french, english):
+    words = [("perro", "chien", "dog"), ("río", "fleuve", "river"), ("niños", "enfants", "children")]
+    path = write("a.sfm", ["\\lx {}\n\\{f} {}\n\\{e} {}".format(*row, f=french, e=english) for row in words])
+    assert read(path, "es", "en") == [(row[0], row[2]) for row in words]
+
+
+def test_a_dictionary_with_only_french_glosses_gives_no_english(write):
+    path = write(
+        "a.sfm", "\\lx orilla\n\\de le bord de la rivière\n\\lx can\n\\de un chien qui est dans les bois"
+    )
+    with pytest.raises(InputError, match=r"\\ge \(which reads as fr\), but not es to en"):
+        read(path, "es", "en")
+
+
+@pytest.mark.parametrize(
+    ("field", "senses"),
+    [
+        (r"\de help ‹s.o.›; carry sth; give s.th. up", ["help", "carry", "give up"]),
+        (r"\de hammer, saw, etc.; k.o. tree", ["hammer", "saw"]),
+        (r"\ge two2; tree_sp.; mother.3POSS; mp3", ["two", "mp3"]),
+        (r"\de |fl{the} bank", ["the bank"]),
+    ],
+)
+def test_a_linguists_notes_are_no_senses(write, field, senses):
+    assert read(write("a.sfm", ["\\lx orilla", field]), "es", "en") == [("orilla", sense) for sense in senses]
+
+
+VARIANTS = {
+    "a.sfm": "\\lx pero\n\\mn perro1\n\n\\lx perro\n\\hm 1\n\\ge dog\n",
+    "a.lift": """<lift><entry><lexical-unit><form lang="es"><text>pero</text></form></lexical-unit>
+<relation type="_component-lexeme" ref="p1"><trait name="variant-type" value="Spelling"/></relation></entry>
+<entry><lexical-unit><form lang="es"><text>perrera</text></form></lexical-unit>
+<relation type="_component-lexeme" ref="p1"><trait name="complex-form-type" value="Stem"/></relation></entry>
+<entry id="p1"><lexical-unit><form lang="es"><text>perro</text></form></lexical-unit>
+<sense><gloss lang="en"><text>dog</text></gloss></sense></entry></lift>""",
+}
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_an_entry_for_a_variant_is_looked_up_and_never_written(write, name):
+    path = write(name, VARIANTS[name])
+    assert read(path, "es", "en") == [("perro", "dog"), ("pero", "dog")]
+    assert read(path) == [("dog", "perro")]
+
+
 @pytest.mark.parametrize("content", [TBX, TBX_2019])
 def test_a_termbase_writes_its_preferred_term_first_and_never_a_deprecated_one(write, content):
     path = write("terms.xml", content)
@@ -147,6 +193,7 @@ def test_other_languages_are_refused_and_another_script_is_warned_of(write, caps
     ("name", "content", "message"),
     [
         ("a.sfm", "\\w perro\n\\g dog\n", r"no \\lx field"),
+        ("a.sfm", "\\lx perro\n\\gloss dog\n", r"no glosses.* Its markers are \\lx and \\gloss"),
         ("a.lift", "<lift/>", "no word with a translation"),
         ("a.lift", "<lift>\n<entry>", "line 2: not well-formed"),
         ("a.tbx", "<tmx/>", "not TBX"),
@@ -160,7 +207,7 @@ def test_a_file_that_gives_no_entries_says_why(write, name, content, message):
         read(write(name, content))
 
 
-@pytest.mark.parametrize(("name", "content"), [("a.lift", LIFT), ("a.txt", TOOLBOX), ("a.tbx", TBX)])
-def test_a_dictionary_is_not_taken_for_pairs(write, name, content):
+@pytest.mark.parametrize(("name", "content"), [("a.lift", LIFT), ("a.txt", "\\lx a\n\\ge b"), ("a.tbx", TBX)])
+def test_a_dictionary_without_examples_gives_no_pairs(write, name, content):
     with pytest.raises(InputError, match="Give it with --dictionary"):
         read_one_file(write(name, content))

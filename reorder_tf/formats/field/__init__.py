@@ -1,0 +1,1 @@
+"""What linguists keep: FLEx and ELAN texts, LIFT and Toolbox dictionaries, and Bibles in USFM."""

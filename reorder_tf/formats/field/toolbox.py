@@ -1,0 +1,139 @@
+"""Toolbox and Shoebox databases, with the markers of MDF (Coward and Grimes 2000) or of FLEx's export."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+from reorder_tf.errors import InputError
+from reorder_tf.formats.field.concepts import Concept, glosses_in, senses_in, tidy, with_variants
+from reorder_tf.formats.field.labels import FieldSentence, Label
+from reorder_tf.formats.lines import read_lines
+from reorder_tf.formats.pairs import listed
+from reorder_tf.text.languages import known_tag
+
+_HEADWORDS, _EXAMPLES = Label(r"\lx", is_vernacular=True), Label(r"\xv", is_vernacular=True)
+# A marker ends in its language: English, national, regional, French, Spanish, or as in FLEx's `\g_Eng`.
+_GLOSS = re.compile(r"(?:g|r(?=[enr]$)|re(?=_))([enrfs]|_\w+)")  # Or a reversal. `\rf` is a reference.
+_DEFINITION, _TRANSLATION = (re.compile(rf"{kind}([enrfs]|_\w+)") for kind in "dx")
+_VERNACULAR = re.compile(r"(?:(?<=^lc)|(?<=^xv))_.*")  # FLEx adds the language's name to these too.
+_USUAL_LANGUAGES = {"e": "en", "f": "fr", "s": "es"}
+_FIELD = re.compile(r"\\(\S*)\s*(.*)")
+# As in `fv:word`, `|fv{two words}`, `|iitalics|r` and `<print="n">`.
+_STYLE = re.compile(r'\bf[vernslbi]:|\|\w{2,3}\{|\}|\|[ib](?=[^|]*\|r)|\|r\b|<\w+="[^<>]*>')
+
+
+class _Field(NamedTuple):
+    line: int
+    marker: str
+    text: str
+
+
+def toolbox_concepts(path: Path, encoding: str) -> Iterator[Concept]:
+    """A concept for each sense of an entry or subentry. A minor entry without a sense joins its main one."""
+    records = _records(path, encoding)
+    if not any(
+        pattern.fullmatch(field.marker)
+        for record in records
+        for field in record
+        for pattern in (_GLOSS, _DEFINITION)
+    ):
+        raise InputError(rf"{path} has no glosses, such as \ge. {_markers(chain(*records))}")
+    concepts, variants = [], defaultdict(list)
+    for entry in (entry for record in records for entry in _entries(record)):
+        forms = {
+            _HEADWORDS: [form for text in _texts(entry, "lc", "lx", "se", "va") for form in senses_in(text)]
+        }
+        senses = list(filter(None, map(_meanings, _groups(entry, ["lx", "se", "sn", "ps"]))))
+        if not senses and (mains := _texts(entry, "mn")):
+            for main in mains:
+                variants[main].append(forms)
+        else:  # A minor entry names its main one with the number of the homonym.
+            name = "".join(_texts(entry, "lx") + _texts(entry, "hm"))
+            concepts += [(name, entry[0].line, forms, meanings) for meanings in senses or [{}]]
+    for name, line, forms, meanings in concepts:
+        yield with_variants(line, forms, variants.get(name, ()), meanings)
+
+
+def toolbox_examples(path: Path, encoding: str) -> Iterator[FieldSentence]:
+    """The example sentences, with their translations."""
+    for record in _records(path, encoding):
+        for first, *rest in _groups(record, ["xv", "rf", "sn", "ps", "se"]):
+            if first.marker == "xv":
+                texts = {_EXAMPLES: tidy(first.text)}
+                for field in rest:
+                    if ending := _TRANSLATION.fullmatch(field.marker):
+                        texts.setdefault(_label("x", ending[1]), tidy(field.text))
+                yield FieldSentence(first.line, texts)
+
+
+def _records(path: Path, encoding: str) -> list[list[_Field]]:
+    fields = list(_fields(path, encoding))
+    if not (records := _groups(fields, ["lx"])):
+        raise InputError(rf"{path} has no \lx field for its headwords. {_markers(fields)}")
+    return records
+
+
+def _markers(fields: Iterable[_Field]) -> str:
+    found = Counter(f"\\{field.marker}" for field in fields if field.marker)
+    return f"Its markers are {listed([marker for marker, _ in found.most_common()]) or 'none'}."
+
+
+def _label(kind: str, ending: str) -> Label:
+    usual = _USUAL_LANGUAGES.get(ending) or known_tag(ending[1:]) or ""
+    return Label(f"\\{kind}{ending}", usual_language=usual)
+
+
+def _fields(path: Path, encoding: str) -> Iterator[_Field]:
+    """A field goes on until a line begins with a backslash."""
+    start, marker, lines = 0, "", list[str]()
+    for number, line in enumerate((*read_lines(path, encoding), "\\"), 1):
+        if field := _FIELD.match(line):
+            yield _Field(start, marker, _STYLE.sub("", " ".join(lines)).strip())
+            start, marker, lines = number, _VERNACULAR.sub("", field[1]), [field[2]]
+        else:
+            lines.append(line)
+
+
+def _entries(record: Sequence[_Field]) -> list[list[_Field]]:
+    """The main entry and its subentries. MDF's alternate hierarchy puts these under the main one's senses."""
+    entries: list[list[_Field]] = [[]]
+    current, is_under_sense = entries[0], False
+    for field in record:
+        if field.marker == "se":
+            entries.append(current := [])
+        elif field.marker == "sn":
+            # A subentry counts its senses from 1.
+            is_first = field.text.startswith("1") or not field.text
+            if is_under_sense and not (is_first or _texts(current, "sn")):
+                current = entries[0]
+            is_under_sense |= current is entries[0]
+        current.append(field)
+    return entries
+
+
+def _meanings(sense: Sequence[_Field]) -> dict[Label, list[str]]:
+    """In each language, its glosses and reversals, or for want of those its definition."""
+    glosses, definitions = defaultdict(list), defaultdict(list)
+    for field in sorted(sense, key=lambda field: field.marker.startswith("r")):
+        for pattern, texts in (_GLOSS, glosses), (_DEFINITION, definitions):
+            if field.text and (ending := pattern.fullmatch(field.marker)):
+                texts[_label("g", ending[1])].append(field.text)
+    meanings = {label: senses_in(";".join(texts)) for label, texts in definitions.items()}
+    return meanings | {label: glosses_in(texts) for label, texts in glosses.items()}
+
+
+def _groups(fields: Iterable[_Field], openers: Collection[str]) -> list[list[_Field]]:
+    groups: list[list[_Field]] = []
+    for field in fields:
+        if field.marker in openers:
+            groups.append([])
+        if groups:
+            groups[-1].append(field)
+    return groups
+
+
+def _texts(fields: Sequence[_Field], *markers: str) -> list[str]:
+    return [field.text for marker in markers for field in fields if field.marker == marker and field.text]

@@ -11,8 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pipelines.commands.common import add_encoding, print_lines
-from pipelines.commands.common import Input
+from pipelines.commands.common import Input, add_encoding, print_lines
 from pipelines.corpus.documents import (
     DocumentText,
     check_names,

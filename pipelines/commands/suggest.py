@@ -7,8 +7,7 @@ from argparse import ArgumentParser, Namespace
 from itertools import chain, islice
 from pathlib import Path
 
-from pipelines.commands.common import add_encoding, input_lines, positive, print_lines
-from pipelines.commands.common import Directory
+from pipelines.commands.common import Directory, add_encoding, input_lines, positive, print_lines
 from pipelines.store.layout import format_of
 from reorder_tf.errors import InputError
 from reorder_tf.runtime.progress import progress, say, warn

@@ -102,13 +102,18 @@ def test_a_btg_with_a_tagger_gives_the_same_orders(expected):
 
 
 @by_one_release
-def test_a_work_directory_exports_a_model_that_translates_as_it_did(cli, monkeypatch, release, expected):
+def test_its_model_is_exported_to_translate_as_it_did_but_for_a_forgotten_pair(
+    cli, write, monkeypatch, release, expected
+):
     if release < "0.3.0":  # Before 0.3.0 there was no check, which mends some mistakes.
         monkeypatch.setattr("pipelines.components.export.learnt_from", lambda _: [])
     loaded = []
     monkeypatch.setattr(Translator, "load", lambda path, load=Translator.load: _noted(loaded, load(path)))
     assert cli("clean", WORKDIR).code == 0
-    assert cli("export", WORKDIR, "--export-dir", "new").lines[-1].startswith("Pushed")
+    forgotten, kept = FinishedRun(WORKDIR).corpus.pairs("train")[:2]
+    flags = ["--export-dir", "new", "--forget", write("forget.tsv", ["\t".join(forgotten)])]
+    assert cli("export", WORKDIR, *flags).lines[-1].startswith("Pushed")
+    assert [row["origin"] for row in loaded[-1].search([forgotten[0], kept[0]])] == ["network", "memory"]
     answers = loaded[-1].search(expected["texts"])
     assert [row["translation"] for row in answers] == [row["translation"] for row in expected["answers"]]
 

@@ -1,5 +1,0 @@
-"""Moved to `beam_jobs.prepare`."""
-
-from beam_jobs.prepare import CleanPairs
-
-__all__ = ["CleanPairs"]

@@ -1,5 +1,0 @@
-"""Moved to `pipelines.store.provenance`."""
-
-from pipelines.store.provenance import Provenance as Origin
-
-__all__ = ["Origin"]

@@ -7,14 +7,14 @@ import keras
 import tensorflow as tf
 
 from reorder_tf.data.headwords import headwords_of
-from reorder_tf.decoding.control_flow import when
 from reorder_tf.decoding.selection import Options
 from reorder_tf.graph.additions import NO_ADDITIONS, Additions
 from reorder_tf.graph.adequacy.check import AdequacyCheck
 from reorder_tf.graph.encoder.pretrained import Pretrained
 from reorder_tf.graph.memory.lookup import MemoryLookup, Recalled
 from reorder_tf.graph.ops.text import GraphSplitter, matches
-from reorder_tf.graph.output import assembling, explaining, quality_estimation
+from reorder_tf.graph.output.answers import Asked, answers
+from reorder_tf.graph.output.assembling import Translated
 from reorder_tf.graph.preorder import GivenOrder, GraphPreorderer
 from reorder_tf.graph.source.copying import Acronyms, Copier
 from reorder_tf.graph.source.dictionary import Dictionary
@@ -180,15 +180,11 @@ class TranslationGraph:
                 layout, copied, hints, surroundings, positions, vectors, pieces, wanted, options, most, guides
             )
 
-        translated = assembling.Translated(layout, copied, recalled, wanted, found)
-        outputs = assembling.segment_texts(translated, surroundings, target.space)
-        explained = partial(explaining.explain, translated, positions, outputs[:, 0], target.space)
-        unexplained = dict.fromkeys(("words", "order", "links"), tf.zeros_like(raw))
+        translated = Translated(layout, copied, terms, recalled, wanted, found)
+        asked = Asked(raw, status == OK, n_best, explain)
         return {
             "status": status,
-            **assembling.row_texts(translated, outputs, raw, n_best),
-            **quality_estimation.estimate(translated, terms, calibration, status == OK),
-            **when(explain, explained, unexplained),
+            **answers(asked, translated, surroundings, positions, calibration, target.space),
         }
 
 

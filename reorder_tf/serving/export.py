@@ -32,7 +32,8 @@ _WARM_UP_TEXT = "a b 1. c"
 # Grappler takes seconds over each signature, and makes none faster. tensorflow-serving-api lacks this proto.
 _WITHOUT_GRAPPLER = b"\x0a\x02\x18\x01"
 _DEFAULT_OUTPUTS = ("translation", "score", "status", "origin", "confidence", "warnings")
-_SEARCH_OUTPUTS = (*_DEFAULT_OUTPUTS, "translations", "scores", "words", "order", "links")
+_LISTS = ("translations", "scores", "confidences", "all_warnings", "all_links")
+_SEARCH_OUTPUTS = (*_DEFAULT_OUTPUTS, *_LISTS, "words", "order", "links")
 
 
 def export_model(

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from reorder_tf.decoding.candidates import IMPOSSIBLE
 from reorder_tf.decoding.control_flow import changed_where
 from reorder_tf.graph.memory.lookup import Recalled
 from reorder_tf.graph.ops import flat, text
 from reorder_tf.graph.source.copying import Copied
 from reorder_tf.graph.source.reading import Layout
+from reorder_tf.graph.source.terms import Terms
 from reorder_tf.graph.target.sentences import Translations
 from reorder_tf.graph.target.writing import Surroundings
 from reorder_tf.text import spans
@@ -20,56 +20,39 @@ class Translated(NamedTuple):
 
     layout: Layout
     copied: Copied
+    terms: Terms
     recalled: Recalled
     wanted: tf.Tensor  # [sentences] whether the network has translated it
-    found: Translations
+    found: Translations  # One for each sentence.
 
 
 def segment_texts(translated: Translated, words: Surroundings, space: str) -> tf.Tensor:
-    """[segments, n best]."""
-    layout, copied, recalled, wanted, found = translated
+    """[segments]: what each becomes in the output."""
+    layout, copied, _, recalled, wanted, found = translated
     segments = layout.segments
     # A sentence that the network does not translate keeps its words, with terms and numbers rewritten.
     kept = tf.where(flat.starts(layout.words.segment), words.opening_text, words.text)
     kept = tf.where(copied.is_silent, "", tf.where(words.is_spaced, " ", "") + kept)
     plain = text.bare(flat.join(kept, layout.sentence_of_word, tf.size(wanted)))
-    sentences = tf.where(wanted[:, None] & found.is_sound, found.text, plain[:, None])
+    sentences = tf.where(wanted & found.is_sound, found.text, plain)
     joined = flat.join(sentences, layout.segment, tf.size(segments.row), space)
-    sources = tf.broadcast_to(segments.masked[:, None], tf.shape(joined))
-    wrapped = changed_where(text.matches(sources, "(?s).*\n.*"), _rewrapped, joined, sources)
+    wrapped = changed_where(text.matches(segments.masked, "(?s).*\n.*"), _rewrapped, joined, segments.masked)
     written = tf.strings.regex_replace(wrapped, spans.INNER_SPACE, " ")
     otherwise = tf.where(recalled.segment == "", segments.written, recalled.segment)
-    return tf.where(
-        (_is_rewritten(translated) & (recalled.segment == ""))[:, None], written, otherwise[:, None]
-    )
+    return tf.where(_is_rewritten(translated) & (recalled.segment == ""), written, otherwise)
 
 
-def row_texts(
-    translated: Translated, outputs: tf.Tensor, raw: tf.Tensor, n_best: tf.Tensor
-) -> dict[str, tf.Tensor]:
-    """A row that the network has no part in has one translation, with a score of 0."""
-    layout, _, recalled, wanted, found = translated
+def row_texts(translated: Translated, outputs: tf.Tensor, raw: tf.Tensor) -> tf.Tensor:
+    """[rows]: the memory's translation, or the row's `outputs` [segments], or else the `raw` row."""
+    layout, recalled = translated.layout, translated.recalled
     row = layout.segments.row
     changed = flat.count(_is_rewritten(translated) | (recalled.segment != ""), row, layout.rows) > 0
-    whole = tf.where(recalled.row == "", raw, recalled.row)
-    by_segment = changed & (recalled.row == "")
-    translations = tf.where(by_segment[:, None], flat.join(outputs, row, layout.rows), whole[:, None])
-
-    total, length = layout.row_sums(found.total), layout.row_sums(found.length)
-    asked = tf.where(layout.in_rows(wanted), n_best, 1)
-    given = (total > IMPOSSIBLE / 2) & (tf.range(tf.shape(total)[1]) < asked[:, None])
-    translations = tf.where(given, translations, "")
-    scores = tf.where(given, tf.math.divide_no_nan(total, length), 0.0)
-    return {
-        "translation": translations[:, 0],
-        "score": scores[:, 0],
-        "translations": translations,
-        "scores": scores,
-    }
+    by_segment = tf.where(changed, flat.join(outputs, row, layout.rows), raw)
+    return tf.where(recalled.row == "", by_segment, recalled.row)
 
 
 def _is_rewritten(translated: Translated) -> tf.Tensor:
-    """[segments]."""
+    """[segments]: whether the network has translated it, or a term or an amount has changed in it."""
     layout = translated.layout
     sentences = translated.wanted | layout.in_sentences(translated.copied.is_changed)
     return flat.count(sentences, layout.segment, tf.size(layout.segments.row)) > 0

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 import tensorflow as tf
 
+from reorder_tf.decoding.control_flow import take
 from reorder_tf.graph.adequacy.check import GRAVE, LIKELY_ADDED, LIKELY_MISSING
 from reorder_tf.graph.ops import flat
 from reorder_tf.graph.ops.text import matches
 from reorder_tf.graph.output.assembling import Translated
 from reorder_tf.graph.source.requests import ICU_MESSAGE
-from reorder_tf.graph.source.terms import Terms
 from reorder_tf.limits import DRAFT_CONFIDENCE
 
 _LOW_CONFIDENCE = 0.55
@@ -17,11 +17,9 @@ _RARITY = 0.49  # Of a word that training showed three times or fewer.
 _GUESSED_CONFIDENCE = 0.4
 
 
-def estimate(
-    translated: Translated, terms: Terms, calibration: tf.Tensor, accepted: tf.Tensor
-) -> dict[str, tf.Tensor]:
+def estimate(translated: Translated, calibration: tf.Tensor, accepted: tf.Tensor) -> dict[str, tf.Tensor]:
     """Each is [rows], but `evidence` [rows, evidence]. A row's sentences count by their words."""
-    layout, copied, recalled, wanted, found = translated
+    layout, copied, terms, recalled, wanted, found = translated
     sentence = layout.sentence_of_word
     sizes = tf.cast(layout.word_splits[1:] - layout.word_splits[:-1], tf.float32)
     by_network = tf.where(wanted, sizes, 0.0)
@@ -30,7 +28,7 @@ def estimate(
     expected = tf.sigmoid(tf.reduce_sum(evidence * calibration[:-1], 1) + calibration[-1])
     unknown = copied.is_unknown & ~tf.gather(recalled.sentence, sentence)
     # A sentence of unknown words alone comes back untranslated, which is right only if they are names.
-    unsound = ~found.is_sound[:, 0]
+    unsound = ~found.is_sound
     is_icu = layout.in_sentences(matches(layout.words.bare, ICU_MESSAGE)) & ~recalled.sentence
     guessed = (~wanted & layout.in_sentences(unknown)) | unsound | is_icu
     expected_loss = share * (1 - expected) + layout.row_sums(
@@ -87,10 +85,18 @@ def _listed(
     of_rows: Mapping[str, tf.Tensor],
     rows: tf.Tensor,
 ) -> tf.Tensor:
-    """[rows]. A reason in `of_words` has flags, words and their rows, and names those that are flagged."""
-    reasons = [tf.where(flags, f"{reason}; ", "") for reason, flags in of_rows.items()]
-    for reason, (flags, words, row) in reversed(list(of_words.items())):
-        places = flat.places_of(flags)
-        listed = flat.join(tf.gather(words, places), tf.gather(row, places), rows, ", ")
-        reasons.insert(0, tf.where(listed == "", "", f"{reason}: " + listed + "; "))
-    return tf.strings.regex_replace(tf.strings.join(reasons), "; $", "")
+    """[rows]: the warnings, parted by semicolons.
+
+    A warning in `of_words` has flags, words and their rows, and names each flagged word once.
+    """
+    kinds = len(of_words)
+    parts = [(flags, words, row * kinds + kind) for kind, (flags, words, row) in enumerate(of_words.values())]
+    flags, words, owner = (tf.concat(column, 0) for column in zip(*parts, strict=True))
+    words, owner = take((words, owner), flat.places_of(flags))
+    distinct, number = tf.unique(tf.strings.as_string(owner) + " " + words)
+    first = tf.math.unsorted_segment_min(tf.range(tf.size(number)), number, tf.size(distinct))
+    listed = tf.reshape(flat.join(*take((words, owner), first), rows * kinds, ", "), (rows, kinds))
+    names = tf.constant([f"{warning}: " for warning in of_words])
+    with_words = tf.where(listed == "", "", names + listed + "; ")
+    plain = tf.where(tf.stack(list(of_rows.values()), 1), [f"{warning}; " for warning in of_rows], "")
+    return tf.strings.regex_replace(tf.strings.reduce_join(tf.concat([with_words, plain], 1), 1), "; $", "")

@@ -33,15 +33,23 @@ _Round = tuple[tf.Tensor, tf.Tensor, tf.Tensor, Hypotheses, Findings]
 
 
 class Translations(NamedTuple):
+    """The n best translations of each sentence."""
+
     text: tf.Tensor  # [sentences, n best]
     total: tf.Tensor  # [sentences, n best] log probability
     length: tf.Tensor  # [sentences, n best] in pieces
     is_sound: tf.Tensor  # [sentences, n best] its placeholders and tags are the source's
-    evidence: tf.Tensor  # [sentences, evidence]
-    repeats: tf.Tensor  # [sentences]
-    findings: Findings  # Of the check, on each sentence's best.
-    untranslated: tf.Tensor  # [words + 1] how many of a word's pieces seem so
-    links: tf.Tensor  # [links, 3] sentence, source word, target word
+    evidence: tf.Tensor  # [sentences, n best, evidence]
+    repeats: tf.Tensor  # [sentences, n best]
+    findings: Findings  # [sentences, n best] of the check
+    untranslated: tf.Tensor  # [words + 1, n best] how many of a word's pieces seem so
+    links: tf.Tensor  # [links, 4] sentence, source word, target word, and the translation's rank
+
+    def ranked(self, rank: tf.Tensor) -> "Translations":
+        """The translation of this `rank` for each sentence. It has no axis or column for ranks."""
+        parts = tf.nest.map_structure(lambda part: tf.gather(part, rank, axis=1), self[:-1])
+        links = tf.gather(self.links[:, :3], flat.places_of(self.links[:, 3] == rank))
+        return Translations._make((*parts, links))
 
 
 class _Facts(NamedTuple):
@@ -100,8 +108,14 @@ class SentenceTranslator:
             request = Request(inputs, facts.is_copied, facts.is_ordered, stems, guide)
             ended, findings = self._search(request, asked, checked, sentences, word)
             found, best = best_of(ended, asked.length_penalty, n_best)
+            # From here on the batch is one list of translations, each with its sentence's source.
+            row, rank = tf.unstack(tf.cast(tf.where(tf.ones_like(best)), tf.int32), axis=1)
+            found, best = tf.nest.map_structure(
+                lambda part: tf.gather_nd(part, tf.stack([row, rank], 1)[:, None]), (found, best)
+            )
+            source, word, facts = take((source, word, facts), row)
             written = self._written(found, take(findings, best[:, 0]), source, word, facts, no_word)
-            return _stored(done, written, sentences, word)
+            return _stored(done, written, tf.gather(sentences, row), rank, word)
 
         lengths = tf.gather(pieces.splits[1:] - pieces.splits[:-1], chosen) + 1
         blank = _blank(tf.size(wanted), n_best, no_word)
@@ -137,7 +151,7 @@ class SentenceTranslator:
         facts: _Facts,
         no_word: tf.Tensor,
     ) -> Translations:
-        """For one batch. `untranslated` is [sentences, source]."""
+        """`found` is [translations, 1]. The result is a list of them, with `untranslated` for each piece."""
         spelled, copied = self._writer.spell(found, facts.surroundings)
         texts = self._writer.sentences(spelled, copied, facts.is_shouted[:, 0])
         syntax, table = self._codec.source.rules.syntax, self._codec.table
@@ -150,10 +164,10 @@ class SentenceTranslator:
         source = tf.where(source < REQUIRED, source, PAD)
         unreadable = source == UNKNOWN
         return Translations(
-            texts,
-            found.total,
-            tf.math.count_nonzero(found.pieces, -1, dtype=tf.float32),
-            writing.keeps_syntax(texts, copied, syntax) if syntax else tf.fill(tf.shape(texts), True),
+            texts[:, 0],
+            best.total,
+            tf.math.count_nonzero(best.pieces, 1, dtype=tf.float32),
+            (writing.keeps_syntax(texts, copied, syntax) if syntax else tf.fill(tf.shape(texts), True))[:, 0],
             evidence.evidence_of(
                 best,
                 left_out,
@@ -183,22 +197,26 @@ def _blank(sentences: tf.Tensor, n_best: tf.Tensor, words: tf.Tensor) -> Transla
         tf.zeros(shape),
         tf.zeros(shape),
         tf.fill(shape, True),
-        tf.zeros((sentences, len(evidence.Evidence._fields))),
-        tf.fill([sentences], False),
-        Findings.none(sentences),
-        tf.zeros([words + 1], tf.int32),
-        tf.zeros((0, 3), tf.int32),
+        tf.zeros((*shape, len(evidence.Evidence._fields))),
+        tf.fill(shape, False),
+        take(Findings.none(1), tf.zeros(shape, tf.int32)),
+        tf.zeros((words + 1, n_best), tf.int32),
+        tf.zeros((0, 4), tf.int32),
     )
 
 
-def _stored(done: Translations, batch: Translations, sentences: tf.Tensor, word: tf.Tensor) -> Translations:
+def _stored(
+    done: Translations, batch: Translations, sentence: tf.Tensor, rank: tf.Tensor, word: tf.Tensor
+) -> Translations:
+    """Enters each translation of `batch` in `done`, at its `sentence` and `rank`."""
+    place = tf.stack([sentence, rank], 1)
     by_sentence = tf.nest.map_structure(
-        lambda whole, part: tf.tensor_scatter_nd_update(whole, sentences[:, None], part),
-        done[:-2],
-        batch[:-2],
+        lambda whole, part: tf.tensor_scatter_nd_update(whole, place, part), done[:-2], batch[:-2]
     )
-    links = tf.concat([tf.gather(sentences, batch.links[:, :1]), batch.links[:, 1:]], 1)
-    untranslated = tf.tensor_scatter_nd_add(done.untranslated, word[..., None], batch.untranslated)
+    of_words = tf.stack([word, rank[:, None] + tf.zeros_like(word)], 2)
+    untranslated = tf.tensor_scatter_nd_add(done.untranslated, of_words, batch.untranslated)
+    linked = batch.links[:, :1]
+    links = tf.concat([tf.gather(sentence, linked), batch.links[:, 1:], tf.gather(rank, linked)], 1)
     return Translations._make((*by_sentence, untranslated, tf.concat([done.links, links], 0)))
 
 

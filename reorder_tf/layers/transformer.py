@@ -306,26 +306,30 @@ class TransformerDecoder(Stack):
 
 @keras.saving.register_keras_serializable("reorder_tf")
 class PieceEmbedding(_Part):
-    """As `TiedEmbedding`, but only the first `learnt` rows are trained, and not the pretrained ones."""
+    """As `TiedEmbedding`, but only the first `learnt` pieces are trained, and not the pretrained ones.
+
+    Each piece is a column, since a few rows times a transposed matrix take seven times as long.
+    """
 
     def __init__(
         self, vocabulary: int, learnt: int, width: int, logit_scale: float, has_bias: bool, **kwargs: Any
     ) -> None:
         super().__init__(**kwargs)
         self.vocabulary, self.learnt, self.width, self.logit_scale = vocabulary, learnt, width, logit_scale
-        self.new_rows = self.zeros("new_rows", learnt, width)
-        self.old_rows = self.zeros("old_rows", vocabulary - learnt, width, trainable=False)
+        self.new = self.zeros("new", width, learnt)
+        self.old = self.zeros("old", width, vocabulary - learnt, trainable=False)
         self.bias = self.zeros("bias", vocabulary, trainable=False) if has_bias else None
 
     def call(self, inputs: tf.Tensor, reverse: bool = False) -> tf.Tensor:
-        tables = tf.convert_to_tensor(self.new_rows), tf.convert_to_tensor(self.old_rows)
+        new, old = tf.convert_to_tensor(self.new), tf.convert_to_tensor(self.old)
         if not reverse:
-            new = tf.gather(tables[0], tf.minimum(inputs, self.learnt - 1))
-            old = tf.gather(tables[1], tf.maximum(inputs - self.learnt, 0))
-            return tf.where((inputs < self.learnt)[..., None], new, old) * self.width**0.5
-        rows = tf.cast(tf.reshape(inputs, (-1, self.width)) * self.logit_scale, self.compute_dtype)
-        parts = [tf.matmul(rows, tf.cast(table, rows.dtype), transpose_b=True) for table in tables]
-        logits = tf.cast(tf.concat(parts, 1), tf.float32)
+            ids = tf.reshape(inputs, [-1])
+            new = tf.gather(new, tf.minimum(ids, self.learnt - 1), axis=1)
+            old = tf.gather(old, tf.maximum(ids - self.learnt, 0), axis=1)
+            vectors = tf.transpose(tf.where(ids < self.learnt, new, old)) * self.width**0.5
+            return tf.reshape(vectors, (*keras.ops.shape(inputs), self.width))
+        rows = tf.reshape(inputs, (-1, self.width)) * self.logit_scale
+        logits = tf.concat([self.times(rows, new), self.times(rows, old)], 1)
         logits = logits if self.bias is None else tf.nn.bias_add(logits, self.bias)
         return tf.reshape(logits, (*keras.ops.shape(inputs)[:-1], self.vocabulary))
 

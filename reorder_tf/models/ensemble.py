@@ -72,13 +72,11 @@ class _StoredWeight(tf.saved_model.experimental.TrackableResource):
 
     def __init__(self, weight: keras.Variable) -> None:
         super().__init__(device="CPU")
-        # Each piece of a table has a scale, and each output of any other matrix.
-        value, by_row = weight.numpy(), weight.name.endswith("_rows")
-        self._shape, self._name, self._scales = value.shape, f"weight_{uuid4().hex}", np.float32(1)
-        if value.ndim == 2 and value.size > _SMALL:
-            value, scales = Quantized.of(value if by_row else value.T)
-            value, self._scales = (value, scales[:, None]) if by_row else (value.T, scales)
-        self._value = value
+        self._value, self._scales = weight.numpy(), np.float32(1)
+        self._shape, self._name = weight.shape, f"weight_{uuid4().hex}"
+        if weight.ndim == 2 and self._value.size > _SMALL:
+            columns, self._scales = Quantized.of(self._value.T)
+            self._value = columns.T
         self._initialize()
 
     def read(self) -> tf.Tensor:

@@ -135,8 +135,8 @@ def _means(table: np.ndarray, rows: list[list[int]]) -> np.ndarray:
 
 
 def _fill_table(layer: PieceEmbedding, table: np.ndarray, rows: list[list[int]]) -> None:
-    layer.new_rows.assign(_means(table, rows[: layer.learnt]))
-    layer.old_rows.assign(_means(table, rows[layer.learnt :]))
+    layer.new.assign(_means(table, rows[: layer.learnt]).T)
+    layer.old.assign(_means(table, rows[layer.learnt :]).T)
 
 
 def _fill_stack(stack: Stack, translator: PretrainedTranslator) -> None:

@@ -18,7 +18,8 @@ FORMAT = 3
 def save_checkpoint(
     path: Path, position: Position, state: Sequence[keras.Variable], best: Sequence[np.ndarray]
 ) -> None:
-    arrays = {f"state{number}": variable.numpy() for number, variable in enumerate(state)}
+    # NumPy copies each variable only when it writes it.
+    arrays = {f"state{number}": variable for number, variable in enumerate(state)}
     arrays |= {f"best{number}": weights for number, weights in enumerate(best)}
     write_arrays(path, FORMAT, {"position": asdict(position), "best": len(best)}, arrays)
 

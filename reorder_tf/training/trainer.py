@@ -179,7 +179,7 @@ class Trainer:
         return position.seconds
 
     def _save(self) -> None:
-        self._check_finite(sum(float(weights.sum()) for weights in self._stepper.network.get_weights()))
+        self._check_finite(sum(float(tf.reduce_sum(weight)) for weight in self._stepper.network.weights))
         self._count_time()
         save_checkpoint(self._checkpoint, self.position, self._stepper.state, self._best)
 

@@ -170,6 +170,7 @@ def _reverse_config(config: Config, corpus: Corpus, home: Path) -> Config:
         "filter": False,  # These pairs have been filtered already.
         "ensemble": (),
         "encoder": None,  # It would take far longer over each sentence of the monolingual text.
+        "pretrained": None,  # It may not know the opposite direction.
         "memory": (),
         "glossary": (),
         "dictionary": (),

@@ -25,6 +25,8 @@ _OMISSION_COST, _ADDITION_COST = 1.2, 0.7  # In log probability, for each unit o
 # A negator that the other side lacks has this many times a word's doubt, after a margin is added to that.
 _NEGATION_STAKES, _NEGATION_MARGIN, _IMPLICIT_MARGIN = 3.0, 2.0, 1.0
 _DOUBLE_NEGATION = 3.0
+# A pretrained translator knows many wordings that the corpus lacks, so a word's doubt counts for less.
+_PRETRAINED_DOUBT = 0.3
 _EXCUSED = "\u2060"  # Marks a piece, and so its word, as one that needs no ground in the source.
 _LETTERED = r".*\pL.*"
 _MOST_WORK = 1_500_000  # Source words times target words, summed over the pairs that are learnt from.
@@ -88,6 +90,7 @@ class AdequacyCheck(tf.Module):
         self._surfaces = [" "] * subwords.reserved + subwords.surfaces[subwords.reserved :]
         self._ends_in_letter = np.array([surface[-1].isalpha() for surface in self._surfaces])
         self._letters, self._has_concord = codec.target.rules.letters, lexicon.has_concord
+        self._weight = _PRETRAINED_DOUBT if codec.translator else 1.0
         pairs = _pairs_to_learn(pairs, lexicon)
         sources = [" ".join(codec.source.normalized(_plain(source, codec.source))) for source, _ in pairs]
         targets = [_plain(target, codec.target) for _, target in pairs]
@@ -135,12 +138,16 @@ class AdequacyCheck(tf.Module):
         is_doubled = (negators + implicit > source_negators + source_implicit) & (not self._has_concord)
         doubled = tf.where(is_doubled, _DOUBLE_NEGATION, 0.0)
         against = source_text, source_negators > 0, source_implicit > implicit, doubled
-        added = _doubts(self._of_target, _Side(labels, matches(tokens, _LETTERED), holder, *against))
+        added = _doubts(
+            self._of_target, _Side(labels, matches(tokens, _LETTERED), holder, *against), self._weight
+        )
 
         words, owner = flat.ranges(*(tf.gather(source.splits, sentence + edge) for edge in (0, 1)))
         labels, is_lettered = (tf.gather(part, words) for part in (source.labels, source.is_lettered))
         against = texts, negators > 0, implicit > source_implicit, tf.zeros_like(doubled)
-        missing = _doubts(self._of_source, _Side(labels, is_lettered, owner, *against), LIKELY_MISSING + 0.1)
+        missing = _doubts(
+            self._of_source, _Side(labels, is_lettered, owner, *against), self._weight, LIKELY_MISSING + 0.1
+        )
         cues = tf.gather(self._cues, missing.label)
         untried = tf.reduce_all(cues[..., None] != pieces[:, None], 2)
         return Findings(
@@ -158,10 +165,11 @@ class AdequacyCheck(tf.Module):
         return rewrite(targets, (("’", "'"), (sign, r" \0 "), (f"[ {BINDER}]+", " "), ("^ | $", "")))
 
 
-def _doubts(predictor: WordPredictor, side: _Side, least_if_lost: float = 0.0) -> _Doubts:
+def _doubts(predictor: WordPredictor, side: _Side, weight: float, least_if_lost: float = 0.0) -> _Doubts:
     """A word that negates is judged by that alone, and any negator on the other side answers it.
 
     One that nothing answers is reported with at least `least_if_lost`, even if the corpus often drops it.
+    The doubts of all other words are multiplied by `weight`.
     """
     labels, owner, count = side.labels, side.owner, tf.size(side.other_text)
     of_views, negates = predictor.doubts(labels, owner, side.other_text), labels[:, -1] > 0
@@ -169,7 +177,7 @@ def _doubts(predictor: WordPredictor, side: _Side, least_if_lost: float = 0.0) -
     doubts, label = (tf.gather(part, view, batch_dims=1) for part in (of_views, labels))
     is_answered, is_implied, if_answered = (tf.gather(part, owner) for part in side[-3:])
     if_lost = _NEGATION_STAKES * (doubts + tf.where(is_implied, _IMPLICIT_MARGIN, _NEGATION_MARGIN))
-    doubts = tf.nn.relu(tf.where(negates, tf.where(is_answered, if_answered, if_lost), doubts))
+    doubts = tf.nn.relu(tf.where(negates, tf.where(is_answered, if_answered, if_lost), weight * doubts))
     least = tf.where(negates & ~is_answered & ~is_implied, least_if_lost, 0.0)
     named = tf.where(side.is_lettered, tf.maximum(doubts, least), 0.0)
     most = tf.math.unsorted_segment_max(named, owner, count)

@@ -6,7 +6,7 @@ import tensorflow as tf
 from safetensors.numpy import load_file
 
 from reorder_tf.align import align
-from reorder_tf.align.similarity import guided
+from reorder_tf.align.symmetrize import guided
 from reorder_tf.graph.encoder.corpus import similarities_by, survey, word_vectors
 from reorder_tf.graph.encoder.frozen import FrozenEncoder, encoder_for
 from reorder_tf.pretrained.encoder import find_encoder, open_encoder

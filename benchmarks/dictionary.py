@@ -23,8 +23,8 @@ _LONGEST_SENSE, _MOST_SENSES, _LEAST_SHARE = 3, 3, 0.2
 def linked_words(source: Sequence[str], target: Sequence[str], links: Links) -> Iterator[TextPair]:
     """Each source word with the run of target words that is linked to it alone."""
     for at, word in enumerate(source):
-        own = [j for i, j in links if i == at]
-        run = range(min(own, default=0), max(own, default=-1) + 1)
+        linked = [j for i, j in links if i == at]
+        run = range(min(linked, default=0), max(linked, default=-1) + 1)
         sense = [target[j] for j in run]
         is_alone = all(i == at for i, j in links if j in run)
         if 0 < len(run) <= _LONGEST_SENSE and is_alone and all(map(str.isalpha, (word, *sense))):
@@ -40,9 +40,9 @@ def dictionary_of(pairs: Sequence[TextPair]) -> list[TextPair]:
             senses[word][sense] += 1
     return [
         (word, sense)
-        for word, own in sorted(senses.items())
-        for rank, (sense, count) in enumerate(own.most_common(_MOST_SENSES))
-        if not rank or count >= _LEAST_SHARE * own.total()
+        for word, counts in sorted(senses.items())
+        for rank, (sense, count) in enumerate(counts.most_common(_MOST_SENSES))
+        if not rank or count >= _LEAST_SHARE * counts.total()
     ]
 
 
@@ -75,7 +75,7 @@ def prepare(given: argparse.Namespace) -> tuple[dict[str, object], Path]:
 def report(row: str, summary: Summary) -> None:
     """The scores are without the memory."""
     scores = summary["network_scores"].items()
-    listed = (f"{split} BLEU {own['bleu']:.1f}, chrF {own['chrf']:.1f}" for split, own in scores)
+    listed = (f"{split} BLEU {figures['bleu']:.1f}, chrF {figures['chrf']:.1f}" for split, figures in scores)
     print(f"{row}: {'; '.join(listed)}; {summary['models'][0]['history'][-1]['step']} steps", flush=True)
 
 

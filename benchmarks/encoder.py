@@ -39,8 +39,8 @@ def unseen_words(corpus: Corpus, answers: Sequence[Answer], references: Sequence
         links = parse_links(answer["links"], "an answer")[0]
         for at, word in enumerate(answer["words"].lower().split(" ")):
             if words_of(word) == [word] and word not in sources:
-                own = " ".join(written[to] for source, to in links if source == at)
-                right.append(not wanted.isdisjoint(words_of(own)))
+                rendering = " ".join(written[to] for source, to in links if source == at)
+                right.append(not wanted.isdisjoint(words_of(rendering)))
     return right
 
 

@@ -47,7 +47,7 @@ def linked_terms(
                 (word, stem_of(written, known), written)
                 for word, written in pairs
                 if uses[word] <= _MOST_USES
-                and all(own.isalpha() and len(own) >= _SHORTEST for own in (word, written))
+                and all(side.isalpha() and len(side) >= _SHORTEST for side in (word, written))
             ]
         )
     return found
@@ -61,22 +61,24 @@ def main() -> None:
     run = FinishedRun(given.workdir)
     test, model = run.corpus.pairs("test"), TrainedModel.load(run.models[0].path)
     terms, stems = linked_terms(run.corpus.pairs("train"), test), defaultdict(set)
-    for word, stem, _ in (term for own in terms for term in own):
+    for word, stem, _ in (term for of_row in terms for term in of_row):
         stems[word].add(stem)
     glossary = {word: stem for word, (stem, *others) in stems.items() if not others}
-    terms = [[term for term in own if term[0] in glossary] for own in terms]
+    terms = [[term for term in of_row if term[0] in glossary] for of_row in terms]
     corpus = [(row.source, row.target) for row in run.corpus.sentences()]
     additions = Additions(glossary=list(glossary.items()), corpus=corpus, lexicon=lexicon_of(given.workdir))
     graph = TranslationGraph(model.codec, model.preorderer, [model.network], additions)
 
-    rows = [at for at, own in enumerate(terms) if own]
+    rows = [at for at, of_row in enumerate(terms) if of_row]
     inflected = [at for at in rows if any(stem != written for _, stem, written in terms[at])]
     print(f"{len(glossary)} terms, in {len(rows)} sentences, of which {len(inflected)} need an ending")
     for name, alone in (("Without", True), ("With", False)):
         answers = graph.best(tf.constant([test[at][0] for at in rows]), _BEAM, _LENGTH_PENALTY, alone)
-        outputs = dict(zip(rows, (own.decode() for own in answers["translation"].numpy()), strict=True))
-        for kind, own in (("all", rows), ("needing an ending", inflected)):
-            scores = score([outputs[at] for at in own], [test[at][1] for at in own], "13a", ("bleu", "chrf"))
+        outputs = dict(zip(rows, (text.decode() for text in answers["translation"].numpy()), strict=True))
+        for kind, chosen in (("all", rows), ("needing an ending", inflected)):
+            scores = score(
+                [outputs[at] for at in chosen], [test[at][1] for at in chosen], "13a", ("bleu", "chrf")
+            )
             print(f"{name} it, {kind}: BLEU {scores['bleu']:.1f}, chrF {scores['chrf']:.1f}")
         right = [word in tokenize(outputs[at]) for at in rows for _, stem, word in terms[at] if stem != word]
         print(f"{name} it, terms with the reference's ending: {sum(right)} of {len(right)}")

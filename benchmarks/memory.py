@@ -79,7 +79,7 @@ def report_recall(name: str, translator: Translator, pairs: Sequence[TextPair]) 
     translations = defaultdict(set)
     for source, target in pairs:
         translations[source].add(target)
-    single = [source for source, own in translations.items() if len(own) == 1]
+    single = [source for source, targets in translations.items() if len(targets) == 1]
     right = sum(
         {output} == translations[source]
         for source, output in zip(single, translator.translate(single), strict=True)

@@ -41,7 +41,10 @@ def counts(export: Path, requests: list[list[str]]) -> list[int]:
         search = tf.saved_model.load(session, ["serve"], str(export)).signature_def["search"]
         for lines in requests:
             inputs = {"text": lines, **{name: [value] * len(lines) for name, value in options.items()}}
-            feed, trace = {search.inputs[name].name: own for name, own in inputs.items()}, tf.RunMetadata()
+            feed, trace = (
+                {search.inputs[name].name: values for name, values in inputs.items()},
+                tf.RunMetadata(),
+            )
             outputs = [output.name for output in search.outputs.values()]
             session.run(outputs, feed, tf.RunOptions(trace_level=tf.RunOptions.SOFTWARE_TRACE), trace)
             labels = (

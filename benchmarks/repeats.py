@@ -16,8 +16,8 @@ from reorder_tf.text.languages import AUTO
 
 def repeats(texts: Sequence[str]) -> str:
     pairs = [list(pairwise(regex.findall(r"\w+", text.lower()))) for text in texts]
-    doubled = sum(one == other for own in pairs for one, other in own)
-    return f"{doubled} doubled words, {sum(len(own) - len(set(own)) for own in pairs)} repeated word pairs"
+    doubled = sum(one == other for of_line in pairs for one, other in of_line)
+    return f"{doubled} doubled words, {sum(len(of_line) - len(set(of_line)) for of_line in pairs)} repeated word pairs"
 
 
 def report(name: str, run: FinishedRun, tokenize: str) -> None:
@@ -28,7 +28,7 @@ def report(name: str, run: FinishedRun, tokenize: str) -> None:
     from reorder_tf.serving.tuning import tune
 
     members, decoding = [TrainedModel.load(model.path) for model in run.models], run.config.decode
-    graph = TranslationGraph(members[0].codec, members[0].preorderer, [own.network for own in members])
+    graph = TranslationGraph(members[0].codec, members[0].preorderer, [member.network for member in members])
     penalty = tune(graph, run.corpus.pairs("dev"), decoding)
     sources, references = run.corpus.held_out("dev")
     found = graph.best(tf.constant(sources), decoding.beam, penalty)["translation"].numpy()

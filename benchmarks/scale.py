@@ -43,12 +43,12 @@ def main() -> None:
     given, flags = parser.parse_known_args()
     sides = (map(str.split, read_lines(path)) for path in (given.source, given.target))
     real = [pair for pair in zip(*sides, strict=True) if max(map(len, pair)) <= given.longest]
-    own = ["--source", "source", "--target", "target", "--until", given.until]
+    files = ["--source", "source", "--target", "target", "--until", given.until]
     print("| Pairs | Different source words | Time | CPU time | Peak memory |\n" + "| --- " * 5 + "|")
     for size in given.sizes:
         with tempfile.TemporaryDirectory() as scratch:
             words = write_corpus(islice(made_pairs(real), size), Path(scratch))
-            cost = cost_of([sys.executable, "-m", "pipelines", "run", *own, *flags], scratch)
+            cost = cost_of([sys.executable, "-m", "pipelines", "run", *files, *flags], scratch)
         times = f"{cost.seconds:,.0f} s | {cost.cpu_seconds:,.0f} s"
         print(f"| {size:,} | {words:,} | {times} | {cost.peak_bytes / 1e6:,.0f} MB |", flush=True)
 
@@ -61,7 +61,8 @@ def made_pairs(real: Sequence[tuple[Words, ...]]) -> Iterator[list[Words]]:
         while True:
             rank, place = int(random.zipf(_ZIPF)), random.random()
             new = [
-                _with_word(words, _word(rank, own), place) for words, own in zip(pair, syllables, strict=True)
+                _with_word(words, _word(rank, of_side), place)
+                for words, of_side in zip(pair, syllables, strict=True)
             ]
             if (mark := hash(tuple(new[0]))) not in made:
                 break
@@ -102,7 +103,9 @@ def cost_of(command: Sequence[str], directory: str) -> Cost:
     run = psutil.Popen(command, cwd=directory, stdout=sys.stderr)
     while run.status() != psutil.STATUS_ZOMBIE:
         with suppress(psutil.NoSuchProcess):
-            peak = max(peak, sum(own.memory_info().rss for own in (run, *run.children(recursive=True))))
+            peak = max(
+                peak, sum(process.memory_info().rss for process in (run, *run.children(recursive=True)))
+            )
         time.sleep(0.5)
     _, status, usage = os.wait4(run.pid, 0)
     if status:

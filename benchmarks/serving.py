@@ -65,21 +65,21 @@ def main() -> None:
     named = [*((Path(__file__).parents[1], model) for model in given.models), *given.versus]
     contenders = [Contender(checkout.resolve(), model.resolve()) for checkout, model in named]
 
-    starts = [[first_answer_time(own, lines[0]) for own in contenders] for _ in range(given.starts)]
-    for own, seconds in zip(contenders, zip(*starts, strict=True), strict=True):
-        print(f"{own.model}: first answer after {median(seconds):.1f} s", flush=True)
+    starts = [[first_answer_time(entrant, lines[0]) for entrant in contenders] for _ in range(given.starts)]
+    for entrant, seconds in zip(contenders, zip(*starts, strict=True), strict=True):
+        print(f"{entrant.model}: first answer after {median(seconds):.1f} s", flush=True)
 
-    pools = {own: ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) for own in contenders}
+    pools = {entrant: ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) for entrant in contenders}
 
     def turn(lines: Sequence[str]) -> list[float]:
-        return [pool.submit(request_time, own, lines).result() for own, pool in pools.items()]
+        return [pool.submit(request_time, entrant, lines).result() for entrant, pool in pools.items()]
 
     turn(lines)  # To warm up.
     for size in 1, 64:
         turns = [turn(lines[start : start + size]) for start in range(0, len(lines), size)]
-        for own, seconds in zip(contenders, zip(*turns, strict=True), strict=True):
+        for entrant, seconds in zip(contenders, zip(*turns, strict=True), strict=True):
             speed = f"{len(lines) / sum(seconds):.0f} sentences/s, median {1000 * median(seconds):.1f} ms"
-            print(f"{own.model}: requests of {size}: {speed}", flush=True)
+            print(f"{entrant.model}: requests of {size}: {speed}", flush=True)
     for pool in pools.values():
         pool.shutdown()
 

@@ -17,10 +17,10 @@ def compare(name: str, jobs: list[Callable[[], object]]) -> None:
     """The first turn traces the graphs, and does not count."""
     seconds: list[list[float]] = [[], []]
     for _ in range(1 + _TURNS):
-        for job, own in zip(jobs, seconds, strict=True):
+        for job, times in zip(jobs, seconds, strict=True):
             began = time.process_time()
             job()
-            own.append(time.process_time() - began)
+            times.append(time.process_time() - began)
     ratios = sorted(rl / baseline for baseline, rl in list(zip(*seconds, strict=True))[1:])
     print(f"{name}: rl takes {median(ratios):.2f} times as long ({ratios[0]:.2f} to {ratios[-1]:.2f})")
 
@@ -51,7 +51,7 @@ def main() -> None:
     )
     compare("Translating", [partial(graph.best, tf.constant(lines), 5, 0.6) for graph in graphs])
 
-    batches = [Batch(*own) for own in read_records(given.records / "tfrecords").take(_BATCHES)]
+    batches = [Batch(*parts) for parts in read_records(given.records / "tfrecords").take(_BATCHES)]
 
     def steps(model: Path) -> Callable[[], object]:
         strategy = tf.distribute.get_strategy()

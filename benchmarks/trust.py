@@ -106,7 +106,7 @@ def report_confidence(answers: Sequence[dict[str, Any]], references: Sequence[st
     chrf = sentence_chrf(outputs, references)
     for name in ("score", "confidence"):
         print(
-            f"Correlation of {name} with chrF: {np.corrcoef([own[name] for own in answers], chrf)[0, 1]:.3f}"
+            f"Correlation of {name} with chrF: {np.corrcoef([row[name] for row in answers], chrf)[0, 1]:.3f}"
         )
     confidence = np.array([answer["confidence"] for answer in answers])
     fifths = np.array_split(confidence.argsort(), 5)
@@ -116,7 +116,7 @@ def report_confidence(answers: Sequence[dict[str, Any]], references: Sequence[st
     right = (output == reference for output, reference in zip(outputs, references, strict=True))
     share(
         "Exactly right, with a warning",
-        [bool(own["warnings"]) for own, ok in zip(answers, right, strict=True) if ok],
+        [bool(row["warnings"]) for row, ok in zip(answers, right, strict=True) if ok],
     )
 
 
@@ -136,7 +136,7 @@ def report_negations(translator: Translator, sources: Sequence[str], negation: s
     share("Of those, with a warning", [bool(answer["warnings"]) for answer in dropped])
     share(
         "Of those, with a warning that names it",
-        [bool(re.search(r"word: [^;]*\b(not|Never)\b", own["warnings"])) for own in dropped],
+        [bool(re.search(r"word: [^;]*\b(not|Never)\b", row["warnings"])) for row in dropped],
     )
 
 

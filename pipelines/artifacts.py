@@ -55,7 +55,7 @@ def _contents(directory: Path) -> dict[str, str]:
     return {path.relative_to(directory).as_posix(): file_digest(path) for path in sorted(files)}
 
 
-def seal(directory: Path, facts: Facts) -> None:
+def write_manifest(directory: Path, facts: Facts) -> None:
     write_json(directory / FACTS, facts)
     write_json(directory / MANIFEST, _contents(directory))
 
@@ -66,16 +66,16 @@ class Artifact:
     digest: str
 
     @classmethod
-    def sealed(cls, path: Path) -> Self | None:
+    def intact(cls, path: Path) -> Self | None:
         """None if it is missing or damaged. Files that someone added do not count. A read error is raised."""
         try:
             listed = read_json(path / MANIFEST)
-            intact = FACTS in listed and listed.items() <= _contents(path).items()
+            is_whole = FACTS in listed and listed.items() <= _contents(path).items()
         except (OSError, ValueError, TypeError, AttributeError) as error:
             if failure := read_failure(error):
                 raise failure from None
             return None
-        return cls(path, digest_of(listed)) if intact else None
+        return cls(path, digest_of(listed)) if is_whole else None
 
     def part(self, *names: str) -> Self:
         """The same directory, for a stage that reads only these of its entries. No others enter that key."""
@@ -86,7 +86,7 @@ class Artifact:
 
     def copied(self, path: Path) -> Self:
         """A lasting copy at `path`, unless an undamaged one lies there."""
-        if not self.sealed(path):
+        if not self.intact(path):
             with atomic(path, durable=True) as partial:
                 shutil.copytree(self.path, partial)
                 remove(path)

@@ -178,7 +178,7 @@ def _continued(plan: Plan, begun: Training, index: ModelIndex) -> Plan:
         recipe=begun.recipe,
         holds_out_test=begun.holds_out_test,
         rules=_rules_of(start),
-        corpus=Corpus.sealed(index.workdir / begun.corpus),
+        corpus=Corpus.intact(index.workdir / begun.corpus),
         vocabulary=Vocabulary(start.path, start.digest),
     )
 
@@ -189,10 +189,10 @@ def _finished(plan: Plan, begun: Training, index: ModelIndex) -> Plan | None:
     places = (
         index.place(training, plan.epochs(training), minutes) for _, training in plan.networks if training
     )
-    models = [model for place in places if (model := Model.sealed(place))]
+    models = [model for place in places if (model := Model.intact(place))]
     paths = {stage: fetched(index.workdir / path) for stage, path in begun.sources.items()}
     cached = {stage: path for stage, path in paths.items() if (path / MANIFEST).exists()}
-    intact = {stage: artifact for stage, path in cached.items() if (artifact := Artifact.sealed(path))}
+    intact = {stage: artifact for stage, path in cached.items() if (artifact := Artifact.intact(path))}
     if len(models) < len(plan.networks) or len(intact) < len(cached):
         return None
     return replace(plan, models=models, prepared=intact, facts=begun.facts)

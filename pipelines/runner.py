@@ -11,7 +11,7 @@ from uuid import uuid4
 
 from tqdm import tqdm
 
-from pipelines.artifacts import Artifact, Facts, digest_of, file_digest, identity, seal
+from pipelines.artifacts import Artifact, Facts, digest_of, file_digest, identity, write_manifest
 from pipelines.store.layout import ARTIFACTS, STAGES
 from reorder_tf.runtime.progress import say, warn
 from reorder_tf.runtime.storage import atomic, remove
@@ -76,7 +76,7 @@ class Runner:
         heading = _heading(component.stage, component.aside)
         if not component.is_cached:
             remove(path)
-        elif artifact := component.output.sealed(path):
+        elif artifact := component.output.intact(path):
             return self.reuse(artifact, component.stage, component.aside)
         elif path.exists():
             damaged = path.rename(path.with_name(f"{path.name}.damaged-{uuid4().hex[:6]}"))
@@ -85,9 +85,9 @@ class Runner:
         began = time.monotonic()
         with atomic(path, durable=component.stage == "train") as partial:
             partial.mkdir()
-            seal(partial, component.build(partial, self.context))
+            write_manifest(partial, component.build(partial, self.context))
         say(f"{heading}: done in {tqdm.format_interval(time.monotonic() - began)}")
-        return self._noted(component.output.sealed(path), component.aside or component.stage, is_shown=True)
+        return self._noted(component.output.intact(path), component.aside or component.stage, is_shown=True)
 
     def reuse(self, artifact: Output, stage: str, aside: str = "") -> Output:
         """Notes an artifact that an earlier run made."""

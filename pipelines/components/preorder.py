@@ -85,9 +85,9 @@ class Preorder(Component[Ordering]):
 
         def fitted(fold: _Fold) -> Path:
             pairs = zip(sample, examples[fold.links], strict=True)
-            own = [example for (row, _), found in pairs if not fold.leaves_out(row) for example in found]
+            of_fold = [example for (row, _), found in pairs if not fold.leaves_out(row) for example in found]
             label = f"BTG, fold {fold.number + 1} of {fold.folds}" if fold.folds > 1 else "BTG"
-            fit(annotator, own, self.settings, label, share).save(path := into / "-".join(map(str, fold)))
+            fit(annotator, of_fold, self.settings, label, share).save(path := into / "-".join(map(str, fold)))
             return path
 
         distinct = list(dict.fromkeys(folds))

@@ -18,7 +18,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from pipelines.artifacts import Artifact, Corpus, Facts, Model, digest_of, seal
+from pipelines.artifacts import Artifact, Corpus, Facts, Model, digest_of, write_manifest
 from pipelines.config.run import Config, usual_epochs
 from pipelines.store.layout import CHECKPOINTS, TRAINED
 from pipelines.store.recipe import Recipe
@@ -111,7 +111,7 @@ class ModelIndex:
             partial.mkdir()
             Codec.load(codec).save(partial)
             Preorderer.load(preorderer).save(partial)
-            seal(partial, {})
+            write_manifest(partial, {})
             remove(start)
         save_record(self.record(training), training, FORMAT)
 
@@ -174,12 +174,12 @@ class ModelIndex:
 
     def open(self, path: str, kind: type[Any]) -> Any:
         """Opens the model or corpus at a `path` that a record names."""
-        if not (found := kind.sealed(self.workdir / path)):
+        if not (found := kind.intact(self.workdir / path)):
             raise InputError(f"{self.workdir / path} is missing or damaged. Repeat its `reorder-tf run`.")
         return found
 
     def _start(self, training: Training) -> Model | None:
-        return Model.sealed(self._home / training.name / _START)
+        return Model.intact(self._home / training.name / _START)
 
 
 def _run_in(path: Path) -> RunRecord | None:
@@ -187,4 +187,4 @@ def _run_in(path: Path) -> RunRecord | None:
 
 
 def _sealed(paths: Iterable[Path]) -> list[Model]:
-    return [model for path in sorted(paths) if (model := Model.sealed(path))]
+    return [model for path in sorted(paths) if (model := Model.intact(path))]

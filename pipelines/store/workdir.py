@@ -101,7 +101,7 @@ def finished(workdir: Path, stage: str, kind: type[Kind]) -> list[Kind]:
     """The artifacts that the last run in `workdir` made at `stage`."""
     with reading(workdir / SUMMARY):
         paths = read_record(workdir / SUMMARY, SUMMARY_FORMAT, {})["artifacts"].get(stage, [])
-        found = [artifact for path in paths if (artifact := kind.sealed(fetched(workdir.absolute() / path)))]
+        found = [artifact for path in paths if (artifact := kind.intact(fetched(workdir.absolute() / path)))]
     if not paths or len(found) < len(paths):
         raise InputError(
             f"{workdir} holds no finished, undamaged {stage} stage. Repeat its `reorder-tf run`."

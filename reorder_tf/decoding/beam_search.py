@@ -46,7 +46,7 @@ class Stepwise(Protocol):
         """
 
 
-class Vocabulary(NamedTuple):
+class TargetPieces(NamedTuple):
     """What the search must know of the target's pieces. Each array has a row for each piece."""
 
     banned: np.ndarray  # IMPOSSIBLE for the pieces that are no ordinary text, or else 0.
@@ -54,7 +54,7 @@ class Vocabulary(NamedTuple):
     spelling: np.ndarray
 
 
-class Request(NamedTuple):
+class SearchBatch(NamedTuple):
     """A batch of sentences."""
 
     inputs: Any  # The network's. The search reads only their `source`, [sentences, source] piece ids.
@@ -92,7 +92,7 @@ class BeamSearch:
     """Encodes a request once, for any number of searches."""
 
     def __init__(
-        self, network: Stepwise, vocabulary: Vocabulary, table: PieceTable | None, request: Request
+        self, network: Stepwise, vocabulary: TargetPieces, table: PieceTable | None, request: SearchBatch
     ) -> None:
         self._network, self._vocabulary, self._table = network, vocabulary, table
         self._guide = request.guide

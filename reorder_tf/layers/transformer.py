@@ -27,7 +27,7 @@ _ACTIVATIONS = {
 }
 
 
-class _Part(keras.layers.Layer):
+class _Layer(keras.layers.Layer):
     """Has its weights from the start, all zero until a pretrained model's are assigned."""
 
     def __init__(self, **kwargs: Any) -> None:
@@ -41,7 +41,7 @@ class _Part(keras.layers.Layer):
         return tf.cast(times(tf.cast(inputs, self.compute_dtype), matrix), tf.float32)
 
 
-class Linear(_Part):
+class Linear(_Layer):
     def __init__(self, inputs: int, outputs: int, has_bias: bool, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.weight = self.zeros("weight", inputs, outputs)
@@ -52,7 +52,7 @@ class Linear(_Part):
         return product if self.bias is None else tf.nn.bias_add(product, self.bias)
 
 
-class Norm(_Part):
+class Norm(_Layer):
     def __init__(self, sizes: Architecture, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self._epsilon, self.weight = sizes.epsilon, self.zeros("weight", sizes.width)
@@ -65,7 +65,7 @@ class Norm(_Part):
         return x if self.bias is None else tf.nn.bias_add(x, self.bias)
 
 
-class Attention(_Part):
+class Attention(_Layer):
     """Scaled dot-product attention with several heads."""
 
     def __init__(self, sizes: Architecture, **kwargs: Any) -> None:
@@ -115,7 +115,7 @@ class Attention(_Part):
 AttendSource = Callable[[Attention, tf.Tensor], tuple[tf.Tensor, tf.Tensor]]
 
 
-class Block(_Part):
+class Block(_Layer):
     """Attention to its own inputs, then in a decoder to the source, and a feed-forward layer."""
 
     def __init__(self, sizes: Architecture, reads_source: bool, **kwargs: Any) -> None:
@@ -164,7 +164,7 @@ class Block(_Part):
         return self.narrow.apply(activation(self.widen.apply(x)))
 
 
-class Stack(_Part):
+class Stack(_Layer):
     """What encoder and decoder share. Each reads `prompt_size` learnt vectors before its input."""
 
     is_decoder: bool
@@ -305,7 +305,7 @@ class TransformerDecoder(Stack):
 
 
 @keras.saving.register_keras_serializable("reorder_tf")
-class PieceEmbedding(_Part):
+class PieceEmbedding(_Layer):
     """As `TiedEmbedding`, but only the first `learnt` pieces are trained, and not the pretrained ones.
 
     Each piece is a column, since a few rows times a transposed matrix take seven times as long.

@@ -162,7 +162,7 @@ def _fill_stack(stack: Stack, translator: PretrainedTranslator) -> None:
             stack.positions.assign(sinusoids(kind, sizes.positions, sizes.width))
 
 
-class _Encoded(NamedTuple):
+class _KeysOfSource(NamedTuple):
     """A batch of source sentences, as the decoder needs them."""
 
     place: tf.Tensor  # [sentences, prompt + source] each piece's row below, or 0 for padding
@@ -178,7 +178,7 @@ class StepwiseTransformer:
         self._hints, self._encoder, self._decoder = layers[HINTS], layers[ENCODER], layers[DECODER]
         self._prompt = next(layer for layer in self._encoder.layers if isinstance(layer, Stack)).prompt_size
 
-    def start(self, inputs: SourceInputs) -> tuple[_Encoded, list[KeysAndValues]]:
+    def start(self, inputs: SourceInputs) -> tuple[_KeysOfSource, list[KeysAndValues]]:
         decoder = self._decoder
         present = tf.pad(
             tf.cast(inputs.source != PAD, tf.int64), [[0, 0], [self._prompt, 0]], constant_values=1
@@ -192,10 +192,10 @@ class StepwiseTransformer:
         pasts = [(nothing, nothing)] * len(source)
         for vector in tf.unstack(decoder.prompted(tf.zeros((count, 0, sizes.width))), axis=1):
             _, pasts, _ = decoder.step(vector, pasts, source, Places.of(place))
-        return _Encoded(place, source), pasts
+        return _KeysOfSource(place, source), pasts
 
     def step(
-        self, previous: tf.Tensor, pasts: list[KeysAndValues], encoded: _Encoded, sentence: tf.Tensor
+        self, previous: tf.Tensor, pasts: list[KeysAndValues], encoded: _KeysOfSource, sentence: tf.Tensor
     ) -> tuple[tf.Tensor, tf.Tensor, list[KeysAndValues]]:
         places = Places.of(tf.gather(encoded.place, sentence))
         output, pasts, attention = self._decoder.step(

@@ -53,10 +53,10 @@ class Preorderer:
         trees = []
         for start, tree in self._trees(words, "chart"):
             # Children come after their parent, and each takes the place of its first word.
-            standing: dict[int, Any] = dict(enumerate(words[start:]))
+            subtrees: dict[int, Any] = dict(enumerate(words[start:]))
             for p, r, _, _, turn in reversed(tree.tolist()):
-                standing[p] = {"inverted": turn == INVERTED, "parts": [standing[p], standing[r]]}
-            trees.append(standing[0])
+                subtrees[p] = {"inverted": turn == INVERTED, "parts": [subtrees[p], subtrees[r]]}
+            trees.append(subtrees[0])
         return trees
 
     def _trees(self, words: Sequence[str], search: str) -> Iterator[tuple[int, np.ndarray]]:

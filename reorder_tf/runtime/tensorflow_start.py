@@ -23,7 +23,7 @@ def start_tensorflow() -> None:
     """Imports TensorFlow without its start-up notices. Set TF_CPP_MIN_LOG_LEVEL=0 to see them."""
     os.environ["KERAS_BACKEND"] = "tensorflow"
     load_cusolver()
-    allow_own_threads()
+    allow_session_threads()
     _keep_freed_memory()
     with _importing_quickly():
         if os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") != "0":
@@ -34,7 +34,7 @@ def start_tensorflow() -> None:
         config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
 
 
-def allow_own_threads() -> None:
+def allow_session_threads() -> None:
     """Lets each session choose its number of threads. It has no effect once any op has run."""
     os.environ.setdefault("TF_OVERRIDE_GLOBAL_THREADPOOL", "true")
 

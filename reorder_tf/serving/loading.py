@@ -18,7 +18,7 @@ from google.protobuf.message import DecodeError
 from tensorflow.core.protobuf.meta_graph_pb2 import MetaGraphDef, SignatureDef
 from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
-from reorder_tf.runtime.tensorflow_start import allow_own_threads
+from reorder_tf.runtime.tensorflow_start import allow_session_threads
 from reorder_tf.serving.folding import frozen_functions
 from reorder_tf.serving.versions import GRAPH
 
@@ -38,7 +38,7 @@ def load_export(export: Path, checksum: int | None) -> Loaded:
     graph = (export / GRAPH).read_bytes()
     if checksum is not None and crc32(graph) != checksum:
         raise ValueError(f"{GRAPH} has changed")
-    allow_own_threads()
+    allow_session_threads()
     text_ops = distribution("tensorflow-text").locate_file("tensorflow_text/python/ops")
     for name in _TEXT_OPS:
         tf.load_op_library(f"{text_ops}/_{name}.so")

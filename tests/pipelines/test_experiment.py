@@ -126,7 +126,7 @@ def test_a_trial_answers_as_the_export_does_without_its_memory(demo, translator,
 
 
 def test_the_upper_bound_reads_each_sentence_in_the_order_of_its_own_reference(demo, tmp_path, shared):
-    corpus, alignment = Corpus.sealed(demo.stages["corpus"]), Alignment.sealed(demo.stages["align"])
+    corpus, alignment = Corpus.intact(demo.stages["corpus"]), Alignment.intact(demo.stages["align"])
     sources, references = map(list, zip(*demo.test_pairs[:20], strict=True))
     mirrored = [" ".join(reversed(reference.split())) for reference in references]
     texts = {"dev": corpus.held_out("dev"), "test": (sources, references), "mirrored": (sources, mirrored)}

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from pipelines.artifacts import Export, seal
+from pipelines.artifacts import Export, write_manifest
 from pipelines.corpus.example import sentence_pairs
 from pipelines.publishing.base_path import BasePath
 from pipelines.store.layout import LOCK, ORIGIN
@@ -24,7 +24,7 @@ from pipelines.publishing.base_path import BasePath
 from pipelines.store.provenance import Provenance
 pathlib.Path.write_text = lambda *_, **__: os.kill(os.getpid(), 9)
 with BasePath.locked(pathlib.Path(sys.argv[2])) as base:
-    base.add(Export.sealed(pathlib.Path(sys.argv[1])), Provenance(languages=("", "")), "card")
+    base.add(Export.intact(pathlib.Path(sys.argv[1])), Provenance(languages=("", "")), "card")
 """
 
 
@@ -105,9 +105,9 @@ def test_a_killed_push_leaves_nothing_to_load_and_the_next_clears_it_away(tmp_pa
     export, base = tmp_path / "export", tmp_path / "base"
     (export / "assets.extra").mkdir(parents=True)
     (export / "saved_model.pb").write_text("graph")
-    seal(export, {})
+    write_manifest(export, {})
     assert subprocess.run([sys.executable, "-c", KILLED_IN_PUSH, export, base]).returncode == -signal.SIGKILL
     assert (versions(base), len(list(base.glob(".partial-*")))) == ([], 1)
     with BasePath.locked(base) as path:
-        path.add(Export.sealed(export), Provenance(languages=("", "")), "card")
+        path.add(Export.intact(export), Provenance(languages=("", "")), "card")
     assert {path.name for path in base.iterdir()} - {LOCK} == {"1"}

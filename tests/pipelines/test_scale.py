@@ -34,7 +34,7 @@ def steps(monkeypatch):
 
     monkeypatch.setattr(runner.Component, "place", beginning)
     monkeypatch.setattr(shards, "read_shard", counting(shards.read_shard))
-    monkeypatch.setattr(runner, "seal", counting(runner.seal))
+    monkeypatch.setattr(runner, "write_manifest", counting(runner.write_manifest))
     yield counts
     gc.unfreeze()
 

@@ -9,7 +9,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from pipelines.artifacts import MANIFEST, Export, seal
+from pipelines.artifacts import MANIFEST, Export, write_manifest
 from pipelines.components.train import Train
 from pipelines.corpus.example import sentence_pairs
 from pipelines.publishing.base_path import BasePath
@@ -176,11 +176,11 @@ def push(bucket, tmp_path):
     (tmp_path / DESCRIPTION).parent.mkdir()
     write_json(tmp_path / DESCRIPTION, {"beam": 5, "languages": ["en", "de"]})
     (tmp_path / GRAPH).write_text("sound")
-    seal(tmp_path, {})
+    write_manifest(tmp_path, {})
 
     def push(card="card"):
         with BasePath.locked(copy_of(bucket / "en-de")) as base:
-            return base.add(Export.sealed(tmp_path), Provenance(languages=("en", "de")), card).name
+            return base.add(Export.intact(tmp_path), Provenance(languages=("en", "de")), card).name
 
     return push
 

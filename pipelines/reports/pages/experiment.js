@@ -24,7 +24,7 @@ function scoreTable(study, text) {
 
 // `series` is a list of [row, points], and `ticks` one of [x, label].
 function chart(caption, series, ticks, floor = -Infinity) {
-  const points = series.flatMap(([, own]) => own);
+  const points = series.flatMap(([, curve]) => curve);
   if (!points.length) return [];
   const span = (values) => [Math.min(...values), Math.max(...values)];
   const [left, right] = span(ticks.map(([x]) => x));
@@ -34,8 +34,8 @@ function chart(caption, series, ticks, floor = -Infinity) {
   const across = (x) => 70 + (380 * (x - left)) / (right - left || 1);
   const up = (y) => 220 - (210 * (y - low)) / (high - low);
   const levels = Array.from({ length: Math.round((high - low) / step) + 1 }, (_, n) => low + n * step);
-  const draw = ([row, own]) => {
-    const shown = own.filter(([, y]) => y >= low).map(([x, y]) => [across(x), up(y)]);
+  const draw = ([row, curve]) => {
+    const shown = curve.filter(([, y]) => y >= low).map(([x, y]) => [across(x), up(y)]);
     return svg("g", { fill: COLOURS[row] },
       svg("polyline", { points: shown.join(" "), fill: "none", stroke: COLOURS[row] }),
       shown.map(([cx, cy]) => svg("circle", { cx, cy, r: 2.5 })));
@@ -56,7 +56,7 @@ function chart(caption, series, ticks, floor = -Infinity) {
 function learningCurves(study) {
   const series = each(study.rows, (name, row) =>
     row.curves.map((curve) => [name, curve.map(({ epoch, bleu }) => [epoch, bleu])])).flat();
-  const points = series.flatMap(([, own]) => own);
+  const points = series.flatMap(([, curve]) => curve);
   const last = Math.max(1, ...points.map(([epoch]) => epoch));
   const ticks = [...new Set([0, 1, 2, 3, 4].map((n) => Math.round(1 + (n * (last - 1)) / 4)))].map((x) => [x, x]);
   const floor = Math.max(...points.map(([, bleu]) => bleu)) / 2;
@@ -75,12 +75,12 @@ function gainByReordering(study) {
 }
 
 function gainBySize(direction) {
-  const own = studies.filter((study) => study.name === direction);
+  const sizes = studies.filter((study) => study.name === direction);
   const bleu = (study, name) => study.rows[name].scores.test.bleu.mean;
-  const gains = (name) => own.map((study) => [Math.log(study.pairs), bleu(study, name) - bleu(study, "baseline")]);
-  return own.length < 2 ? [] : chart(`${direction}: test BLEU above baseline, by training pairs`,
-    challengers(own[0]).map((name) => [name, gains(name)]),
-    own.map((study) => [Math.log(study.pairs), count(study.pairs)]));
+  const gains = (name) => sizes.map((study) => [Math.log(study.pairs), bleu(study, name) - bleu(study, "baseline")]);
+  return sizes.length < 2 ? [] : chart(`${direction}: test BLEU above baseline, by training pairs`,
+    challengers(sizes[0]).map((name) => [name, gains(name)]),
+    sizes.map((study) => [Math.log(study.pairs), count(study.pairs)]));
 }
 
 function tree(node) {

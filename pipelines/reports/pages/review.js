@@ -15,7 +15,7 @@ const FILTERS = {
 
 // Marks the words that the other text lacks.
 function against(text, other) {
-  const pieces = (own) => own.split(/([\p{L}\p{M}\p{N}]+)/u);
+  const pieces = (text) => text.split(/([\p{L}\p{M}\p{N}]+)/u);
   const known = new Set(pieces(other));
   return pieces(text).map((piece, n) => (n % 2 && !known.has(piece) ? html("mark", {}, piece) : piece));
 }

@@ -13,7 +13,7 @@ from itertools import product
 from pathlib import Path
 from tempfile import mkdtemp
 
-from pipelines.artifacts import FACTS, MANIFEST, Corpus, Model, seal
+from pipelines.artifacts import FACTS, MANIFEST, Corpus, Model, write_manifest
 from pipelines.config.run import Config
 from pipelines.corpus.given_text import SPLITS, GivenText
 from pipelines.corpus.ledger import TRAIN, Ledger, marks_of
@@ -79,7 +79,7 @@ def _is_outdated(workdir: Path) -> bool:
 def _archive(path: Path, copy: Path) -> None:
     """Copies an artifact that must last. To resume, a checkpoint needs the records and preorder stages."""
     stage = path.name.partition("-")[0]
-    if stage == "corpus" and (corpus := Corpus.sealed(path)):
+    if stage == "corpus" and (corpus := Corpus.intact(path)):
         _rewritten(corpus, copy)
     elif stage in ("train", "preorder", "records") and path.exists() and not copy.exists():
         with atomic(copy, durable=True) as partial:
@@ -96,7 +96,7 @@ def _rewritten(corpus: Corpus, copy: Path) -> Path:
             )
             write_shards(partial / "raw", rows)
             write_json(partial / "rules.json", list(map(text_rules, read_json(partial / "rules.json"))))
-            seal(partial, corpus.facts)
+            write_manifest(partial, corpus.facts)
     return copy
 
 
@@ -105,13 +105,13 @@ def _repoint(index: ModelIndex) -> None:
 
     def lasting(path: str) -> str:
         old, copy = index.workdir / path, index.workdir / ARCHIVE / Path(path).name
-        if old.name.startswith("corpus") and not (old / "raw").exists() and (corpus := Corpus.sealed(old)):
+        if old.name.startswith("corpus") and not (old / "raw").exists() and (corpus := Corpus.intact(old)):
             _rewritten(corpus, copy)
         return index.relative(copy) if copy.exists() else path
 
     for training in list(index.trainings()):
         for path in read_json(index.record(training)).get("adopted", ()):
-            if model := Model.sealed(index.workdir / path):
+            if model := Model.intact(index.workdir / path):
                 _enter_model(index, training, model)
         repointed = training.model_copy(update={"corpus": lasting(training.corpus)})
         save_record(index.record(training), repointed, FORMAT)
@@ -124,7 +124,7 @@ def _ledger(archive: Path, inventory: Inventory) -> Ledger:
     """Rebuilds the ledger from the splits of the archived corpora."""
     ledger = Ledger()
     for name in inventory.names("corpus"):
-        if (corpus := Corpus.sealed(archive / name)) and held_pairs(corpus):
+        if (corpus := Corpus.intact(archive / name)) and held_pairs(corpus):
             for split in (*SPLITS, TRAIN):
                 ledger.enter(split, marks_of(corpus.held_out(split)[0]))
     return ledger
@@ -145,7 +145,7 @@ def _current(archive: Path, inventory: Inventory) -> RunRecord | None:
 
 def _corpus_behind(path: Path, inventory: Inventory) -> str | None:
     """The corpus that a model's key was made from, if the last run's or the default settings lead to it."""
-    if not (model := Model.sealed(path)):
+    if not (model := Model.intact(path)):
         return None
     facts, config = model.facts, inventory.config
     for sections in ({part: config.get(part, {}) for part in ("align", "preorder")}, {}):
@@ -174,7 +174,7 @@ def adopt(config: Config, text: GivenText, offered: Model | None) -> None:
     models = {
         path.name: model
         for path in paths
-        if (path / "model.keras").exists() and (model := Model.sealed(path))
+        if (path / "model.keras").exists() and (model := Model.intact(path))
     }
     parents = [offered, *models.values()] if offered else [None]
     for start, member in product(parents, config.members):
@@ -202,7 +202,7 @@ def _trainings(
     settings = settings_of(recipe.preset, recipe.given, parent.facts["model"] if parent else {})
     for name in inventory.names("corpus"):
         found = list(chains(inventory.digests, name, settings, recipe.seed, recipe.parent))
-        if not (found and (corpus := Corpus.sealed(archive / name))) or "unused" in corpus.facts["pairs"]:
+        if not (found and (corpus := Corpus.intact(archive / name))) or "unused" in corpus.facts["pairs"]:
             continue
         lacks_subset = (
             found[0].names["corpus"] == name and (settings.get("train_pairs") or corpus.size) < corpus.size

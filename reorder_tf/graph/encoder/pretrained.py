@@ -33,7 +33,9 @@ class Pretrained(tf.Module):
         super().__init__()
         self._vectors = self.words = None
         if use and use.spread:
-            self._vectors = (cached_word_vectors if remembers else WordVectors)(encoder_for(use), use.spread)
+            self._vectors = (cached_word_vectors if remembers else EncoderVectors)(
+                encoder_for(use), use.spread
+            )
         if use and use.is_bilingual and offers_words:
             self.words = NearestWords(use)
 
@@ -46,7 +48,7 @@ class Pretrained(tf.Module):
         return self._vectors(tf.where(tf.gather(wanted, sentence), written, ""), sentence)
 
 
-class WordVectors(tf.Module):
+class EncoderVectors(tf.Module):
     """The vectors that the network reads beside its embeddings."""
 
     def __init__(self, encoder: FrozenEncoder, spread: Spread) -> None:
@@ -58,7 +60,7 @@ class WordVectors(tf.Module):
         return standardized(self._encoder.word_vectors(words, sentence), self._spread)
 
 
-class _CachedWordVectors(WordVectors):
+class _CachedWordVectors(EncoderVectors):
     """Encodes no request twice. Each epoch, and each network of an experiment, asks for the same text."""
 
     def __init__(self, encoder: FrozenEncoder, spread: Spread) -> None:
@@ -79,7 +81,7 @@ class _CachedWordVectors(WordVectors):
 
 
 @lru_cache(1)
-def cached_word_vectors(encoder: FrozenEncoder, spread: Spread) -> WordVectors:
+def cached_word_vectors(encoder: FrozenEncoder, spread: Spread) -> EncoderVectors:
     """One cache for all graphs of a corpus."""
     return _CachedWordVectors(encoder, spread)
 

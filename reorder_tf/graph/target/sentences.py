@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from reorder_tf.decoding.beam_search import BeamSearch, Request, Stepwise
+from reorder_tf.decoding.beam_search import BeamSearch, SearchBatch, Stepwise
 from reorder_tf.decoding.control_flow import fold_by_length, loop, take
 from reorder_tf.decoding.coverage import omissions
 from reorder_tf.decoding.guidance import Guide
@@ -105,7 +105,7 @@ class SentenceTranslator:
             order = tf.argsort(tf.where(word == no_word, no_word, facts.position), stable=True)
             inputs = SourceInputs(source, order, None if vectors is None else tf.gather(vectors, word))
             stems, guide = facts.stem if hints else None, guides(source) if guides else None
-            request = Request(inputs, facts.is_copied, facts.is_ordered, stems, guide)
+            request = SearchBatch(inputs, facts.is_copied, facts.is_ordered, stems, guide)
             ended, findings = self._search(request, asked, checked, sentences, word)
             found, best = best_of(ended, asked.length_penalty, n_best)
             # From here on the batch is one list of translations, each with its sentence's source.
@@ -123,7 +123,7 @@ class SentenceTranslator:
 
     def _search(
         self,
-        request: Request,
+        request: SearchBatch,
         options: Options,
         checked: Source | None,
         sentences: tf.Tensor,

@@ -6,7 +6,7 @@ import numpy as np
 import regex
 import tensorflow as tf
 
-from reorder_tf.decoding.beam_search import Vocabulary
+from reorder_tf.decoding.beam_search import TargetPieces
 from reorder_tf.decoding.candidates import IMPOSSIBLE
 from reorder_tf.decoding.control_flow import when
 from reorder_tf.decoding.ranking import Hypotheses
@@ -115,7 +115,7 @@ class Writer:
         unfit = self._where(f"[{syntax}\ufffc]|{spans.RESERVED_CHARACTER}") & ~self._is_sign
         unfit[: subwords.reserved] = True
         banned = np.where(unfit, IMPOSSIBLE, 0).astype(np.float32)
-        self.vocabulary = Vocabulary(banned, self._where("^ "), spelling_of(self.surfaces))
+        self.vocabulary = TargetPieces(banned, self._where("^ "), spelling_of(self.surfaces))
 
     def _where(self, pattern: str) -> np.ndarray:
         return np.array([bool(found) for found in map(regex.compile(pattern).search, self.surfaces)])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from reorder_tf.decoding.beam_search import BeamSearch, Request, Vocabulary
+from reorder_tf.decoding.beam_search import BeamSearch, SearchBatch, TargetPieces
 from reorder_tf.decoding.candidates import IMPOSSIBLE
 from reorder_tf.decoding.guidance import Guide
 from reorder_tf.decoding.ranking import best_of
@@ -59,10 +59,10 @@ def search(
     source, one = tf.constant([[*source, END]]), tf.constant([1])
     copied, order = (source < WORD) & (source != END), tf.range(source.shape[1])[None]
     stems = None if stem is None else tf.fill(source.shape, stem)
-    request = Request(SourceInputs(source, order), copied, copied, stems, guide)
+    request = SearchBatch(SourceInputs(source, order), copied, copied, stems, guide)
     options = Options(beam * one, length_penalty * tf.ones(1), n_best * one)
     banned = np.where(np.arange(SIZE) < WORD, IMPOSSIBLE, 0).astype(np.float32)
-    vocabulary = Vocabulary(banned, np.ones(SIZE, bool), spelling_of(SURFACES))
+    vocabulary = TargetPieces(banned, np.ones(SIZE, bool), spelling_of(SURFACES))
     ended = BeamSearch(network, vocabulary, table, request).run(
         0 * one, options, forced and tf.constant([forced])
     )

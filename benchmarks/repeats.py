@@ -16,8 +16,8 @@ from reorder_tf.text.languages import AUTO
 
 def repeats(texts: Sequence[str]) -> str:
     pairs = [list(pairwise(regex.findall(r"\w+", text.lower()))) for text in texts]
-    doubled = sum(one == other for of_line in pairs for one, other in of_line)
-    return f"{doubled} doubled words, {sum(len(of_line) - len(set(of_line)) for of_line in pairs)} repeated word pairs"
+    doubled = sum(one == other for line in pairs for one, other in line)
+    return f"{doubled} doubled words, {sum(len(line) - len(set(line)) for line in pairs)} repeated word pairs"
 
 
 def report(name: str, run: FinishedRun, tokenize: str) -> None:

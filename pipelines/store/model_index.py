@@ -134,11 +134,11 @@ class ModelIndex:
 
     def models(self, training: Training) -> list[Model]:
         """The training's finished, undamaged models."""
-        return _sealed((self._home / training.name).glob("epochs-*"))
+        return _intact((self._home / training.name).glob("epochs-*"))
 
     def every_model(self) -> list[Model]:
         """All undamaged models, even those whose training has no record."""
-        return _sealed(path.parent for path in self._home.glob("[!.]*/[!.]*/model.keras"))
+        return _intact(path.parent for path in self._home.glob("[!.]*/[!.]*/model.keras"))
 
     def keep(self, corpus: Corpus) -> str:
         """Copies a corpus out of the cache, and returns the copy's relative path."""
@@ -186,5 +186,5 @@ def _run_in(path: Path) -> RunRecord | None:
     return load_record(path, RunRecord) if path.exists() else None
 
 
-def _sealed(paths: Iterable[Path]) -> list[Model]:
+def _intact(paths: Iterable[Path]) -> list[Model]:
     return [model for path in sorted(paths) if (model := Model.intact(path))]

@@ -13,7 +13,7 @@ from reorder_tf.data.codec_learning import learn_codec
 from reorder_tf.data.records import TrainingPair
 from reorder_tf.graph.encoder.corpus import survey
 from reorder_tf.graph.encoder.frozen import encoder_for
-from reorder_tf.graph.encoder.pretrained import NearestWords, WordVectors, cached_word_vectors
+from reorder_tf.graph.encoder.pretrained import EncoderVectors, NearestWords, cached_word_vectors
 from reorder_tf.graph.ops.text import GraphSplitter
 from reorder_tf.graph.source.copying import Copier
 from reorder_tf.graph.source.reading import read
@@ -137,7 +137,7 @@ def test_dev_checks_read_as_the_export_does_and_encode_no_request_twice(made, mo
     encoder, spread = encoder_for(made.use), made.use.spread
     requests = [(["cat", "dog"], [0, 0]), (["cat", "dog"], [0, 1]), (["fish"], [0])]
     requests = [tuple(map(tf.constant, request)) for request in requests]
-    expected = [WordVectors(encoder, spread)(*request) for request in requests]
+    expected = [EncoderVectors(encoder, spread)(*request) for request in requests]
     for _ in range(2):
         for request, vectors in zip(requests, expected, strict=True):
             np.testing.assert_array_equal(cached_word_vectors(encoder, spread)(*request), vectors)

@@ -16,6 +16,7 @@ from pipelines.store.layout import ARTIFACTS, STAGES
 from reorder_tf.runtime.progress import say, warn
 from reorder_tf.runtime.storage import atomic, remove
 from reorder_tf.runtime.stores.copies import fetched
+from reorder_tf.runtime.tensorflow_start import release_memory
 
 Output = TypeVar("Output", bound=Artifact)
 
@@ -35,6 +36,7 @@ class Component(Generic[Output]):
     output: ClassVar[Any]  # The class of `Output`.
     aside: ClassVar[str] = ""  # Names an output that is not the stage's main one.
     is_cached: ClassVar[bool] = True
+    holds_networks: ClassVar[bool] = False  # While it is built. They may fill gigabytes.
 
     def build(self, into: Path, context: Context) -> Facts:
         """Fills the empty directory `into`, and returns the facts to store with it."""
@@ -86,6 +88,8 @@ class Runner:
         with atomic(path, durable=component.stage == "train") as partial:
             partial.mkdir()
             write_manifest(partial, component.build(partial, self.context))
+        if component.holds_networks:
+            release_memory()
         say(f"{heading}: done in {tqdm.format_interval(time.monotonic() - began)}")
         return self._noted(component.output.intact(path), component.aside or component.stage, is_shown=True)
 

@@ -20,6 +20,7 @@ class BuildGraph(Component[Export]):
     """An export with an empty memory and glossary. It takes long, and no correction or term changes it."""
 
     stage, aside, output = "export", "graph", Export
+    holds_networks = True
 
     models: tuple[Model, ...]
     settings: DecodeSettings

@@ -28,6 +28,7 @@ class Train(Component[Model]):
     """Takes its settings, codec and preorderer from `training`, so it goes on as it began."""
 
     stage, output = "train", Model
+    holds_networks = True
 
     training: Training
     epochs: int | None

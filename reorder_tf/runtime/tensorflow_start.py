@@ -1,4 +1,4 @@
-"""Starts TensorFlow for a command."""
+"""Starts TensorFlow for a command, and sees to its memory."""
 
 import ctypes
 import gc
@@ -37,6 +37,13 @@ def start_tensorflow() -> None:
 def allow_session_threads() -> None:
     """Lets each session choose its number of threads. It has no effect once any op has run."""
     os.environ.setdefault("TF_OVERRIDE_GLOBAL_THREADPOOL", "true")
+
+
+def release_memory() -> None:
+    """Gives back what dropped graphs held: they are full of cycles, and glibc keeps what is freed."""
+    gc.collect()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 @contextmanager

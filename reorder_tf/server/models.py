@@ -1,10 +1,7 @@
 """The models that are served, each in its newest version that loads."""
 
-import ctypes
-import gc
 import json
 import secrets
-import sys
 import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -21,6 +18,7 @@ from reorder_tf.runtime.storage import reading
 from reorder_tf.runtime.stores.address import Place, located
 from reorder_tf.runtime.stores.client import StoreError
 from reorder_tf.runtime.stores.copies import downloaded, sizes
+from reorder_tf.runtime.tensorflow_start import release_memory
 from reorder_tf.selection.seen_text import SEEN_TEXT, SeenText
 from reorder_tf.server.concordance import Concordance
 from reorder_tf.server.corrections import Approval
@@ -130,7 +128,7 @@ class Models:
         """Loads new versions. The old one is served until the new one has loaded and answered."""
         if self._has_garbage.is_set():
             self._has_garbage.clear()
-            _free_old_versions()
+            release_memory()
         try:
             with self._loading:
                 problems = self._load_new()
@@ -196,9 +194,3 @@ def _seen_text(export: Place) -> SeenText | None:
         return None
     with downloaded(export / SEEN_TEXT) as file:
         return SeenText.load(file.parents[1])
-
-
-def _free_old_versions() -> None:
-    gc.collect()  # A graph is full of cycles, so it outlives the last request that held it.
-    if sys.platform == "linux":
-        ctypes.CDLL(None).malloc_trim(0)  # Or glibc keeps a model's worth for each thread that loaded one.

@@ -10,3 +10,7 @@ class InputError(ValueError):
     def __init__(self, message: str, flags: str = "") -> None:
         super().__init__(f"{message} {flags}" if flags else message)
         self.without_flags = message
+
+
+class OtherFormat(InputError):
+    """A sound file is not of the kind that its ending suggests, as when an .xml file is a site map."""

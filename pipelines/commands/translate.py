@@ -1,40 +1,41 @@
 """Translate standard input, one line out for each line in.
 
-With --input and --output, it fills a file such as a PO or XLIFF catalogue, or a Beam job translates a large
-text file. Options after -- go to Beam.
+With --input and --output, it translates a catalogue, an app's resource file, a document or a folder of them,
+and with --update it brings an existing translation up to date. A Beam job translates a large text file;
+options after -- go to Beam.
 """
 
 import json
 import queue
+import signal
 import sys
 import tempfile
 import threading
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
-from pipelines.commands.common import add_encoding, positive, print_lines
-from pipelines.commands.places import Directory, Input
+from pipelines.commands.common import Directory, Input, add_encoding, positive, print_lines
+from pipelines.commands.translate_files import check_files, check_new, new_file, translate_files
 from reorder_tf.data.shards import read_shards, write_shards
 from reorder_tf.errors import InputError
-from reorder_tf.formats.filling.fill import fill_documents
 from reorder_tf.formats.filling.languages import target_language
 from reorder_tf.formats.filling.plain import plain_lines
-from reorder_tf.formats.filling.registry import Format, format_of, refuse_other_formats
-from reorder_tf.formats.lines import decode_lines, ending_of, read_lines
+from reorder_tf.formats.filling.registry import format_of, refuse_other_formats
+from reorder_tf.formats.lines import decode_lines, read_lines
 from reorder_tf.formats.messages.search import Answer, search_messages
-from reorder_tf.formats.resources.drafts import drafts_path, drafts_table
-from reorder_tf.formats.resources.files import RESOURCES
 from reorder_tf.limits import MAX_BEAM, OK
-from reorder_tf.runtime.progress import progress, say, warn
-from reorder_tf.runtime.storage import atomic
+from reorder_tf.runtime.progress import progress, warn
 from reorder_tf.runtime.stores.address import Address, Place, located
-from reorder_tf.runtime.stores.mirror import PARTIAL_PREFIX, shared
+from reorder_tf.runtime.stores.copies import fetched
+from reorder_tf.runtime.stores.mirror import PARTIAL_PREFIX
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
-from reorder_tf.serving.versions import find_export
+from reorder_tf.serving.versions import DESCRIPTION, Description, find_export
+
+_Translated = Generator[tuple[str, Answer], None, None]  # Each line with its answer.
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -66,82 +67,101 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--input",
         type=Input,
-        metavar="FILE",
-        help="A catalogue, an app's resource file or a document, or a text file for the Beam job.",
+        metavar="PATH",
+        help="A catalogue, an app's resource file, a document, a folder of them, or text for the Beam job.",
     )
-    parser.add_argument("--output", type=Directory, metavar="FILE", help="The new file that it writes.")
+    parser.add_argument(
+        "--output", type=Directory, metavar="PATH", help="The new file or the folder to write."
+    )
+    parser.add_argument(
+        "--update", action="store_true", help="Bring the translation in --output up to --input, in place."
+    )
+    parser.add_argument(
+        "--check",
+        action="store_true",
+        help="With --update: write nothing, list the files that are behind, and exit with 1 if any is.",
+    )
     parser.add_argument(
         "--existing",
         type=Input,
         metavar="FILE",
-        help="An earlier translation of an app's resource file. The output is that, with what it lacks.",
+        help="An earlier translation of a catalogue or a resource file. The output is that, updated.",
     )
     parser.add_argument(
         "--target-lang",
         metavar="CODE",
         help="The target language, for a model that does not name its own. A model for another is refused.",
     )
+    parser.add_argument(
+        "--workdir", type=Directory, metavar="DIR", help="The model's work directory, for --examples."
+    )
+    parser.add_argument(
+        "--examples",
+        action="store_true",
+        help="With --json and --workdir, add similar approved pairs and a gloss to each line.",
+    )
     add_encoding(parser)
     parser.set_defaults(main=main)
 
 
-def main(given: Namespace) -> None:
+def main(given: Namespace) -> int:
+    given.update |= given.check
     if not given.n_best <= (given.beam or given.n_best) <= MAX_BEAM:
         raise InputError(f"--n-best can be no larger than --beam, and --beam no larger than {MAX_BEAM}.")
-    if bool(given.input) != bool(given.output) or (given.beam_options and not given.input):
-        raise InputError("A catalogue or the Beam job needs both --input and --output.")
-    if given.output and located(given.output).exists():
-        advice = ", and give this one with --existing" * (ending_of(given.output) in RESOURCES)
-        raise InputError(f"{given.output} exists. Name a new file{advice}.")
-    if given.output and located(drafts_path(given.output)).exists():
-        raise InputError(f"{drafts_path(given.output)} exists. Remove it, or name a new file.")
-    if given.input and (opener := format_of(given.input)) and opener.kind != "text":
-        _fill_file(given, opener)
-    elif given.existing:
-        raise InputError("--existing needs an app's resource file as --input.")
-    else:
+    if (given.examples or given.workdir) and not (given.examples and given.workdir and given.json):
+        raise InputError("--examples, --workdir and --json go together.")
+    if not (given.input or given.output or given.update or given.existing or given.beam_options):
         _translate_lines(given)
+        return 0
+    if not (given.input and given.output):
+        raise InputError("To translate a file or a folder, give both --input and --output.")
+    known = format_of(given.input)
+    with _cleaning_up_on_sigterm():
+        if given.input.is_dir() or given.update or given.existing or (known and known.kind != "text"):
+            return _translate_files(given)
+        refuse_other_formats(given.input)
+        check_new(given.output)
+        _translate_lines(given)
+    return 0
 
 
-def _fill_file(given: Namespace, opener: Format) -> None:
-    if given.json or given.n_best > 1 or given.beam_options:
-        raise InputError("This file takes one translation for each text: leave out --json, --n-best and --.")
-    if format_of(given.output) not in (
-        None,
-        opener,
-        format_of(Path("a.txt")),
-    ) or given.output.suffix.lower() in (".mo", ".gz"):
-        raise InputError(f"The output is in the format of {given.input}, so it cannot be {given.output}.")
+@contextmanager
+def _cleaning_up_on_sigterm() -> Iterator[None]:
+    """By default the signal ends Python at once, and our hidden files would keep the user's text."""
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def _translate_files(given: Namespace) -> int:
+    check_files(given)
     export = find_export(given.model)
-    if given.existing and not (opener.kind == "resource" and format_of(given.existing) is opener):
-        raise InputError(f"--existing and --input must both end in one of {', '.join(RESOURCES)}.")
-    document = opener.open(
-        given.input, given.encoding, *filter(None, [given.existing])
-    )  # Damage shows before a model is loaded.
-    translator = _load(export)
-    languages = _languages(translator, given)
+    translator = cache(lambda: _load(export))
+    # An update may find nothing to translate, and then needs no model.
+    described = Description.of(fetched(export / DESCRIPTION).parents[1]) if given.update else translator()
+    languages = _languages(described, given)
+    if not languages[1]:
+        warn(
+            "The model does not name its target language, so the output keeps the language and the plural "
+            "forms of its input. To set them, give --target-lang."
+        )
 
-    def search(texts: list[str], contexts: list[str] | None = None) -> Iterable[Answer]:
+    def search(
+        texts: list[str], contexts: list[str] | None = None, n_best: int = 1, memory: bool = True
+    ) -> Iterable[Answer]:
         contexts = contexts or [""] * len(texts)
-
-        def batch(rows: slice) -> list[Answer]:
-            return translator.search(texts[rows], beam=given.beam, contexts=contexts[rows])
-
-        starts = range(0, len(texts), given.batch_size)
-        answers = (answer for start in starts for answer in batch(slice(start, start + given.batch_size)))
+        options = {"beam": given.beam and max(given.beam, n_best), "n_best": n_best, "memory": memory}
+        batches = (slice(start, start + given.batch_size) for start in range(0, len(texts), given.batch_size))
+        answers = (
+            one
+            for rows in batches
+            for one in translator().search(texts[rows], contexts=contexts[rows], **options)
+        )
         return progress(answers, "Translating", "entries", len(texts))
 
-    ((content, report),) = fill_documents([document], search, languages)
-    with _new_file(given.output) as partial:
-        partial.write_bytes(content)
-        if report.beside:  # First, so that no draft is ever without its row.
-            with _new_file(drafts_path(given.output)) as table:
-                table.write_bytes(drafts_table(report.beside))
-    for line, words in report.warnings:
-        warn(f"{given.input}, line {line}: {words}" if line else words)
-    say(f"{given.output}: {report.summary()}")
-    if report.beside:
-        say(f"The format has no mark for review, so {drafts_path(given.output)} lists the drafts.")
+    return translate_files(given, search, languages)
 
 
 def _load(export: Place) -> Any:
@@ -151,44 +171,29 @@ def _load(export: Place) -> Any:
     return Translator.load(export)
 
 
-def _languages(translator: Any, given: Namespace) -> tuple[str, str]:
-    source, target = translator.languages
+def _languages(model: Any, given: Namespace) -> tuple[str, str]:
+    source, target = model.languages
     return source, target_language(target, given.target_lang)
 
 
-@contextmanager
-def _new_file(path: Path) -> Iterator[Path]:
-    """As `atomic`, but a file that has appeared at `path` meanwhile stays."""
-    with atomic(path) as partial:
-        yield partial
-        if not _takes_name(partial, path):
-            kept = shared(partial.rename(path.with_stem(f"{path.stem}-{uuid4().hex[:6]}")))
-            raise InputError(f"{path} has appeared meanwhile, and stays. The translation is in {kept}.")
-
-
-def _takes_name(partial: Path, path: Path) -> bool:
-    if isinstance(address := located(path), Address):
-        return bool(address.write_if(None, partial.read_bytes()))
-    with suppress(FileExistsError):
-        path.touch(exist_ok=False)
-        return True
-    return False
-
-
 def _translate_lines(given: Namespace) -> None:
-    if given.input:
-        refuse_other_formats(given.input)
     export = find_export(given.model.absolute())
     options = {"beam": given.beam, "n_best": given.n_best}
+    translated = (_from_job if given.input else _from_stream)(export, options, given)
+    answers: Iterable[Answer] = (answer for _, answer in translated)
+    if given.examples:
+        from pipelines.commands.workdirs import examples_from  # It takes long to import.
+
+        examples = examples_from(given.workdir, given.model)
+        answers = ({**answer, "examples": examples(line)} for line, answer in translated)
     refused: list[int] = []
-    if given.input:
-        with _new_file(given.output) as partial, partial.open("wb") as file:
-            file.writelines(
-                f"{line}\n".encode()
-                for line in _lines(_from_job(export, options, given), given.json, refused)
-            )
-    else:
-        print_lines(_lines(_from_stream(export, options, given), given.json, refused), at_once=True)
+    lines = _lines(answers, given.json, refused)
+    with closing(translated):  # The job's hidden folder goes at once, whatever happens.
+        if given.input:
+            with new_file(given.output) as partial, partial.open("wb") as file:
+                file.writelines(f"{line}\n".encode() for line in lines)
+        else:
+            print_lines(lines, at_once=True)
     if refused and not given.json:
         raise InputError(
             f"{len(refused):,} line(s) were refused and left blank; the first is line {refused[0]:,}."
@@ -209,21 +214,19 @@ def _lines(answers: Iterable[Answer], as_json: bool, refused: list[int]) -> Iter
             yield "\t".join(filter(None, answer["translations"])).replace("\n", " ")
 
 
-def _from_stream(export: Place, options: dict[str, Any], given: Namespace) -> Iterator[Answer]:
+def _from_stream(export: Place, options: dict[str, Any], given: Namespace) -> _Translated:
     translator = _load(export)
     _, language = _languages(translator, given)
-    # A stream of our own: Python cannot exit while a thread is blocked on sys.stdin's.
+    # We open a second stream, since Python cannot exit while a thread is blocked on sys.stdin's.
     stream = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
     lines = plain_lines(decode_lines(stream, "standard input", given.encoding), "standard input")
-    batches = _ready_batches(lines, given.batch_size)
-    answers = (
-        one for batch in batches for one in search_messages(translator.search, batch, language, **options)
+    pairs = (
+        pair
+        for batch in _ready_batches(lines, given.batch_size)
+        for pair in zip(batch, search_messages(translator.search, batch, language, **options), strict=True)
     )
-    return (
-        answers
-        if sys.stdin.isatty() or sys.stdout.isatty()
-        else iter(progress(answers, "Translating", "lines"))
-    )
+    is_watched = sys.stdin.isatty() or sys.stdout.isatty()
+    yield from pairs if is_watched else progress(pairs, "Translating", "lines")
 
 
 def _ready_batches(lines: Iterable[str], size: int) -> Iterator[list[str]]:
@@ -250,7 +253,7 @@ def _ready_batches(lines: Iterable[str], size: int) -> Iterator[list[str]]:
             raise taken[-1]
 
 
-def _from_job(export: Place, options: dict[str, Any], given: Namespace) -> Iterator[Answer]:
+def _from_job(export: Place, options: dict[str, Any], given: Namespace) -> _Translated:
     language = _languages(_load(export), given)[1] if given.target_lang else ""
     with _scratch_beside(given.output) as scratch:
         lines, answers = scratch / "lines", scratch / "answers"
@@ -266,12 +269,12 @@ def _from_job(export: Place, options: dict[str, Any], given: Namespace) -> Itera
                 answers,
                 given.beam_options,
             )
-        yield from read_shards(answers)
+        yield from zip(read_shards(lines), read_shards(answers), strict=True)
 
 
 @contextmanager
 def _scratch_beside(output: Path) -> Iterator[Path]:
-    """Workers can reach that."""
+    """A hidden folder beside the output, where Beam's workers can reach it."""
     with tempfile.TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=output.absolute().parent) as scratch:
         try:
             yield Path(scratch)

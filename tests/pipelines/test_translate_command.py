@@ -1,6 +1,8 @@
 """`translate`, with a stand-in for the model."""
 
 import json
+import os
+import signal
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -110,9 +112,20 @@ def test_a_file_that_appears_meanwhile_stays_and_so_does_the_translation(transla
 def test_a_resource_files_drafts_are_listed_beside_it_and_are_no_corpus(translate, cli, write):
     source = write("app_en.arb", '{"a": "Open it", "b": "Shut it"}')
     existing = write("old_de.arb", '{"a": "Öffne es"}')
-    assert "--existing" in translate("--input", source, "--output", existing).err
+    assert "--update" in translate("--input", source, "--output", existing).err
     ran = translate("--input", source, "--existing", existing, "--output", "app_de.arb")
     assert "app_de.arb.drafts.csv lists the drafts" in ran.err
     assert json.loads(Path("app_de.arb").read_text()) == {"a": "Öffne es", "b": "*Shut it"}
     assert Path("app_de.arb.drafts.csv").read_text().splitlines()[1:] == ["b,Shut it,*Shut it,draft"]
     assert cli("corpus", "--source", source, "--target", "app_de.arb").lines == ["Open it\tÖffne es"]
+
+
+def test_sigterm_leaves_no_text_behind(translate, write, tmp_path, monkeypatch):
+    def terminated(*_):
+        assert list(tmp_path.glob(".partial-*/lines/*"))
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    monkeypatch.setattr("pipelines.commands.translate.start_tensorflow", terminated)
+    with pytest.raises(SystemExit, match="143"):
+        translate("--input", write("a.txt", "Secret\n"), "--output", "b.txt")
+    assert {path.name for path in tmp_path.iterdir()} == {".stdin", "a.txt"}

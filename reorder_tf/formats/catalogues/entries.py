@@ -37,12 +37,13 @@ def approved_pairs(path: Path, entries: Iterable[Entry], request: Request) -> It
     """The entries that are translated and need no review, turned round if the languages ask for it."""
     entries = list(entries)
     declared = list(dict.fromkeys(entry.languages for entry in entries))
-    turned = {own: is_turned(own, request) for own in declared}
-    is_ambiguous = not all(request.labels) and len({own[1] for own in declared if turned[own] is False}) > 1
+    turned = {languages: is_turned(languages, request) for languages in declared}
+    targets = {target for (_, target), way in turned.items() if way is False}
+    is_ambiguous = not all(request.labels) and len(targets) > 1
     if is_ambiguous or (declared and all(way is None for way in turned.values())):
         raise OtherLanguages(path, map(direction, declared), request.labels)
     nearest = nearest_directions(set(declared), request)
-    turned = {own: way if own in nearest else None for own, way in turned.items()}
+    turned = {languages: way if languages in nearest else None for languages, way in turned.items()}
     counts: Counter[str] = Counter()
     for line, languages, source, target, needs_review, context in entries:
         if turned[languages] is None:
@@ -55,9 +56,9 @@ def approved_pairs(path: Path, entries: Iterable[Entry], request: Request) -> It
             check_length(f"{path}, line {line}", source, target)
             yield Pair(line, *((target, source) if turned[languages] else (source, target)), context)
     ways = "".join(
-        f" ({direction(own)}{', turned round' * way})"
-        for own, way in turned.items()
-        if way or (way is False and any(own))
+        f" ({direction(languages)}{', turned round' * way})"
+        for languages, way in turned.items()
+        if way or (way is False and any(languages))
     )
     skipped = "".join(f"; skipped {count:,} {reason}" for reason, count in counts.items())
     say(f"{path}: took {len(entries) - counts.total():,} pair(s){ways}{skipped}.")
@@ -78,21 +79,21 @@ def is_turned(declared: Sequence[str], request: Request) -> bool | None:
     if not declared[1] and (chosen == [None, 0] or numbers == [1, 0]):
         return True
     agree = (
-        not (own and asked) or fit(asked, own) is not None
-        for own, asked in zip(declared, wanted, strict=True)
+        not (stated and asked) or fit(asked, stated) is not None
+        for stated, asked in zip(declared, wanted, strict=True)
     )
     return False if all(agree) else None
 
 
 def nearest_directions(declared: set[Direction], request: Request) -> set[Direction]:
-    """Those that fit best, so that `pt` takes no `pt_BR` where it has its own. Silent ones always count."""
-    turned = {own: way for own in declared if (way := is_turned(own, request)) is not None}
-    silent = {own for own in turned if not own[1]}
-    wanted = {own: request.labels[0 if way else 1] for own, way in turned.items() if own[1]}
-    if len({tag_of(own[1]) for own, language in wanted.items() if not language}) > 1:
+    """Those that fit best, so that `pt` wins over `pt_BR`. One that names no target always counts."""
+    turned = {pair: way for pair in declared if (way := is_turned(pair, request)) is not None}
+    unnamed = {pair for pair in turned if not pair[1]}
+    wanted = {pair: request.labels[0 if way else 1] for pair, way in turned.items() if pair[1]}
+    if len({tag_of(pair[1]) for pair, language in wanted.items() if not language}) > 1:
         raise OtherLanguages("This set of files", sorted(map(direction, wanted)), request.labels)
-    fits = {own: fit(language, own[1]) or EXACT for own, language in wanted.items()}
-    return silent | {own for own, quality in fits.items() if quality == min(fits.values())}
+    fits = {pair: fit(language, pair[1]) or EXACT for pair, language in wanted.items()}
+    return unnamed | {pair for pair, quality in fits.items() if quality == min(fits.values())}
 
 
 def direction(languages: Sequence[str]) -> str:
@@ -101,7 +102,7 @@ def direction(languages: Sequence[str]) -> str:
 
 
 def keys_among(sources: Iterable[str], name: object, warn: Callable[[str], None]) -> set[str]:
-    """None, unless at least half of a catalogue's sources look like keys, as `Node.js` does too."""
+    """The sources that are keys. At least half must look like keys, since `Node.js` looks like one too."""
     sources = list(sources)
     keys = list(filter(_KEY.fullmatch, sources))
     if not keys or 2 * len(keys) < len(sources):

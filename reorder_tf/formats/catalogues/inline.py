@@ -14,7 +14,7 @@ MAX_CODES = 1_000  # In one source or translation.
 
 _ENCLOSING, _STARTS, _ENDS = {"g", "pc"}, {"bpt", "bx", "sc"}, {"ept", "ex", "ec"}
 _ANNOTATIONS = {"hi", "mrk", "sm", "em"}  # They mark text, and stand for nothing in the document.
-_OWN_TAG = re.compile(r'<[gx] id="\d+"/?>|</g>')
+_OUR_TAG = re.compile(r'<[gx] id="\d+"/?>|</g>')
 # What a code may show as. A memory is keyed by such texts, so a wider pattern would lose its hits.
 _PLAIN = re.compile(
     r"</?[A-Za-z][\w:.-]*(?:\s[^<>]*)?/?>|\$?\{\w*(?:[:!][^{}\s]*)?\}|&(?:\w+|#\w+);"
@@ -90,7 +90,7 @@ class CodedText:
         With `may_repeat`, each may be used any number of times.
         """
         parts = self._split(translation)
-        if stray := set(_OWN_TAG.findall("".join(parts[::2]))) - set(_OWN_TAG.findall(self._words)):
+        if stray := set(_OUR_TAG.findall("".join(parts[::2]))) - set(_OUR_TAG.findall(self._words)):
             raise ValueError(f"the translation adds {min(stray)}")
         parents, opened, uses = [into], list[_Code](), Counter[_Code]()
         _add_text(into, parts[0])
@@ -185,7 +185,7 @@ class CodedText:
     def _are_plain(self, natives: list[str]) -> bool:
         is_tag_pair = natives[-1].startswith("</") and natives[0].startswith(f"<{natives[-1][2:-1]}")
         return (len(natives) == 1 or is_tag_pair) and all(
-            _PLAIN.fullmatch(native) and native not in self._words and not _OWN_TAG.match(native)
+            _PLAIN.fullmatch(native) and native not in self._words and not _OUR_TAG.match(native)
             for native in natives
         )
 

@@ -5,7 +5,7 @@ polib and Babel both read past an unclosed quote in silence, and lay the whole f
 
 import codecs
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,143 +19,212 @@ from reorder_tf.text.languages import known_tag
 
 _STRING = re.compile(r'"((?:[^"\\\n]|\\[ntrabfv"\\]|\\[0-3]?[0-7]{1,2}|\\x[0-9A-Fa-f]{2})*+)"')
 _STATEMENT = re.compile(
-    rf"(?P<comment>#.*)|(?P<keyword>msgctxt|msgid_plural|msgid|msgstr(?:\[\d\])?)(?:\s*{_STRING.pattern})++"
+    r'(?P<obsolete>#~.*(?:\n#~(?![ \t]*msgstr).*)*+(?:\n#~[ \t]*(?:msgstr|").*)*+)|(?P<comment>#.*)'
+    rf"|(?P<keyword>msgctxt|msgid_plural|msgid|msgstr(?:\[\d\])?)(?:\s*{_STRING.pattern})++"
 )
 _SPACE = re.compile(r"\s*")
 _MAY_FOLLOW = {"": ("msgctxt", "msgid"), "msgctxt": ("msgid",), "msgid": ("msgid_plural", "msgstr")}
 _HEADER_BYTES = 1 << 16
 
-Span = tuple[int, int]
+_Statements = dict[str, tuple[int, re.Match[str]]]  # By keyword, each with its line.
 
 
-@dataclass
+@dataclass(eq=False)
 class Message:
-    """An entry that is not obsolete. Spans are places in the file's text."""
+    """An entry that is not obsolete. Its last four fields, joined, are its text in the file."""
 
     line: int
     context: str | None
     sources: list[str]  # The msgid, and the msgid_plural if it has one.
     translations: list[str]
-    flags: list[str]
-    flags_at: Span  # Of the `#,` that opens its flags; empty, at their proper place, if it has none.
-    translations_at: Span
+    space: str  # What parts it from the entry above.
+    comments: list[str]  # Each with its line end.
+    written_sources: str
+    written_translations: str
+
+    def __str__(self) -> str:
+        return "".join([self.space, *self.comments, self.written_sources, self.written_translations])
+
+    @property
+    def key(self) -> tuple[str | None, str]:
+        """What gettext looks it up by."""
+        return self.context, self.sources[0]
+
+    @property
+    def flags(self) -> list[str]:
+        return [
+            flag for line in self.comments if line[:2] == "#," for flag in re.findall(r"[^,\s]+", line[2:])
+        ]
+
+    @property
+    def is_fuzzy(self) -> bool:
+        return "fuzzy" in self.flags
+
+    @property
+    def previous(self) -> str:
+        """The msgid that its `#|` lines show, or nothing."""
+        text = "".join(line[2:] for line in self.comments if line.startswith("#|"))
+        found = (one for one in _STATEMENT.finditer(text) if one["keyword"] == "msgid")
+        return next((_unquoted(one[0], errors="replace") for one in found), "")
+
+    def translate(self, translations: Sequence[str]) -> None:
+        keywords = [f"msgstr[{n}]" for n in range(len(translations))] if self.sources[1:] else ["msgstr"]
+        self.translations = list(translations)
+        self.written_translations = "\n".join(map(_statement, keywords, translations))
+
+    def set_fuzzy(self, is_fuzzy: bool) -> None:
+        places = [place for place, line in enumerate(self.comments) if line.startswith("#,")]
+        if not is_fuzzy:
+            for place in places:
+                self.comments[place] = re.sub(r",\s*fuzzy\b", "", self.comments[place])
+            self.comments = [one for at, one in enumerate(self.comments) if at not in places or one[1] == ","]
+        elif not places:
+            self.add_comments(["#, fuzzy"], above="|")
+        elif not self.is_fuzzy:  # gettext heeds only the last line of flags.
+            self.comments[places[-1]] = f"#, fuzzy{self.comments[places[-1]][1:]}"
+
+    def set_previous(self, source: str) -> None:
+        """Shows an earlier msgid in `#|` lines. With no `source`, it removes them."""
+        self.comments = [line for line in self.comments if not line.startswith("#|")]
+        if source:
+            self.comments += [f"#| {line}\n" for line in _statement("msgid", source).split("\n")]
+
+    def add_comments(self, lines: Iterable[str], above: str = ".:,|") -> None:
+        """They go above the comments that have one of those signs after their `#`."""
+        places = (place for place, line in enumerate(self.comments) if line[1] in above)
+        place = next(places, len(self.comments))
+        self.comments[place:place] = [f"{line}\n" for line in lines]
+
+    def as_obsolete(self) -> str:
+        """Its text, with `#~` before all but the plain comments."""
+        comments = (re.sub(r"^#\|", "#~|", line) for line in self.comments)
+        statements = re.sub(r"(?m)^(?=.)", "#~ ", self.written_sources + self.written_translations)
+        return "".join(["\n\n", *comments, statements])
 
 
 class PoFile:
-    """Raises InputError, with the line, for a damaged file."""
+    """Raises InputError, with the line, for a damaged file. A `text` is read in place of the file."""
 
-    def __init__(self, path: Path, encoding: str = "utf-8") -> None:
+    def __init__(self, path: Path, encoding: str = "utf-8", text: str | None = None) -> None:
         self.path = path
-        text = read_text(path, _charset(path) if encoding == "utf-8" else encoding)
+        if text is None:
+            text = read_text(path, _charset(path) if encoding == "utf-8" else encoding)
         self._line_end = "\r\n" if "\r\n" in text else "\n"
-        self._text = re.sub("\r\n?", "\n", text) if "\n" not in text else text.replace("\r\n", "\n")
-        self._edits: dict[Span, str] = {}
-        self.new_fields: dict[str, str] = {}
-        messages = list(self._messages())
-        self._head = next((one for one in messages if one.sources == [""] and one.context is None), None)
-        self.messages = [message for message in messages if message is not self._head]
-        lines = self._head.translations[0].split("\n") if self._head else []
-        self._header_lines = [line for line in lines if line]
+        text = text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
+        # An obsolete entry is kept as its text, and so is what follows the last entry.
+        *self.entries, self._end = self._parsed(text)
+        messages = (entry for entry in self.entries if isinstance(entry, Message))
+        self._header = next((message for message in messages if message.key == (None, "")), None)
 
-    def field(self, name: str) -> str:
-        """A header field's value, or nothing."""
-        fields = (line.partition(":") for line in self._header_lines)
-        return next((value.strip() for key, _, value in fields if key.lower() == name.lower()), "")
+    @property
+    def messages(self) -> list[Message]:
+        """All but the header and the obsolete entries."""
+        return [one for one in self.entries if isinstance(one, Message) and one is not self._header]
 
     @property
     def languages(self) -> tuple[str, str]:
         """Empty where the file does not tell."""
         return self.field("X-Source-Language"), self.field("Language") or language_of_folder(self.path)
 
-    def translate(self, message: Message, translations: Sequence[str], fuzzy: bool) -> None:
-        """Replaces the message's translations, and adds the flag if asked."""
-        keywords = [f"msgstr[{n}]" for n in range(len(translations))] if message.sources[1:] else ["msgstr"]
-        self._edits[message.translations_at] = "\n".join(map(_statement, keywords, translations))
-        if fuzzy and "fuzzy" not in message.flags:
-            start, end = message.flags_at
-            self._edits[message.flags_at] = "#, fuzzy," if start < end else "#, fuzzy\n"
+    def field(self, name: str) -> str:
+        """A header field's value, or nothing."""
+        fields = (line.partition(":") for line in self._header_lines())
+        return next((value.strip() for key, _, value in fields if key.lower() == name.lower()), "")
 
-    def saved(self) -> bytes:
-        """The file with its edits, in UTF-8, and with `new_fields` set in its header."""
-        fields = {**self.new_fields, "Content-Type": "text/plain; charset=UTF-8"}
+    def set_fields(self, fields: Mapping[str, str]) -> None:
+        """Sets those in the header. A file that has no header gets one."""
         changed = {
             name.lower(): f"{name}: {value}" for name, value in fields.items() if self.field(name) != value
         }
-        edits = list(self._edits.items())
-        if changed:
-            lines = [changed.pop(line.partition(":")[0].lower(), line) for line in self._header_lines]
-            header = _statement("msgstr", "".join(f"{line}\n" for line in [*lines, *changed.values()]))
-            edits.append(
-                (self._head.translations_at, header) if self._head else ((0, 0), f'msgid ""\n{header}\n\n')
-            )
-        parts, done = [], 0
-        # A new header goes before a new flag at the very start.
-        for (start, end), text in sorted(edits, key=lambda edit: (edit[0], edit[1].startswith("#"))):
-            parts += [self._text[done:start], text]
-            done = end
-        return "".join([*parts, self._text[done:]]).replace("\n", self._line_end).encode()
+        if not changed:
+            return
+        if not self._header:
+            self._header = Message(0, None, [""], [""], "", [], 'msgid ""\n', "")
+            for first in self.messages[:1]:
+                first.space = "\n\n"
+            self.entries.insert(0, self._header)
+        lines = [changed.pop(line.partition(":")[0].lower(), line) for line in self._header_lines()]
+        self._header.translate(["".join(f"{line}\n" for line in [*lines, *changed.values()])])
 
-    def _messages(self) -> Iterator[Message]:
-        comments: list[re.Match[str]] = []
-        own: dict[str, tuple[int, re.Match[str]]] = {}
-        line = 1
-        for line, statement in self._statements():
-            keyword, last = statement["keyword"], next(reversed(own), "")
+    def set_entries(self, entries: Iterable[Message | str]) -> None:
+        """Replaces all but the header."""
+        self.entries = [*filter(None, [self._header]), *entries]
+
+    def revived(self, obsolete: str) -> Message | None:
+        """The message that an obsolete entry once was. None if it cannot be read."""
+        text = re.sub(r"(?m)^#~(\|)? ?", lambda mark: "#| " if mark[1] else "", obsolete)
+        try:
+            return next((one for one in self._parsed(text) if isinstance(one, Message)), None)
+        except InputError:
+            return None
+
+    def text(self) -> str:
+        """The whole file, with its edits."""
+        texts = list(map(str, self.entries))
+        # The entry that once opened the file has no space before it.
+        texts[1:] = [text if text[0].isspace() else f"\n\n{text}" for text in texts[1:]]
+        return "".join([*texts, self._end]).replace("\n", self._line_end)
+
+    def _header_lines(self) -> list[str]:
+        return list(filter(None, self._header.translations[0].split("\n"))) if self._header else []
+
+    def _parsed(self, text: str) -> Iterator[Message | str]:
+        start, line = 0, 1  # `start` is where the entry above ended.
+        statements: _Statements = {}
+        for line, statement in self._statements(text):
+            keyword, last = statement["keyword"], next(reversed(statements), "")
             if last.startswith("msgstr") and not (keyword or "").startswith("msgstr"):
-                yield self._message(comments, own)
-                comments, own, last = [], {}, ""
-            if not keyword:
-                if own:
-                    raise self._damage(line, f"expected {_expected(last, own)[-1]}")
-                # The comments above an obsolete entry are its own.
-                comments.append(statement)
-                if statement[0].startswith("#~"):
-                    comments.clear()
-            elif keyword in (expected := _expected(last, own)):
-                own[keyword] = line, statement
-            else:
+                yield self._message(start, statements)
+                start, statements, last = statements[last][1].end(), {}, ""
+            expected = _expected(last, statements)
+            if keyword in expected:
+                statements[keyword] = line, statement
+            elif keyword:
                 raise self._damage(line, f"expected {' or '.join(expected)}, not {keyword}")
-        if own and not (last := next(reversed(own))).startswith("msgstr"):
-            raise self._damage(line, f"the file ends where {_expected(last, own)[-1]} should follow")
-        if own:
-            yield self._message(comments, own)
+            elif statements:
+                raise self._damage(line, f"expected {expected[-1]}")
+            elif statement["obsolete"]:
+                yield text[start : statement.end()]
+                start = statement.end()
+        if last := next(reversed(statements), ""):
+            if not last.startswith("msgstr"):
+                raise self._damage(
+                    line, f"the file ends where {_expected(last, statements)[-1]} should follow"
+                )
+            yield self._message(start, statements)
+            start = statements[last][1].end()
+        yield text[start:]
 
-    def _statements(self) -> Iterator[tuple[int, re.Match[str]]]:
+    def _statements(self, text: str) -> Iterator[tuple[int, re.Match[str]]]:
         line, counted, end = 1, 0, 0
-        while (space := _SPACE.match(self._text, end)) and (start := space.end()) < len(self._text):
-            line, counted = line + self._text.count("\n", counted, start), start
-            if not (statement := _STATEMENT.match(self._text, start)):
-                shown = self._text[start : start + 60].partition("\n")[0]
+        while (space := _SPACE.match(text, end)) and (start := space.end()) < len(text):
+            line, counted = line + text.count("\n", counted, start), start
+            if not (statement := _STATEMENT.match(text, start)):
+                shown = text[start : start + 60].partition("\n")[0]
                 raise self._damage(line, f"cannot read {shown!r}; check its keyword, quotes and backslashes")
             yield line, statement
             end = statement.end()
 
-    def _message(self, comments: list[re.Match[str]], own: dict[str, tuple[int, re.Match[str]]]) -> Message:
-        values = {keyword: self._value(line, statement) for keyword, (line, statement) in own.items()}
-        translations = [statement for keyword, (_, statement) in own.items() if keyword.startswith("msgstr")]
-        flag_lines = [comment for comment in comments if comment[0].startswith("#,")]
-        flags = [flag for comment in flag_lines for flag in re.findall(r"[^,\s]+", comment[0][2:])]
-        # Flags stand above the `#|` lines of a previous source. gettext heeds the last line of them alone.
-        below = [comment for comment in comments if comment[0].startswith("#|")] or [
-            next(iter(own.values()))[1]
-        ]
-        start = (flag_lines[-1] if flag_lines else below[0]).start()
+    def _message(self, start: int, statements: _Statements) -> Message:
+        values = {keyword: self._value(*statement) for keyword, statement in statements.items()}
+        found = [statement for _, statement in statements.values()]
+        forms = [statement for statement in found if statement["keyword"].startswith("msgstr")]
+        text = found[0].string
+        above = text[start : found[0].start()]
         return Message(
-            own["msgid"][0],
+            statements["msgid"][0],
             values.get("msgctxt"),
             [values[keyword] for keyword in ("msgid", "msgid_plural") if keyword in values],
-            [values[statement["keyword"]] for statement in translations],
-            flags,
-            (start, start + 2 * bool(flag_lines)),
-            (translations[0].start(), translations[-1].end()),
+            [values[form["keyword"]] for form in forms],
+            above.partition("#")[0],
+            re.findall(r"#.*\s*", above),
+            text[found[0].start() : forms[0].start()],
+            text[forms[0].start() : forms[-1].end()],
         )
 
     def _value(self, line: int, statement: re.Match[str]) -> str:
-        parts = _STRING.findall(statement[0])
-        try:  # C's escapes stand for bytes.
-            value = b"".join(
-                part.encode().decode("unicode_escape").encode("latin-1") for part in parts
-            ).decode()
+        try:
+            value = _unquoted(statement[0])
         except UnicodeError as error:
             raise self._damage(line, "its escapes are not UTF-8") from error
         if "\0" in value:
@@ -169,12 +238,15 @@ class PoFile:
 def po_entries(path: Path, encoding: str) -> Iterator[Entry]:
     """An entry with plural forms gives its singular and its plural."""
     file = PoFile(path, encoding)
+    return entries_of(file, file.messages)
+
+
+def entries_of(file: PoFile, messages: Iterable[Message]) -> Iterator[Entry]:
+    """As `po_entries`, for some messages of a file that has been read."""
     languages, plurals = file.languages, parse_plurals(file.field("Plural-Forms"))
-    for message in file.messages:
+    for message in messages:
         for source, target in plural_pairs(message.sources, message.translations, plurals):
-            yield Entry(
-                message.line, languages, source, target, "fuzzy" in message.flags, message.context or ""
-            )
+            yield Entry(message.line, languages, source, target, message.is_fuzzy, message.context or "")
 
 
 def language_of_folder(path: Path) -> str:
@@ -183,10 +255,11 @@ def language_of_folder(path: Path) -> str:
     return folder.parent.name if folder.name == "LC_MESSAGES" and known_tag(folder.parent.name) else ""
 
 
-def _expected(last: str, own: Mapping[str, object]) -> tuple[str, ...]:
+def _expected(last: str, statements: _Statements) -> tuple[str, ...]:
+    """The keywords that may follow the `last` one of an entry."""
     if last == "msgstr":
         return _MAY_FOLLOW[""]
-    return _MAY_FOLLOW.get(last) or (f"msgstr[{sum(keyword.startswith('msgstr') for keyword in own)}]",)
+    return _MAY_FOLLOW.get(last) or (f"msgstr[{sum(name.startswith('msgstr') for name in statements)}]",)
 
 
 def _charset(path: Path) -> str:
@@ -197,6 +270,12 @@ def _charset(path: Path) -> str:
     except LookupError:  # A template says CHARSET.
         return "utf-8"
     return "utf-8" if name == "ascii" else name
+
+
+def _unquoted(statement: str, errors: str = "strict") -> str:
+    """C's escapes stand for bytes."""
+    parts = (part.encode().decode("unicode_escape").encode("latin-1") for part in _STRING.findall(statement))
+    return b"".join(parts).decode(errors=errors)
 
 
 def _statement(keyword: str, text: str) -> str:

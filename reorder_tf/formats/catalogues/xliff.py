@@ -1,8 +1,7 @@
 """XLIFF 1.2 and 2, kept as a tree so that an edit touches nothing else."""
 
 import re
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from pathlib import Path
 
@@ -12,7 +11,17 @@ from reorder_tf.errors import InputError
 from reorder_tf.formats.catalogues.entries import Entry, is_stub
 from reorder_tf.formats.catalogues.inline import CodedText
 from reorder_tf.formats.catalogues.xliff_states import State, Xliff1, Xliff2, is_locked, tool_state
-from reorder_tf.formats.xml_files import XML, Element, child, children, name_of, read_elements, serialized
+from reorder_tf.formats.xml_files import (
+    XML,
+    Element,
+    child,
+    children,
+    insert,
+    last_child,
+    name_of,
+    read_root,
+    remove,
+)
 
 # Where gettext's tools and Angular put a context.
 _CONTEXTS = (
@@ -20,6 +29,7 @@ _CONTEXTS = (
     "{*}note[@from='meaning']",
     "{*}notes/{*}note[@category='meaning']",
 )
+_AUTHOR = "reorder-tf"
 _QT_CLASS = "x-trolltech-linguist-context"
 # In a unit's id: Xcode's two ways, and that of gettext's tools and Qt.
 _PLURAL_FORM = re.compile(r"(?:plural\.|/)(?:zero|one|two|few|many|other)\b(?=:dict|\.|$)|\[\d\]$")
@@ -33,9 +43,9 @@ class Segment:
         self.line: int = source.sourceline or 0
         self.source = CodedText(source, data)
         self.is_in_protected_range = False
-        self._unit = holder.getparent() if name_of(holder) == "segment" else holder
+        self.unit = holder.getparent() if name_of(holder) == "segment" else holder
         self._sentence: str | None = source.get("mid")
-        standard: State = Xliff1(holder) if self._unit is holder else Xliff2(holder)
+        standard: State = Xliff1(holder) if self.unit is holder else Xliff2(holder)
         self._states = [*filter(None, [tool_state(holder, self._sentence)]), standard]  # The first is heeded.
 
     @property
@@ -50,11 +60,11 @@ class Segment:
 
         A plural's forms may share their source, so each is a context of its own.
         """
-        groups = (one for one in self._unit.iterancestors() if one.get("restype") == _QT_CLASS)
-        names = self._unit.get("resname"), self._unit.get("name"), *map(self._unit.findtext, _CONTEXTS)
-        own = next((name for name in names if name and name != self.source.text), "")
-        forms = _PLURAL_FORM.findall(self._unit.get("id", ""))
-        return " ".join(filter(None, [*(group.get("resname") for group in groups), own, *forms]))
+        groups = (one for one in self.unit.iterancestors() if one.get("restype") == _QT_CLASS)
+        names = self.unit.get("resname"), self.unit.get("name"), *map(self.unit.findtext, _CONTEXTS)
+        name = next((name for name in names if name and name != self.source.text), "")
+        forms = _PLURAL_FORM.findall(self.unit.get("id", ""))
+        return " ".join(filter(None, [*(group.get("resname") for group in groups), name, *forms]))
 
     @property
     def needs_review(self) -> bool:
@@ -80,9 +90,9 @@ class Segment:
 
     def beside(self) -> str:
         """The text of the other translations in its unit."""
-        own = self._target()
-        targets = self._unit.findall("{*}segment/{*}target") or _sentence_marks(child(self._unit, "target"))
-        return "".join(text for target in targets if target is not own for text in target.itertext())
+        ours = self._target()
+        targets = self.unit.findall("{*}segment/{*}target") or _sentence_marks(child(self.unit, "target"))
+        return "".join(text for target in targets if target is not ours for text in target.itertext())
 
     def translate(self, translation: str, needs_review: bool, may_repeat: bool = False) -> None:
         """Raises ValueError, and changes nothing, if the translation cannot be written."""
@@ -129,15 +139,14 @@ class _Sentence(Segment):
 
 
 class XliffFile:
-    """Raises InputError, with the line, for a damaged file. The file states its own encoding."""
+    """Raises InputError, with the line, for a damaged file. `content` is read in place of the file."""
 
-    def __init__(self, path: Path, encoding: str = "") -> None:
-        self.path = path
-        (self._root,) = deque(read_elements(path, "xliff"), 1)
-        version = self._root.get("version") or self._root.tag.partition("document:")[2][:3]
+    def __init__(self, path: Path, content: bytes | None = None) -> None:
+        self.path, self.root = path, read_root(path, "xliff", content=content)
+        version = self.root.get("version") or self.root.tag.partition("document:")[2][:3]
         if version[:2] not in ("1.", "2."):
             raise InputError(
-                f"{path}, line {self._root.sourceline}: its XLIFF version is {version or 'not stated'}. "
+                f"{path}, line {self.root.sourceline}: its XLIFF version is {version or 'not stated'}. "
                 "We read 1.2 and 2."
             )
         self.is_version_2 = version.startswith("2")
@@ -145,7 +154,7 @@ class XliffFile:
             ("srcLang", "trgLang") if self.is_version_2 else ("source-language", "target-language")
         )
         # The elements that state the languages of what they hold.
-        self.parts: list[Element] = [self._root] if self.is_version_2 else children(self._root, "file")
+        self.parts: list[Element] = [self.root] if self.is_version_2 else children(self.root, "file")
 
     def languages(self, part: Element) -> tuple[str, str]:
         """Empty where the file does not tell."""
@@ -161,15 +170,18 @@ class XliffFile:
     def segments(self, element: Element, translate: str = "yes") -> Iterator[Segment]:
         """All below `element` that are meant to be translated. Suggested matches are not among them."""
         for inner in children(element, "file", "body", "group", "trans-unit", "unit"):
-            own = inner.get("translate", translate)
+            wanted = inner.get("translate", translate)
             if not name_of(inner).endswith("unit"):
-                yield from self.segments(inner, own)
-            elif own != "no" and _is_current(inner):
+                yield from self.segments(inner, wanted)
+            elif wanted != "no" and is_current(inner):
                 yield from self._segments_2(inner) if self.is_version_2 else self._segments_1(inner)
 
-    def saved(self) -> bytes:
-        """The file with its edits, in UTF-8."""
-        return serialized(self._root)
+    def entries(self) -> Iterator[Entry]:
+        """One for each segment."""
+        for part in self.parts:
+            for one in self.segments(part):
+                sides = one.source.text, one.translation
+                yield Entry(one.line, self.languages(part), *sides, one.needs_review, one.context)
 
     def _segments_1(self, unit: Element) -> list[Segment]:
         whole = Segment(unit, self._source_of(unit))
@@ -203,14 +215,43 @@ class XliffFile:
 
 
 def xliff_entries(path: Path, encoding: str) -> Iterator[Entry]:
-    file = XliffFile(path)
-    for part in file.parts:
-        for one in file.segments(part):
-            sides = one.source.text, one.translation
-            yield Entry(one.line, file.languages(part), *sides, one.needs_review, one.context)
+    """One for each segment. The file states its own encoding."""
+    return XliffFile(path).entries()
 
 
-def _is_current(unit: Element) -> bool:
+def notes_of(unit: Element) -> list[Element]:
+    """The `<note>` elements of a unit, in either version."""
+    return [note for holder in (unit, *children(unit, "notes")) for note in children(holder, "note")]
+
+
+def our_notes(unit: Element) -> list[Element]:
+    """Those that `add_note` wrote."""
+    return [note for note in notes_of(unit) if _AUTHOR in (note.get("from"), note.get("category"))]
+
+
+def add_note(unit: Element, text: str, attributes: Mapping[str, str] | None = None) -> None:
+    """Adds a note where the schema allows one. Without other `attributes`, it is marked as ours."""
+    prefix = unit.tag.removesuffix(name_of(unit))
+    if name_of(unit) == "trans-unit":
+        holder, after = unit, children(unit, "source", "seg-source", "target", "note")[-1]
+    elif (holder := child(unit, "notes")) is not None:
+        after = last_child(holder)
+    else:
+        holder, after = unit.makeelement(f"{prefix}notes"), None
+        insert(unit, holder, children(unit, "originalData", "segment", "ignorable")[0].getprevious())
+    ours = {"from" if holder is unit else "category": _AUTHOR}
+    note = unit.makeelement(f"{prefix}note", ours if attributes is None else attributes)
+    note.text = re.sub("[\0-\x08\x0b\x0c\x0e-\x1f]", " ", text)  # XML cannot hold those.
+    insert(holder, note, after)
+
+
+def remove_note(note: Element) -> None:
+    """XLIFF 2 allows no empty `<notes>`, so the last note takes that along."""
+    holder = note.getparent()
+    remove(holder if name_of(holder) == "notes" and len(holder) == 1 else note)
+
+
+def is_current(unit: Element) -> bool:
     """Neither gettext's header, nor an entry that is kept only for its history."""
     is_obsolete = any(name.endswith("obsolete") and value in ("yes", "true") for name, value in unit.items())
     return not (is_obsolete or unit.get("restype", "").endswith(("-domain-header", "-obsolete")))

@@ -1,11 +1,30 @@
 """The protocol of every format that can be translated: it offers gaps, and checks its own output."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from enum import StrEnum
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from reorder_tf.errors import InputError
+from reorder_tf.formats.catalogues.entries import Entry
+from reorder_tf.formats.lines import read_text
 from reorder_tf.formats.resources.drafts import Draft
+from reorder_tf.formats.resources.provenance import Provenance
 
 Warn = Callable[[str], None]
+LEFT_BECAUSE = "left untranslated, because"
+
+
+class Change(StrEnum):
+    """A way in which an existing translation differs from what its source asks for."""
+
+    NEW = "new"
+    CHANGED = "with a changed source"
+    STALE = "fuzzy and stale"
+    REMOVED = "gone from the source"
+    APPROVED = "approved since we left notes"  # This alone does not put a file behind.
 
 
 class Outcome(NamedTuple):
@@ -41,7 +60,7 @@ class Gap(NamedTuple):
 class Saved(NamedTuple):
     """A translated file, and what its format found when it read that again and compared it with the input.
 
-    Each reason completes the words "left untranslated, because".
+    Each reason completes the words of `LEFT_BECAUSE`.
     """
 
     content: bytes
@@ -50,6 +69,7 @@ class Saved(NamedTuple):
     left: Sequence[tuple[int, str]] = ()  # The line and the reason, for words that were never a gap.
     kept: Mapping[str, int] = {}  # How many texts each named rule kept as they are.
     drafts: Sequence[Draft] = ()  # Further rows for the table beside the file.
+    provenance: Mapping[str, Provenance] = {}  # For a format that does not hold its sources.
 
 
 class Document(Protocol):
@@ -60,3 +80,30 @@ class Document(Protocol):
 
     def saved(self) -> Saved:
         """Writes the file with the gaps that were filled, and reads it again."""
+
+
+class Updatable(Document, Protocol):
+    """A catalogue or a resource file, which can be opened with an existing translation to complete."""
+
+    changes: Counter[Change]  # It is complete once all the gaps have been listed.
+
+    def approved(self) -> Iterable[Entry]:
+        """The translations that people have approved. One that `needs_review` is good only as a model."""
+
+
+def encoding_of_existing(existing: Path | None, encoding: str) -> str:
+    """We write UTF-8, so an existing translation may be in that, whatever the `encoding` of its source."""
+    with suppress(InputError):
+        return "utf-8" if existing and encoding != "utf-8" and read_text(existing) else encoding
+    return encoding
+
+
+def read_back(path: Path, is_as_meant: Callable[[], bool]) -> None:
+    """Raises InputError unless the check, which reads the translation of `path` again, passes."""
+    with suppress(InputError):
+        if is_as_meant():
+            return
+    raise InputError(
+        f"The translation of {path} did not read back as it was written, so none was saved. "
+        "This is a fault of reorder-tf: please report it, with that file."
+    )

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from reorder_tf.formats.filling.document import Document, Gap, Outcome, Saved
+from reorder_tf.formats.filling.document import LEFT_BECAUSE, Document, Gap, Outcome, Saved
 from reorder_tf.formats.filling.registry import require_format
+from reorder_tf.formats.messages.conventions import is_date_pattern
 from reorder_tf.formats.messages.search import Answer, Search, search_all, search_messages, with_edges_of
 from reorder_tf.formats.placeholders import same_placeholders
 from reorder_tf.formats.resources.drafts import APPROVED, DRAFT, UNTRANSLATED, Draft
@@ -55,14 +56,11 @@ def fill_documents(
     reports = [Report() for _ in documents]
     gaps = [list(one.gaps(languages, report.warn)) for one, report in zip(documents, reports, strict=True)]
     outcomes = iter(translate_gaps([gap for some in gaps for gap in some], search, languages[1]))
-    return [
-        (account(document.saved(), some, list(islice(outcomes, len(some))), report), report)
-        for document, some, report in zip(documents, gaps, reports, strict=True)
-    ]
-
-
-def fill_gaps(gaps: Sequence[Gap], search: Search, language: str, report: Report) -> None:
-    translate_gaps(gaps, search, language)
+    contents = []
+    for document, some, report in zip(documents, gaps, reports, strict=True):
+        account(saved := document.saved(), some, list(islice(outcomes, len(some))), report)
+        contents.append(saved.content)
+    return list(zip(contents, reports, strict=True))
 
 
 def translate_gaps(gaps: Sequence[Gap], search: Search, language: str) -> list[Outcome]:
@@ -72,25 +70,23 @@ def translate_gaps(gaps: Sequence[Gap], search: Search, language: str) -> list[O
         try:
             outcomes.append(_fill(gap, answers))
         except ValueError as error:
-            outcomes.append(left_because(error))
+            outcomes.append(_left_because(error))
         if gap.note:
             gap.note(outcomes[-1])
     return outcomes
 
 
-def left_because(reason: object) -> Outcome:
+def _left_because(reason: object) -> Outcome:
     """The outcome of a gap that keeps its source."""
-    return Outcome(UNTRANSLATED, warnings=[f"left untranslated, because {reason}"])
+    return Outcome(UNTRANSLATED, warnings=[f"{LEFT_BECAUSE} {reason}"])
 
 
-def account(saved: Saved, gaps: Sequence[Gap], outcomes: Sequence[Outcome], report: Report) -> bytes:
-    """Enters in the report what the saved file really holds, and returns that file's content."""
-    if isinstance(saved, bytes):
-        saved = Saved(saved)
+def account(saved: Saved, gaps: Sequence[Gap], outcomes: Sequence[Outcome], report: Report) -> None:
+    """Enters in the report what the saved file really holds."""
     report.beside += saved.drafts
     for place, (gap, outcome) in enumerate(zip(gaps, outcomes, strict=True)):
         if place in saved.failed:
-            outcome = left_because(saved.failed[place])
+            outcome = _left_because(saved.failed[place])
         target = (outcome.translations or gap.sources)[-1]
         if outcome.status == DRAFT:
             report.drafts.append((gap.line, target))
@@ -101,9 +97,8 @@ def account(saved: Saved, gaps: Sequence[Gap], outcomes: Sequence[Outcome], repo
         if outcome.status != APPROVED and not gap.note:
             report.beside.append(Draft(gap.context, gap.sources[-1], target, outcome.status, warnings))
     report.left += len(saved.left)
-    report.warnings += [(line, f"left untranslated, because {reason}.") for line, reason in saved.left]
+    report.warnings += [(line, f"{LEFT_BECAUSE} {reason}.") for line, reason in saved.left]
     report.kept.update(saved.kept)
-    return saved.content
 
 
 def _answers(gaps: Sequence[Gap], search: Search, language: str) -> list[list[Answer]]:
@@ -122,6 +117,8 @@ def _fill(gap: Gap, answers: list[Answer]) -> Outcome:
     if gap.is_key and not all(map(_is_approved, answers)):
         raise ValueError("its source is a key")
     doubts: list[str] = []
+    if gap.is_message:
+        answers = list(map(_unless_date_pattern, gap.sources, answers))
     translations = list(map(_checked, gap.sources, answers))
     if gap.revise:
         translations = gap.revise(translations, doubts.append)
@@ -136,6 +133,13 @@ def _fill(gap: Gap, answers: list[Answer]) -> Outcome:
 
 def _is_approved(answer: Answer) -> bool:
     return answer.get("origin") == "memory"
+
+
+def _unless_date_pattern(source: str, answer: Answer) -> Answer:
+    """A network would take the letters of a pattern for words, and turn minutes into months."""
+    if _is_approved(answer) or not is_date_pattern(source):
+        return answer
+    return {"status": OK, "translation": source, "warnings": "a date pattern, which is copied as it is"}
 
 
 def _checked(source: str, answer: Answer) -> str:

@@ -8,11 +8,17 @@ from reorder_tf.formats.filling.document import Warn
 from reorder_tf.text.languages import IMPLIED, fit, known_tag, tag_of
 
 
-def target_language(own: str, asked: str | None) -> str:
-    """What is asked for may name a model's unnamed language, or a variant of its `own`, but no other."""
-    if asked and known_tag(own) and fit(own, asked) is None:
-        raise InputError(f"The model translates into {own}, and not into {asked}. Use a model for {asked}.")
-    return tag_of(asked or own)
+class WrongLanguage(InputError):
+    """A file is not in the model's language pair. In a folder, such a file is passed over."""
+
+
+def target_language(of_model: str, asked: str | None) -> str:
+    """`asked` may name the language of a model that names none, or a variant of its language."""
+    if asked and known_tag(of_model) and fit(of_model, asked) is None:
+        raise InputError(
+            f"The model translates into {of_model}, and not into {asked}. Use a model for {asked}."
+        )
+    return tag_of(asked or of_model)
 
 
 def check_source(path: Path, declared: str, source: str, warn: Warn) -> None:
@@ -24,21 +30,24 @@ def check_source(path: Path, declared: str, source: str, warn: Warn) -> None:
 def new_language(
     path: Path, declared: Sequence[str], languages: Sequence[str], warn: Warn, is_translated: bool = False
 ) -> str:
-    """The language to write into the file, or nothing if its own stands, as it does if it `is_translated`."""
-    (source, target), own = languages, declared[1]
+    """The language to write into the file, or nothing if the one that it has `declared` stands.
+
+    Raises WrongLanguage for a file in another language, unless it is a template that nobody has translated.
+    """
+    (source, target), stated = languages, declared[1]
     check_source(path, declared[0], source, warn)
     if not target:
         return ""
-    if (quality := fit(target, own)) is None:
+    if (quality := fit(target, stated)) is None:
         # A template often states the language of its sources.
-        is_template = any(fit(side, own) is not None for side in (source, declared[0] or "en"))
-        if not known_tag(own) or (is_template and not is_translated):
+        is_template = any(fit(side, stated) is not None for side in (source, declared[0] or "en"))
+        if not known_tag(stated) or (is_template and not is_translated):
             return target
         if known_tag(target):  # A private code may mean that very language.
-            raise InputError(
-                f"{path} is a catalogue for {own}, but the translations would be in {target}. "
-                f"Use a model for {own}, or a template or catalogue for {target}."
+            raise WrongLanguage(
+                f"{path} is a catalogue for {stated}, but the translations would be in {target}. "
+                f"Use a model for {stated}, or a template or catalogue for {target}."
             )
     if quality is None or (quality > IMPLIED and "-" in target):
-        warn(f"{path} stays a catalogue for {own}, though the translations are in {target}.")
+        warn(f"{path} stays a catalogue for {stated}, though the translations are in {target}.")
     return ""

@@ -21,8 +21,13 @@ class Format(NamedTuple):
 
     name: str
     endings: tuple[str, ...]
-    open: Callable[..., Document]  # Takes the file and its encoding.
+    open: Callable[..., Document]  # Takes the file, its encoding and, unless it `is_whole`, a translation.
     kind: Literal["catalogue", "resource", "document", "text"]
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it is translated as a whole, having no keys to tell which text is which after a change."""
+        return self.kind in ("document", "text")
 
 
 _FORMATS = (

@@ -1,14 +1,26 @@
-"""The gaps of an XLIFF file."""
+"""The gaps of an XLIFF file, and the notes that its drafts get."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 
 from reorder_tf.errors import InputError
-from reorder_tf.formats.catalogues.entries import keys_among
-from reorder_tf.formats.catalogues.xliff import Segment, XliffFile
-from reorder_tf.formats.filling.document import Gap, Warn
+from reorder_tf.formats.catalogues.entries import Entry, keys_among
+from reorder_tf.formats.catalogues.xliff import Segment, XliffFile, add_note, our_notes, remove_note
+from reorder_tf.formats.filling.document import (
+    LEFT_BECAUSE,
+    Change,
+    Gap,
+    Outcome,
+    Saved,
+    Warn,
+    read_back,
+)
 from reorder_tf.formats.filling.languages import new_language
+from reorder_tf.formats.filling.xliff_merge import OLD_SOURCE, XliffMerge
 from reorder_tf.formats.messages.icu import is_icu
-from reorder_tf.formats.xml_files import Element
+from reorder_tf.formats.resources.drafts import APPROVED
+from reorder_tf.formats.xml_files import Element, serialized
 
 _SIZE = "{urn:oasis:names:tc:xliff:sizerestriction:2.0}"
 _IN_CHARACTERS = ("maxwidth", f"{_SIZE}sizeRestriction", "{MQXliff}maxlengthchars")
@@ -17,31 +29,83 @@ _IN_BYTES = ("maxbytes", f"{_SIZE}storageRestriction")
 _COUNTABLE = ("char", "glyph", "col", "pixel", "byte")
 
 
-class XliffDocument(XliffFile):
+class XliffDocument:
+    """With `existing`, it is that translation, and `path` is the newly extracted file that it must follow."""
+
+    def __init__(self, path: Path, encoding: str, existing: Path | None = None) -> None:
+        self._file = XliffFile(existing or path)
+        self._approved = [one for one in self._file.entries() if not one.needs_review] if existing else []
+        self._merge = XliffMerge(self._file)
+        if existing and not existing.samefile(path):
+            self._merge.follow(XliffFile(path))
+        self.changes = self._merge.changes
+        self._kept: Counter[str] = Counter()
+
+    def approved(self) -> list[Entry]:
+        return self._approved
+
     def gaps(self, languages: Sequence[str], warn: Warn) -> Iterator[Gap]:
-        for part in self.parts:
-            declared, segments = self.languages(part), list(self.segments(part))
+        file = self._file
+        for part in file.parts:
+            declared, segments = file.languages(part), list(file.segments(part))
             is_translated = any(
                 not (one.is_untranslated or one.needs_review or one.translation == one.source.text)
                 for one in segments
             )
-            if new := new_language(self.path, declared, languages, warn, is_translated):
-                self.set_target_language(part, new)
-            elif self.is_version_2 and not declared[1]:
-                raise InputError(f"{self.path} must name its target language. Give --target-lang.")
-            keys = keys_among((segment.source.text for segment in segments), self.path, warn)
+            if new := new_language(file.path, declared, languages, warn, is_translated):
+                file.set_target_language(part, new)
+            elif file.is_version_2 and not declared[1]:
+                raise InputError(f"{file.path} must name its target language.", flags="Give --target-lang.")
+            keys = keys_among((segment.source.text for segment in segments), file.path, warn)
+            self._remove_spent_notes(segments)
             for segment in segments:
-                if segment.is_untranslated and not (segment.source.is_blank or segment.is_locked):
-                    yield _gap(segment)._replace(is_key=segment.source.text in keys)
+                if rule := _rule_that_keeps(segment):
+                    self._kept[rule] += 1
+                    continue
+                if not (segment.unit in self._merge.added or _failures(segment.unit)):
+                    self.changes[Change.NEW] += 1
+                line = self._merge.lines.get(segment.unit, segment.line)
+                yield _gap(segment)._replace(line=line, is_key=segment.source.text in keys)
+
+    def saved(self) -> Saved:
+        def contents(file: XliffFile) -> list[Entry]:
+            return [entry._replace(line=0) for entry in file.entries()]
+
+        path, content = self._file.path, serialized(self._file.root)
+        read_back(path, lambda: contents(XliffFile(path, content)) == contents(self._file))
+        return Saved(content, kept=self._kept)
+
+    def _remove_spent_notes(self, segments: Sequence[Segment]) -> None:
+        """Our notes go once every sentence of their unit is approved."""
+        noted = [segment for segment in segments if our_notes(segment.unit)]
+        unfinished = {one.unit for one in noted if one.needs_review or not _rule_that_keeps(one)}
+        for unit in {segment.unit for segment in noted} - unfinished:
+            self.changes[Change.APPROVED] += 1
+            for note in our_notes(unit):
+                remove_note(note)
+
+
+def _rule_that_keeps(segment: Segment) -> str:
+    """Nothing for a segment that needs a translation."""
+    if segment.source.is_blank or segment.is_locked:
+        return "blank" if segment.source.is_blank else "locked"
+    if segment.is_untranslated:
+        return ""
+    return "marked for review" if segment.needs_review else "already translated"
+
+
+def _failures(unit: Element) -> list[Element]:
+    """Our notes that say why an earlier run left it untranslated."""
+    return [note for note in our_notes(unit) if (note.text or "").startswith(LEFT_BECAUSE)]
 
 
 def _gap(segment: Segment) -> Gap:
-    source = segment.source
+    source, failures = segment.source, _failures(segment.unit)
 
     def revise(translations: list[str], warn: Warn) -> list[str]:
         if (translation := source.in_fixed_order(translations[0])) != translations[0]:
             warn("its codes may not be reordered, so they were put back in the source's order")
-        if doubt := excess(segment.holder, source.without_codes(translation), segment.beside):
+        if doubt := _excess(segment.holder, source.without_codes(translation), segment.beside):
             warn(doubt)
         if source.has_sub_flows:
             warn("the text inside its codes is copied, and still needs translating")
@@ -51,20 +115,29 @@ def _gap(segment: Segment) -> Gap:
         # A message has as many branches as its language needs, each with its codes.
         segment.translate(translations[0], needs_review, may_repeat=is_icu(source.text))
 
+    def note(outcome: Outcome) -> None:
+        for failure in set(failures).intersection(our_notes(segment.unit)):
+            remove_note(failure)
+        notes = [*outcome.warnings, *[OLD_SOURCE + outcome.previous] * bool(outcome.previous)]
+        written = {one.text for one in our_notes(segment.unit)}
+        for text in notes if outcome.status != APPROVED else ():
+            if text not in written:
+                add_note(segment.unit, text)
+
     return Gap(
         segment.line,
         [source.text],
         fill,
-        segment.shares_a_draft,
-        segment.context,
-        True,
-        revise,
-        note=lambda _: None,
+        always_marked=segment.shares_a_draft,
+        context=segment.context,
+        is_message=True,
+        revise=revise,
+        note=note,
     )
 
 
-def excess(holder: Element, translation: str, beside: Callable[[], str]) -> str:
-    """Says what limit it passes, or nothing. `beside` gives the text of the unit's other sentences."""
+def _excess(holder: Element, translation: str, beside: Callable[[], str]) -> str:
+    """Says which limit of length it passes, or nothing. `beside` gives the unit's other sentences."""
     stated = {
         name: value
         for one in (*reversed(list(holder.iterancestors())), holder)

@@ -18,12 +18,26 @@ _OTHER_USE = re.compile(
 )
 _BRACKETS = ("(", ")"), ("[", "]"), ("{", "}")
 
+_DATE_FIELD = "yy+|YY+|MM+|dd+|DD|HH|hh|kk|mm|ss|SSS|EEE+|LLL+|ccc+"
+_DATE_WORD = re.compile(rf"(?:{_DATE_FIELD})++(?:T(?:{_DATE_FIELD})++)?[adAZXz]*|([A-Za-z])\1*|Do|Md|ha")
+_IN_DATE_PATTERN = re.compile(r"'[^']*'|\[[^][]*\]|[年月日時时分秒년월일]")  # Words that are meant as text.
+
 _BLOCK = re.compile(r"[ \t]*\r?\n[ \t]+\S")  # A template's text begins on a line of its own.
 _WRAP = re.compile(r"(\S)[ \t]*\r?\n[ \t]+(?=\S)(?![-*•+]\s|\d+[.)]\s)")
 _LAID_OUT = re.compile(r"[^\s.!?](?:  |\t)[ \t]*\S|(?<![\w-])--?[A-Za-z]|(?i:usage:)")  # Columns, or options.
-_OWN_BREAK = re.compile(r"\n(?![ \t]+\S)")
+_MEANT_BREAK = re.compile(r"\n(?![ \t]+\S)")
 _DOUBLED = re.compile(r"\w''[\w{]")
 _PHRASE_TAG = re.compile(r"\{(\d+|[biu^_]+)>|<(\d+|[biu^_]+)\}")
+
+
+def is_date_pattern(text: str) -> bool:
+    """Whether it tells a program how to write a date or a time, as `dd.MM.yyyy HH:mm` and `M/d/yy` do."""
+    words = re.findall(r"[^\W\d_]+", _IN_DATE_PATTERN.sub(" ", text))
+    if not all(map(_DATE_WORD.fullmatch, words)):
+        return False
+    # A single letter is mostly no field, as in `Y/N`.
+    has_fields = len(set(words) & set("dMyjmYhHis")) > 1 or words == ["h", "a"]
+    return has_fields or any(re.search(_DATE_FIELD, word) for word in words)
 
 
 def translate_pipes(text: str, translate: Translate, language: str, must_count: bool) -> str | None:
@@ -53,7 +67,7 @@ def _is_whole(branch: str) -> bool:
 def unwrapped(text: str) -> str:
     """Joins the indented lines of a sentence. Paragraphs, lists and what is laid out for a terminal stay."""
     is_block = _BLOCK.match(text)
-    if _LAID_OUT.search(text) or (not is_block and _OWN_BREAK.search(text)):
+    if _LAID_OUT.search(text) or (not is_block and _MEANT_BREAK.search(text)):
         return text
     return _WRAP.sub(lambda wrap: f"{wrap[1]} " if is_block or wrap[1] not in ".!?:" else wrap[0], text)
 

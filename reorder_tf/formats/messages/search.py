@@ -15,14 +15,13 @@ from reorder_tf.formats.messages.conventions import (
 )
 from reorder_tf.formats.messages.icu import Translate, is_icu, translate_icu
 from reorder_tf.formats.placeholders import same_placeholders
-from reorder_tf.limits import MAX_BYTES, OK
+from reorder_tf.limits import DRAFT_CONFIDENCE, MAX_BYTES, OK
 
 Answer = Mapping[str, Any]
 Search = Callable[..., Iterable[Answer]]  # Answers as `Translator.search` does.
 Key = tuple[str, str]  # A text and its context.
 
 MAX_BRANCHES = 1_000
-_ASSEMBLED_CONFIDENCE = 0.9  # The most: nobody has approved the whole.
 _OF_ONE_SENTENCE = ("words", "order", "links")
 _UNREAD = "not a valid ICU message, so its branches are left as they are"
 
@@ -39,8 +38,9 @@ def search_messages(
     """As `search`, but the branches of ICU messages and of Symfony's choices are translated.
 
     `language` is the target, whose plural forms they get. With `in_catalogue`, the texts are all of one
-    program's, so any accelerator and a template's line breaks are heeded. An approved whole wins.
-    Any other answer that was put together lists the sentences that were translated for it in `parts`.
+    program's, so any accelerator and a template's line breaks are heeded. An approved whole wins,
+    and so does one that already has `parts`. Any other answer that was put together lists in `parts` the
+    sentences that were translated for it.
     """
     keys = list(zip(texts, contexts or [""] * len(texts), strict=True))
     rewrite = partial(_as_line, language=language)
@@ -108,7 +108,7 @@ def _answer(
     key: Key, sentences: list[str], rewrite: Callable[[str, Translate], str], answers: Mapping[Key, Answer]
 ) -> Answer:
     (text, context), whole = key, answers[key]
-    if whole["status"] != OK or whole.get("origin") == "memory":
+    if whole["status"] != OK or whole.get("origin") == "memory" or "parts" in whole:
         return whole
     if sentences == [text]:
         return {**whole, "warnings": _UNREAD} if is_icu(text) else whole
@@ -124,7 +124,7 @@ def _answer(
     origins = {part.get("origin", "network") for part in parts.values()}
     doubts = dict.fromkeys(filter(None, (part.get("warnings") for part in parts.values())))
     score = min((part.get("score", 0.0) for part in parts.values()), default=0.0)
-    confidence = min([_ASSEMBLED_CONFIDENCE, *(part.get("confidence", 0.0) for part in parts.values())])
+    confidence = min([DRAFT_CONFIDENCE, *(part.get("confidence", 0.0) for part in parts.values())])
     blanks = len(whole.get("translations", [translation])) - 1
     return {
         **whole,

@@ -1,7 +1,6 @@
 """Android's strings.xml, kept as a tree so that an edit touches nothing else."""
 
 import re
-from collections import deque
 from collections.abc import Iterator
 from copy import deepcopy
 from pathlib import Path
@@ -13,25 +12,38 @@ from lxml import etree
 from reorder_tf.errors import InputError
 from reorder_tf.formats.messages.plurals import CATEGORIES
 from reorder_tf.formats.placeholders import is_placeholder
-from reorder_tf.formats.resources.texts import Key, Text, escaped, unescaped
-from reorder_tf.formats.xml_files import Element, children, name_of, read_elements, serialized
+from reorder_tf.formats.resources.texts import Key, Resource, Text, escaped, unescaped
+from reorder_tf.formats.xml_files import (
+    Element,
+    children,
+    insert,
+    last_child,
+    name_of,
+    read_root,
+    remove,
+    serialized,
+)
 
 _LOCALE = "{http://schemas.android.com/tools}locale"
+_KINDS = {"string": "string", "plurals": "plurals", "string-array": "array", "array": "array"}
+# A plain <array> may also hold numbers, dimensions, colours and truth values.
+_VALUE = re.compile(r"[-+]?[\d.]+(?:d[i]?p|sp|p[xt]|in|mm|%p?)?|0x\w+|#\w+|true|false")
+_FORMAT = re.compile(r"%(?:\d+\$)?[-+#0,(]*\d*(?:\.\d+)?[bcdefgnosxESX%]")
 
 _RUN = re.compile(r'(?s)"|[ \t\r\n]+|(?:\\.|[^"\\ \t\r\n])+')
 _TAG = r"</?[A-Za-z][^<>]*>"
 _FRAGILE_SPACE = re.compile(r"^ | $|(?<= ) ")
 
 
-class AndroidResource:
-    """Strings, plurals and string arrays. A reference such as `@string/name` is no text."""
+class AndroidResource(Resource):
+    """Strings, plurals and arrays. A reference such as `@string/name` is no text."""
 
-    def __init__(self, path: Path, encoding: str) -> None:
-        (self._root,) = deque(read_elements(path, "resources", "Android's strings.xml"), 1)
-        self.language: str = self._root.get(_LOCALE, "")
+    def __init__(self, path: Path, encoding: str, content: bytes | None = None) -> None:
+        self._root = read_root(path, "resources", "Android's strings.xml", content)
+        self.language = self._root.get(_LOCALE, "")
         self._elements: dict[Key, Element] = {}
         self._resources: dict[tuple[str, str], Element] = {}
-        for resource in children(self._root, "string", "plurals", "string-array"):
+        for resource in filter(_kind, self._root):
             if not resource.get("name"):
                 raise InputError(f"{path}, line {resource.sourceline}: this resource has no name. Mend it.")
             self._index(resource)
@@ -40,6 +52,23 @@ class AndroidResource:
             for key, element in self._elements.items()
             if _is_text(element)
         }
+        self.kept = {"not translatable": len(self._elements) - len(self.texts)}
+
+    def drop_untranslatable(self) -> None:
+        """A copy of a colour or a name would override later changes to the original."""
+        for resource in list(filter(name_of, self._root)):
+            if not (_kind(resource) and any(_is_text(element) for _, element in _keyed(resource))):
+                remove(resource)
+
+    def fitted(self, translation: str, origin: Key) -> str:
+        """In a text that takes arguments, a bare `%` would make the app crash."""
+        source = self.texts[origin].text
+        is_format = "%" in source and "%" not in _FORMAT.sub("", source)
+        return (
+            re.sub(f"({_FORMAT.pattern})|%", lambda one: one[1] or "%%", translation)
+            if is_format
+            else translation
+        )
 
     def put(self, key: Key, text: str, source: Self, origin: Key) -> None:
         pattern = source._elements[origin]
@@ -48,7 +77,13 @@ class AndroidResource:
         if not _is_text(element := self._elements[key]):
             raise ValueError("the existing file has a reference under its key, or says not to translate it")
         if text != AndroidText(element).text:
+            AndroidText(pattern).write(text, trial := deepcopy(element))
+            if AndroidText(trial).text != text:
+                raise ValueError(f"Android would not read {text!r} as it is meant")
             AndroidText(pattern).write(text, element)
+            # Or aapt2 refuses it for having several arguments without numbers.
+            if _kind(element) == "string" and text.count("%") > 1 and "%" in re.sub(r"%%|%\d+\$", "", text):
+                element.set("formatted", "false")
 
     def saved(self, language: str) -> bytes:
         if language and self.language:
@@ -60,9 +95,10 @@ class AndroidResource:
         self._elements |= _keyed(resource)
 
     def _add(self, key: Key, pattern: Element) -> None:
-        whole = pattern if name_of(pattern) == "string" else pattern.getparent()
+        whole = pattern if pattern.getparent().getparent() is None else pattern.getparent()
         if _identity(whole) not in self._resources:
-            _insert(self._root, copy := deepcopy(whole), None)
+            self._root.text = self._root.text if last_child(self._root) is not None else "\n    "
+            insert(self._root, copy := deepcopy(whole), last_child(self._root))
             self._index(copy)
         if key not in self._elements:
             if not key.form:
@@ -70,12 +106,19 @@ class AndroidResource:
             self._elements[key] = item = deepcopy(pattern)
             item.set("quantity", key.form)
             later = (self._elements[form] for form in key.later_forms if form in self._elements)
-            _insert(self._resources[_identity(whole)], item, next(later, None))
+            plurals, following = self._resources[_identity(whole)], next(later, None)
+            insert(plurals, item, last_child(plurals) if following is None else following.getprevious())
+
+
+def _kind(resource: Element) -> str:
+    """`string`, `plurals` or `array`, or nothing for a resource that holds no texts."""
+    name = resource.get("type") if name_of(resource) == "item" else name_of(resource)
+    return _KINDS.get(name, "")
 
 
 def _identity(resource: Element) -> tuple[str, str]:
     """A string may have a variant for a product, such as a tablet."""
-    return name_of(resource), ":".join(filter(None, map(resource.get, ("name", "product"))))
+    return _kind(resource), ":".join(filter(None, map(resource.get, ("name", "product"))))
 
 
 def _keyed(resource: Element) -> Iterator[tuple[Key, Element]]:
@@ -83,31 +126,17 @@ def _keyed(resource: Element) -> Iterator[tuple[Key, Element]]:
     if kind == "string":
         yield Key((name,)), resource
     for place, item in enumerate(children(resource, "item")):
-        if kind == "string-array":
+        if kind == "array":
             yield Key((name, place)), item
         elif item.get("quantity") in CATEGORIES:
             yield Key((name, ""), item.get("quantity")), item
 
 
 def _is_text(element: Element) -> bool:
-    is_reference = not len(element) and (element.text or "").lstrip().startswith(("@", "?"))
-    return not is_reference and "false" not in (
-        one.get("translatable") for one in (element, element.getparent())
-    )
-
-
-def _insert(parent: Element, new: Element, before: Element | None) -> None:
-    """On a line of its own, indented as the first child is."""
-    indent = "\n" + (parent.text or "").rpartition("\n")[2] if len(parent) else "\n    "
-    if before is not None:
-        new.tail = indent
-        before.addprevious(new)
-        return
-    if len(parent):
-        new.tail, parent[-1].tail = parent[-1].tail, indent
-    else:
-        new.tail, parent.text = "\n", indent
-    parent.append(new)
+    content = "" if len(element) else (element.text or "").strip()
+    is_value = name_of(element.getparent()) == "array" and _VALUE.fullmatch(content)
+    is_translatable = "false" not in (one.get("translatable") for one in (element, element.getparent()))
+    return is_translatable and not is_value and not content.startswith(("@", "?"))
 
 
 class AndroidText:

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from reorder_tf.errors import InputError
 from reorder_tf.formats.lines import read_text
-from reorder_tf.formats.resources.texts import Key, Text, escaped, unescaped
+from reorder_tf.formats.resources.texts import Key, Resource, Text, escaped, unescaped
 
 _GAP = r"(?:\s|/\*.*?\*/|//[^\n]*)*+"
 _WORD = r'"(?:[^"\\]|\\.)*+"|[\w$/:.-]++'
@@ -14,8 +14,8 @@ _ENTRY = re.compile(rf"(?s)({_GAP})({_WORD})(?:({_GAP}={_GAP})({_WORD}))?({_GAP}
 _BETWEEN = re.compile(_GAP, re.DOTALL)
 
 
-class _Entry(NamedTuple):
-    """As it was written."""
+class _Line(NamedTuple):
+    """An entry as it was written."""
 
     comments: str
     name: str
@@ -24,17 +24,15 @@ class _Entry(NamedTuple):
     end: str
 
 
-class AppleStrings:
-    language = ""
-
-    def __init__(self, path: Path, encoding: str) -> None:
-        text = read_text(path, encoding)
-        self._entries: list[_Entry] = []
+class AppleStrings(Resource):
+    def __init__(self, path: Path, encoding: str, content: bytes | None = None) -> None:
+        text = read_text(path, encoding) if content is None else content.decode()
+        self._entries: list[_Line] = []
         self._places: dict[Key, int] = {}  # Of two entries with one key, the last counts.
         self.texts: dict[Key, Text] = {}
         at, line = 0, 1
         while found := _ENTRY.match(text, at):
-            entry = _Entry(*found.groups(""))
+            entry = _Line(*found.groups(""))
             key = Key((_text_of(entry.name),))
             self.texts[key] = Text(line + entry.comments.count("\n"), _text_of(entry.value or entry.name))
             self._places[key] = len(self._entries)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reorder_tf.errors import InputError
+from reorder_tf.formats.catalogues.entries import Entry
 from reorder_tf.formats.lines import read_text
 from reorder_tf.formats.states import is_approval
 
@@ -37,6 +38,9 @@ class Draft(NamedTuple):
     @property
     def is_approved(self) -> bool:
         return is_approval("status", self.status)
+
+    def as_entry(self) -> Entry:
+        return Entry(0, ("", ""), self.source, self.target, not self.is_approved, self.context)
 
     def approves(self, text: str) -> bool:
         """A listed text is a draft until its row is deleted, or approves that very text."""

@@ -12,7 +12,7 @@ from reorder_tf.formats.resources.apple_strings import AppleStrings
 from reorder_tf.formats.resources.drafts import read_drafts
 from reorder_tf.formats.resources.json_file import JsonResource
 from reorder_tf.formats.resources.texts import Resource, origins, unlike_arrays
-from reorder_tf.text.languages import is_widely_known, known_tag
+from reorder_tf.text.languages import NOT_IN_PATHS, is_widely_known, known_tag
 
 RESOURCES: dict[str, type[Resource]] = {
     **dict.fromkeys((".json", ".arb"), JsonResource),
@@ -30,21 +30,25 @@ def are_resources(*paths: Path) -> bool:
     return all(ending_of(path) in RESOURCES for path in paths)
 
 
-def open_resource(path: Path, encoding: str) -> Resource:
-    """Its ending is one of `RESOURCES`."""
-    return RESOURCES[ending_of(path)](path, encoding)
+def open_resource(path: Path, encoding: str, content: bytes | None = None) -> Resource:
+    """Its ending is one of `RESOURCES`. `content` is read in place of the file."""
+    return RESOURCES[ending_of(path)](path, encoding, content)
 
 
 def language_of_resource(path: Path) -> str:
     """As in values-pt-rBR/strings.xml, de.lproj/Main.strings, de/menu.json and app_de.arb, or nothing."""
     folder = re.sub(r"(?<=-)(?:r(?=[A-Z]{2})|b\+)", "", path.absolute().parent.name).replace("+", "-")
     places = _IN_FOLDER.fullmatch(folder), _IN_NAME.search(Path(path.name.removesuffix(".gz")).stem)
-    tags = (known_tag(found[found.lastindex or 0]) for found in places if found)
+    tags = (
+        known_tag(found[found.lastindex or 0])
+        for found in places
+        if found and found.string not in NOT_IN_PATHS
+    )
     return next((tag for tag in tags if tag and is_widely_known(tag)), "")
 
 
 def matched_entries(source: Path, target: Path, encoding: str, language: str) -> Iterator[Entry]:
-    """Lines are the target's. A text that repeats its source is untranslated, as many tools export it so."""
+    """Matches two files by key. A text that repeats its source is untranslated: many tools export it so."""
     paths = source, target
     sources, targets = (open_resource(path, encoding).texts for path in paths)
     keys = origins(sources, language or language_of_resource(target), targets)

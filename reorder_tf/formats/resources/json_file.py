@@ -1,41 +1,46 @@
 """JSON resources: those of i18next, Vue I18n, FormatJS and browser extensions, and Flutter's ARB."""
 
 import re
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
 from reorder_tf.formats.messages.plurals import CATEGORIES
 from reorder_tf.formats.resources.json_tree import JsonTree, Node
-from reorder_tf.formats.resources.texts import Key, Steps, Text
+from reorder_tf.formats.resources.texts import Key, Resource, Steps, Text
 
 _FORM = re.compile(rf"(?s)(.*_|)({'|'.join(CATEGORIES)})")
 _LOCALE = "@@locale"
 # Browser extensions and FormatJS keep each text in an object, beside notes for translators.
-_MESSAGE_FIELDS = "message", "defaultMessage"
-_NOTE_FIELDS = {"description", "placeholders", "id", "meaning"}
+_MESSAGE_FIELDS = "message", "defaultMessage", "string", "translation"
+_NOTE_FIELDS = {"description", "placeholders", "id", "meaning", "developer_comment", "notes"}
+_NOTE_FIELDS |= {"file", "start", "end", "line", "col"}  # Where FormatJS found the message.
+_LITERAL = "0"  # In FormatJS's compiled messages, the `type` of words. Others are arguments and tags.
 
 
-class JsonResource:
-    """Every string is a text, but for metadata: what stands under `$schema`, or under a key with `@`."""
+class JsonResource(Resource):
+    """Every string is a text, but for notes and metadata, such as what stands under a key with `@`."""
 
-    def __init__(self, path: Path, encoding: str) -> None:
-        self._tree = JsonTree(path, encoding)
+    def __init__(self, path: Path, encoding: str, content: bytes | None = None) -> None:
+        self._tree = JsonTree(path, encoding, content)
         root = self._tree.root
         self.language = root.text_at(_LOCALE)
         messages = {name: node for name, node in root.members.items() if not re.match(r"@|\$schema$", name)}
-        has_notes = all(map(_is_annotated, messages.values()))
+        self._has_notes = _has_notes(list(messages.values()), is_extension=path.name.startswith("messages."))
         self.texts = {
-            _key_of(steps): Text(node.line, node.text or "")
+            _key_of((name, *steps)): Text(node.line, node.text or "")
             for name, message in messages.items()
-            for steps, node in message.strings((name,))
-            if not has_notes or steps[1] in _MESSAGE_FIELDS
+            for steps, node in _texts_in(message, self._has_notes)
         }
+        self.kept = {"notes and metadata": sum(1 for _ in root.strings()) - len(self.texts)}
 
     def put(self, key: Key, text: str, source: Self, origin: Key) -> None:
         steps = _steps_of(key)
+        # An array's items need their places, and an extension's message needs its `placeholders`.
         array = next((steps[:depth] for depth, step in enumerate(steps) if isinstance(step, int)), None)
-        if array and not self._tree.root.at(*array) and (whole := source._tree.root.at(*array)):
-            self._tree.add(array, whole.value)
+        outer = steps[:1] if source._has_notes else array
+        if outer and not self._tree.root.at(*outer) and (whole := source._tree.root.at(*outer)):
+            self._tree.add(outer, whole.value)
         if not (node := self._tree.root.at(*steps)):
             later = key.later_forms if key.form else []
             self._tree.add(steps, text, [str(_steps_of(form)[-1]) for form in later])
@@ -60,6 +65,25 @@ def _steps_of(key: Key) -> Steps:
     return (*key.steps[:-1], f"{key.steps[-1]}{key.form}") if key.form else key.steps
 
 
-def _is_annotated(message: Node) -> bool:
-    fields = set(message.members) - _NOTE_FIELDS
-    return len(fields) == 1 and fields <= set(_MESSAGE_FIELDS)
+def _has_notes(messages: Sequence[Node], is_extension: bool) -> bool:
+    """Whether each text stands in an object with notes. In i18next's files, all of an object is text."""
+    described = [one.members.keys() for one in messages if any(map(one.text_at, _MESSAGE_FIELDS))]
+    usual = sum(len(fields - _NOTE_FIELDS) == 1 for fields in described)
+    has_note = any(fields & _NOTE_FIELDS for fields in described)
+    if is_extension:  # Translation services add fields, and entries that are no messages.
+        return 2 * len(described) > len(messages) and (has_note or 2 * usual >= len(described))
+    is_formatjs = all("defaultMessage" in fields for fields in described)
+    return len(described) == len(messages) and (is_formatjs or 2 * usual >= len(described))
+
+
+def _texts_in(message: Node, has_notes: bool) -> Iterator[tuple[Steps, Node]]:
+    kinds = (part.at("type") for part in message.members.values())
+    is_compiled = message.written == "[" and all(kind and kind.written.isdecimal() for kind in kinds)
+    for steps, node in message.strings():
+        if is_compiled:
+            kind = message.at(*steps[:-1], "type")
+            is_text = steps[-1] == "value" and kind is not None and kind.written == _LITERAL
+        else:
+            is_text = not has_notes or (len(steps) == 1 and steps[0] in _MESSAGE_FIELDS)
+        if is_text:
+            yield steps, node

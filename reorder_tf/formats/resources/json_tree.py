@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from reorder_tf.errors import InputError
+from reorder_tf.errors import InputError, OtherFormat
 from reorder_tf.formats.lines import read_text
 from reorder_tf.formats.resources.texts import Steps
 
@@ -31,6 +31,8 @@ class Node:
     written: str
     members: "dict[Any, Node]" = field(default_factory=dict)  # By name, or by place.
     closing: str = ""
+    # The names of new members, by the name of the one that they stand before. `members` has them last.
+    inserted: dict[Any, list[Any]] = field(default_factory=dict)
 
     @property
     def text(self) -> str | None:
@@ -59,15 +61,29 @@ class Node:
             yield from member.strings((*steps, step))
 
     def dumped(self) -> str:
-        members = (one.space + one.name + one.colon + one.dumped() for one in self.members.values())
+        members = (one.space + one.name + one.colon + one.dumped() for one in self._in_order())
         return self.written + ",".join(members) + self.closing
+
+    def _in_order(self) -> Iterator["Node"]:
+        moved = {name for names in self.inserted.values() for name in names}
+        stack = [(name, False) for name in reversed(self.members) if name not in moved]
+        while stack:
+            name, is_due = stack.pop()
+            if is_due:
+                yield self.members[name]
+            else:
+                stack += [(name, True), *((new, False) for new in reversed(self.inserted.get(name, ())))]
 
 
 class JsonTree:
     """A file that holds one object. What is added is laid out as that object's first member is."""
 
-    def __init__(self, path: Path, encoding: str) -> None:
-        text = read_text(path, encoding)
+    def __init__(self, path: Path, encoding: str, content: bytes | None = None) -> None:
+        text = read_text(path, encoding) if content is None else content.decode()
+        if not re.match(r"\s*\{", text):  # Before parsing, which takes long for a large array of records.
+            raise OtherFormat(
+                f"{path} is no resource file: it must be one JSON object, with texts under keys."
+            )
         try:
             json.loads(text, parse_int=str)
             self.root = _parsed(text)
@@ -77,10 +93,6 @@ class JsonTree:
             raise InputError(
                 f"{where}: not valid JSON ({cause}). Mend it, or export the file again."
             ) from error
-        if self.root.written != "{":
-            raise InputError(
-                f"{path} is no resource file: it must be one JSON object, with texts under keys."
-            )
         first = next(iter(self.root.members.values()), Node(1, "\n  ", "", ": ", ""))
         self._first, self._end = first, text[len(text.rstrip()) :]
         self._is_escaped = text.isascii() and bool(re.search(r"\\u(?!00[0-7])", text))
@@ -91,9 +103,9 @@ class JsonTree:
             node.written = json.dumps(text, ensure_ascii=self._is_escaped)
 
     def add(self, steps: Steps, value: Any, before: Iterable[str] = ()) -> None:
-        """Sets a member, and makes the objects above it. A new one stands last, or `before` any of those.
+        """Sets a member, and makes the objects above it. Raises ValueError if something else is in the way.
 
-        Raises ValueError if something other than an object is in the way.
+        A new member stands before the first of the names in `before` that is there, or else last.
         """
         parent = self.root.at(*steps[:-1])
         if parent is None:
@@ -111,18 +123,13 @@ class JsonTree:
         new = _parsed(written.replace("\n", margin))
         if not parent.members:
             parent.closing = new.closing
-        later = {name: parent.members.pop(name) for name in _from_first(parent.members, before)}
-        parent.members |= new.members | later
+        later = next((name for name in before if name in parent.members), None)
+        if later is not None and steps[-1] not in parent.members:
+            parent.inserted.setdefault(later, []).append(steps[-1])
+        parent.members |= new.members
 
     def saved(self) -> bytes:
         return (self.root.dumped() + self._end).encode(errors="backslashreplace")
-
-
-def _from_first(members: dict[Any, Node], wanted: Iterable[str]) -> list[Any]:
-    """The names from the first that is wanted to the end."""
-    present = {name for name in wanted if name in members}
-    names = list(members) if present else []
-    return names[next((place for place, name in enumerate(names) if name in present), 0) :]
 
 
 def _parsed(text: str) -> Node:

@@ -1,9 +1,10 @@
 """What all resource files offer, and which text of a source each translation is made from."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple, Protocol, Self
+from typing import NamedTuple, Self
 
 from reorder_tf.formats.messages.plurals import CATEGORIES, categories_of
 from reorder_tf.formats.placeholders import same_placeholders
@@ -29,7 +30,7 @@ class Key(NamedTuple):
         return [self._replace(form=form) for form in CATEGORIES[CATEGORIES.index(self.form) + 1 :]]
 
     def context(self, source: str) -> str:
-        """The memory's. A key that is its own source says nothing more."""
+        """Its context in the memory. A key that repeats its source is none."""
         return "" if str(self) == source else str(self)
 
 
@@ -41,22 +42,30 @@ class Text(NamedTuple):
 Texts = Mapping[Key, Text]
 
 
-class Resource(Protocol):
-    """A file in one language. Bad input raises InputError."""
+class Resource(ABC):
+    """A file in one language. Bad input raises InputError. `content` is read in place of the file."""
 
-    language: str  # Empty if its content does not tell.
+    language = ""  # Empty if its content does not tell.
+    texts: Texts  # All that it was read with and that is meant to be translated, in order.
+    kept: Mapping[str, int] = {}  # How many other strings it has, by the rule that they are no texts.
 
-    def __init__(self, path: Path, encoding: str) -> None: ...
+    @abstractmethod
+    def __init__(self, path: Path, encoding: str, content: bytes | None = None) -> None: ...
 
-    @property
-    def texts(self) -> Texts:
-        """All that it was read with and that is meant to be translated, in order."""
-
+    @abstractmethod
     def put(self, key: Key, text: str, source: Self, origin: Key) -> None:
         """Sets or adds a text, after the pattern of the source's `origin`. Raises ValueError to refuse."""
 
+    @abstractmethod
     def saved(self, language: str) -> bytes:
         """In UTF-8. A `language` replaces the one that it states."""
+
+    def drop_untranslatable(self) -> None:  # noqa: B027
+        """Removes what belongs in the source language's file alone. Most formats have nothing of the kind."""
+
+    def fitted(self, translation: str, origin: Key) -> str:
+        """The translation of a text as the app must get it."""
+        return translation
 
 
 def origins(sources: Texts, language: str, targets: Collection[Key] = ()) -> dict[Key, Key]:
@@ -107,7 +116,7 @@ def _places(key: Key) -> Iterator[tuple[Steps, int]]:
 
 
 def unescaped(written: str) -> str:
-    """A backslash before any other sign gives that sign."""
+    """Reads the escapes of Android and Apple. A backslash before any other sign gives that sign."""
     text = _ESCAPE.sub(
         lambda found: chr(int(found[1], 16)) if found[1] else _LETTERS.get(found[2], found[2]), written
     )

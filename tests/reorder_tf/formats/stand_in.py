@@ -1,5 +1,6 @@
 """A translator for tests of formats, and the smallest catalogues."""
 
+import re
 import subprocess
 
 
@@ -21,6 +22,11 @@ def msgfmt_errors(path):
         ["msgfmt", "--check", "--use-fuzzy", "-o", f"{path}.mo", path], capture_output=True, text=True
     )
     return ran.stderr if ran.returncode else ""
+
+
+def without_notes(text):
+    """A PO or XLIFF file without the notes that we leave for a reviewer."""
+    return re.sub(r'# reorder-tf: .*\n|<note from="reorder-tf">.*?</note>', "", text)
 
 
 def xliff_1(units, target=' target-language="de"'):

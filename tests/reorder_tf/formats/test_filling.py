@@ -3,8 +3,10 @@ import pytest
 from lxml import etree
 
 from reorder_tf import InputError
+from reorder_tf.formats.filling.document import Gap, Saved
+from reorder_tf.formats.filling.fill import fill_documents
 from reorder_tf.formats.readers import read_one_file
-from tests.reorder_tf.formats.stand_in import msgfmt_errors, xliff_1, xliff_2
+from tests.reorder_tf.formats.stand_in import msgfmt_errors, translator, without_notes, xliff_1, xliff_2
 
 HOSTILE = '=1+1 < "a" & \\n ]]>'
 HEADER = r"""# Our app.
@@ -55,7 +57,7 @@ def test_a_po_file_changes_only_in_translations_marks_and_header(fill, line_end)
         .replace('"Known"\nmsgstr ""', '"Known"\nmsgstr "Bekannt"')
     )
     output = fill("a.po", (HEADER + PO).replace("\n", line_end), memory={"Known": "Bekannt"})
-    assert output.read_bytes().decode() == expected.replace("\n", line_end)
+    assert without_notes(output.read_bytes().decode()) == expected.replace("\n", line_end)
 
 
 @pytest.mark.parametrize(
@@ -145,7 +147,7 @@ def test_xliff_1_gets_targets_with_the_sources_codes(fill):
 @pytest.mark.parametrize("origin", ["network", "memory"])
 def test_a_translation_with_other_codes_is_left_out(fill, translation, origin):
     content = xliff_1(f'<trans-unit id="1"><source>{CODES}</source></trans-unit>')
-    assert fill("a.xlf", content, **{origin: {CODED: translation}}).read_text() == content
+    assert without_notes(fill("a.xlf", content, **{origin: {CODED: translation}}).read_text()) == content
     assert [(line, words[:17]) for line, words in fill.report.warnings] == [(2, "left untranslated")]
 
 
@@ -176,3 +178,48 @@ def test_a_translation_stays_text(fill):
     ):
         target = etree.parse(fill("a.xlf", content, **answers)).find(".//{*}target")
         assert (target.text, len(target)) == (HOSTILE, 0)
+
+
+def test_plain_text_keeps_its_lines_and_their_edges(fill):
+    assert fill("a.txt", "A\r\n\r\n  B c \r\n12").read_bytes() == b"*A\r\n\r\n  *B c \r\n12"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "advice"),
+    [
+        ("a.doc", "A", "Save it as DOCX"),
+        ("a.abc", "A", "Save it in one of those formats"),
+        ("a.txt", 'msgid "A"', "the ending of its format"),
+        ("a.txt", b"\xe4 A", "Save the file as UTF-8"),
+        ("de.json", '{"a": "A"}', "Translate the source language's file"),
+    ],
+)
+def test_a_refusal_says_what_to_do_without_flags(fill, name, content, advice):
+    with pytest.raises(InputError) as refusal:
+        fill(name, content)
+    assert advice in refusal.value.without_flags and "--" not in refusal.value.without_flags
+
+
+def test_the_report_counts_what_the_format_found_in_its_output():
+    class Doubter:
+        def gaps(self, languages, warn):
+            return [Gap(line, [text], lambda *_: None) for line, text in enumerate("ABC", 1)]
+
+        def saved(self):
+            return Saved(b"", failed={1: "it broke"}, left=[(9, "it is odd")], kept={"code": 2})
+
+    ((_, report),) = fill_documents([Doubter()], translator(memory={"A": "Ah", "B": "Be"}), ("en", "de"))
+    assert report.summary() == (
+        "1 filled from the memory, 1 filled and marked for review, 2 left untranslated. "
+        "Kept as they are: code (2)."
+    )
+    assert [line for line, _ in report.warnings] == [2, 9]
+    assert [row[1:4] for row in report.beside] == [("B", "B", "untranslated"), ("C", "*C", "draft")]
+
+
+@pytest.mark.parametrize("name", ["a.po", "a.json"])
+def test_an_output_that_reads_back_wrong_is_not_given_out(fill, monkeypatch, name):
+    monkeypatch.setattr("polib.escape", str.lower)
+    monkeypatch.setattr("reorder_tf.formats.resources.json_tree.JsonTree.set_text", lambda *_: None)
+    with pytest.raises(InputError, match="did not read back"):
+        fill(name, {"a.po": 'msgid "A"\nmsgstr ""\n', "a.json": '{"a": "A"}'}[name])

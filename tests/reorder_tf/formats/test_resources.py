@@ -1,5 +1,6 @@
 """Apps' resource files: filled, completed, and read as a corpus."""
 
+import csv
 import json
 import random
 from pathlib import Path
@@ -11,7 +12,7 @@ from reorder_tf.formats.filling.fill import fill as fill_file
 from reorder_tf.formats.filling.fill import fill_documents
 from reorder_tf.formats.filling.resources import ResourceDocument
 from reorder_tf.formats.readers import read_one_file, read_two_files
-from reorder_tf.formats.resources.drafts import drafts_path, drafts_table
+from reorder_tf.formats.resources.drafts import Draft, drafts_path, drafts_table, read_drafts
 from reorder_tf.formats.resources.files import language_of_resource, open_resource
 from tests.reorder_tf.formats.stand_in import translator
 
@@ -41,7 +42,11 @@ def starred(content):
 FILES = {
     "a.json": '{\r\n\t"a": {"b": "^Caf\\u00e9 {{name}}", "n": 1.50, "on": true},\r\n\r\n'
     '\t"list": ["^One", "", "%s"],\r\n\t"home": "https://example.com/",\r\n\t"type_other": "^Other"\r\n}',
-    "messages.json": '{"hi": {"message": "^Hello $USER$", "description": "A greeting"}}',
+    "messages.json": '{"hi": {"message": "^Hello $USER$", "description": "A greeting", "note": "Short"}}',
+    "b.json": '{"a": {"message": "^A", "description": "B", "max": "C"}, "d": {"message": "^D"}}',
+    "nested.json": '{"error": {"title": "^A", "message": "^B", "description": "^C"}}',
+    "compiled.json": '{"a": [{"type": 0, "value": "^Hi "}, {"type": 1, "value": "name"}, {"type": 6, '
+    '"value": "n", "options": {"one": {"value": [{"type": 0, "value": "^cat"}]}}}]}',
     "a.arb": '{\n  "n": "{n, plural, one {^A cat} other {^{n} cats}}",\n  "@n": {"description": "Pets"}\n}\n',
     "strings.xml": android(
         "<!-- A note. -->",
@@ -49,9 +54,9 @@ FILES = {
         '<string name="b">^Use <xliff:g id="app">Acme</xliff:g> <xliff:g id="n">%1$d</xliff:g></string>',
         '<string name="c"><![CDATA[^See <a href=\\"x\\">it</a>]]></string>',
         '<string name="d">^Is &lt;i&gt;so&lt;/i&gt;</string>',
-        '<string name="e" translatable="false">Acme</string>',
+        '<item type="string" name="e">^Gone</item>',
         '<string-array name="f"><item>@string/a</item><item>^Two</item></string-array>',
-        '<color name="g">#ffffff</color>',
+        '<array name="g"><item>12dp</item><item>^Three</item></array>',
     ),
     "a.strings": '/* "a" = "b"; */\n"Say \\"hi\\"" = "^Say \\"hi\\"\\nto %@"; // N\nbare="^Word" ;\n// End',
 }
@@ -101,6 +106,59 @@ def test_any_translation_is_read_back_as_it_was_given(fill, name, content):
         assert not fill.report.beside
 
 
+def test_an_android_translation_leaves_out_what_would_override_the_original(fill):
+    lines = '<string name="a" translatable="false">Acme</string>', '<color name="b">#fff</color>'
+    icons = '<array name="c"><item>@drawable/c</item></array>'
+    output = fill("a.xml", android(lines[0], '<string name="d">D</string>', lines[1], icons))
+    assert output.read_text() == android('<string name="d">*D</string>')
+
+
+@pytest.mark.parametrize(
+    ("source", "translation", "written"),
+    [
+        ("%1$d percent", "%1$d % mehr", '">%1$d %% mehr'),
+        ("%1$d%% more", "%1$d%% mehr", '">%1$d%% mehr'),
+        ("Half or a fifth", "50 % oder 20 %", '" formatted="false">50 % oder 20 %'),
+        ("Half", "50 %", '">50 %'),
+    ],
+)
+def test_a_percent_sign_is_no_argument_to_android(fill, source, translation, written):
+    output = fill("a.xml", android(f'<string name="a">{source}</string>'), network={source: translation})
+    assert output.read_text() == android(f'<string name="a{written}</string>')
+
+
+def test_a_date_pattern_is_copied_unless_the_memory_has_it(fill):
+    patterns = "M/d/yy|h:mm a|dd.MM.yyyy HH:mm|yyyyMMdd'T'HHmmss|EEE, MMM d 'at' h a|MMMM Do YYYY|N j, Y|h a"
+    words = "Y/N", "Add", "Hmm", "I am", "See a day", "A-Z", "Use yyyy-MM-dd"
+    texts = [*patterns.split("|"), *words, "d/M"]
+    output = fill("a.json", json.dumps({text: text for text in texts}), memory={"d/M": "d.M."})
+    expected = [*patterns.split("|"), *(f"*{text}" for text in words), "d.M."]
+    assert list(json.loads(output.read_text()).values()) == expected
+
+
+def test_links_to_other_messages_and_places_in_templates_stay_whole(fill):
+    texts = {"a": "@:common.delete", "b": "Delete the @.lower:file", "c": "Delete ^1"}
+    output = fill(
+        "a.json", json.dumps(texts), network={texts["b"]: "Lösche @. lower", texts["c"]: "Lösche ^ 1"}
+    )
+    assert (json.loads(output.read_text()), fill.report.left) == (texts, 2)
+
+
+def test_a_large_array_is_refused_before_it_is_parsed(fill):
+    with pytest.raises(InputError, match="one JSON object"):
+        fill("a.json", '[{"source": "A"}, and what follows is never read')
+
+
+def test_a_spreadsheet_takes_no_draft_for_a_formula_and_we_read_each_back(write):
+    texts = ["=SUM(A1:A9) adds", "+49 pages", "- first", "@admin", "'=1 quoted", "'tis plain"]
+    rows = [Draft("", text, f"{text}!", "approved", "a doubt", "Old one", "Die alte") for text in texts]
+    table = write("a.md.drafts.csv", drafts_table(rows))
+    cells = [cell for row in csv.reader(table.read_text().splitlines()) for cell in row]
+    assert not [cell for cell in cells if cell.startswith(tuple("=+-@"))]
+    assert [pair[1:3] for pair in read_one_file(table)] == [row[1:3] for row in rows]
+    assert list(read_drafts(table.with_name("a.md")).values()) == rows
+
+
 def test_plurals_gain_the_targets_forms(fill):
     output = fill("a.xml", android(*plurals(one="A cat", other="%d cats")), ("en", "pl"))
     many = dict.fromkeys(("few", "many", "other"), "*%d cats")
@@ -127,6 +185,12 @@ def test_a_text_that_cannot_be_translated_stays_and_is_listed(fill):
             '{"a": "A", "b": "B", "c": {"d": ["D", 1]}, "e": ["E", "F"]}',
             '{"old": "\\u00c4", "b": "", "a": "Ah", "e": ["Eff"]}',
             '{"old": "\\u00c4", "b": "*B", "a": "Ah", "e": ["Eff"],"c": {"d": ["*D", 1]}}',
+        ),
+        (
+            "json",
+            '{"a": {"message": "A $B$", "placeholders": {"b": {"content": "$1"}}}}',
+            "{}",
+            json.dumps({"a": {"message": "*A $B$", "placeholders": {"b": {"content": "$1"}}}}, indent=2),
         ),
         ("strings", '/* b */\n"b" = "B";\n"a" = "A";', 'a = "Ah";\n', 'a = "Ah";\n/* b */\n"b" = "*B";\n'),
         (
@@ -258,6 +322,9 @@ def test_a_files_place_tells_its_language():
         **dict.fromkeys(
             ("values/strings.xml", "values-night/strings.xml", "Base.lproj/a.strings", "ui/app.json"), ""
         ),
+        "values-in/strings.xml": "id",
+        "in/strings.json": "",
+        "in.json": "",
     }
     assert {name: language_of_resource(Path(name)) for name in named} == named
 

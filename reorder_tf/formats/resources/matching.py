@@ -1,1 +1,0 @@
-from reorder_tf.formats.resources.files import matched_entries  # noqa: F401

@@ -1,0 +1,120 @@
+"""A project's approved translations in front of the model: hits, mended drafts, terms and address."""
+
+import pytest
+
+from reorder_tf.formats.catalogues.entries import Entry
+from reorder_tf.formats.updating.project import Project
+from reorder_tf.formats.updating.voice import forms_of_address
+from tests.reorder_tf.formats.stand_in import translator
+
+WORDS = {"password": "Passwort", "username": "Benutzername", "really": "wirklich", "It is gone.": "Weg."}
+FAMILIAR = {"Your cat": "Deine Katze", "You won": "Du hast gewonnen", "Help for you": "Hilfe für dich"}
+ACCOUNTS = {"Account": "Konto", "Delete account": "Konto löschen", "New account": "Neues Konto"}
+
+
+def answer(pairs, text, model=None, context=""):
+    entries = [Entry(0, ("", ""), *pair) for pair in pairs.items()]
+    return Project(entries, model or translator(WORDS), ("en", "de")).search([text], [context])[0]
+
+
+def ranking(*translations, alone=None):
+    """A model with several translations of any sentence, each a little less likely than the one before."""
+
+    def search(texts, n_best=1, **_):
+        lists = [[alone[text]] if text in (alone or ()) else translations[:n_best] for text in texts]
+        return [
+            {"status": "ok", "translation": one[0], "translations": one, "scores": [0, -1, -2, -9]}
+            for one in lists
+        ]
+
+    return search
+
+
+def test_the_project_wins_over_the_models_memory_but_is_approved_only_in_its_context():
+    model = translator(memory={"Save": "Speichern", ("Save", "menu"): "Speichern"})
+    found = [answer({"Save": "Sichern"}, "Save", model, context) for context in ("", "menu")]
+    assert [(one["translation"], one["origin"]) for one in found] == [
+        ("Sichern", "memory"),
+        ("Sichern", "draft"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("old", "translation", "new", "mended"),
+    [
+        ("Two factor code", "Der Zweitcode", "Two-factor Code", "Der Zweitcode"),
+        ("Log in first", "Erst anmelden", "Login first!", "Erst anmelden!"),
+        (
+            "Your password has changed",
+            "Passwort ist neu",
+            "Your username has changed",
+            "Benutzername ist neu",
+        ),
+        ("Wait 5 days, %(a)s", "%(a)s, 5 Tage warten", "Wait 7 days, %(b)s", "%(b)s, 7 Tage warten"),
+        ("Shall we really go?", "Gehen wir wirklich?", "Shall we go?", "Gehen wir?"),
+        ("The password is old", "Das Passwort ist alt", "The password %s is old", "Das Passwort %s ist alt"),
+        (
+            "We looked for the file.",
+            "Wir suchten.",
+            "We looked for the file. It is gone.",
+            "Wir suchten. Weg.",
+        ),
+        ("We looked for the file. Bye.", "Wir suchten. Ade.", "We looked for the file.", "Wir suchten."),
+    ],
+)
+def test_the_old_translation_follows_a_small_change(old, translation, new, mended):
+    found = answer({old: translation}, new)
+    assert (found["translation"], found["origin"], found["previous"]) == (mended, "draft", old)
+
+
+def test_what_cannot_be_mended_is_named_and_a_reversed_or_unlike_source_goes_to_the_model():
+    pairs = {"The file that you sent us last week was saved": "Die Datei von letzter Woche ist gesichert"}
+    found = answer(pairs, "The file that you sent us last month was saved")
+    assert found["translation"] in pairs.values() and "not mended: “week” became “month”" in found["warnings"]
+    for text in "The file that you sent us last week was not saved", "The cat that we gave you was fed":
+        assert answer(pairs, text)["translation"] == f"*{text}"
+    found = answer({"Your password has changed": "Kennwort ist neu"}, "Your username has changed")
+    assert found["translation"].startswith("*") and "Kennwort ist neu" in found["warnings"]
+
+
+def test_a_likely_translation_in_the_projects_form_of_address_is_preferred():
+    polite, familiar = "Sie können Ihr Bild ändern", "Du kannst dein Bild ändern"
+    text, others = "You can change the picture", ["Kann das Bild ändern", "Du kannst dein Bild nicht ändern"]
+    assert answer(FAMILIAR, text, ranking(polite, others[0], familiar))["translation"] == familiar
+    found = answer(FAMILIAR, text, ranking(polite, *others, familiar))
+    assert (found["translation"], found["warnings"]) == (polite, "says “Sie”, but the project says “du”")
+    assert "warnings" not in answer({"Your cat": "Deine Katze"}, text, ranking(polite, familiar))
+
+
+def test_an_approved_answer_of_the_model_is_a_draft_if_it_goes_against_the_project():
+    found = answer(FAMILIAR, "Try it again", translator(memory={"Try it again": "Versuchen Sie es"}))
+    assert (found["translation"], found["origin"]) == ("Versuchen Sie es", "draft")
+
+
+@pytest.mark.parametrize(
+    ("first", "written", "warning"),
+    [
+        ("Wer sperrt den Zugang heute?", "Wer sperrt den Konto heute?", "was put in"),
+        ("Wer sperrt account heute?", "Wer sperrt Konto heute?", "was put in"),
+        ("Wer sperrt das Profil heute?", "Wer sperrt das Profil heute?", "translates “account” as “Konto”"),
+        ("Wer sperrt Nutzerkonten heute?", "Wer sperrt Nutzerkonten heute?", ""),
+    ],
+)
+def test_the_projects_word_for_a_term_is_put_in_or_missed(first, written, warning):
+    found = answer(ACCOUNTS, "Who locks the account today?", ranking(first, alone={"account": "Zugang"}))
+    assert found["translation"] == written and warning in found.get("warnings", "")
+    assert bool(warning) == ("warnings" in found)
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "forms"),
+    [
+        ("de", "Bitte gib Ihr Passwort ein", ["du", "Sie"]),
+        ("de-AT", "Sie ist da, und sie haben {dir}", []),
+        ("fr", "Veuillez réessayer", ["vous"]),
+        ("zh-Hans", "请输入你的密码", ["你"]),
+        ("xx", "du Sie", []),
+    ],
+)
+def test_forms_of_address(language, text, forms):
+    assert forms_of_address(text, language) == forms

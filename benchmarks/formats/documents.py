@@ -65,6 +65,16 @@ def shuffling(texts: Sequence[str], **_: Any) -> list[Answer]:
     return [{"status": "ok", "translation": translated(text)} for text in texts]
 
 
+def translator_for(model: Path | None) -> tuple[Search, Sequence[str]]:
+    """The search and the languages of a model, or of the stand-in."""
+    if not model:
+        return shuffling, ("en", "de")
+    from reorder_tf import Translator
+
+    translator = Translator.load(model)
+    return translator.search, translator.languages
+
+
 def read_html(path: Path) -> str:
     return re.sub(r"^<\?xml[^>]*>", "", path.read_text("utf-8-sig", errors="replace"))
 

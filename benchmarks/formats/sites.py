@@ -18,14 +18,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 import lxml.html
-from documents import CHANGED, shuffling, structure
+from documents import CHANGED, structure, translator_for
 
 from reorder_tf.formats.filling.fill import fill
 from reorder_tf.formats.xml_files import Element
 
 _EXTENSIONS = "abbr admonition attr_list def_list footnotes md_in_html tables"
 _PYMDOWN = (
-    "arithmatex betterem caret critic details inlinehilite keys mark snippets superfences tasklist tilde "
+    "betterem caret critic details inlinehilite keys mark snippets superfences tasklist tilde "
     "blocks.html blocks.definition blocks.details blocks.tab blocks.caption tabbed"
 )
 _MKDOCS = """site_name: Site
@@ -36,6 +36,7 @@ theme: {name: material, font: false}
 plugins: []
 validation: {anchors: warn}
 markdown_extensions:
+- pymdownx.arithmatex: {generic: true}
 - pymdownx.blocks.admonition: {types: [note, info, tip, warning, danger, example, new, settings]}
 - pymdownx.emoji: {emoji_index: !!python/name:material.extensions.emoji.twemoji ''}
 """
@@ -183,12 +184,7 @@ def main() -> None:
     parser.add_argument("--model", type=Path)
     parser.add_argument("--outputs", type=Path, help="A new folder in which to keep both sites.")
     given = parser.parse_args()
-    search, languages = shuffling, ("en", "de")
-    if given.model:
-        from reorder_tf import Translator
-
-        translator = Translator.load(given.model)
-        search, languages = translator.search, translator.languages
+    search, languages = translator_for(given.model)
     counts: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as scratch:
         sites = [Path(given.outputs or scratch, name).absolute() for name in ("source", "translation")]

@@ -41,7 +41,7 @@ _LINKS = "Link", "Image"
 _TEXT_LINKS = "Inline", "Reference", "Collapsed", "Shortcut"  # The others show their address.
 _HOLDS_TEXT = "Paragraph", HEADING, "Item", "TableCell"
 _KINDS = {
-    **dict.fromkeys(("Code", "InlineMath", "FootnoteReference", "Link", "Image"), Kind.ATOM),
+    **dict.fromkeys(("Code", "InlineMath", "FootnoteReference", "Link", "Image", "Label"), Kind.ATOM),
     "SoftBreak": Kind.WRAP,
     "HardBreak": Kind.BREAK,
 }
@@ -166,7 +166,7 @@ class MarkdownReader:
         piece = text.piece(
             _KINDS.get(event.kind, Kind.BOUNDARY), start, end, event.tag, _RULES.get(event.kind, "")
         )
-        return [replace(piece, text=piece.text.strip("`<>"))]
+        return [replace(piece, text=piece.source[0] if event.kind == "Label" else piece.text.strip("`<>"))]
 
     def _events(self) -> list[Event]:
         """MDX has no indented code. So there we turn the indent of such a block into the marks of lists."""
@@ -201,7 +201,11 @@ class MarkdownReader:
                 if event.tag in ("CodeBlock", "HtmlBlock") or link_type not in _TEXT_LINKS:
                     found[at:] = [Event(event.tag, "", None, event.start, event.end)]
                 elif link_type in ("Collapsed", "Shortcut"):
-                    found.append(self._end_with_label(event, found[at:], link_type))
+                    found.append(end := self._end_with_label(event, found[at:], link_type))
+                    if "`" in (
+                        end.data or ""
+                    ):  # Python-Markdown would not find such a label if we stated it.
+                        found[at:] = [Event("Label", "", None, end.start, end.end)]
                 else:
                     found.append(event._replace(data=None))
             else:

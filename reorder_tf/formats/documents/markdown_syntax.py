@@ -10,6 +10,7 @@ from reorder_tf.formats.documents.templates import (
     BLANK_LINE,
     BRACES,
     CODE,
+    CODE_BLOCKS,
     SHARED,
     TEMPLATES,
     Syntax,
@@ -53,9 +54,16 @@ _CODE = (
         "# ",
         doubt="its code fence is never closed",
     ),
+    # The containers of several dialects, if their name says that they hold code
+    _marker(
+        rf"(?P<container>:{{3,}}+|/{{3,}}+) *(?:html *\| *|\{{)?{CODE_BLOCKS}(?![\w-]).*\n"
+        r"(?:(?![ \t>]*(?P=container)).*\n)*+[ \t>]*(?P=container)",
+        rule=CODE,
+    ),
+    # Code within a line, formulas and escapes, in which no other row may match
     Syntax(rf"(?P<ticks>`++)(?:[^`\n]++|(?!{BLANK_LINE})\n|(?!(?P=ticks)(?!`))`++)*+(?P=ticks)|`++", None),
     Syntax(r"\$\$[^$]*\$\$|\$[^\s$][^$\n]*+(?<! )\$(?!\w)", None),  # The parser finds these formulas.
-    Syntax(r"\\\((?:\w|[^\n()]*?[\\^_=+][^\n]{0,300}?)\\\)", Kind.ATOM, "formulas"),
+    Syntax(r"\\\((?:\w|[^\n\\^_=+]{0,80}+(?!\\\))[\\^_=+].{0,300}?)\\\)", Kind.ATOM, "formulas"),
     _marker(r"\\\[ *\n(?:(?!\\\[)[\s\S])*?\\\]", rule="formulas"),
     _marker(rf"\\\[.*?[\\^_=].*\\\]{_END}", rule="formulas"),
     _marker(
@@ -95,7 +103,7 @@ _BLOCKS = (
     _marker(rf":{{3,}}[\w-]+\[(?=.*\](?:\{{.*\}})?{_END})"),
     Syntax(rf"\](?:\{{[^{{}}\n]*\}})?{_END}(?<=^[ \t>]*:{{3,}}[\w-]+\[.*)", Kind.BOUNDARY),
     _marker(rf":{{3,}} *{_CALLOUT}(?= +[^\s{{])"),
-    _marker(rf":{{3,}}(?: +\w+\..*{_OPTIONS}|[^\s]*(?:\n:[\w-]+:.*)+| *[\w-]*{_END})"),
+    _marker(rf":{{3,}}(?: +\w+\..*{_OPTIONS}|[^\s]*(?:\n:[\w-]+:.*)+| *[\w-]* *(?:\{{.*\}})?{_END})"),
     # The callouts of GitHub and Obsidian
     Syntax(r"^[ \t]*>[ \t>]*\K\[![\w|-]+\][+-]?", Kind.BOUNDARY, mask="# "),
     # Definition lists, and the addresses of labelled links, which most parsers take even after a paragraph
@@ -111,13 +119,17 @@ _BLOCKS = (
     Syntax(rf"\{{ ?[\w-]+=[^{{}}\n]*\}}{_END}", Kind.BOUNDARY),
     _marker(rf"\^{_END}", "#"),
     # CommonMark would take a line that begins with a comment for HTML, and other parsers do not
-    Syntax(rf"(?=<){_ITEM}<!--(?:(?!<!--|-->).)*-->(?= +[^\s<])", Kind.BOUNDARY),
+    Syntax(rf"(?=<){_ITEM}<!--(?:(?!<!--|-->).)*-->(?= *[^\s<])", Kind.BOUNDARY),
     # An element that asks for its content to be read as Markdown
     _marker(rf"(?=<[^<>]*\smarkdown\b){_HTML_TAG}{_END}", name=HTML),
     Syntax(rf"{_LINE}(?=<[^<>]*\smarkdown\b){_HTML_TAG}", Kind.BOUNDARY, name=HTML),
 )
 
+_EXPRESSION = Syntax(
+    rf"(?:(?<=\w=)|(?=\{{`)){BRACES}", Kind.ATOM
+)  # An attribute's value, or a template string.
 _JSX = (
+    # Imports and exports, which go on past a blank line while they are indented
     Syntax(
         r"""^(?:import\s(?:[\w\s,*]|\{[^{}]*\}){0,500}?(?:\bfrom\s*)?["']"""
         r"|export\s+(?:default|const|let|var|function|async|class)\s|export\s+[{*])"
@@ -127,6 +139,7 @@ _JSX = (
         "# ",
         MODULE,
     ),
+    # Components: those that hold code, a tag with a line to itself, and the tags within a sentence
     Syntax(
         rf"<(?P<component>Code|CodeBlock|Mermaid|Math|Kbd|Pre){_TAG_REST}(?<!/)>"
         r"(?:(?!<(?P=component)\b)[\s\S])*?</(?P=component)>",
@@ -138,16 +151,17 @@ _JSX = (
     Syntax(rf"<{_JSX_NAME}{_TAG_REST}/?(?<=/)>", Kind.ATOM, TEMPLATES),
     Syntax(rf"<{_JSX_NAME}{_TAG_REST}>", Kind.OPEN, TEMPLATES, name=COMPONENT),
     Syntax(rf"</{_JSX_NAME}>", Kind.CLOSE, name=COMPONENT),
-    Syntax(rf"(?<=\w=){BRACES}", Kind.ATOM),
+    _EXPRESSION,
 )
 
 # In MDX, the content of every element is Markdown.
 _MDX_TAGS = (_marker(_HTML_TAG + _END, name=HTML), Syntax(_LINE + _HTML_TAG, Kind.BOUNDARY, name=HTML))
 
 _OTHERS = (
+    # Lines in braces, and lines that begin with marks which no row above knows
     Syntax(rf"{_LINE}(?=\{{[^{{%#]){BRACES}{_END}", Kind.BOUNDARY, TEMPLATES),
     Syntax(
-        _LINE + r"(?:(?P<thrice>[=+^])(?P=thrice){2}|(?P<twice>[:/%@;&])(?P=twice)|!\w|\.\. ).*\p{L}.*",
+        _ITEM + r"(?:(?P<thrice>[=+^])(?P=thrice){2}|(?P<twice>[:/%@;&])(?P=twice)|!\w|\.\. ).*\p{L}.*",
         Kind.BOUNDARY,
         "markers",
         doubt="its line begins with a mark that we do not know",
@@ -156,4 +170,4 @@ _OTHERS = (
 
 TABLE = Table(*_CODE, *_BLOCKS, *_JSX, *_OTHERS, *SHARED)
 MDX_TABLE = Table(*_CODE, *_BLOCKS, *_JSX, *_OTHERS, *SHARED, *_MDX_TAGS)
-TAG_TABLE = Table(_JSX[-1], *SHARED)
+TAG_TABLE = Table(_EXPRESSION, *SHARED)  # For the inside of a tag that a row named HTML has hidden.

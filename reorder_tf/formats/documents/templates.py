@@ -45,8 +45,8 @@ def _nested_braces(depth: int) -> str:
 BRACES = _nested_braces(5)
 BLANK_LINE = r"\n[ \t]*\n"
 # The blocks that hold no prose, by their names in any of the template languages.
-_CODE_BLOCKS = (
-    "(?i:highlight|code|code_?block|sourcecode|pre|kbd|mermaid|plantuml|graphviz|goat|chart|katex|math|latex"
+CODE_BLOCKS = (
+    "(?i:highlight|code|code[_-]?block|sourcecode|pre|kbd|mermaid|plantuml|graphviz|goat|chart|katex|math|latex"
     "|comment|schema|javascript|stylesheet|style|script)"
 )
 _PARENTHESES = r"\((?:[^()\n]|\((?:[^()\n]|\([^()\n]*\))*\))*\)"
@@ -54,7 +54,7 @@ _PARENTHESES = r"\((?:[^()\n]|\((?:[^()\n]|\([^()\n]*\))*\))*\)"
 
 def _code_block(name: str, opening: str, closing: str) -> Syntax:
     """`opening` and `closing` have NAME where the block's name stands."""
-    first = opening.replace("NAME", rf"(?P<{name}>{_CODE_BLOCKS})(?![\w.-])")
+    first = opening.replace("NAME", rf"(?P<{name}>{CODE_BLOCKS})(?![\w.-])")
     again, last = (tag.replace("NAME", rf"(?P={name})\b") for tag in (opening, closing))
     return Syntax(_between(first, last, again), Kind.ATOM, CODE, name="block")
 

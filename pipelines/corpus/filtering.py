@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pipelines.config.data import Data
 from pipelines.corpus.files import is_approved, place_of
 from pipelines.corpus.given_text import Raw
-from reorder_tf.data.filtering.faults import Reason, find_faults
+from reorder_tf.data.filtering import Reason, find_faults
 from reorder_tf.data.shards import read_shards
 from reorder_tf.formats.pairs import listed
 from reorder_tf.runtime.progress import progress

@@ -9,7 +9,7 @@ from pipelines.corpus.filtering import left_out, stays_in_memory
 from pipelines.corpus.given_text import REPLAYED, GivenText, Raw
 from pipelines.corpus.ledger import Ledger, mark_of
 from reorder_tf.data.cleaning import Cleaned, fingerprint
-from reorder_tf.data.filtering.faults import Reason
+from reorder_tf.data.filtering import Reason
 from reorder_tf.data.shards import Sentences
 from reorder_tf.errors import InputError
 from reorder_tf.graph.additions import TextPair

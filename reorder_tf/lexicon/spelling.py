@@ -1,11 +1,27 @@
 """Tells languages apart by their spelling. It needs no list of languages, so it serves the smallest too."""
 
-from collections.abc import Container, Iterable, Iterator
+import math
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple, Self
+from zlib import crc32
+
+import numpy as np
+import regex
+from anyascii import anyascii
 
 GRAM = 4  # Letters. The space at either edge of a word counts as one.
-# Among nine corpora, another subject kept 0.68 of the familiarity or more; all but one other language, < 0.6.
+# Among nine corpora, another subject kept 0.68 of the familiarity or more, and most other languages under 0.6.
 _SAME_LANGUAGE = 0.62
+_SHORTEST_TELLING, _FEWEST_TRANSLITERATED = 3, 5
+_LATIN, _UNSTEADY = regex.compile(r"\p{Latin}"), regex.compile(r"(?<=[cksz])h|\B[jy]|['`]")
+
+# These are for `foreignness`.
+_SMOOTHING, _FOLDS = 4.0, 4
+_ROUNDS, _TRIMMED, _DOUBTFUL = 3, 0.15, 2.0
+_STRANGE_IF_FOREIGN, _LEAST_STRANGE = 0.6, 0.03  # Shares of a sentence's words.
+_STRANGE_GAIN = 0.2  # A word is strange if the model gains less on it than this share of the usual gain.
+_MISPLACED = 2  # A word that the other side uses this many times as often belongs there.
 
 
 class Spelling(NamedTuple):
@@ -39,3 +55,88 @@ def letter_grams(texts: Iterable[str], shortest: int = GRAM) -> Iterator[str]:
         for size in range(shortest, GRAM + 1):
             grams = (word[at : at + size] for at in range(len(word) - size + 1))
             yield from (gram for gram in grams if gram != " ")
+
+
+def misplacement(sentences: Sequence[Sequence[str]], others: Sequence[Sequence[str]]) -> np.ndarray:
+    """For each sentence's words, in log odds: how much more they are spelt like `others` than like the rest."""
+    grams = [set(letter_grams(words, _SHORTEST_TELLING)) for words in sentences]
+    here = Counter(gram for held in grams for gram in held)
+    there = Counter(gram for words in others for gram in set(letter_grams(words, _SHORTEST_TELLING)))
+    # A sentence does not count as evidence for itself.
+    odds = {gram: math.log((there[gram] + 0.5) / (count - 0.5)) for gram, count in here.items()}
+    return np.array([math.fsum(map(odds.__getitem__, held)) / GRAM for held in grams])
+
+
+def is_transliterated(sentences: Sequence[Sequence[str]]) -> bool:
+    """Whether some sentences are in Latin letters and others not, and yet all in one language."""
+    latin, others = by_script = list[str](), list[str]()
+    for text in filter(None, map(" ".join, sentences)):
+        (latin if 2 * len(_LATIN.findall(text)) > len(text) else others).append(text)
+    few, many = sorted(by_script, key=len)
+    if len(few) < _FEWEST_TRANSLITERATED:
+        return False
+    few, many = list(map(romanized, few)), list(map(romanized, many))
+    return Spelling.of(many[::2]).fits(few, held_out=many[1::2])
+
+
+def romanized(text: str) -> str:
+    """In lower-case ASCII, without the letters in which romanisations differ most, as `š` and `sh` do."""
+    return _UNSTEADY.sub("", anyascii(text).lower())
+
+
+def foreignness(sentences: Sequence[Sequence[str]], others: Sequence[Sequence[str]]) -> np.ndarray:
+    """For each sentence's words, the log likelihood ratio: another language, against that of the rest.
+
+    `others` are the sentences of the other side. Each sentence is judged by the folds that lack it.
+    """
+    ids: dict[str, int] = {}
+    words = np.array([ids.setdefault(word, len(ids)) for sentence in sentences for word in sentence], int)
+    if not ids:
+        return np.zeros(len(sentences))
+    sizes = np.array(list(map(len, sentences)))
+    owners = np.repeat(np.arange(len(sentences)), sizes)
+    folds = np.array([crc32(" ".join(sentence).encode()) % _FOLDS for sentence in sentences])[owners]
+    elsewhere = Counter(word for sentence in others for word in sentence)
+    is_misplaced = (np.array([elsewhere[word] for word in ids]) > _MISPLACED * np.bincount(words))[words]
+    spelling, teaches = _LetterModel(list(ids)), np.ones(len(sentences), bool)
+    for rounds_left in reversed(range(_ROUNDS)):
+        counts = (np.bincount(words, teaches[owners] & (folds != fold), len(ids)) for fold in range(_FOLDS))
+        gains = np.stack(list(map(spelling.gains, counts)))[folds, words]
+        is_strange = is_misplaced | (gains < _STRANGE_GAIN * np.median(gains))
+        strange = np.bincount(owners, is_strange, len(sentences))
+        usual = np.clip(
+            strange[teaches].sum() / max(sizes[teaches].sum(), 1), _LEAST_STRANGE, _STRANGE_IF_FOREIGN
+        )
+        ratios = strange * np.log(_STRANGE_IF_FOREIGN / usual)
+        ratios += (sizes - strange) * np.log((1 - _STRANGE_IF_FOREIGN) / (1 - usual))
+        # Foreign sentences vouch for each other, so at first all the least familiar ones are set aside.
+        means = np.bincount(owners, gains, len(sentences)) / np.maximum(sizes, 1)
+        teaches = means >= np.quantile(means[sizes > 0], _TRIMMED) if rounds_left > 1 else ratios <= _DOUBTFUL
+    # Another subject has many strange words too, but they are not most of a sentence.
+    return np.where(2 * strange > sizes, ratios, np.minimum(ratios, 0))
+
+
+class _LetterModel:
+    """An n-gram model of the characters of these words."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self._lengths = np.array([len(word) + 1 for word in words])
+        self._owners = np.repeat(np.arange(len(words)), self._lengths)
+        characters = np.unique(list(" ".join([*words, ""])), return_inverse=True)[1]
+        is_first = np.roll(characters == characters[-1], 1)
+        # For each order, the number of the n-gram that ends at each character, and that of its context.
+        self._grams, self._contexts = [characters], [np.zeros_like(characters)]
+        for _ in range(1, GRAM):
+            context = np.where(is_first, 0, np.roll(self._grams[-1], 1) + 1)
+            self._contexts.append(context)
+            self._grams.append(np.unique(context * len(characters) + characters, return_inverse=True)[1])
+
+    def gains(self, counts: np.ndarray) -> np.ndarray:
+        """For each word, how much better than by chance the counted words predict its characters."""
+        weights = np.log1p(counts)[self._owners]
+        roots = np.sqrt(np.bincount(self._grams[0], weights) + 1)
+        chance = probabilities = (roots / roots.sum())[self._grams[0]]
+        for grams, contexts in zip(self._grams, self._contexts, strict=True):
+            seen, total = (np.bincount(ids, weights)[ids] for ids in (grams, contexts))
+            probabilities = (seen + _SMOOTHING * probabilities) / (total + _SMOOTHING)
+        return np.bincount(self._owners, np.log(probabilities / chance)) / self._lengths

@@ -11,8 +11,7 @@ from pipelines.corpus.filtering import WrongPair
 from pipelines.corpus.given_text import GivenText
 from pipelines.corpus.inheritance import Inheritance
 from pipelines.store.workdir import finished
-from reorder_tf.data.filtering.copies import untranslated
-from reorder_tf.data.filtering.faults import FEWEST_PAIRS, Fault, Reason, find_faults
+from reorder_tf.data.filtering import FEWEST_PAIRS, Fault, Reason, find_faults, untranslated
 from reorder_tf.data.shards import read_shards
 
 CLEAN = sentence_pairs(400)
@@ -93,9 +92,9 @@ def test_a_name_that_is_spelt_out_is_in_no_other_language():
     assert Reason.FOREIGN not in {fault.reason for fault in find_faults(pairs)}
 
 
-def test_a_pair_with_its_sides_swapped_is_in_another_language():
+def test_a_pair_with_its_sides_swapped_is_reported_so():
     pairs = [pair[::-1] if n % 20 == 0 else pair for n, pair in enumerate(CLEAN)]
-    assert find_faults(pairs) == [Fault(Reason.FOREIGN, range(n, n + 1)) for n in range(0, 400, 20)]
+    assert find_faults(pairs) == [Fault(Reason.SWAPPED, range(n, n + 1)) for n in range(0, 400, 20)]
 
 
 def test_a_copy_is_wrong_only_if_the_other_pairs_translate_its_words():

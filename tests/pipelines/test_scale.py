@@ -5,7 +5,7 @@ import pytest
 
 from pipelines import runner
 from reorder_tf.data import shards
-from reorder_tf.data.filtering.faults import Fault, Reason
+from reorder_tf.data.filtering import Fault, Reason
 
 SMALL_SAMPLES = {
     "reorder_tf.data.shards.SHARD_ROWS": 50,

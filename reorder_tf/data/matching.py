@@ -10,7 +10,7 @@ from reorder_tf.align.pairing.evidence import Evidence, Lengths
 from reorder_tf.align.pairing.lattice import Band, Beads, Gaps, search
 from reorder_tf.align.pairing.words import Cognates, Subwords, tokens_of
 
-_REACH = 8  # The longest shift that is known for one, in lines.
+_REACH = 8  # The longest shift that is found as one, in lines.
 _GAPS = Gaps(single=-11.0, opening=-11.0, extension=-0.5)
 _STRAY = 0.05  # The share of wrong pairs that a path puts up with.
 _PASSES, _SETTLED = 3, 0.95
@@ -19,7 +19,7 @@ _CLEAR_LEAD = 2.5  # For each pair of a shift. Where the evidence is poor, a pat
 
 
 class Matching(NamedTuple):
-    log_ratios: np.ndarray  # [pairs]: a translation, against an unrelated sentence.
+    log_ratios: np.ndarray  # [pairs]: that the target translates the source, against that it is unrelated.
     shifts: list[range]
 
 
@@ -56,7 +56,7 @@ def _scores(band: Band, evidence: list[Evidence]) -> np.ndarray:
 
 
 def _beads(band: Band, scores: np.ndarray) -> Beads:
-    """Of one sentence a side."""
+    """The best path through the band that pairs one sentence with one."""
     single = np.full_like(scores, -np.inf)
     single[0] = np.logaddexp(scores[0] + np.log(1 - _STRAY), np.log(_STRAY))
     return search(band, single, _GAPS).beads
@@ -70,7 +70,7 @@ def _partners(beads: Beads, size: int) -> np.ndarray:
 
 
 def _shifts(partners: np.ndarray, in_place: np.ndarray, on_path: np.ndarray) -> Iterator[range]:
-    """The last two are each source's log ratio: with the target beside it, and with its partner."""
+    """`in_place` is each source's log ratio with the target beside it, and `on_path` with its partner."""
     unmoved = np.flatnonzero(partners == np.arange(len(partners))).tolist()
     for before, after in pairwise([-1, *unmoved, len(partners)]):
         moved = [n for n in range(before + 1, after) if partners[n] >= 0]

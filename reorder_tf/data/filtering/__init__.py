@@ -1,1 +1,0 @@
-"""Finds the wrong pairs of a corpus, from what the rest of that corpus teaches."""

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pipelines import running
+from pipelines.components.lexicon import lexicon_of
 from pipelines.reports.verdict import is_poor
 from pipelines.store.approved import Approved
 from pipelines.store.finished_run import FinishedRun
@@ -45,9 +46,7 @@ class _Workdir:
         )
         if not self._indexed or self._indexed[0].pairs != pairs:
             say(f"Indexing {len(pairs):,} pairs of {self.path} for the examples.")
-            splitters, sample = list(map(Splitter, corpus.rules)), corpus.sample(50_000)
-            table = WordTable.learn([(row.source, row.target) for row in sample], splitters)
-            self._indexed = PairIndex(pairs, splitters), table
+            self._indexed = PairIndex(pairs, list(map(Splitter, corpus.rules))), lexicon_of(self.path).words
         corrections = [(unit.source, unit.target) for layer in approved.corrections for unit in layer]
         return Concordance(*self._indexed, corrections, [*approved.glossary, *approved.dictionary])
 

@@ -22,7 +22,9 @@ TextPair = tuple[str, str]
 _SIMILAR, _USES, _SENSES = 3, 5, 3  # How many of each are given.
 _CANDIDATES = 30  # The index proposes this many pairs, which are then compared closely.
 _LEAST_SIMILARITY = 0.3
-_LEAST_SHARE = 0.15  # Of a word's uses, those that a gloss must account for.
+# Below these, most glosses were wrong on the Bribri and Cherokee dev sets.
+_LEAST_SHARE, _LEAST_LINKS = 0.1, 2  # The uses of a word that a sense must account for.
+_LEAST_LIKENESS = 85  # In percent, between a new word and the known word whose senses it borrows.
 _LONGEST_TEXT = 1000  # Only this many characters of a text are looked up.
 
 
@@ -133,12 +135,23 @@ class Concordance:
         return glosses
 
     def _learnt_gloss(self, token: str, side: int) -> dict[str, Any]:
-        # A common word without a gloss, such as an article, has none. It is no form of another word.
-        is_rare = self._table.uses[side].get(token, 0) <= 1
-        known = self._table.nearest(token, side) or token if is_rare else token
-        senses = [gloss.word for gloss in self._table.glosses(known, side) if gloss.share >= _LEAST_SHARE]
-        like = {"like": self._table.written[side][known]} if senses and known != token else {}
-        return {"senses": senses[:_SENSES], "origin": "corpus" if senses else "", **like}
+        if senses := self._likely_senses(token, side):
+            return {"senses": senses, "origin": "corpus"}
+        # A common word without senses, such as an article, is no form of another word.
+        known = self._table.nearest(token, side) if token not in self._table.uses[side] else None
+        if (
+            known
+            and fuzz.ratio(known, token) >= _LEAST_LIKENESS
+            and (senses := self._likely_senses(known, side))
+        ):
+            return {"senses": senses, "origin": "corpus", "like": self._table.written[side][known]}
+        return {"senses": [], "origin": ""}
+
+    def _likely_senses(self, token: str, side: int) -> list[str]:
+        if not (glosses := self._table.glosses(token, side)[:_SENSES]):
+            return []
+        least = max(_LEAST_SHARE, (_LEAST_LINKS - 0.5) / self._table.uses[side][token], glosses[0].share / 3)
+        return [gloss.word for gloss in glosses if gloss.share >= least]
 
     def _holding(self, token: str, side: int) -> list[TextPair]:
         return self._current(self._corrections.holding(token, side), self._corpus.holding(token, side))

@@ -14,7 +14,6 @@ from reorder_tf.formats.filling.languages import WrongLanguage
 from reorder_tf.formats.filling.registry import format_of, require_format
 from reorder_tf.formats.lines import ending_of
 from reorder_tf.formats.messages.search import Search
-from reorder_tf.formats.readers import CATALOGUES
 from reorder_tf.formats.resources.drafts import drafts_path
 from reorder_tf.formats.resources.provenance import provenance_path
 from reorder_tf.formats.updating.folders import files_below, paired
@@ -24,7 +23,6 @@ from reorder_tf.runtime.progress import progress, say, warn
 from reorder_tf.runtime.storage import atomic
 from reorder_tf.runtime.stores.address import Address, located
 from reorder_tf.runtime.stores.mirror import shared
-from reorder_tf.text.languages import fit
 
 _BEHIND = 1  # The exit code of --check.
 
@@ -88,7 +86,10 @@ def translate_files(given: Namespace, search: Search, languages: Sequence[str]) 
     for source, target in progress(pairs.items(), "Reading", "files"):
         with skipping_refusals():
             existing = target if given.update and target.exists() else given.existing
-            jobs.append(Job(source, existing, target, languages, given.encoding))
+            job = Job(source, existing, target, languages, given.encoding)
+            if is_folder and job.is_new and not job.has_texts:  # Such as Android's colours.
+                raise OtherFormat(f"{source} holds no text to translate.")
+            jobs.append(job)
     if given.check:
         behind = [f"{job.target}: {_lack(job)}" for job in jobs if job.is_behind]
         print_lines(behind)
@@ -116,37 +117,14 @@ def new_file(path: Path) -> Iterator[Path]:
 
 
 def _pairs(given: Namespace, languages: Sequence[str], counts: Counter[str]) -> dict[Path, Path]:
-    """Each source in the folder, with its translation's path."""
-    folders = given.input, given.output
-    output = given.output.resolve()
-    is_inside = output != given.input.resolve() and output.is_relative_to(given.input.resolve())
-    files = [
-        one for one in files_below(given.input) if not (is_inside and one.resolve().is_relative_to(output))
-    ]
-    sources, targets = (
-        [path for path in paths if format_of(path) and path.suffix != ".gz"]
-        for paths in (files, files_below(given.output))
-    )
-    pairs = {
-        source: target
-        for source, target in paired(sources, targets, folders, languages).items()
-        if source.resolve() != target.resolve() or _is_catalogue_for(languages[1], source, given.encoding)
-    }
-    if not pairs:
+    """Each source in the folder, with its translation's path. The other files count as passed over."""
+    if not (pairs := paired(given.input, given.output, languages, given.encoding)):
         raise InputError(f"{given.input} holds no catalogue, resource file or document to translate.")
     for target in () if given.update else pairs.values():
         check_new(target)
     used = {path.resolve() for pair in pairs.items() for path in pair}
-    counts["passed over"] = sum(path.resolve() not in used for path in files)
+    counts["passed over"] = sum(path.resolve() not in used for path in files_below(given.input))
     return pairs
-
-
-def _is_catalogue_for(language: str, path: Path, encoding: str) -> bool:
-    """Only such a file is its own source. A template must not become a translation."""
-    if ending_of(path) == ".xcstrings":
-        return True
-    entries = CATALOGUES[ending_of(path)](path, encoding) if ending_of(path) in CATALOGUES else iter(())
-    return any(fit(language, entry.languages[1]) is not None for entry in entries)
 
 
 def _lack(job: Job) -> str:

@@ -11,7 +11,8 @@ from pydantic import BeforeValidator, ConfigDict, Field, ValidationInfo, field_v
 
 from pipelines.config.paths import Input, input_path
 from reorder_tf.formats.readers import files_in
-from reorder_tf.formats.resources.files import are_resources, language_of_resource
+from reorder_tf.formats.resources.files import are_resources
+from reorder_tf.formats.resources.naming import language_of_resource
 from reorder_tf.settings import Settings
 from reorder_tf.text.languages import language_of_file, tag_of
 

@@ -201,6 +201,14 @@ def test_an_xliff_file_follows_its_source_and_its_notes_go_on_approval(update, v
     assert [pair.target for pair in read_one_file(Path("de.xlf"))] == ["Fort"]
 
 
+def test_an_xliff_translation_that_the_memory_replaces_stays_in_a_note(update):
+    put("de.xlf", xliff(1, ("a", "Old", "Alt")))
+    put("a.xlf", xliff(1, ("a", "Known")))
+    update("a.xlf", "de.xlf")
+    texts = [one.text for one in etree.parse("de.xlf").iter("{*}target", "{*}note")]
+    assert texts == ["Bekannt", "old source: Old", "was: Alt"]
+
+
 def test_a_new_xliff_unit_gets_its_group_and_not_the_sources_target(update):
     put("de.xlf", xliff(1, ("a", "Kept", "Bleibt")))
     unit = '<trans-unit id="b"><source>B</source><target>B</target></trans-unit>'
@@ -249,6 +257,19 @@ def test_a_resources_changed_text_is_drafted_anew_unless_a_person_wrote_it(trans
         "theirs": ("Zweite Anmeldung!", "outdated", "Two factor login", "Zweite Anmeldung"),
         "new": ("Lost %s", "untranslated", "", ""),
     }
+
+
+def test_a_row_that_is_approved_in_the_table_reaches_the_resource_unless_that_was_edited(update):
+    put("en.json", {"a": "One", "b": "Two"})
+    update("en.json", "de.json")
+    table = Path("de.json.drafts.csv").read_text()
+    put(
+        "de.json.drafts.csv",
+        table.replace("*One", "Eins").replace("*Two", "Zwo").replace("draft", "approved"),
+    )
+    put("de.json", {"a": "*One", "b": "Zwei"})
+    update("en.json", "de.json")
+    assert json.loads(Path("de.json").read_text()) == {"a": "Eins", "b": "Zwei"}
 
 
 def test_a_persons_resource_file_is_only_noted_at_first(update):
@@ -306,6 +327,41 @@ def test_a_project_is_updated_in_its_own_folder_and_its_files_share_their_transl
         *("locale/de_DE/LC_MESSAGES/shop.po", "locale/app_de.arb", "locale/app_de.arb.drafts.csv", ".stdin")
     }
     assert entries_in("locale/de_DE/LC_MESSAGES/shop.po")["Kept"].msgstr == "Bleibt"
+
+
+@pytest.mark.parametrize(
+    ("names", "written"),
+    [
+        ("po/app.pot po/de.po po/fr.po", "po/de.po"),
+        ("po/app.pot po/fr.po", "po/de.po"),
+        ("app.pot", "de/LC_MESSAGES/app.po"),
+        ("app.pot de_Formal/LC_MESSAGES/app.po de_DE/LC_MESSAGES/app.po", "de_DE/LC_MESSAGES/app.po"),
+        ("en/LC_MESSAGES/django.po ast/LC_MESSAGES/django.po", "de/LC_MESSAGES/django.po"),
+        ("values/strings.xml values-fr/strings.xml", "values-de/strings.xml"),
+        ("values/strings.xml values-de-rDE/strings.xml", "values-de-rDE/strings.xml"),
+        ("values-land/strings.xml", "values-de-land/strings.xml"),
+        ("Base.lproj/Main.strings fr.lproj/Main.strings", "de.lproj/Main.strings"),
+        ("en/menu.json zh-cn/menu.json", "de/menu.json"),
+        ("page.md page.fr.md how-to.md", "page.de.md"),
+    ],
+)
+def test_a_platforms_layout_tells_where_the_translation_belongs(update, names, written):
+    contents = {
+        ".pot": po("Word"),
+        ".po": po("Word"),
+        ".xml": '<resources><string name="a">Word</string></resources>',
+        ".strings": '"a" = "Word";',
+        ".json": {"a": "Word"},
+        ".md": "Word",
+    }
+    put("app/values/colors.xml", '<resources><color name="a">#fff</color></resources>')
+    for name in names.split():
+        put(f"app/{name}", "<resources/>" if "-de-" in name else contents[Path(name).suffix])
+    before = files()
+    update("app", "app")
+    changed = [name for name, content in files().items() if before.get(name) != content]
+    assert [name for name in changed if Path(name).suffix in contents] == [f"app/{written}"]
+    assert "*Word" in Path("app", written).read_text()
 
 
 def test_a_folder_loads_the_model_once_and_a_damaged_file_stops_no_other(translate, model):

@@ -10,7 +10,8 @@ from reorder_tf.formats.filling.document import Document
 from reorder_tf.formats.filling.plain import TextDocument
 from reorder_tf.formats.filling.po import PoDocument
 from reorder_tf.formats.filling.prose import ProseDocument
-from reorder_tf.formats.filling.resources import ResourceDocument, StringCatalogDocument
+from reorder_tf.formats.filling.resources import ResourceDocument
+from reorder_tf.formats.filling.string_catalog import StringCatalogDocument
 from reorder_tf.formats.filling.xliff import XliffDocument
 from reorder_tf.formats.lines import ending_of
 from reorder_tf.formats.readers import PO_ENDINGS, XLIFF_ENDINGS

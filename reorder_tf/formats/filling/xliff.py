@@ -17,7 +17,7 @@ from reorder_tf.formats.filling.document import (
     read_back,
 )
 from reorder_tf.formats.filling.languages import new_language
-from reorder_tf.formats.filling.xliff_merge import OLD_SOURCE, XliffMerge
+from reorder_tf.formats.filling.xliff_merge import OLD_SOURCE, OLD_TRANSLATION, XliffMerge
 from reorder_tf.formats.messages.icu import is_icu
 from reorder_tf.formats.resources.drafts import APPROVED
 from reorder_tf.formats.xml_files import Element, serialized
@@ -118,10 +118,15 @@ def _gap(segment: Segment) -> Gap:
     def note(outcome: Outcome) -> None:
         for failure in set(failures).intersection(our_notes(segment.unit)):
             remove_note(failure)
-        notes = [*outcome.warnings, *[OLD_SOURCE + outcome.previous] * bool(outcome.previous)]
-        written = {one.text for one in our_notes(segment.unit)}
-        for text in notes if outcome.status != APPROVED else ():
-            if text not in written:
+        written = {one.text or "": one for one in our_notes(segment.unit)}
+        if outcome.status == APPROVED:
+            # Our notes go once a unit is approved, but nobody has seen its old translation go.
+            for text, one in written.items():
+                if text.startswith((OLD_SOURCE, OLD_TRANSLATION)):
+                    one.attrib.clear()
+            return
+        for text in [*outcome.warnings, OLD_SOURCE + outcome.previous]:
+            if text not in (*written, OLD_SOURCE):
                 add_note(segment.unit, text)
 
     return Gap(

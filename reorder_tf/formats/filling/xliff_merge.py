@@ -10,7 +10,7 @@ from reorder_tf.formats.filling.document import Change
 from reorder_tf.formats.xml_files import Element, children, insert, last_child, name_of, remove
 from reorder_tf.text.languages import fit
 
-OLD_SOURCE = "old source: "
+OLD_SOURCE, OLD_TRANSLATION = "old source: ", "was: "
 _OBSOLETE = "{urn:reorder-tf}obsolete"  # XLIFF has no mark for that, but it allows other tools' attributes.
 _UNITS = "{*}trans-unit", "{*}unit"
 _CODES = {"x", "g", "bx", "ex", "ph", "bpt", "ept", "it", "pc", "sc", "ec"}
@@ -104,7 +104,7 @@ class XliffMerge:
                 add_note(unit, note.text or "", note.attrib)
         if (translation := _words(old, "target")).strip():
             add_note(unit, OLD_SOURCE + _words(old, "source"))
-            add_note(unit, f"was: {translation}")
+            add_note(unit, OLD_TRANSLATION + translation)
         unit.tail = old.tail
         holder.replace(old, unit)
 

@@ -6,11 +6,15 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from reorder_tf.formats.messages.icu import is_icu
 from reorder_tf.formats.messages.plurals import CATEGORIES, categories_of
-from reorder_tf.formats.placeholders import same_placeholders
+from reorder_tf.formats.placeholders import same_placeholders, without_placeholders
 
 Steps = tuple[str | int, ...]  # Names, and places in arrays.
 
+WORDLESS = "without words"  # The rule that keeps a text which `has_words` denies.
+
+_ADDRESS_OR_COLOUR = re.compile(r"[a-z]+://\S+|#(?:[0-9A-Fa-f]{3,4}){1,2}")
 _LETTERS = {"n": "\n", "t": "\t", "r": "\r"}
 _ESCAPE = re.compile(r"(?s)\\(?:[uU]([0-9A-Fa-f]{4})|(.))")
 
@@ -66,6 +70,17 @@ class Resource(ABC):
     def fitted(self, translation: str, origin: Key) -> str:
         """The translation of a text as the app must get it."""
         return translation
+
+
+def has_words(text: str) -> bool:
+    """Whether there is anything in it to translate."""
+    has_letters = is_icu(text) or any(map(str.isalpha, without_placeholders(text)))
+    return has_letters and not _ADDRESS_OR_COLOUR.fullmatch(text)
+
+
+def is_filled(key: Key, texts: Texts) -> bool:
+    """Whether the key is there, and its text is not blank."""
+    return key in texts and bool(texts[key].text.strip())
 
 
 def origins(sources: Texts, language: str, targets: Collection[Key] = ()) -> dict[Key, Key]:

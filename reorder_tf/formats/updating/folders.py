@@ -6,39 +6,29 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from reorder_tf.formats.filling.registry import require_format
-from reorder_tf.text.languages import NOT_IN_PATHS, choose, fit, is_widely_known
-
-# A language's code, as in `en/`, `en.lproj/`, `en.json`, `page.en.md` and `app_en_GB.arb`.
-_CODE = r"(?P<code>[a-z]{2}(?:[-_](?:[A-Z][a-z]{3}|[A-Z]{2}|\d{3}))*)"
-_IN_PATH = re.compile(rf"(?:^|(?<=/)){_CODE}(?:\.lproj)?/")
-_IN_DOCUMENT_NAME = re.compile(rf"\.{_CODE}(?=\.\w+$)")  # In `how-to.md`, `to` is no Tongan.
-_IN_OTHER_NAME = re.compile(rf"(?:^|(?<=/)|[._-]){_CODE}(?=\.\w+$)")
+from reorder_tf.formats.filling.registry import format_of
+from reorder_tf.formats.readers import CATALOGUES
+from reorder_tf.formats.resources.naming import Mark, mark_in
+from reorder_tf.text.languages import choose, fit
 
 
 class _Version(NamedTuple):
     """One language's version of a file."""
 
     path: Path
-    name: str  # Its path inside the folder.
-    code: re.Match[str] | None
+    name: str  # Its path inside the folder, with `.po` for `.pot`.
+    mark: Mark | None
 
     @property
     def language(self) -> str:
-        return self.code["code"] if self.code else ""
+        return self.mark.language if self.mark else ""
 
     @property
-    def family(self) -> str:
-        """What the names of all the file's versions have in common."""
-        name = self.name[: self.code.start()] + self.name[self.code.end() :] if self.code else self.name
-        return _as_po(name).replace("LC_MESSAGES/", "")
+    def is_template(self) -> bool:
+        return self.path.suffix == ".pot"
 
-    def name_in(self, languages: Sequence[str]) -> str:
-        """The name of its translation, which has the target's code in place of the source's."""
-        if not (self.code and languages[1] and fit(languages[0], self.language) is not None):
-            return _as_po(self.name)
-        code = languages[1].replace("-", "_") if self.path.suffix in (".po", ".pot", ".arb") else languages[1]
-        return _as_po(self.name[: self.code.start("code")] + code + self.name[self.code.end("code") :])
+
+_Families = defaultdict[str, list[_Version]]  # By what the names of a file's versions have in common.
 
 
 def files_below(folder: Path) -> list[Path]:
@@ -52,41 +42,71 @@ def files_below(folder: Path) -> list[Path]:
     )
 
 
-def paired(
-    sources: Iterable[Path], targets: Iterable[Path], folders: Sequence[Path], languages: Sequence[str]
-) -> dict[Path, Path]:
-    """For each of the `sources` that is not another language's version of one, its translation's path.
+def paired(folder: Path, output: Path, languages: Sequence[str], encoding: str) -> dict[Path, Path]:
+    """Each source in the `folder`, with the path of its translation in `output`, which may be the same.
 
-    That is the version in the target language among the existing `targets`, or else a file of the same name.
-    `folders` are those that hold the two.
+    Of a file that is there in several languages, only the source language's version is a source.
     """
-    translations, pairs = _families(targets, folders[1]), {}
-    for family, versions in _families(sources, folders[0]).items():
-        originals = [one for one in versions if not one.code or fit(languages[0], one.language) is not None]
+    is_in_place = output.resolve() == folder.resolve()
+    is_inside = not is_in_place and output.resolve().is_relative_to(folder.resolve())
+    files = [
+        path for path in files_below(folder) if not (is_inside and output.resolve() in path.resolve().parents)
+    ]
+    sources, targets = _families(files, folder, languages), _families(files_below(output), output, languages)
+    pairs = {}
+    for family, versions in sources.items():
+        originals = [
+            one for one in versions if not one.language or fit(languages[0], one.language) is not None
+        ]
+        if not originals:
+            pairs |= {one.path: output / one.name for one in versions}
+            continue
         # A template is more recent than a catalogue of the source language.
-        chosen = sorted(originals, key=lambda one: (one.path.suffix != ".pot", not one.code))[:1]
-        (place,) = choose(languages[1:], [one.language for one in translations[family]])
-        for version in chosen or versions:
-            is_found = chosen and place is not None
-            pairs[version.path] = (
-                translations[family][place].path if is_found else folders[1] / version.name_in(languages)
-            )
-    return pairs
+        original = min(originals, key=lambda one: (not one.is_template, not one.language))
+        others = [one for one in targets[family] if one.language]
+        (place,) = choose(languages[1:], [one.language for one in others])
+        name = _new_name(original, others, languages[1], is_in_place) if place is None else others[place].name
+        pairs[original.path] = output / name
+    return {
+        source: target
+        for source, target in pairs.items()
+        if source.resolve() != target.resolve() or _is_catalogue_for(languages[1], source, encoding)
+    }
 
 
-def _families(paths: Iterable[Path], folder: Path) -> defaultdict[str, list[_Version]]:
-    families = defaultdict(list)
+def _families(paths: Iterable[Path], folder: Path, languages: Sequence[str]) -> _Families:
+    versions = []
     for path in paths:
-        name = path.relative_to(folder).as_posix()
-        in_name = _IN_DOCUMENT_NAME if require_format(path).is_whole else _IN_OTHER_NAME
-        codes = (found for pattern in (in_name, _IN_PATH) for found in pattern.finditer(name))
-        code = next(
-            (one for one in codes if one["code"] not in NOT_IN_PATHS and is_widely_known(one["code"])), None
-        )
-        version = _Version(path, name, code)
-        families[version.family].append(version)
+        if (known := format_of(path)) and path.suffix != ".gz":
+            name = re.sub(r"\.pot$", ".po", path.relative_to(folder).as_posix())
+            versions.append(_Version(path, name, mark_in(name, languages, known.is_whole)))
+    templates = defaultdict(list)
+    for template in filter(lambda one: one.is_template, versions):
+        templates[template.path.parent].append(template)
+    families: _Families = defaultdict(list)
+    for version in versions:
+        family = version.mark.removed() if version.mark else version.name
+        # In GNU's layout, `de.po` belongs to the one template beside it.
+        if Path(family).name == ".po" and len(beside := templates[version.path.parent]) == 1:
+            family = beside[0].name
+        families[family].append(version)
     return families
 
 
-def _as_po(name: str) -> str:
-    return re.sub(r"\.pot$", ".po", name)
+def _new_name(original: _Version, others: Sequence[_Version], language: str, is_in_place: bool) -> str:
+    """It follows the source's name, or else that of the translation into another language."""
+    models = [original, *others] if is_in_place or original.is_template else [original]
+    if language and (mark := next((one.mark for one in models if one.mark), None)):
+        return mark.replaced(language)
+    if language and is_in_place and original.is_template:
+        name = Path(original.name)
+        return str(name.parent / language.replace("-", "_") / "LC_MESSAGES" / name.name)
+    return original.name
+
+
+def _is_catalogue_for(language: str, path: Path, encoding: str) -> bool:
+    """Only such a file is its own source. A template must not become a translation."""
+    if path.suffix == ".xcstrings":
+        return True
+    entries = CATALOGUES[path.suffix](path, encoding) if path.suffix in CATALOGUES else ()
+    return any(fit(language, entry.languages[1]) is not None for entry in entries)

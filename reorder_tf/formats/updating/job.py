@@ -46,6 +46,7 @@ class Job:
     ) -> None:
         self.source, self.target = source, target
         self.is_new, self.is_edited = existing is None, False
+        self.has_texts = True
         self.report = Report()
         self.changes: Counter[Change] = Counter()
         self._format, self._languages, self._encoding = require_format(source), languages, encoding
@@ -59,6 +60,7 @@ class Job:
             return
         document = cast(Updatable, self._format.open(source, encoding, existing))
         self._opened = document, list(document.gaps(languages, self.report.warn))
+        self.has_texts = bool(self._opened[1]) or self._format.kind == "catalogue"
         if existing:
             self.changes = document.changes
             self.approved += document.approved()

@@ -13,7 +13,8 @@ from reorder_tf.formats.filling.fill import fill_documents
 from reorder_tf.formats.filling.resources import ResourceDocument
 from reorder_tf.formats.readers import read_one_file, read_two_files
 from reorder_tf.formats.resources.drafts import Draft, drafts_path, drafts_table, read_drafts
-from reorder_tf.formats.resources.files import language_of_resource, open_resource
+from reorder_tf.formats.resources.files import open_resource
+from reorder_tf.formats.resources.naming import language_of_resource
 from tests.reorder_tf.formats.stand_in import translator
 
 

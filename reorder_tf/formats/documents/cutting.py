@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from reorder_tf.formats.documents.line_ends import LINE_ENDS
-from reorder_tf.formats.documents.passage import Part, Passage, Spell
+from reorder_tf.formats.documents.passage import Escape, Part, Passage
 from reorder_tf.formats.documents.pieces import ENDS_SENTENCE, GOES_ON, Kind, Piece, has_letters
 
 LINK = "a"  # The name of a link's two pieces.
@@ -15,26 +15,25 @@ _DEEPEST = 20  # How many pairs of tags may be open in one passage.
 _NEAR = 8  # How many pieces of markup may stand between two texts of a sentence.
 
 
-class _Pair(NamedTuple):
+class _TagPair(NamedTuple):
     opening: Piece
     inside: list["_Node"]
     closing: Piece
 
 
-_Node = Piece | _Pair
+_Node = Piece | _TagPair
 
 
-def cut(pieces: Iterable[Piece], spell: Spell | None = None) -> list[Part]:
+def cut(pieces: Iterable[Piece], escape: Escape | None = None) -> list[Part]:
     """Returns every piece, alone or inside a passage.
 
     A tag that opens in one block and closes in another ends the passage.
     """
     stream = list(pieces)
-    settled = (_settled(stream, at) for at in range(len(stream)))
-    return list(_parts(_nested(settled), spell))
+    return list(_parts(_nested(_in_context(stream, at) for at in range(len(stream))), escape))
 
 
-def _settled(stream: Sequence[Piece], at: int) -> Piece:
+def _in_context(stream: Sequence[Piece], at: int) -> Piece:
     """Between two sentences, a forced line end ends the passage. So does a footnote's mark or a picture."""
     piece = stream[at]
     if not (piece.kind is Kind.BREAK or (piece.kind is Kind.ATOM and not piece.text)):
@@ -70,30 +69,30 @@ def _nested(pieces: Iterable[Piece]) -> list[_Node]:
 
 def _paired(opening: Piece, inside: list[_Node], closing: Piece) -> _Node:
     """A pair without words is one atom."""
-    pair = _Pair(opening, inside, closing)
+    pair = _TagPair(opening, inside, closing)
     return pair if any(map(_has_words, inside)) else joined(Kind.ATOM, list(_flat([pair])))
 
 
-def _parts(nodes: Sequence[_Node], spell: Spell | None) -> Iterator[Part]:
+def _parts(nodes: Sequence[_Node], escape: Escape | None) -> Iterator[Part]:
     for are_boundaries, group in groupby(nodes, _is_boundary):
         run = list(group)
-        pairs = [node for node in run if isinstance(node, _Pair)]
+        pairs = [node for node in run if isinstance(node, _TagPair)]
         has_bare_words = any(_has_words(node) for node in run if isinstance(node, Piece))
         if not are_boundaries and (has_bare_words or _are_one_phrase(pairs)):
-            yield from _trimmed(run, spell)
+            yield from _trimmed(run, escape)
             continue
         for node in run:  # Each pair's words are a passage of their own.
             if isinstance(node, Piece):
                 yield node
             else:
-                yield from (node.opening, *_parts(node.inside, spell), node.closing)
+                yield from (node.opening, *_parts(node.inside, escape), node.closing)
 
 
-def _trimmed(run: Sequence[_Node], spell: Spell | None) -> Iterator[Part]:
-    seen = [at for at, node in enumerate(run) if isinstance(node, _Pair) or node.text.strip()]
+def _trimmed(run: Sequence[_Node], escape: Escape | None) -> Iterator[Part]:
+    seen = [at for at, node in enumerate(run) if isinstance(node, _TagPair) or node.text.strip()]
     start, end = seen[0], seen[-1] + 1
     yield from _flat(run[:start])
-    yield Passage(list(_merged(_flat(run[start:end]))), spell)
+    yield Passage(list(_merged(_flat(run[start:end]))), escape)
     yield from _flat(run[end:])
 
 
@@ -124,10 +123,10 @@ def _is_boundary(node: _Node) -> bool:
 
 
 def _has_words(node: _Node) -> bool:
-    return isinstance(node, _Pair) or (node.kind is Kind.TEXT and has_letters(node.text))
+    return isinstance(node, _TagPair) or (node.kind is Kind.TEXT and has_letters(node.text))
 
 
-def _are_one_phrase(pairs: Sequence[_Pair]) -> bool:
+def _are_one_phrase(pairs: Sequence[_TagPair]) -> bool:
     """Styles side by side are one phrase. A row of links is a menu, and one with a button is a form."""
     names = {pair.opening.name for pair in pairs}
     return len(pairs) > 1 and names != {LINK} and names.isdisjoint(_CONTROLS)

@@ -15,7 +15,7 @@ from reorder_tf.formats.documents.docx_paragraphs import StoryReader, markup_in,
 from reorder_tf.formats.documents.docx_properties import is_drawing, set_direction, value, w
 from reorder_tf.formats.documents.passage import Part, leaves, new_direction, passages_among, sources
 from reorder_tf.formats.documents.pieces import MAX_PIECES, Damage, Kind, Piece, quoted
-from reorder_tf.formats.documents.prose import Block, Prose, letters, read_bytes
+from reorder_tf.formats.documents.prose import Expected, Prose, letters
 from reorder_tf.formats.lines import check_expansion
 from reorder_tf.formats.xml_files import Element, name_of
 
@@ -33,14 +33,14 @@ _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _SAVE_AGAIN = "Open it in Word or LibreOffice, and save it again as DOCX"
 
 
-class _Paragraph(NamedTuple):
+class _WordParagraph(NamedTuple):
     element: Element
     parts: list[Part]
     markup: tuple[str, ...]  # Of the input.
 
-    def block(self) -> Block:
+    def block(self) -> Expected:
         text = "".join(piece.text for piece in leaves(self.parts))
-        return Block((self.markup, letters(text)), list(passages_among(self.parts)))
+        return Expected((self.markup, letters(text)), list(passages_among(self.parts)))
 
 
 class Docx(Prose):
@@ -49,29 +49,13 @@ class Docx(Prose):
     def __init__(self, members: dict[str, bytes]) -> None:
         types = _content_types(members)
         self._members, self._stories = members, _stories(members, types)
-        self._paragraphs: list[_Paragraph] = []
+        self._paragraphs: list[_WordParagraph] = []
         self._drop_caps: dict[Element, Element] = {}  # By a paragraph, the text that shows its first letter.
         self._rebuilt: set[Element] = set()
         for root in self._stories.values():
             self._read_story(root)
         parts = [part for paragraph in self._paragraphs for part in paragraph.parts]
         super().__init__([*parts, *self._text_elsewhere(types)])
-
-    @classmethod
-    def read(cls, path: Path, encoding: str) -> "Docx":
-        """Reads a file. Its parts state their encoding themselves."""
-        content = read_bytes(path, MAX_BYTES)
-        if content.startswith(_COMPOUND_FILE):
-            raise Damage("it has a password, or is in the old DOC format. Save it as DOCX, with no password")
-        try:
-            with ZipFile(BytesIO(content)) as archive:
-                check_expansion(path, len(content), size := sum(one.file_size for one in archive.infolist()))
-                if size > MAX_BYTES:
-                    raise Damage(f"it unpacks to more than {MAX_BYTES // 1_000_000} MB. Split it")
-                members = _members(archive)
-        except (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, UnicodeError) as error:
-            raise Damage(f"it is no whole ZIP archive, as a DOCX file is ({error}). {_SAVE_AGAIN}") from error
-        return cls(members)
 
     def _read_story(self, root: Element) -> None:
         if not is_drawing(root) and next(root.iter(*(w(root, name) for name in _TRACKED)), None) is not None:
@@ -81,15 +65,14 @@ class Docx(Prose):
         reader = StoryReader(root)
         for element in root.iter("{*}p"):
             parts = cut(reader.pieces(element, len(self._paragraphs) + 1))
-            self._paragraphs.append(_Paragraph(element, parts, tuple(sorted(markup_in(element)))))
+            self._paragraphs.append(_WordParagraph(element, parts, tuple(sorted(markup_in(element)))))
 
     def _text_elsewhere(self, types: dict[str, str]) -> Iterator[Piece]:
         """The words that are in no paragraph of a story, so that they too are accounted for."""
 
         def unread(text: str, rule: str = "", place: str = "") -> Piece:
-            return Piece(
-                Kind.BOUNDARY, (), text, rule=rule, doubt="" if rule else f"{quoted(text)} is in {place}"
-            )
+            doubt = "" if rule else f"{quoted(text)} is in {place}"
+            return Piece(Kind.BOUNDARY, (), text, rule=rule, doubt=doubt)
 
         for root in self._stories.values():
             cells = dict.fromkeys(cell.text or "" for cell in root.iterfind(".//{*}strCache/{*}pt/{*}v"))
@@ -101,11 +84,10 @@ class Docx(Prose):
         for name, content in self._members.items():
             if name not in self._stories and types[name].endswith("+xml"):
                 rule = next((rule for word, rule in _KEPT_PARTS.items() if word in types[name]), "")
-                yield unread(
-                    b" ".join(_TEXT.findall(content)).decode(errors="replace"), rule, f"the part {name}"
-                )
+                words = b" ".join(_TEXT.findall(content)).decode(errors="replace")
+                yield unread(words, rule, f"the part {name}")
 
-    def _write(self, language: str) -> tuple[bytes, list[Block]]:
+    def _write(self, language: str) -> tuple[bytes, list[Expected]]:
         for paragraph in self._paragraphs:
             self._write_paragraph(paragraph, language)
         stories = {
@@ -117,7 +99,7 @@ class Docx(Prose):
                 archive.writestr(name, member)
         return content.getvalue(), [paragraph.block() for paragraph in self._paragraphs]
 
-    def _write_paragraph(self, paragraph: _Paragraph, language: str) -> None:
+    def _write_paragraph(self, paragraph: _WordParagraph, language: str) -> None:
         element = paragraph.element
         translated = [passage for passage in passages_among(paragraph.parts) if passage.is_translated]
         if not (translated or element in self._rebuilt or element in self._drop_caps):
@@ -136,6 +118,21 @@ class Docx(Prose):
     def _read_again(self, content: bytes) -> Iterator[Hashable]:
         with ZipFile(BytesIO(content)) as archive:
             return (paragraph.block().shape for paragraph in Docx(_members(archive))._paragraphs)
+
+
+def read(path: Path, content: bytes) -> Docx:
+    """Unpacks the content of a file."""
+    if content.startswith(_COMPOUND_FILE):
+        raise Damage("it has a password, or is in the old DOC format. Save it as DOCX, with no password")
+    try:
+        with ZipFile(BytesIO(content)) as archive:
+            check_expansion(path, len(content), size := sum(one.file_size for one in archive.infolist()))
+            if size > MAX_BYTES:
+                raise Damage(f"it unpacks to more than {MAX_BYTES // 1_000_000} MB. Split it")
+            members = _members(archive)
+    except (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, UnicodeError) as error:
+        raise Damage(f"it is no whole ZIP archive, as a DOCX file is ({error}). {_SAVE_AGAIN}") from error
+    return Docx(members)
 
 
 def _members(archive: ZipFile) -> dict[str, bytes]:
@@ -178,11 +175,8 @@ def _move_empty_bookmarks(root: Element) -> None:
     """Moves them to their paragraph's start. Word leaves one where the caret stood, often inside a word."""
     for start in list(root.iterfind(f".//{w(root, 'p')}/{w(root, 'bookmarkStart')}")):
         end, paragraph = start.getnext(), start.getparent()
-        if (
-            end is not None
-            and name_of(end) == "bookmarkEnd"
-            and value(start, attribute="id") == value(end, attribute="id")
-        ):
+        is_end = end is not None and name_of(end) == "bookmarkEnd"
+        if is_end and value(start, attribute="id") == value(end, attribute="id"):
             at = int(name_of(paragraph[0]) == "pPr")
             paragraph.insert(at, end)
             paragraph.insert(at, start)
@@ -203,9 +197,7 @@ def _join_drop_caps(root: Element) -> dict[Element, Element]:
 
 def _unbind(paragraph: Element) -> None:
     """Word fills a bound content control from its data, and so puts the source back (ECMA-376, 17.5.2.6)."""
-    with_words = (
-        control for control in paragraph.iter("{*}sdt") if letters("".join(control.itertext("{*}t")))
-    )
+    with_words = [one for one in paragraph.iter("{*}sdt") if letters("".join(one.itertext("{*}t")))]
     for control in (*paragraph.iterancestors("{*}sdt"), *with_words):
         for binding in control.findall("{*}sdtPr/{*}dataBinding"):
             binding.getparent().remove(binding)

@@ -11,9 +11,9 @@ import regex
 
 from reorder_tf.formats.documents.cutting import LINK, cut, joined
 from reorder_tf.formats.documents.docx_properties import (
+    formatting,
     has_code_style,
     has_fixed_width,
-    look,
     new_run,
     position,
     set_text,
@@ -24,25 +24,23 @@ from reorder_tf.formats.documents.pieces import Kind, Piece
 from reorder_tf.formats.xml_files import Element, name_of
 from reorder_tf.text.scripts import LETTER
 
-_HOLDERS = "hyperlink", "smartTag", "customXml", "sdt", "sdtContent", "dir", "bdo"
+_CONTAINERS = "hyperlink", "smartTag", "customXml", "sdt", "sdtContent", "dir", "bdo"
 _RANGE = re.compile("(bookmark|commentRange|perm)(Start|End)")
 _OUTDATED = "proofErr", "lastRenderedPageBreak", "softHyphen"  # They hold only for the source's words.
 _RULES = {"oMath": "formulas", "oMathPara": "formulas", "fldSimple": "fields", "fld": "fields"}
 # These fields show text, and those that quote repeat text from elsewhere. Word computes the others.
 _QUOTING = r"(?:REF|STYLEREF)\b(?!.*\\[nprw]\b)"
-_FIELD_THAT_QUOTES, _FIELD_OF_TEXT = (
-    re.compile(rf"\s*{_QUOTING}"),
-    re.compile(rf"\s*(?:HYPERLINK\b|TOC\b|{_QUOTING})"),
-)
+_FIELD_THAT_QUOTES = re.compile(rf"\s*{_QUOTING}")
+_FIELD_OF_TEXT = re.compile(rf"\s*(?:HYPERLINK\b|TOC\b|{_QUOTING})")
 _SPACING = re.compile(r"( {3,}|\t)")
 _FIRST_LETTERS, _LAST_LETTERS = (regex.compile(rf"{way}(?:{LETTER}\p{{M}}*)+") for way in ("", "(?r)"))
 
 
 class _Enter(NamedTuple):
-    """The text that follows looks like `run`, and lies in `holder` if there is one."""
+    """The text that follows looks like `run`, and lies in `container` if there is one."""
 
     run: Element | None
-    holder: Element | None = None
+    container: Element | None = None
 
 
 class _Leave:
@@ -50,20 +48,22 @@ class _Leave:
 
 
 class _Keep(NamedTuple):
-    """An element as it is: a child of `run`, or else of the paragraph or of a holder in it."""
+    """An element as it is: a child of `run`, or else of the paragraph or of a container in it."""
 
     element: Element
     run: Element | None = None
 
 
 class _Leaf(NamedTuple):
+    """A piece of a paragraph, before the formatting of its runs has become pairs of tags."""
+
     piece: Piece
     run: Element | None = None  # The run that a text came from.
     is_attached: bool = False  # Whether it must stay with the piece before.
 
 
 @dataclass
-class _Field:
+class _OpenField:
     instruction: str = ""
     shows_text: bool = False
 
@@ -76,51 +76,46 @@ class StoryReader:
         for run in root.iter(w(root, "r")):
             sizes[has_fixed_width(run)] += sum(map(len, run.itertext(w(root, "t"))))
         self._fixed_width_is_code = sizes[True] < sizes[False]  # A screenplay is all in Courier.
-        self._fields: list[_Field] = []
+        self._fields: list[_OpenField] = []
         self._hiding = 0  # How many of them show no text to translate.
 
     def pieces(self, paragraph: Element, number: int) -> list[Piece]:
         """The paragraph's pieces, with `number` as their line."""
         groups: list[list[Piece]] = []
-        for piece, _, is_attached in self._held(paragraph, Kind.BOUNDARY, Kind.BOUNDARY):
-            if is_attached and piece.kind is not Kind.BOUNDARY:
-                groups[-1].append(piece)
-            else:
-                groups.append([piece])
+        for piece, _, is_attached in self._of_container(paragraph, Kind.BOUNDARY, Kind.BOUNDARY):
+            if not is_attached or piece.kind is Kind.BOUNDARY:
+                groups.append([])
+            groups[-1].append(replace(piece, line=number))
         if has_code_style(paragraph):
             return [Piece(Kind.BOUNDARY, (), _text_in(paragraph), line=number, rule="code")]
-        return _with_quotes_apart(
-            _as_one([replace(piece, line=number) for piece in group]) for group in groups
-        )
+        return _with_quotes_apart(map(_as_one, groups))
 
-    def _held(self, holder: Element, opening: Kind, closing: Kind) -> list[_Leaf]:
-        """A paragraph, or an element in it such as a link. The look of most of its text needs no tag."""
-        was_hidden, leaves = bool(self._hiding), _with_whole_words(self._leaves(holder))
+    def _of_container(self, container: Element, opening: Kind, closing: Kind) -> list[_Leaf]:
+        """A paragraph, or an element in it such as a link. Its commonest formatting needs no tag."""
+        was_hidden, leaves = bool(self._hiding), _with_whole_words(self._leaves(container))
         sizes: Counter[object] = Counter()
         for piece, run, _ in leaves:
             if run is not None:
-                sizes[look(run)] += len(piece.text.strip())
+                sizes[formatting(run)] += len(piece.text.strip())
         usual = max(sizes, key=sizes.__getitem__, default=None)
-        model = next((run for _, run, _ in leaves if run is not None and look(run) == usual), None)
-        name = {"hyperlink": LINK, "fldSimple": "field"}.get(name_of(holder), "holder")
-        quotes = _FIELD_THAT_QUOTES.match(value(holder, attribute="instr"))
+        example = next((run for _, run, _ in leaves if run is not None and formatting(run) == usual), None)
+        name = {"hyperlink": LINK, "fldSimple": "field"}.get(name_of(container), "container")
+        last_name = "quote" if _FIELD_THAT_QUOTES.match(value(container, attribute="instr")) else name
         return [
-            _Leaf(Piece(opening, (_Enter(model, holder),), name=name), is_attached=was_hidden),
+            _Leaf(Piece(opening, (_Enter(example, container),), name=name), is_attached=was_hidden),
             *_styled(leaves, usual),
-            _Leaf(
-                Piece(closing, (_Leave(),), name="quote" if quotes else name), is_attached=bool(self._hiding)
-            ),
+            _Leaf(Piece(closing, (_Leave(),), name=last_name), is_attached=bool(self._hiding)),
         ]
 
-    def _leaves(self, holder: Element) -> Iterator[_Leaf]:
-        for child in filter(_is_content, holder):
-            if child.tag == w(holder, "r"):
+    def _leaves(self, container: Element) -> Iterator[_Leaf]:
+        for child in filter(_is_content, container):
+            if child.tag == w(container, "r"):
                 for part in filter(_is_content, child):
                     yield from self._of_run(part, child)
-            elif name_of(child) in _HOLDERS or (
+            elif name_of(child) in _CONTAINERS or (
                 name_of(child) == "fldSimple" and _FIELD_OF_TEXT.match(value(child, attribute="instr"))
             ):
-                yield from self._held(child, Kind.OPEN, Kind.CLOSE)
+                yield from self._of_container(child, Kind.OPEN, Kind.CLOSE)
             else:
                 yield self._of_other(child)
 
@@ -155,7 +150,7 @@ class StoryReader:
     def _of_field(self, piece: Piece, mark: str) -> _Leaf:
         """A field is a pair, whose opening holds its instruction and all that it computes."""
         if mark == "begin":
-            self._fields.append(_Field())
+            self._fields.append(_OpenField())
             self._hiding += 1
             return _Leaf(replace(piece, kind=Kind.OPEN, name="field"), is_attached=self._hiding > 1)
         if mark == "end" and self._fields:
@@ -163,19 +158,19 @@ class StoryReader:
             self._hiding -= not field.shows_text
             name = "quote" if _FIELD_THAT_QUOTES.match(field.instruction) else "field"
             return _Leaf(replace(piece, kind=Kind.CLOSE, name=name), is_attached=bool(self._hiding))
-        field = self._fields[-1] if self._fields else _Field()
+        field = self._fields[-1] if self._fields else _OpenField()
         if not field.shows_text and _FIELD_OF_TEXT.match(field.instruction):
             field.shows_text = True
             self._hiding -= 1
         return _Leaf(piece, is_attached=True)
 
 
-def rebuild(steps: Iterable[Any], language: str, is_turned: bool) -> None:
-    """Builds a paragraph again from the sources of its pieces. `is_turned` if its direction has changed."""
+def rebuild(steps: Iterable[Any], language: str, changes_direction: bool) -> None:
+    """Builds a paragraph again from the sources of its pieces."""
     entered: list[tuple[Element, Element | None]] = []  # A parent, and the run that its text looks like.
     for is_text, group in groupby(steps, lambda step: isinstance(step, str)):
         if is_text:
-            set_text(new_run(*entered[-1]), "".join(group), language, is_turned)
+            set_text(new_run(*entered[-1]), "".join(group), language, changes_direction)
             continue
         for step in group:
             if isinstance(step, _Leave):
@@ -184,18 +179,18 @@ def rebuild(steps: Iterable[Any], language: str, is_turned: bool) -> None:
             elif isinstance(step, _Keep):
                 parent = entered[-1][0]
                 (parent if step.run is None else new_run(parent, step.run)).append(step.element)
-            elif step.holder is None:
+            elif step.container is None:
                 entered.append((entered[-1][0], step.run))
             else:
-                step.holder[:] = list(filter(_is_properties, step.holder))
+                step.container[:] = list(filter(_is_properties, step.container))
                 if entered:
-                    entered[-1][0].append(step.holder)
-                entered.append((step.holder, step.run))
+                    entered[-1][0].append(step.container)
+                entered.append((step.container, step.run))
 
 
-def markup_in(holder: Element) -> Iterator[str]:
+def markup_in(container: Element) -> Iterator[str]:
     """The names of the elements that `rebuild` must keep in a paragraph, which are all but runs and text."""
-    for child in filter(_is_content, holder):
+    for child in filter(_is_content, container):
         if name_of(child) not in ("r", "t", "noBreakHyphen"):
             yield name_of(child)
         if name_of(child) not in ("", "p"):
@@ -218,7 +213,7 @@ def _text_in(element: Element) -> str:
 
 
 def _with_whole_words(leaves: Iterable[_Leaf]) -> list[_Leaf]:
-    """A word that changes its look midway takes that of its longer part. Raised or lowered parts stay."""
+    """A word that changes style midway takes that of its longer part. Raised or lowered parts stay."""
     found: list[_Leaf] = []
     for leaf in leaves:
         last = found[-1] if found else leaf._replace(run=None)
@@ -238,24 +233,24 @@ def _with_whole_words(leaves: Iterable[_Leaf]) -> list[_Leaf]:
 
 
 def _styled(leaves: Iterable[_Leaf], usual: object) -> Iterator[_Leaf]:
-    """Puts a pair around the text of each other look. The pair runs on over spaces and atoms."""
+    """Puts a pair around the text of each other formatting. The pair runs on over spaces and atoms."""
     current, name, waiting = usual, "", list[_Leaf]()
     for leaf in (*leaves, None):
-        if leaf and _suits_any_look(leaf):
+        if leaf and _suits_any_formatting(leaf):
             waiting.append(_Leaf(leaf.piece, is_attached=leaf.is_attached))
             continue
-        wanted = look(leaf.run) if leaf and leaf.run is not None else usual
+        wanted = formatting(leaf.run) if leaf and leaf.run is not None else usual
         if current not in (wanted, usual):
             yield _Leaf(Piece(Kind.CLOSE, (_Leave(),), name=name))
         yield from waiting
         if leaf and wanted not in (current, usual):
-            name = "sup" if position(leaf.run) == "superscript" else "look"
+            name = "sup" if position(leaf.run) == "superscript" else "style"
             yield _Leaf(Piece(Kind.OPEN, (_Enter(leaf.run),), name=name))
         current, waiting = wanted, []
         yield from [leaf._replace(run=None)] if leaf else []
 
 
-def _suits_any_look(leaf: _Leaf) -> bool:
+def _suits_any_formatting(leaf: _Leaf) -> bool:
     if leaf.piece.text == " " and leaf.run is not None:
         return value(leaf.run, "rPr", "u") in ("", "none")  # An underlined space can be seen.
     return leaf.piece.kind in (Kind.ATOM, Kind.BREAK)

@@ -37,27 +37,23 @@ def is_drawing(element: Element) -> bool:
     return "drawingml" in element.tag
 
 
-def value(holder: Element, *path: str, attribute: str = "val") -> str:
+def value(container: Element, *path: str, attribute: str = "val") -> str:
     """The attribute of the element at this path, or an empty text."""
-    found = holder.find("/".join([".", *(w(holder, name) for name in path)]))
-    return "" if found is None else found.get(w(holder, attribute), "")
+    found = container.find("/".join([".", *(w(container, name) for name in path)]))
+    return "" if found is None else found.get(w(container, attribute), "")
 
 
-def look(run: Element) -> tuple[object, ...]:
+def formatting(run: Element) -> tuple[object, ...]:
     """A value that is equal for runs that look alike."""
     found = []
-    for element in run.iterchildren(w(run, "rPr")):
-        for one in element.iter("{*}*"):
-            stated = sorted(
-                item for item in one.items() if item[0].rpartition("}")[2] not in _UNSEEN_ATTRIBUTES
-            )
-            is_black = name_of(one) == "color" and value(one) in ("auto", "000000")
-            if (
-                name_of(one) not in _UNSEEN
-                and not is_black
-                and (stated or name_of(one) not in ("rPr", "rFonts"))
-            ):
-                found.append((one.tag, *stated))
+    for properties in run.iterchildren(w(run, "rPr")):
+        for one in properties.iter("{*}*"):
+            name = name_of(one)
+            stated = [item for item in one.items() if item[0].rpartition("}")[2] not in _UNSEEN_ATTRIBUTES]
+            is_black = name == "color" and value(one) in ("auto", "000000")
+            is_empty = name in ("rPr", "rFonts") and not stated
+            if not (name in _UNSEEN or is_black or is_empty):
+                found.append((one.tag, *sorted(stated)))
     return tuple(found)
 
 
@@ -66,9 +62,9 @@ def position(run: Element) -> str:
     return value(run, "rPr", "vertAlign").replace("baseline", "")
 
 
-def has_code_style(holder: Element) -> bool:
+def has_code_style(container: Element) -> bool:
     """Whether a paragraph or a run has a style whose whole name says code. `Postcode` does not."""
-    return bool(_CODE_STYLE.fullmatch(value(holder, "pPr", "pStyle") or value(holder, "rPr", "rStyle")))
+    return bool(_CODE_STYLE.fullmatch(value(container, "pPr", "pStyle") or value(container, "rPr", "rStyle")))
 
 
 def has_fixed_width(run: Element) -> bool:
@@ -76,35 +72,37 @@ def has_fixed_width(run: Element) -> bool:
     return bool(_FIXED_WIDTH.search(value(run, "rPr", "rFonts", attribute="ascii")))
 
 
-def new_run(parent: Element, model: Element | None) -> Element:
-    """Adds an empty run that looks like `model` to the end of `parent`."""
+def new_run(parent: Element, example: Element | None) -> Element:
+    """Adds an empty run that looks like `example` to the end of `parent`."""
     run = etree.SubElement(parent, w(parent, "r"))
-    run.extend([] if model is None else map(deepcopy, model.iterchildren(w(model, "rPr"))))
+    run.extend([] if example is None else map(deepcopy, example.iterchildren(w(example, "rPr"))))
     return run
 
 
-def set_text(run: Element, text: str, language: str, is_turned: bool) -> None:
-    """Gives an empty run its text, language and direction. `is_turned` if the direction has changed."""
+def set_text(run: Element, text: str, language: str, changes_direction: bool) -> None:
+    """Gives an empty run its text, language and direction."""
     etree.SubElement(run, w(run, "t"), {} if is_drawing(run) else {f"{XML}space": "preserve"}).text = text
     if is_drawing(run):
         _properties(run).attrib.update({"lang": language} if language else {})
         return
     is_rtl = is_right_to_left(text)
-    if is_rtl or is_turned:
-        _set(run, "rtl", {"val": str(int(is_rtl))})
+    if is_rtl or changes_direction:
+        _set(run, "rtl", "val", str(int(is_rtl)))
     if language:
-        _set(
-            run,
-            "lang",
-            {"bidi" if is_rtl else "eastAsia" if base_code(language) in _EAST_ASIAN else "val": language},
-        )
-    for name in ("b", "i", "sz") if is_turned else ():  # Each direction has its own bold, italic and size.
-        old, new = (
-            run.find(f"{w(run, 'rPr')}/{w(run, name + end)}") for end in ("", "Cs")[:: 1 if is_rtl else -1]
-        )
-        if old is not None and new is None:
-            twin = old.makeelement(w(run, name + "Cs" * is_rtl), old.attrib)
-            (old.addnext if is_rtl else old.addprevious)(twin)
+        script = "bidi" if is_rtl else "eastAsia" if base_code(language) in _EAST_ASIAN else "val"
+        _set(run, "lang", script, language)
+    if changes_direction:
+        _copy_to_direction(_properties(run), is_rtl)
+
+
+def _copy_to_direction(properties: Element, is_rtl: bool) -> None:
+    """Right-to-left text has its own bold, italic and size, whose names end in Cs."""
+    for name in "b", "i", "sz":
+        old, new = (name, f"{name}Cs") if is_rtl else (f"{name}Cs", name)
+        found = properties.find(w(properties, old))
+        if found is not None and properties.find(w(properties, new)) is None:
+            copy = found.makeelement(w(properties, new), found.attrib)
+            (found.addnext if is_rtl else found.addprevious)(copy)
 
 
 def set_direction(paragraph: Element, is_rtl: bool) -> None:
@@ -112,25 +110,22 @@ def set_direction(paragraph: Element, is_rtl: bool) -> None:
     if is_drawing(paragraph):
         _properties(paragraph).set("rtl", str(int(is_rtl)))
     else:
-        _set(paragraph, "bidi", {"val": str(int(is_rtl))})
+        _set(paragraph, "bidi", "val", str(int(is_rtl)))
 
 
-def _properties(holder: Element) -> Element:
-    tag = w(holder, f"{name_of(holder)}Pr")
-    if (properties := holder.find(tag)) is None:
-        holder.insert(0, properties := holder.makeelement(tag))
+def _properties(container: Element) -> Element:
+    tag = w(container, f"{name_of(container)}Pr")
+    if (properties := container.find(tag)) is None:
+        container.insert(0, properties := container.makeelement(tag))
     return properties
 
 
-def _set(holder: Element, name: str, attributes: dict[str, str]) -> None:
-    properties = _properties(holder)
-    if (found := properties.find(w(holder, name))) is None:
-        found = etree.SubElement(properties, w(holder, name))
-        later = (
-            one
-            for one in properties
-            if name_of(one) in _LATER[name].split() or not one.tag.startswith(w(holder, ""))
-        )
-        if (following := next(later, None)) is not None:
-            following.addprevious(found)
-    found.attrib.update({w(holder, key): text for key, text in attributes.items()})
+def _set(container: Element, name: str, attribute: str, text: str) -> None:
+    properties = _properties(container)
+    if (found := properties.find(w(container, name))) is None:
+        found = etree.SubElement(properties, w(container, name))
+        for one in properties:
+            if name_of(one) in _LATER[name].split() or not one.tag.startswith(w(container, "")):
+                one.addprevious(found)
+                break
+    found.set(w(container, attribute), text)

@@ -4,29 +4,17 @@ import re
 from collections import deque
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
-from pathlib import Path
 
 import webencodings
 
-from reorder_tf.errors import InputError
 from reorder_tf.formats.documents.cutting import cut
-from reorder_tf.formats.documents.html_reader import ATTRIBUTE, HtmlReader, spell
+from reorder_tf.formats.documents.html_reader import ATTRIBUTE, HtmlReader, escape
 from reorder_tf.formats.documents.passage import Part, new_direction
 from reorder_tf.formats.documents.pieces import Damage, Kind, Piece, limited
-from reorder_tf.formats.documents.prose import (
-    MAX_TEXT_BYTES,
-    Block,
-    Prose,
-    blocks_of,
-    markup,
-    read_bytes,
-    read_marked,
-    text_of,
-)
-from reorder_tf.formats.documents.templates import SHARED, MaskedText, Syntax, Table
-from reorder_tf.formats.lines import ending_of
+from reorder_tf.formats.documents.prose import Expected, Prose, blocks_of, markup, text_of
+from reorder_tf.formats.documents.templates import SHARED, MaskedText, Syntax, SyntaxTable
 
-_TABLE = Table(
+_TABLE = SyntaxTable(
     *SHARED,
     Syntax(r"<!\[CDATA\[[\s\S]*?(?:\]\]>|\Z)", Kind.ATOM, "CDATA", doubt="it is in a CDATA section"),
 )
@@ -39,26 +27,14 @@ _HEAD_BYTES = 4096
 
 
 class Html(Prose):
-    """`mark` is the byte-order mark to write. `is_xml` is for XHTML, in which `<script/>` is whole."""
+    """`is_xml` is for XHTML, in which `<script/>` is whole."""
 
-    def __init__(self, text: str, mark: str = "", is_xml: bool = False) -> None:
-        self._mark, self._is_xml = mark, is_xml or text.startswith("<?xml")
+    def __init__(self, text: str, is_xml: bool = False) -> None:
+        self._is_xml = is_xml or text.startswith("<?xml")
         masked = MaskedText(text, _TABLE)
         self._check_end(masked)
         self._is_template = bool(masked.spans)
-        super().__init__(cut(self._pieces(masked), spell))
-
-    @classmethod
-    def read(cls, path: Path, encoding: str) -> "Html":
-        """A page that is not in `encoding` is read in the one that it declares."""
-        try:
-            text, mark = read_marked(path, encoding)
-        except InputError:
-            stated = _CHARSET.search(read_bytes(path, MAX_TEXT_BYTES)[:_HEAD_BYTES].decode("latin-1"))
-            if not (known := stated and webencodings.lookup(stated[2])):
-                raise
-            text, mark = read_marked(path, known.codec_info.name)
-        return cls(text, mark, ending_of(path) == ".xhtml")
+        super().__init__(cut(self._pieces(masked), escape))
 
     def _pieces(self, text: MaskedText) -> Iterator[Piece]:
         return limited(HtmlReader(self._is_xml).pieces(text, 0, len(text.masked)))
@@ -71,11 +47,11 @@ class Html(Prose):
             cause = "it ends inside a tag, a comment or a script. Get a whole copy, or close that"
             raise Damage(cause, text.line(start))
 
-    def _write(self, language: str) -> tuple[bytes, list[Block]]:
+    def _write(self, language: str) -> tuple[bytes, list[Expected]]:
         parts = [_in_utf8(part) for part in self._parts]
         if any(passage.is_translated for passage in self.passages):
             self._declare(parts, language)
-        return (self._mark + text_of(parts, language)).encode(), list(blocks_of(parts, language))
+        return text_of(parts, language).encode(), list(blocks_of(parts, language))
 
     def _declare(self, parts: list[Part], language: str) -> None:
         """Names the language, the direction and the encoding. A fragment leaves that to its page."""
@@ -83,9 +59,9 @@ class Html(Prose):
         for at, part in enumerate(parts):
             if isinstance(part, Piece) and not part.rule and (tag := _PAGE_TAG.match(text_of([part]))):
                 places.setdefault(tag.lastgroup or "", at)
-        if not places.keys() & (
-            {"doctype", "html"} if self._is_template else {"doctype", "html", "head", "body", "title"}
-        ):
+        # In a template, a <head> may be a part that another file includes.
+        signs_of_a_page = {"doctype", "html"} if self._is_template else places.keys() - {"charset"}
+        if not places.keys() & signs_of_a_page:
             return
         direction = new_direction(self.passages)
         if "body" in places and "dir" in (body := text_of([parts[places["body"]]], language)).lower():
@@ -103,18 +79,23 @@ class Html(Prose):
             parts[at:at] = [markup(_with_attributes("<html>", language, direction), name="html"), *charset]
 
     def _read_again(self, content: bytes) -> Iterator[Hashable]:
-        text = MaskedText(content.decode().removeprefix(self._mark), _TABLE)
+        text = MaskedText(content.decode(), _TABLE)
         return (block.shape for block in blocks_of(self._pieces(text)))
+
+
+def declared_encoding(content: bytes) -> str:
+    """The encoding that a page names in its head, or nothing."""
+    stated = _CHARSET.search(content[:_HEAD_BYTES].decode("latin-1"))
+    known = stated and webencodings.lookup(stated[2])
+    return known.codec_info.name if known else ""
 
 
 def _in_utf8(part: Part) -> Part:
     """A tag that declares another encoding now declares UTF-8."""
-    if (
-        isinstance(part, Piece)
-        and (stated := _CHARSET.match(raw := text_of([part])))
-        and stated[2].lower() != "utf-8"
-    ):
-        return replace(part, source=(_CHARSET.sub(r"\g<1>utf-8", raw),))
+    if isinstance(part, Piece):
+        stated = _CHARSET.match(raw := text_of([part]))
+        if stated and stated[2].lower() != "utf-8":
+            return replace(part, source=(_CHARSET.sub(r"\g<1>utf-8", raw),))
     return part
 
 

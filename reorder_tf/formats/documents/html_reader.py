@@ -74,7 +74,7 @@ class _Element(NamedTuple):
 
 
 class HtmlReader:
-    """It remembers the open elements from one call to the next, since Markdown holds HTML in scraps."""
+    """It remembers the open elements from one call to the next, since Markdown holds HTML in fragments."""
 
     def __init__(self, is_xml: bool = False) -> None:
         self._is_xml = is_xml
@@ -117,13 +117,13 @@ class HtmlReader:
 
     def tokens(self, text: str, first: int, last: int) -> Iterator[tuple[Token | None, int, int]]:
         """Each token with its start and end. Characters that the tokenizer passes over have no token."""
-        scrap = _NOSCRIPT.sub(_renamed, text[first:last])
-        scrap = _EMPTY_IN_XML.sub(_renamed, scrap) if self._is_xml else scrap
-        lines = [first, *(first + found.end() for found in LINE_END.finditer(scrap))]
+        fragment = _NOSCRIPT.sub(_renamed, text[first:last])
+        fragment = _EMPTY_IN_XML.sub(_renamed, fragment) if self._is_xml else fragment
+        lines = [first, *(first + found.end() for found in LINE_END.finditer(fragment))]
 
         def located() -> Iterator[tuple[Token | None, int]]:
             yield None, first
-            for token in tokenize(scrap, capture_source=True):
+            for token in tokenize(fragment, capture_source=True):
                 yield token, lines[token.line - 1] + token.col
             yield None, last
 
@@ -162,9 +162,8 @@ class HtmlReader:
 
     def _with_value(self, tag_end: str, text: MaskedText, start: int) -> list[str]:
         """A form sends the text of an <option> that has no value, so that text becomes its value."""
-        end = text.masked.find("<", start) % (
-            len(text.masked) + 1
-        )  # With no further tag, it is the text's end.
+        end = text.masked.find("<", start)
+        end = end if end >= 0 else len(text.masked)
         words = " ".join(text.original[start:end].split())
         if text.masked[start:end] != text.original[start:end] or not has_letters(words):
             self._open[-1] = self._open[-1]._replace(rule="values of forms")
@@ -173,9 +172,8 @@ class HtmlReader:
 
     def _stated_rule(self, token: Token) -> str | None:
         """The rule by which a tag keeps its text: empty for translate="yes", and None if it is silent."""
-        language = base_code(
-            (token.attr("lang") or token.attr("xml:lang") or "").strip(".")
-        )  # Dots are a mask.
+        stated_language = token.attr("lang") or token.attr("xml:lang") or ""
+        language = base_code(stated_language.strip("."))  # Dots mask a template's tag.
         if token.tag in ("html", "body"):
             self._language = language or self._language
         if (stated := token.attr("translate")) is not None:
@@ -199,7 +197,7 @@ class HtmlReader:
         return self._open.pop()
 
 
-def spell(source: Sequence[Piece], translation: list[Piece], quote: bool = False) -> list[Piece]:
+def escape(source: Sequence[Piece], translation: list[Piece], quote: bool = False) -> list[Piece]:
     """Escapes a translation. A character that the source always writes as an entity gets that entity."""
     raw = " ".join(piece.source[0] for piece in source if piece.kind is Kind.TEXT)
     bare = set(_ENTITY.sub("", raw))
@@ -247,9 +245,8 @@ def _attributes(token: Token, text: MaskedText, start: int, end: int) -> Iterato
         name, value, (first, last) = found[1].lower(), found[2] or "", found.span(2)
         if name in wanted and has_letters(value):
             quote = value[0] if value[0] in "\"'" else ""
-            inside = cut(
-                limited(_prose(text, first + len(quote), last - len(quote))), partial(spell, quote=True)
-            )
+            pieces = limited(_prose(text, first + len(quote), last - len(quote)))
+            inside = cut(pieces, partial(escape, quote=True))
             yield from (text.original[start:first], quote or '"', *inside, quote or '"')
             start = last
         elif name in ("lang", "xml:lang") and value and value == text.original[first:last]:

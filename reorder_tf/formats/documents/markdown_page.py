@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
-from pathlib import Path
 from urllib.parse import unquote
 
 from reorder_tf.formats.documents import html_reader
@@ -20,9 +19,8 @@ from reorder_tf.formats.documents.markdown_reader import (
     events,
 )
 from reorder_tf.formats.documents.passage import Part, Passage, leaves
-from reorder_tf.formats.documents.pieces import Kind, Piece, limited
-from reorder_tf.formats.documents.prose import Block, Prose, blocks_of, markup, read_marked, text_of
-from reorder_tf.formats.lines import ending_of
+from reorder_tf.formats.documents.pieces import Kind, Piece
+from reorder_tf.formats.documents.prose import Expected, Prose, blocks_of, markup, text_of
 
 _SIGNS = "*_`[]<~|$"
 _BEGINS_A_BLOCK = re.compile(r"^( *)(?:(\d{1,9})(?=[.)](?: |$))|(?=[-+*:=]+(?: |$)|[>|#]|~~~))")
@@ -32,27 +30,22 @@ _STATED_ID = re.compile(r"\\?\{[^{}]*#")
 
 
 class Markdown(Prose):
-    """`mark` is the byte-order mark to write."""
+    """A file that imports or exports anything is MDX, whatever `is_mdx` says."""
 
-    def __init__(self, text: str, mark: str = "", is_mdx: bool = False) -> None:
-        self._mark, self._is_mdx = mark, is_mdx
+    def __init__(self, text: str, is_mdx: bool = False) -> None:
+        self._is_mdx = is_mdx
         self._linked = {_heading_key(name): name for name in map(unquote, _LINK_TO_HEADING.findall(text))}
         parts: list[Part] = []
-        for is_html, run in groupby(limited(MarkdownReader(text, is_mdx).pieces()), lambda found: found[1]):
-            parts += cut((piece for piece, _ in run), html_reader.spell if is_html else _spell)
+        for is_html, run in groupby(MarkdownReader(text, is_mdx).pieces(), lambda found: found[1]):
+            parts += cut((piece for piece, _ in run), html_reader.escape if is_html else _escape)
         super().__init__(parts)
 
-    @classmethod
-    def read(cls, path: Path, encoding: str) -> "Markdown":
-        """Reads a file."""
-        return cls(*read_marked(path, encoding), ending_of(path) == ".mdx")
-
-    def _write(self, language: str) -> tuple[bytes, list[Block]]:
+    def _write(self, language: str) -> tuple[bytes, list[Expected]]:
         parts = list(self._with_anchors())
-        return (self._mark + text_of(parts, language)).encode(), list(blocks_of(parts, language))
+        return text_of(parts, language).encode(), list(blocks_of(parts, language))
 
     def _read_again(self, content: bytes) -> Iterator[Hashable]:
-        reader = MarkdownReader(content.decode().removeprefix(self._mark), self._is_mdx)
+        reader = MarkdownReader(content.decode(), self._is_mdx)
         return (block.shape for block in blocks_of(piece for piece, _ in reader.pieces()))
 
     def _with_anchors(self) -> Iterator[Part]:
@@ -90,17 +83,14 @@ def _words(part: Part) -> str:
 
 def _anchored(heading: list[Part], name: str) -> list[Part]:
     """The anchor follows the last word, so that a closing `#` or an attribute list still ends the line."""
-    seen = (
-        at
-        for at, part in enumerate(heading)
-        if _words(part).strip() or getattr(part, "kind", None) is Kind.CLOSE
-    )
-    end = 1 + max(seen, default=len(heading) - 1)
+    closes = (isinstance(part, Piece) and part.kind is Kind.CLOSE for part in heading)
+    seen = [at for at, is_closing in enumerate(closes) if is_closing or _words(heading[at]).strip()]
+    end = seen[-1] + 1 if seen else len(heading)
     anchor = markup(f'<a id="{html.escape(name)}">', Kind.OPEN), markup("</a>", Kind.CLOSE)
     return [*heading[:end], *anchor, *heading[end:]]
 
 
-def _spell(source: Sequence[Piece], translation: list[Piece]) -> list[Piece]:
+def _escape(source: Sequence[Piece], translation: list[Piece]) -> list[Piece]:
     """Escapes a translation as little as will give it the markup of the source, and no other."""
     raw = [piece.source[0] for piece in source if piece.kind is Kind.TEXT]
     bare = set(ESCAPE.sub("", " ".join(raw)))
@@ -158,6 +148,5 @@ def _markup(pieces: Sequence[Piece]) -> Counter[tuple[str, str]]:
             return text_of([piece]) if piece.kind is Kind.OPEN else "](a)"
         return " " if piece.kind is Kind.WRAP else ".."
 
-    return Counter(
-        event[:2] for event in events(f"a {''.join(map(simplified, pieces))}") if event.kind != "Text"
-    )
+    line = "a " + "".join(map(simplified, pieces))
+    return Counter((event.kind, event.tag) for event in events(line) if event.kind != "Text")

@@ -80,7 +80,7 @@ def decoded(raw: str) -> str:
 
 
 class MarkdownReader:
-    """A file that imports or exports anything is MDX, whatever `is_mdx` says."""
+    """Masks what the dialects add to Markdown, and has a CommonMark parser read the rest."""
 
     def __init__(self, text: str, is_mdx: bool) -> None:
         self._text = MaskedText(text, syntax.MDX_TABLE if is_mdx else syntax.TABLE)
@@ -93,43 +93,42 @@ class MarkdownReader:
             if span.syntax.name == syntax.DEFINITION
         }
 
-    def pieces(self) -> Iterator[tuple[Piece, bool]]:
-        """Each piece, and whether it is in a block of HTML."""
-        last: tuple[Piece, bool] | None = None
-        for piece, is_html in self._pieces():
-            if last and piece.name == syntax.ATTRIBUTES and last[0].kind is Kind.CLOSE:
-                last = replace(joined(Kind.CLOSE, [last[0], piece]), name=last[0].name), is_html
+    def pieces(self) -> list[tuple[Piece, bool]]:
+        """Each piece, and whether it is in a block of HTML. An attribute list joins the tag before it."""
+        found: list[tuple[Piece, bool]] = []
+        for piece, is_html in limited(self._pieces()):
+            last = found[-1][0] if found and piece.name == syntax.ATTRIBUTES else None
+            if last and last.kind is Kind.CLOSE:
+                found[-1] = replace(joined(Kind.CLOSE, [last, piece]), name=last.name), is_html
                 continue
-            if last and piece.name == syntax.ATTRIBUTES and last[0].kind is Kind.TEXT:
-                last = with_unknown_syntax(last[0], piece.source[0]), is_html
-            yield from [last] if last else []
-            last = piece, is_html
-        yield from [last] if last else []
+            if last and last.kind is Kind.TEXT:
+                found[-1] = with_unknown_syntax(last, piece.source[0]), is_html
+            found.append((piece, is_html))
+        return found
 
     def _pieces(self) -> Iterator[tuple[Piece, bool]]:
         text, before = self._text, ""
         for event, start, end in _partition(self._joined(self._events()), text):
             if self._is_html(event):
-                for piece in self._html.pieces(text, start, end):
-                    yield piece, event.kind != "InlineHtml"
+                yield from ((one, event.kind != "InlineHtml") for one in self._html.pieces(text, start, end))
                 continue
             # A heading or an item that a mask has made is no block of the page.
-            is_masked = (
-                text.masked[event.start : event.start + 1] != text.original[event.start : event.start + 1]
-            )
+            is_masked = not text.original.startswith(text.masked[event.start : event.start + 1], event.start)
             if event.tag in _HOLDS_TEXT and not is_masked:
                 (self._html.enter if event.kind == "Start" else self._html.leave)()
-            for piece in self._of_event(
-                event._replace(tag="") if is_masked and event.tag == HEADING else event, start, end, before
-            ):
-                if piece.name == syntax.HTML:
-                    tag = MaskedText(piece.source[0], syntax.TAG_TABLE, piece.line)
-                    yield from ((part, False) for part in self._html.pieces(tag, 0, len(tag.masked)))
-                elif self._html.rule and piece.kind is not Kind.BOUNDARY:
-                    yield replace(piece, kind=Kind.ATOM, rule=self._html.rule, doubt=""), False
-                else:
-                    yield piece, False
+            shown = event._replace(tag="") if is_masked and event.tag == HEADING else event
+            for piece in self._of_event(shown, start, end, before):
+                yield from ((one, False) for one in self._within_html(piece))
             before = before if event.kind == "Gap" else event.tag or event.kind
+
+    def _within_html(self, piece: Piece) -> Iterable[Piece]:
+        """A masked tag opens or closes its element, and an open element such as <kbd> keeps its text."""
+        if piece.name == syntax.HTML:
+            tag = MaskedText(piece.source[0], syntax.TAG_TABLE, piece.line)
+            return self._html.pieces(tag, 0, len(tag.masked))
+        if self._html.rule and piece.kind is not Kind.BOUNDARY:
+            return [replace(piece, kind=Kind.ATOM, rule=self._html.rule, doubt="")]
+        return [piece]
 
     def _is_html(self, event: Event) -> bool:
         """CommonMark ends HTML at a blank line, and takes the indented rest for code. Others do not."""
@@ -151,10 +150,9 @@ class MarkdownReader:
         if _is_inline(event):
             kind = Kind.OPEN if event.kind == "Start" else Kind.CLOSE
             piece = text.piece(kind, start, end, LINK if event.tag in _LINKS else event.tag)
-            # A link whose text was its label must now state that label.
-            return [
-                replace(piece, source=(f"][{event.data}]",)) if kind is Kind.CLOSE and event.data else piece
-            ]
+            if kind is Kind.CLOSE and event.data:  # A link whose text was its label must now state that.
+                piece = replace(piece, source=(f"][{event.data}]",))
+            return [piece]
         if event.kind == "CodeBlock":
             piece = text.piece(Kind.BOUNDARY, start, end, rule=CODE)
             if _SENTENCE.search(code := text.masked[start:end]) and reads_as_prose(code):
@@ -163,9 +161,8 @@ class MarkdownReader:
         if event.kind == "HtmlBlock":
             words = re.sub(r"<[^<>]*>|>", "", text.original[start:end])
             return [replace(text.piece(Kind.BOUNDARY, start, end), text=words)]
-        piece = text.piece(
-            _KINDS.get(event.kind, Kind.BOUNDARY), start, end, event.tag, _RULES.get(event.kind, "")
-        )
+        kind = _KINDS.get(event.kind, Kind.BOUNDARY)
+        piece = text.piece(kind, start, end, event.tag, _RULES.get(event.kind, ""))
         return [replace(piece, text=piece.source[0] if event.kind == "Label" else piece.text.strip("`<>"))]
 
     def _events(self) -> list[Event]:
@@ -202,9 +199,7 @@ class MarkdownReader:
                     found[at:] = [Event(event.tag, "", None, event.start, event.end)]
                 elif link_type in ("Collapsed", "Shortcut"):
                     found.append(end := self._end_with_label(event, found[at:], link_type))
-                    if "`" in (
-                        end.data or ""
-                    ):  # Python-Markdown would not find such a label if we stated it.
+                    if "`" in (end.data or ""):  # Python-Markdown would not find it as a stated label.
                         found[at:] = [Event("Label", "", None, end.start, end.end)]
                 else:
                     found.append(event._replace(data=None))

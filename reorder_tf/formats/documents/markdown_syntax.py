@@ -8,13 +8,14 @@ from reorder_tf.formats.documents.cutting import COMPONENT
 from reorder_tf.formats.documents.pieces import Kind
 from reorder_tf.formats.documents.templates import (
     BLANK_LINE,
+    BLOCK,
     BRACES,
     CODE,
     CODE_BLOCKS,
     SHARED,
     TEMPLATES,
     Syntax,
-    Table,
+    SyntaxTable,
 )
 
 # The names of the pieces that the reader treats apart.
@@ -145,7 +146,7 @@ _JSX = (
         r"(?:(?!<(?P=component)\b)[\s\S])*?</(?P=component)>",
         Kind.ATOM,
         CODE,
-        name="block",
+        name=BLOCK,
     ),
     _marker(rf"</?{_JSX_NAME}{_TAG_REST}/?>{_END}", rule=TEMPLATES),
     Syntax(rf"<{_JSX_NAME}{_TAG_REST}/?(?<=/)>", Kind.ATOM, TEMPLATES),
@@ -168,6 +169,6 @@ _OTHERS = (
     ),
 )
 
-TABLE = Table(*_CODE, *_BLOCKS, *_JSX, *_OTHERS, *SHARED)
-MDX_TABLE = Table(*_CODE, *_BLOCKS, *_JSX, *_OTHERS, *SHARED, *_MDX_TAGS)
-TAG_TABLE = Table(_EXPRESSION, *SHARED)  # For the inside of a tag that a row named HTML has hidden.
+TABLE = SyntaxTable(*_CODE, *_BLOCKS, *_JSX, *_OTHERS, *SHARED)
+MDX_TABLE = SyntaxTable(*_CODE, *_BLOCKS, *_JSX, *_OTHERS, *SHARED, *_MDX_TAGS)
+TAG_TABLE = SyntaxTable(_EXPRESSION, *SHARED)  # For the inside of a tag that a row named HTML has hidden.

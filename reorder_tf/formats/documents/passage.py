@@ -12,7 +12,7 @@ from reorder_tf.formats.documents.pieces import Kind, Piece, is_right_to_left
 from reorder_tf.text.scripts import UNSPACED
 
 # Takes the pieces of the source and of the translation, and escapes the new text. It may raise ValueError.
-Spell = Callable[[Sequence[Piece], list[Piece]], list[Piece]]
+Escape = Callable[[Sequence[Piece], list[Piece]], list[Piece]]
 
 _TAG = re.compile(r'(<g id="\d+">|</g>|<x id="\d+"/>)')
 _PAIRS_AND_SPACES = re.compile(r'(?=[< \t\r\n])((?:</g>|[ \t\r\n])*)((?:<g id="\d+">|[ \t\r\n])*)')
@@ -31,9 +31,9 @@ class Passage:
     A passage with a `doubt` holds syntax that we do not know, and must not be translated.
     """
 
-    def __init__(self, pieces: Sequence[Piece], spell: Spell | None = None) -> None:
+    def __init__(self, pieces: Sequence[Piece], escape: Escape | None = None) -> None:
         self.pieces = self.written = pieces
-        self.line, self._spell = pieces[0].line, spell
+        self.line, self._escape = pieces[0].line, escape
         self.doubt = next((piece.doubt for piece in pieces if piece.kind is Kind.TEXT and piece.doubt), "")
         self._codes: dict[str, Piece] = {}
         self._closers: dict[str, Piece] = {}
@@ -73,7 +73,7 @@ class Passage:
         before, _, after = self._spaced.partition(self.text)
         one_line = _tidied(translation).strip()
         pieces = with_line_ends(self.pieces, list(self._untagged(before + one_line + after)))
-        self.written = self._spell(self.pieces, pieces) if self._spell else pieces
+        self.written = self._escape(self.pieces, pieces) if self._escape else pieces
 
     def _tagged(self) -> Iterator[str]:
         opened = [""]

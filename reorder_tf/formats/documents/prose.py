@@ -1,25 +1,20 @@
 """What all documents do: write their translation, read it again, and account for every run of words."""
 
-import codecs
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import groupby
-from pathlib import Path
 from typing import NamedTuple
 
 from reorder_tf.formats.documents.passage import Part, Passage, leaves, passages_among, sources
-from reorder_tf.formats.documents.pieces import Damage, Kind, Piece, has_letters, quoted
-from reorder_tf.formats.lines import open_bytes, read_text
+from reorder_tf.formats.documents.pieces import Kind, Piece, has_letters, quoted
 
-MAX_TEXT_BYTES = 20_000_000
-_MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 # Each attempt reads the whole document, so there are only a few, whatever its size.
 _CAREFUL_ATTEMPTS, _ATTEMPTS = 4, 6
 
 
-class Block(NamedTuple):
-    """A paragraph or a cue. Its `shape` is what we must find when we read the output again."""
+class Expected(NamedTuple):
+    """What we must find of a paragraph or a cue when we read the output again, and the passages in it."""
 
     shape: Hashable
     passages: Sequence[Passage] = ()
@@ -27,6 +22,8 @@ class Block(NamedTuple):
 
 class Prose(ABC):
     """A document that has been read. One that cannot be read raises Damage."""
+
+    byte_order_mark = b""
 
     def __init__(self, parts: list[Part]) -> None:
         self._parts = parts
@@ -40,11 +37,9 @@ class Prose(ABC):
         attempt = 0
         while True:
             content, blocks = self._write(language)
-            if not (translated := _translated(self.passages)):
-                return content
-            expected, found = Counter(block.shape for block in blocks), Counter(self._read_again(content))
-            if expected == found:
-                return content
+            translated, expected = _translated(self.passages), Counter(block.shape for block in blocks)
+            if not translated or expected == (found := Counter(self._read_again(content))):
+                return self.byte_order_mark + content
             attempt += 1
             suspects = _suspects(blocks, expected - found, attempt <= _CAREFUL_ATTEMPTS)
             for passage in suspects if suspects and attempt <= _ATTEMPTS else translated:
@@ -63,13 +58,12 @@ class Prose(ABC):
             if piece.rule and not piece.doubt:
                 kept[piece.rule] += 1
             else:
-                left.append(
-                    (piece.line, piece.doubt or f"{quoted(piece.text)} is in markup that we do not know")
-                )
+                unknown = f"{quoted(piece.text)} is in markup that we do not know"
+                left.append((piece.line, piece.doubt or unknown))
         return kept, sorted(left)
 
     @abstractmethod
-    def _write(self, language: str) -> tuple[bytes, list[Block]]:
+    def _write(self, language: str) -> tuple[bytes, list[Expected]]:
         """The file, and the blocks that it should have: the input's markup, around the new words."""
 
     @abstractmethod
@@ -77,7 +71,7 @@ class Prose(ABC):
         """The shapes of the blocks that this file really has."""
 
 
-def _suspects(blocks: Sequence[Block], missing: Counter[Hashable], is_careful: bool) -> list[Passage]:
+def _suspects(blocks: Sequence[Expected], missing: Counter[Hashable], is_careful: bool) -> list[Passage]:
     """One passage can spoil all the blocks after it, so a careful attempt blames only the first of a row."""
     suspects: list[Passage] = []
     before: list[Passage] = []  # Those of the last sound block that has any.
@@ -107,15 +101,15 @@ def text_of(parts: Iterable[Part], language: str = "") -> str:
     )
 
 
-def blocks_of(parts: Iterable[Part], language: str = "") -> Iterator[Block]:
+def blocks_of(parts: Iterable[Part], language: str = "") -> Iterator[Expected]:
     """The blocks of HTML or Markdown: the markup that opens each, its letters, and its tags in any order."""
     opening: list[tuple[str, str]] = []
     tags: list[str] = []
     text: list[str] = []
     passages: list[Passage] = []
 
-    def block() -> Block:
-        return Block((tuple(opening), tuple(sorted(tags)), letters("".join(text))), passages)
+    def block() -> Expected:
+        return Expected((tuple(opening), tuple(sorted(tags)), letters("".join(text))), passages)
 
     for part in parts:
         for piece in leaves([part]):
@@ -140,18 +134,3 @@ def letters(text: str) -> str:
 def markup(raw: str, kind: Kind = Kind.BOUNDARY, name: str = "") -> Piece:
     """A piece that we add to a document."""
     return Piece(kind, (raw,), name=name)
-
-
-def read_bytes(path: Path, most: int) -> bytes:
-    """Raises Damage if the file has more than `most` bytes."""
-    with open_bytes(path) as stream:
-        content = stream.read(most + 1)
-    if len(content) > most:
-        raise Damage(f"it is larger than {most // 1_000_000} MB. Split it into smaller files")
-    return content
-
-
-def read_marked(path: Path, encoding: str) -> tuple[str, str]:
-    """Returns the file's text, and the byte-order mark that its translation should begin with."""
-    has_mark = read_bytes(path, MAX_TEXT_BYTES).startswith(_MARKS)
-    return read_text(path, encoding), "\ufeff" if has_mark else ""

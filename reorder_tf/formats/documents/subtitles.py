@@ -5,7 +5,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 import regex
@@ -23,8 +22,7 @@ from reorder_tf.formats.documents.pieces import (
     limited,
     scanned,
 )
-from reorder_tf.formats.documents.prose import Block, Prose, read_marked
-from reorder_tf.formats.lines import ending_of
+from reorder_tf.formats.documents.prose import Expected, Prose
 
 _LONGEST_PAUSE, _MOST_CUES = 2.5, 8  # Within one sentence. The pause is in seconds.
 _PUNCTUATED = 0.2  # The least share of cues that end a sentence, in a file that marks such ends.
@@ -61,23 +59,18 @@ class _Tag(NamedTuple):
 
 
 class Subtitles(Prose):
-    """`mark` is the byte-order mark to write."""
+    """The text of an SRT or WebVTT file."""
 
-    def __init__(self, text: str, mark: str = "", is_vtt: bool = False) -> None:
-        self._mark, self._is_vtt = mark, is_vtt
+    def __init__(self, text: str, is_vtt: bool = False) -> None:
+        self._is_vtt = is_vtt
         parts = list(limited(re.split(f"({LINE_END.pattern})", text)))
         self._lines, self._ends = parts[::2], [*parts[1::2], ""]
         self._cues = read_cues(self._lines, is_vtt)
         self._repeats = repeated_lines(self._cues, self._lines)
         self._speech, signs = self._speech_and_signs([cue for cue in self._new_text() if cue.lines])
         self._with_text = self._speech + signs
-        super().__init__(cut(_running_on(limited(self._pieces())), self._spell))
+        super().__init__(cut(_running_on(limited(self._pieces())), self._escape))
         self.passages.sort(key=lambda passage: passage.line)
-
-    @classmethod
-    def read(cls, path: Path, encoding: str) -> "Subtitles":
-        """Reads a file, whose ending tells its format."""
-        return cls(*read_marked(path, encoding), ending_of(path) == ".vtt")
 
     def _new_text(self) -> Iterable[Cue]:
         """In captions that roll, each line that is no repeat counts as a cue."""
@@ -136,10 +129,10 @@ class Subtitles(Prose):
             else:
                 yield from scanned(part, _SYNTAX, html.unescape if self._is_vtt else str, line)
 
-    def _spell(self, _: Sequence[Piece], translation: list[Piece]) -> list[Piece]:
-        return list(map(self._spelt, translation))
+    def _escape(self, _: Sequence[Piece], translation: list[Piece]) -> list[Piece]:
+        return list(map(self._escaped, translation))
 
-    def _spelt(self, piece: Piece) -> Piece:
+    def _escaped(self, piece: Piece) -> Piece:
         if piece.kind is Kind.TEXT:
             text = html.escape(piece.text, quote=False) if self._is_vtt else re.sub("--+>", "->", piece.text)
             return replace(piece, source=(text,))
@@ -147,7 +140,7 @@ class Subtitles(Prose):
             return replace(piece, source=(" ", piece))  # This word's time has taken the place of a space.
         return piece
 
-    def _write(self, language: str) -> tuple[bytes, list[Block]]:
+    def _write(self, language: str) -> tuple[bytes, list[Expected]]:
         lines, ends = list(self._lines), list(self._ends)
         changed = set()
         for cue, text in zip(self._with_text, _cue_texts(sources(self._parts)), strict=True):
@@ -162,19 +155,18 @@ class Subtitles(Prose):
         if language and self._is_vtt and self._cues:
             header = slice(self._cues[0].timing)
             lines[header] = [_HEADER_LANGUAGE.sub(language, line) for line in lines[header]]
-        content = self._mark + "".join(line + end for line, end in zip(lines, ends, strict=True))
+        content = "".join(line + end for line, end in zip(lines, ends, strict=True))
         return content.encode(), self._blocks()
 
-    def _blocks(self) -> list[Block]:
+    def _blocks(self) -> list[Expected]:
         passages: list[list[Passage]] = [[] for _ in self._cues]
         for passage in self.passages:
-            passages[bisect_right(self._cues, passage.line - 1, key=lambda cue: cue.timing) - 1].append(
-                passage
-            )
-        return list(map(Block, _shapes(self._cues, self._lines), passages))
+            cue = bisect_right(self._cues, passage.line - 1, key=lambda cue: cue.timing) - 1
+            passages[cue].append(passage)
+        return list(map(Expected, _shapes(self._cues, self._lines), passages))
 
     def _read_again(self, content: bytes) -> Iterable[Hashable]:
-        lines = LINE_END.split(content.decode().removeprefix(self._mark))
+        lines = LINE_END.split(content.decode())
         try:
             return _shapes(read_cues(lines, self._is_vtt), lines)
         except Damage as damage:  # A translation reads as a cue's times, so the file is sound only up to it.

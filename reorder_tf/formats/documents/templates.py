@@ -16,6 +16,7 @@ import regex
 from reorder_tf.formats.documents.pieces import LINE_END, Kind, Piece, has_letters, limited, quoted, scanned
 
 CODE, TEMPLATES = "code", "templates"
+BLOCK = "block"  # The name of an atom that is a boundary where it has a line to itself.
 
 
 class Syntax(NamedTuple):
@@ -56,7 +57,7 @@ def _code_block(name: str, opening: str, closing: str) -> Syntax:
     """`opening` and `closing` have NAME where the block's name stands."""
     first = opening.replace("NAME", rf"(?P<{name}>{CODE_BLOCKS})(?![\w.-])")
     again, last = (tag.replace("NAME", rf"(?P={name})\b") for tag in (opening, closing))
-    return Syntax(_between(first, last, again), Kind.ATOM, CODE, name="block")
+    return Syntax(_between(first, last, again), Kind.ATOM, CODE, name=BLOCK)
 
 
 # The first row that matches at a place wins.
@@ -74,7 +75,7 @@ SHARED = (
     Syntax(_between("<!--", "-->"), None),
     # Hugo
     _code_block("hugo", r"\{\{[<%]\s*NAME", r"\{\{[<%]\s*/\s*NAME\s*[>%]\}\}"),
-    Syntax(_between(r"\{\{[<%]", r"[>%]\}\}"), Kind.ATOM, TEMPLATES, name="block"),
+    Syntax(_between(r"\{\{[<%]", r"[>%]\}\}"), Kind.ATOM, TEMPLATES, name=BLOCK),
     # Handlebars, Mustache and Go, and the values of Liquid, Jinja and Vue
     Syntax(_between(r"\{\{!--", r"--\}\}"), Kind.BOUNDARY, "comments"),
     Syntax(
@@ -93,7 +94,7 @@ SHARED = (
         ),
         Kind.ATOM,
         TEMPLATES,
-        name="block",
+        name=BLOCK,
     ),
     Syntax(_between(r"\{%", r"%\}"), Kind.BOUNDARY, TEMPLATES),
     Syntax(_between(r"\{#", r"#\}"), Kind.BOUNDARY, "comments"),
@@ -129,6 +130,7 @@ _QUOTED_PROSE = regex.compile(
     r"""|["'](?=\p{Lu}\p{Ll}+ \p{L}))"""
     r"""(\p{L}[^"]+)["']|^\{[-+=~>]*(\p{L}+(?:,? \p{L}+){2,})[-+=~<.]*\}"""
 )
+_LINE_BEFORE, _LINE_AFTER = regex.compile(r"(?m)(?<=^[ \t>]*)"), regex.compile(r"(?m)[ \t\r]*$")
 # What remains of syntax that no row knows, or that is not closed.
 _UNKNOWN = re.compile(
     r"""(?<!\\)(?:[{}]|<[%?]|[%?]>|\]\(|\[[\[%]|\]\]|\*\*\w|<\w+ [\w:@.-]+=|\B[:@]\w+[\[(]|^\^|\^$)"""
@@ -149,7 +151,7 @@ class Span(NamedTuple):
     syntax: Syntax
 
 
-class Table:
+class SyntaxTable:
     """Rows of syntax, compiled into one search."""
 
     def __init__(self, *rows: Syntax) -> None:
@@ -168,18 +170,16 @@ class Table:
 class MaskedText:
     """The `original` text, and the `masked` text of the same length that a parser should read."""
 
-    def __init__(self, text: str, table: Table, first_line: int = 1) -> None:
+    def __init__(self, text: str, table: SyntaxTable, first_line: int = 1) -> None:
         self.original, self._first_line = text, first_line
         self._line_starts = [found.end() for found in limited(LINE_END.finditer(text))]
         with_line_feeds = text.replace("\r\n", " \n").replace("\r", "\n")
         spans = _with_blocks(with_line_feeds, list(table.spans(with_line_feeds)))
-        self.spans = [_judged(with_line_feeds, span) for span in spans]
+        self.spans = [_in_context(with_line_feeds, span) for span in spans]
         parts, end = [], 0
         for span in self.spans:
-            parts += [
-                text[end : span.start],
-                span.syntax.mask.ljust(span.end - span.start, ".")[: span.end - span.start],
-            ]
+            size = span.end - span.start
+            parts += [text[end : span.start], span.syntax.mask.ljust(size, ".")[:size]]
             end = span.end
         self.masked = "".join([*parts, text[end:]])
 
@@ -260,30 +260,22 @@ def _kept_block(text: str, spans: list[Span], bare: str) -> Span | None:
     """The whole block as one span, unless its words are surely prose. `bare` is its text without spans."""
     start, end = spans[0].start, spans[-1].end
     if _NAMES_A_LANGUAGE.search(text, start, spans[0].end):
-        return Span(start, end, Syntax("", Kind.ATOM, CODE, name="block"))
+        return Span(start, end, Syntax("", Kind.ATOM, CODE, name=BLOCK))
     if _HOLDS_PROSE.match(text, start) or reads_as_prose(bare):
         return None
     if has_letters(_NOT_PROSE.sub("", bare)):
         doubt = f"the body of {quoted(text[start : spans[0].end])} may be code"
-        return Span(start, end, Syntax("", Kind.ATOM, CODE, name="block", doubt=doubt))
+        return Span(start, end, Syntax("", Kind.ATOM, CODE, name=BLOCK, doubt=doubt))
     # It has no words of its own. Around a word of code in a sentence, it must not cut that sentence.
     is_inline = len(spans) == 2 and "<" not in bare and "\n" not in bare
-    return Span(start, end, Syntax("", Kind.ATOM, CODE, name="block")) if is_inline else None
+    return Span(start, end, Syntax("", Kind.ATOM, CODE, name=BLOCK)) if is_inline else None
 
 
-def _judged(text: str, span: Span) -> Span:
+def _in_context(text: str, span: Span) -> Span:
     """A block's tag that has its line to itself ends the passage. Prose inside a tag is reported."""
     row = span.syntax
-    if row.name == "block" and has_line_to_itself(text, span.start, span.end):
+    if row.name == BLOCK and _LINE_BEFORE.match(text, span.start) and _LINE_AFTER.match(text, span.end):
         row = row._replace(kind=Kind.BOUNDARY)
     if row.rule == TEMPLATES and (words := _QUOTED_PROSE.search(text[span.start : span.end])):
         row = row._replace(doubt=f"{quoted(words[1] or words[2])} stands inside a template's tag")
     return span._replace(syntax=row)
-
-
-_LINE_BEFORE, _LINE_AFTER = regex.compile(r"(?m)(?<=^[ \t>]*)"), regex.compile(r"(?m)[ \t\r]*$")
-
-
-def has_line_to_itself(text: str, start: int, end: int) -> bool:
-    """Whether nothing but an indent stands before these characters, and nothing after them."""
-    return bool(_LINE_AFTER.match(text, end) and _LINE_BEFORE.match(text, start))

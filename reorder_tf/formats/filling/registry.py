@@ -38,7 +38,7 @@ _FORMATS = (
     Format("JSON", (".json", ".arb"), ResourceDocument, "resource"),
     Format("Android's strings", (".xml",), ResourceDocument, "resource"),
     Format("Apple's strings", (".strings",), ResourceDocument, "resource"),
-    *(Format(name, endings, ProseDocument.read, "document") for name, (endings, _) in KINDS.items()),
+    *(Format(name, tuple(endings), ProseDocument.read, "document") for name, endings in KINDS.items()),
     Format("Plain text", (".txt",), TextDocument, "text"),
 )
 FORMATS = {ending: known for known in _FORMATS for ending in known.endings}

@@ -7,10 +7,10 @@ from pathlib import Path
 from pipelines.config.data import Files
 from pipelines.corpus.files import read_pairs
 from reorder_tf.errors import InputError
-from reorder_tf.formats.dictionaries.reading import read_dictionary, read_glossary_terms
-from reorder_tf.formats.dictionary_kinds import TBX, dictionary_kind
-from reorder_tf.formats.folders import files_in
+from reorder_tf.formats.dictionary import read_dictionary, read_glossary_terms
+from reorder_tf.formats.field.kinds import FieldFormat, field_format
 from reorder_tf.formats.pairs import Pair, Request, listed, why_unusable
+from reorder_tf.formats.readers import files_in
 from reorder_tf.graph.additions import TextPair, Unit
 from reorder_tf.limits import MAX_TERM_WORDS
 from reorder_tf.runtime.progress import warn
@@ -42,7 +42,7 @@ def read_glossary(path: Path, languages: tuple[str, str], encoding: str) -> list
 
 def read_forgotten(path: Path, languages: tuple[str, str], encoding: str) -> list[Unit]:
     """What either of those reads."""
-    if dictionary_kind(path) == TBX:
+    if field_format(path) == FieldFormat.TBX:
         return [Unit(*term) for term in read_glossary(path, languages, encoding)]
     return read_corrections(path, languages, encoding)
 

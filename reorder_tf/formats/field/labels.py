@@ -148,10 +148,10 @@ class Labels:
             return NAMED - distance
         if language and _ALIKE.get(base_code(wanted)) == language:
             return USUAL
-        is_wide = _prominence(wanted) > 0
+        is_wide = prominence(wanted) > 0
         if is_wide and not label.is_vernacular and is_written_in(wanted, texts) is False:
             return IMPOSSIBLE
-        if differ(wanted, language) and _prominence(language):
+        if differ(wanted, language) and prominence(language):
             return IMPOSSIBLE if is_wide else UNLIKELY  # Small languages go by many codes.
         if _is_public(wanted) and _is_public(language):
             return UNLIKELY
@@ -218,7 +218,7 @@ def _language_of(label: Label, texts: Sequence[str]) -> str:
 
 def _vernacular_side(languages: Sequence[str]) -> int:
     """With nothing else to go by, the vernacular is the less widely written language, or the source."""
-    return int(_prominence(languages[1]) < _prominence(languages[0]))
+    return int(prominence(languages[1]) < prominence(languages[0]))
 
 
 def _words(texts: Sequence[str]) -> Counter[str]:
@@ -229,7 +229,7 @@ def _is_public(language: str) -> bool:
     return bool(known_tag(language)) and not _PRIVATE.fullmatch(base_code(language))
 
 
-def _prominence(language: str) -> int:
+def prominence(language: str) -> int:
     """0 for a language that CLDR lacks, 2 for one that many texts are translated into, and else 1."""
     tag = known_tag(language)
     return 2 if base_code(language) in _COMMON_WORDS else int(tag is not None and is_widely_known(tag))

@@ -18,8 +18,9 @@ import sacrebleu
 import reorder_tf
 from reorder_tf.formats.filling.fill import fill
 from reorder_tf.formats.messages.search import Search
-from reorder_tf.formats.updating.job import Job
+from reorder_tf.formats.updating.job import open_job
 from reorder_tf.formats.updating.project import Project
+from reorder_tf.formats.updating.saving import write_in_place
 from reorder_tf.formats.updating.voice import forms_of_address
 
 Texts = dict[tuple[str | None, str], str]  # By context and source.
@@ -43,8 +44,8 @@ def write_template(later: Path, path: Path) -> None:
 
 
 def update(template: Path, path: Path, search: Search, languages: Sequence[str]) -> None:
-    job = Job(template, path, path, languages, "utf-8")
-    job.replace(job.run(Project(job.approved, search, languages).search))
+    job = open_job(template, path, path, languages)
+    write_in_place(path, job.before, job.run(Project(job.approved, search, languages).search))
 
 
 def kept_entries(old: Path, template: Path, updated: Path) -> tuple[int, int]:

@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 from pipelines.commands.common import Directory, Input, add_encoding, positive, print_lines
-from pipelines.commands.translate_files import check_files, check_new, new_file, translate_files
+from pipelines.commands.translate_files import check_files, check_new, translate_files
 from reorder_tf.data.shards import read_shards, write_shards
 from reorder_tf.errors import InputError
 from reorder_tf.formats.filling.languages import target_language
@@ -27,6 +27,7 @@ from reorder_tf.formats.filling.plain import plain_lines
 from reorder_tf.formats.filling.registry import format_of, refuse_other_formats
 from reorder_tf.formats.lines import decode_lines, read_lines
 from reorder_tf.formats.messages.search import Answer, search_messages
+from reorder_tf.formats.updating.saving import new_file
 from reorder_tf.limits import MAX_BEAM, OK
 from reorder_tf.runtime.progress import progress, warn
 from reorder_tf.runtime.stores.address import Address, Place, located

@@ -3,9 +3,8 @@
 from argparse import Namespace
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
-from uuid import uuid4
 
 from pipelines.commands.common import print_lines
 from reorder_tf.errors import InputError, OtherFormat
@@ -17,12 +16,11 @@ from reorder_tf.formats.messages.search import Search
 from reorder_tf.formats.resources.drafts import drafts_path
 from reorder_tf.formats.resources.provenance import provenance_path
 from reorder_tf.formats.updating.folders import files_below, paired
-from reorder_tf.formats.updating.job import Job, Result
+from reorder_tf.formats.updating.job import Job, open_job
 from reorder_tf.formats.updating.project import Project
+from reorder_tf.formats.updating.saving import write_in_place, write_new
 from reorder_tf.runtime.progress import progress, say, warn
-from reorder_tf.runtime.storage import atomic
 from reorder_tf.runtime.stores.address import Address, located
-from reorder_tf.runtime.stores.mirror import shared
 
 _BEHIND = 1  # The exit code of --check.
 
@@ -86,7 +84,7 @@ def translate_files(given: Namespace, search: Search, languages: Sequence[str]) 
     for source, target in progress(pairs.items(), "Reading", "files"):
         with skipping_refusals():
             existing = target if given.update and target.exists() else given.existing
-            job = Job(source, existing, target, languages, given.encoding)
+            job = open_job(source, existing, target, languages, given.encoding)
             if is_folder and job.is_new and not job.has_texts:  # Such as Android's colours.
                 raise OtherFormat(f"{source} holds no text to translate.")
             jobs.append(job)
@@ -104,16 +102,6 @@ def translate_files(given: Namespace, search: Search, languages: Sequence[str]) 
     if counts["refused"]:
         raise InputError(f"{counts['refused']:,} file(s) were refused, as said above.")
     return _BEHIND if counts["behind"] and given.check else 0
-
-
-@contextmanager
-def new_file(path: Path) -> Iterator[Path]:
-    """As `atomic`, but a file that has appeared at `path` meanwhile stays."""
-    with atomic(path) as partial:
-        yield partial
-        if not _takes_name(partial, path):
-            kept = shared(partial.rename(path.with_stem(f"{path.stem}-{uuid4().hex[:6]}")))
-            raise InputError(f"{path} has appeared meanwhile, and stays. The translation is in {kept}.")
 
 
 def _pairs(given: Namespace, languages: Sequence[str], counts: Counter[str]) -> dict[Path, Path]:
@@ -141,11 +129,11 @@ def _lack(job: Job) -> str:
 
 def _run(job: Job, search: Search, in_place: bool) -> str:
     """Translates and writes one file, and says in a few words what became of it."""
-    result = job.run(search)
+    files = job.run(search)
     if in_place:
-        job.replace(result)
+        write_in_place(job.target, job.before, files)
     else:
-        _write_new(job.target, result)
+        write_new(job.target, files)
     if job.is_edited:
         warn(f"{job.target}: {_lack(job)}.")
         return "behind"
@@ -156,26 +144,6 @@ def _run(job: Job, search: Search, in_place: bool) -> str:
     if job.is_behind and not job.is_new:
         say(f"{job.target}: {_lack(job)}.")
     say(f"{job.target}: {job.report.summary()}")
-    if result.table:
+    if files.table:
         say(f"The format has no mark for review, so {drafts_path(job.target)} lists the drafts.")
     return "written"
-
-
-def _write_new(path: Path, result: Result) -> None:
-    with new_file(path) as partial:
-        partial.write_bytes(result.content)
-        if result.table:  # First, so that no draft is ever without its row.
-            with new_file(drafts_path(path)) as table:
-                table.write_bytes(result.table)
-    if result.record:
-        with atomic(located(provenance_path(path))) as record:
-            record.write_bytes(result.record)
-
-
-def _takes_name(partial: Path, path: Path) -> bool:
-    if isinstance(address := located(path), Address):
-        return bool(address.write_if(None, partial.read_bytes()))
-    with suppress(FileExistsError):
-        path.touch(exist_ok=False)
-        return True
-    return False

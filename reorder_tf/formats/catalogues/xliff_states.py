@@ -1,30 +1,21 @@
-"""What XLIFF, and the tools that extend it, say of a translation: is it new, unreviewed or locked?"""
+"""What XLIFF, and the tools that extend it, say of a translation: is it new, unreviewed or locked?
+
+A segment `is_new` if nobody has worked on it, so that a target which repeats the source is no translation.
+It `needs_review` if it is a draft, a machine's, or rejected. `mark` records that it has been filled.
+"""
 
 import re
-from typing import Protocol
+from typing import NamedTuple
 
 from reorder_tf.formats.states import WITHDRAWN, reason_in, words_of
 from reorder_tf.formats.xml_files import Element, child, children
 
 _SDL = "{http://sdl.com/FileTypes/SdlXliff/1.0}"
+_TRADOS_CONFIRMED = {"Translated", "ApprovedTranslation", "ApprovedSignOff"}
 _MEMOQ_STATUS = "{MQXliff}status"
 _PHRASE = "{http://www.memsource.com/mxlf/2.0}"
+_PHRASE_CONFIRMED = f"{_PHRASE}confirmed"
 _NEEDS_REVIEW = "reorder-tf:needs-review"
-
-
-class State(Protocol):
-    """One tool's record of a segment."""
-
-    @property
-    def is_new(self) -> bool:
-        """Nobody has worked on it, so a target that repeats the source is no translation."""
-
-    @property
-    def needs_review(self) -> bool:
-        """It is a draft, a machine's, or rejected."""
-
-    def mark(self, needs_review: bool) -> None:
-        """Records that it has been filled."""
 
 
 class Xliff1:
@@ -80,68 +71,38 @@ class Xliff2:
             self._segment.set("subState", _NEEDS_REVIEW)
 
 
-class _Trados:
-    def __init__(self, definitions: list[Element]) -> None:
-        self._definitions = definitions
+class ToolState(NamedTuple):
+    """That of Trados, memoQ or Phrase, which heed none of XLIFF's own, and the attributes that set it."""
 
-    @property
-    def is_new(self) -> bool:
-        return not any(one.get("conf") for one in self._definitions)
-
-    @property
-    def needs_review(self) -> bool:
-        confirmed = ("Translated", "ApprovedTranslation", "ApprovedSignOff")
-        return any(one.get("conf") not in confirmed for one in self._definitions)
+    elements: list[Element]
+    is_new: bool
+    needs_review: bool
+    as_draft: dict[str, str]
+    as_confirmed: dict[str, str]
 
     def mark(self, needs_review: bool) -> None:
-        for one in self._definitions:
-            one.attrib.update(
-                {"conf": "Draft", "origin": "mt"} if needs_review else {"conf": "Translated", "origin": "tm"}
-            )
+        for element in self.elements:
+            element.attrib.update(self.as_draft if needs_review else self.as_confirmed)
 
 
-class _MemoQ:
-    def __init__(self, unit: Element) -> None:
-        self._unit = unit
-
-    @property
-    def is_new(self) -> bool:
-        return self._unit.get(_MEMOQ_STATUS) == "NotStarted"
-
-    @property
-    def needs_review(self) -> bool:
-        return not re.search("Confirmed|Proofread", self._unit.get(_MEMOQ_STATUS))
-
-    def mark(self, needs_review: bool) -> None:
-        self._unit.set(_MEMOQ_STATUS, "PreTranslated" if needs_review else "ManuallyConfirmed")
+State = Xliff1 | Xliff2 | ToolState
 
 
-class _Phrase:
-    """`confirmed` is the step of the workflow at which that was done."""
-
-    def __init__(self, unit: Element) -> None:
-        self._unit = unit
-
-    @property
-    def is_new(self) -> bool:
-        return self.needs_review and self._unit.get(f"{_PHRASE}trans-origin", "null") == "null"
-
-    @property
-    def needs_review(self) -> bool:
-        return self._unit.get(f"{_PHRASE}confirmed") in ("0", "false")
-
-    def mark(self, needs_review: bool) -> None:
-        step = self._unit.getroottree().getroot().get(f"{_PHRASE}level", "1")
-        self._unit.set(f"{_PHRASE}confirmed", "0" if needs_review else step)
-
-
-def tool_state(unit: Element, sentence: str | None) -> State | None:
-    """That of Trados, memoQ or Phrase, which heed none of XLIFF's own. `sentence` is a `mid`."""
+def tool_state(unit: Element, sentence: str | None) -> ToolState | None:
+    """None if no such tool has written the unit. `sentence` is a `mid`."""
     if definitions := _definitions(unit, sentence):
-        return _Trados(definitions)
-    if unit.get(_MEMOQ_STATUS):
-        return _MemoQ(unit)
-    return _Phrase(unit) if unit.get(f"{_PHRASE}confirmed") else None
+        levels = {one.get("conf") for one in definitions}
+        marks = {"conf": "Draft", "origin": "mt"}, {"conf": "Translated", "origin": "tm"}
+        return ToolState(definitions, not any(levels), not levels <= _TRADOS_CONFIRMED, *marks)
+    if status := unit.get(_MEMOQ_STATUS):
+        marks = {_MEMOQ_STATUS: "PreTranslated"}, {_MEMOQ_STATUS: "ManuallyConfirmed"}
+        return ToolState([unit], status == "NotStarted", not re.search("Confirmed|Proofread", status), *marks)
+    if step := unit.get(_PHRASE_CONFIRMED):  # The step of the workflow at which it was confirmed.
+        needs_review, origin = step in ("0", "false"), unit.get(f"{_PHRASE}trans-origin", "null")
+        current_step = unit.getroottree().getroot().get(f"{_PHRASE}level", "1")
+        marks = {_PHRASE_CONFIRMED: "0"}, {_PHRASE_CONFIRMED: current_step}
+        return ToolState([unit], needs_review and origin == "null", needs_review, *marks)
+    return None
 
 
 def is_locked(holder: Element, sentence: str | None) -> bool:

@@ -1,5 +1,0 @@
-"""Moved to `pipelines.commands.common`."""
-
-from pipelines.commands.common import Directory, Input
-
-__all__ = ["Directory", "Input"]

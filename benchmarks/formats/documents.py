@@ -22,7 +22,8 @@ from reorder_tf.formats.xml_files import Element
 _INLINE = "a abbr b big cite code del dfn em font i img input ins kbd mark q s samp small span strong sub sup"
 _KEPT = "script style pre code kbd samp var textarea svg math"
 _TRANSLATED = (
-    "alt title placeholder aria-label aria-description label content value lang xml:lang dir charset"
+    "alt title placeholder aria-label aria-description aria-placeholder aria-valuetext label content value "
+    "lang xml:lang dir charset"
 )
 _IN_CHROMIUM = """text => new Promise(done => {
     const track = document.createElement("video").appendChild(document.createElement("track"));

@@ -102,7 +102,8 @@ def hugo(site: Path) -> list[str]:
     (site / "config.toml").write_text(_HUGO)
     _write(site / "layouts/_default/single.html", "<article>{{ .Content }}</article>")
     text = "".join(page.read_text() for page in (site / "pages").iterdir())
-    paired = set(re.findall(r"\{\{[<%]\s*/\s*([\w/-]+)", text))
+    closings = re.findall(r"\{\{[<%]\s*(?:/\s*([\w/-]+)|([\w/-]+)[^{}]*/[>%]\}\})", text)
+    paired = {closed or self_closed for closed, self_closed in closings}
     for name in set(re.findall(r"\{\{[<%]\s*(\w[\w/-]*)", text)) - {"ref", "relref", "highlight"}:
         is_code = "true" if name in ("mermaid", "katex") else 'and .IsNamedParams (.Get "lang")'
         body = f"{{{{ if {is_code} }}}}<pre>{{{{ .Inner | htmlEscape }}}}</pre>{{{{ else }}}}\n\n"
@@ -148,6 +149,8 @@ def build(generator: str, site: Path) -> tuple[dict[str, Element], Counter[str]]
     warnings = Counter(
         re.sub(r"\d+", "", line) for line in said.splitlines() if re.search("(?i)warn|error", line)
     )
+    if ran.returncode:
+        print(f"The {site.name} was built with errors: {said[-500:]}")
     pages = {}
     for path in (site / "built").rglob("*.html"):
         root = lxml.html.document_fromstring(f"<body>{path.read_text()}")

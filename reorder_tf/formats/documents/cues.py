@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from reorder_tf.formats.documents.pieces import Damage
+from reorder_tf.formats.documents.pieces import ENDS_SENTENCE, Damage
 
-_TIME = r"(?:\d+:)?\d\d?:\d\d?(?:[,.]\d+)?"
+_TIME = r"(?:\d+:)?\d\d?:\d\d?(?:[,.]\d+|:\d{3})?"
 _TIMES = re.compile(rf"\s*({_TIME})\s*-->\s*({_TIME})(?!\S)")
 _LIKE_TIMES = re.compile(r"(?!NOTE\b).*-->|\s*\d+:\d\d:\d\d[,.]\d")
 _NO_CUE = re.compile(r"\s*(?:WEBVTT|NOTE|STYLE|REGION)\b")
@@ -55,18 +55,34 @@ def _text_lines(lines: Sequence[str], timing: int, following: int, is_vtt: bool)
 def repeated_lines(cues: Sequence[Cue], lines: Sequence[str]) -> dict[int, int]:
     """In captions that roll, as YouTube's do, a cue begins with the last lines of the one before.
 
-    Returns the line that each repeat first stood on. A file that does not roll has no repeats.
+    Its last line may also grow word by word. Returns, for each repeat and each unfinished line, the first
+    line that has all its words. A file that does not roll has no repeats.
     """
     repeats: dict[int, int] = {}
-    rolled = grown = 0
+    grows_into: dict[int, int] = {}
+    rolled = extended = 0
     for before, cue in pairwise(cue for cue in cues if cue.lines):
         old, new = ([plain(lines[at]) for at in one.lines[:8]] for one in (before, cue))
-        shared = next((size for size in range(len(new), 0, -1) if old[-size:] == new[:size]), 0)
-        if shared and cue.start - before.end < 1:
-            rolled, grown = rolled + 1, grown + (shared < len(new))
-            for at, earlier in zip(cue.lines, before.lines[-shared:], strict=False):
+        shared = next((size for size in range(len(new), 0, -1) if _continues(old[-size:], new[:size])), 0)
+        if not shared or cue.start - before.end >= 1:
+            continue
+        rolled, extended = rolled + 1, extended + (old[-shared:] != new)
+        for at, earlier in zip(cue.lines, before.lines[-shared:], strict=False):
+            if plain(lines[at]) == plain(lines[earlier]):
                 repeats[at] = repeats.get(earlier, earlier)
-    return repeats if grown and rolled >= _ROLLING * len(cues) else {}
+            else:
+                grows_into[repeats.get(earlier, earlier)] = at
+    for at in reversed(grows_into):
+        grows_into[at] = grows_into.get(grows_into[at], grows_into[at])
+    if not extended or rolled < _ROLLING * len(cues):
+        return {}
+    return {at: grows_into.get(first, first) for at, first in repeats.items()} | grows_into
+
+
+def _continues(old: Sequence[str], new: Sequence[str]) -> bool:
+    """Whether the lines are the same, but for words that finish the last one."""
+    grows = new[-1].startswith(f"{old[-1]} ") and not ENDS_SENTENCE.match(old[-1])
+    return old[:-1] == new[:-1] and (old[-1] == new[-1] or grows)
 
 
 def plain(text: str) -> str:
@@ -75,4 +91,5 @@ def plain(text: str) -> str:
 
 
 def _seconds(time: str) -> float:
-    return sum(60**place * float(part) for place, part in enumerate(time.replace(",", ".").split(":")[::-1]))
+    parts = re.sub(r",|:(?=\d{3}$)", ".", time).split(":")
+    return sum(60**place * float(part) for place, part in enumerate(reversed(parts)))

@@ -22,20 +22,20 @@ def _names(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
 
 
-_ICONS = _names("mat-icon md-icon v-icon ion-icon")
-_ICON_CLASS = re.compile(r"(?:^|\s)(?:material|google)-(?:icons|symbols)\b")
+# An icon font draws a name such as `delete` as a picture. Other fonts than Google's have no fixed class.
+_ICON_FONT = re.compile(r"(?:^|\s)(?:material|google)-(?:icons|symbols)\b")
+_ICON_CLASS, _ICON_NAME = re.compile(r"(?:icon|symbol)s?(?:\s|$)"), re.compile(r"\s*[a-z][a-z\d_]*\s*</")
 # The elements whose text stays whatever they say of translating, each with the name of its rule.
 _KEPT = {
     **dict.fromkeys(_names("code kbd samp tt var pre listing plaintext xmp script style"), CODE),
     **dict.fromkeys(_names("iframe noembed noframes"), "frames"),
     **dict.fromkeys(_names("rp rt"), "ruby"),
-    **dict.fromkeys(_ICONS, "icons"),
     "math": "formulas",
     "svg": "pictures",
     "textarea": "values of forms",
 }
 _VOID = _names("area base br col embed hr img input link meta param source track wbr")
-_INLINE = _ICONS | _names(
+_INLINE = _names(
     "a abbr acronym b bdi bdo big button cite code data del dfn em font i img input ins kbd label mark math "
     "nobr output q rp rt ruby s samp small span strike strong sub sup svg time tt u var wbr"
 )
@@ -54,7 +54,7 @@ _IMPLIED = {
     "option": _names("option"),
     "body": _names("head"),
 }
-_READ_ALOUD = _names("alt title placeholder aria-label aria-description")
+_READ_ALOUD = _names("alt title placeholder aria-label aria-description aria-placeholder aria-valuetext")
 _DESCRIBING = _names("description keywords og:title og:description twitter:title twitter:description")
 
 _NO_TAG = " "
@@ -135,11 +135,12 @@ class HtmlReader:
             self._pop()
         parent, stated = self._open[-1], self._stated_rule(token)
         tag_rule = parent.rule if stated is None else stated
-        final_rule = "icons" if _ICON_CLASS.search(token.attr("class") or "") else _KEPT.get(name, "")
+        is_icon = _is_icon(token, text.masked, end)
+        final_rule = "icons" if is_icon else _KEPT.get(name, "")
         final_rule = parent.rule if parent.is_final else final_rule
         rule = final_rule or tag_rule
         # A custom element may be a block or a part of a sentence, and only its place tells.
-        is_inline = name in _INLINE or ("-" in name and _follows_a_word(text.masked, start))
+        is_inline = name in _INLINE or is_icon or ("-" in name and _follows_a_word(text.masked, start))
         if parent.is_final and parent.end_kind is not Kind.BOUNDARY:  # Such as the shapes of a picture.
             kind = Kind.ATOM
         elif name == "br":
@@ -226,6 +227,14 @@ def _prose(text: MaskedText, start: int, end: int) -> Iterator[Piece]:
 
 def _follows_a_word(text: str, start: int) -> bool:
     return has_letters(text[max(start - 3, 0) : start].rpartition(">")[2])
+
+
+def _is_icon(token: Token, text: str, end: int) -> bool:
+    name, classes = token.tag or "", token.attr("class") or ""
+    if name.rpartition("-")[2] == "icon" or _ICON_FONT.search(classes):
+        return True
+    is_decoration = _ICON_CLASS.search(classes) or token.attr("aria-hidden") == "true"
+    return bool(name in ("i", "span") and is_decoration and _ICON_NAME.match(text, end))
 
 
 def _is_button(token: Token) -> bool:

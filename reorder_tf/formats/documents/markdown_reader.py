@@ -36,6 +36,7 @@ _IN_TEXT = re.compile(
 )
 # The row of a table or the item of a list, where the parser has found neither.
 _STRAY_BLOCK = re.compile(r"\||(?:[-*+]|#+|(?:\d\d?|[a-z#]|[ivx]+)[.)]) ")
+_BEFORE_A_TERM = re.compile(r"\n(?:[^\s:].*\n){1,4}\s*:[ \t]")  # Several terms may share a definition.
 _SENTENCE = re.compile(r"(?m)(?:\w+,? ){3}\w+[.!?](?: |$)")
 _LINKS = "Link", "Image"
 _TEXT_LINKS = "Inline", "Reference", "Collapsed", "Shortcut"  # The others show their address.
@@ -161,7 +162,8 @@ class MarkdownReader:
         if event.kind == "HtmlBlock":
             words = re.sub(r"<[^<>]*>|>", "", text.original[start:end])
             return [replace(text.piece(Kind.BOUNDARY, start, end), text=words)]
-        kind = _KINDS.get(event.kind, Kind.BOUNDARY)
+        ends_term = event.kind == "SoftBreak" and _BEFORE_A_TERM.match(text.original, end - 1)
+        kind = Kind.BOUNDARY if ends_term else _KINDS.get(event.kind, Kind.BOUNDARY)
         piece = text.piece(kind, start, end, event.tag, _RULES.get(event.kind, ""))
         return [replace(piece, text=piece.source[0] if event.kind == "Label" else piece.text.strip("`<>"))]
 

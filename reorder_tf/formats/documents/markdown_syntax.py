@@ -31,7 +31,7 @@ _CALLOUT = (
     "(?i:note|tip|info|warning|danger|caution|important|success|secondary|details|example|question|hint)"
 )
 _TAG_REST = rf"""(?:\s(?:[^<>{{}}"'\n]++|"[^"]*"|'[^'\n]*'|{BRACES}|(?!{BLANK_LINE})\n)*+)?"""
-_JSX_NAME = r"[A-Z][A-Z0-9]*[a-z][\w.]*"
+_JSX_NAME = r"(?:[A-Z][A-Z0-9]*[a-z][\w.]*|[A-Za-z]+\.\w+|(?=>))"
 _HTML_TAG = rf"</?(?!pre\b|script\b|style\b)[a-z][\w-]*{_TAG_REST}/?>"
 
 
@@ -105,10 +105,11 @@ _BLOCKS = (
     Syntax(rf"\](?:\{{[^{{}}\n]*\}})?{_END}(?<=^[ \t>]*:{{3,}}[\w-]+\[.*)", Kind.BOUNDARY),
     _marker(rf":{{3,}} *{_CALLOUT}(?= +[^\s{{])"),
     _marker(rf":{{3,}}(?: +\w+\..*{_OPTIONS}|[^\s]*(?:\n:[\w-]+:.*)+| *[\w-]* *(?:\{{.*\}})?{_END})"),
-    # The callouts of GitHub and Obsidian
-    Syntax(r"^[ \t]*>[ \t>]*\K\[![\w|-]+\][+-]?", Kind.BOUNDARY, mask="# "),
+    # The callouts of GitHub and Obsidian, and the names that Obsidian gives to blocks
+    Syntax(r"^[ \t]*(?:(?:[-*+]|\d+\.) +)?>[ \t>]*\K\[![\w|-]+\][+-]?", Kind.BOUNDARY, mask="# "),
+    Syntax(rf"(?<= )\^[\w-]+{_END}", Kind.BOUNDARY),
     # Definition lists, and the addresses of labelled links, which most parsers take even after a paragraph
-    _marker(r":(?=[ \t]+\S)", "-"),
+    _marker(r"(?::|(?<= )~)(?=[ \t]+\S)", "-"),
     _marker(
         r"""\[[^\]\n^][^\]\n]*\]:[ \t]*(?:\{[{%].*?[%}]\}|\S)++(?:[ \t]*\n?[ \t]+["'(].*["')])?""" + _END,
         rule="addresses and symbols",
@@ -148,6 +149,7 @@ _JSX = (
         CODE,
         name=BLOCK,
     ),
+    Syntax(rf"<Icon{_TAG_REST}>\s*\w+\s*</Icon>", Kind.ATOM, "icons"),
     _marker(rf"</?{_JSX_NAME}{_TAG_REST}/?>{_END}", rule=TEMPLATES),
     Syntax(rf"<{_JSX_NAME}{_TAG_REST}/?(?<=/)>", Kind.ATOM, TEMPLATES),
     Syntax(rf"<{_JSX_NAME}{_TAG_REST}>", Kind.OPEN, TEMPLATES, name=COMPONENT),
@@ -162,7 +164,7 @@ _OTHERS = (
     # Lines in braces, and lines that begin with marks which no row above knows
     Syntax(rf"{_LINE}(?=\{{[^{{%#]){BRACES}{_END}", Kind.BOUNDARY, TEMPLATES),
     Syntax(
-        _ITEM + r"(?:(?P<thrice>[=+^])(?P=thrice){2}|(?P<twice>[:/%@;&])(?P=twice)|!\w|\.\. ).*\p{L}.*",
+        _ITEM + r"(?:(?P<thrice>[=+^<])(?P=thrice){2}|(?P<twice>[:/%@;&])(?P=twice)|!\w|\.\. ).*\p{L}.*",
         Kind.BOUNDARY,
         "markers",
         doubt="its line begins with a mark that we do not know",

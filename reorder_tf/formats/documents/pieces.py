@@ -79,7 +79,7 @@ def scanned(raw: str, syntax: re.Pattern[str], decode: Callable[[str], str], lin
         if kind is Kind.ATOM:
             yield Piece(kind, (found[0],), found[0], line=line, rule="addresses and symbols")
         else:
-            name = re.search(r"\w+", found[0]) or found
+            name = re.search(r"[^\W\d]+", found[0]) or found
             yield Piece(kind, (found[0],), name=name[0].lower(), line=line)
         line += len(LINE_END.findall(found[0]))
 

@@ -28,11 +28,13 @@ _LONGEST_PAUSE, _MOST_CUES = 2.5, 8  # Within one sentence. The pause is in seco
 _PUNCTUATED = 0.2  # The least share of cues that end a sentence, in a file that marks such ends.
 _WORD_TIME = r"<[\d:.]+>"
 _SYNTAX = re.compile(
-    rf"(?P<WRAP> ?{_WORD_TIME} ?|\\h)|(?P<CLOSE></\w+>)|(?P<OPEN><[A-Za-z][^<>]*>)"
+    rf"(?P<WRAP> ?{_WORD_TIME} ?|\\h)|(?P<CLOSE></\w+>|\{{\\[ibus]0\}})"
+    r"|(?P<OPEN><[A-Za-z][^<>]*>|\{\\[ibus]1\})"
     r"|(?P<BOUNDARY>\{(?:\\|\w:)[^{}]*\}|(?:^|(?<=[>}])) *(?:[-–—♪♫]|>>|&gt;&gt;) *| ?[♪♫])"
 )
 _LINE_ENDS = re.compile(r"((?:[ \t]*(?:\r\n?|\n|\\[Nn]|<br ?/?>))+)")
-_VOICE = re.compile(r"(?:<v[ .][^<>]*>|\{\\[^{}]*\})*")  # The tags that say who speaks, and where.
+# The tags that say who speaks, and where. A style that is never closed counts as one.
+_VOICE = re.compile(r"(?s)(?:<v[ .][^<>]*>|\{\\(?![ibus]1\}.{0,500}\{\\[ibus]0)[^{}]*\})*")
 _PLACE = re.compile(r"\\(?:an?\d|pos\([^()]*\))|\bline:\S+")
 _STANDS_ALONE = regex.compile(r"[-–—♪♫>&\[(]|\p{Lu}[\p{Lu} ]+:")  # A speaker, a song or a sound.
 _HEADER_LANGUAGE = re.compile(r"(?<=^Language: )\S+")

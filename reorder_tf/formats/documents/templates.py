@@ -113,6 +113,8 @@ SHARED = (
         Kind.BOUNDARY,
         TEMPLATES,
     ),
+    # FreeMarker
+    Syntax(r"</?[#@]\w(?:[^<>()]|" + _PARENTHESES + ")*+>", Kind.BOUNDARY, TEMPLATES),
     # Svelte and Smarty, the attribute lists of Markdown, and any other value in braces
     Syntax(r"\\?\{(?: ?[#/:.]|(?:if|else|elseif|foreach)\b)[^{}\n]*\}", Kind.BOUNDARY, TEMPLATES),
     Syntax(r"[$#%]?\{[^{}<>\n]*\}", Kind.ATOM, TEMPLATES),
@@ -129,11 +131,13 @@ _QUOTED_PROSE = regex.compile(
     r"""(?:\b(?:title|subtitle|label|caption|alt|text|header|summary)=["'](?!\p{Ll}\S*["'])"""
     r"""|["'](?=\p{Lu}\p{Ll}+ \p{L}))"""
     r"""(\p{L}[^"]+)["']|^\{[-+=~>]*(\p{L}+(?:,? \p{L}+){2,})[-+=~<.]*\}"""
+    r"|<\w[^<>]*+>\s*+(\p{L}{2}[\p{L} ,.!?']*+)(?=[<{])"
 )
 _LINE_BEFORE, _LINE_AFTER = regex.compile(r"(?m)(?<=^[ \t>]*)"), regex.compile(r"(?m)[ \t\r]*$")
 # What remains of syntax that no row knows, or that is not closed.
 _UNKNOWN = re.compile(
-    r"""(?<!\\)(?:[{}]|<[%?]|[%?]>|\]\(|\[[\[%]|\]\]|\*\*\w|<\w+ [\w:@.-]+=|\B[:@]\w+[\[(]|^\^|\^$)"""
+    r"(?<!\\)(?:[{}]|<[%?#@]|[%?]>|\]\(|\[[\[%]|\]\]|\*\*\w|<\w+ [\w:@.-]+=|\^\[|^\^|\^$"
+    r"|\B(?:[:#]\w+|@\w*)[\[(]|\B@\w+\.\w)"
 )
 
 
@@ -277,5 +281,5 @@ def _in_context(text: str, span: Span) -> Span:
     if row.name == BLOCK and _LINE_BEFORE.match(text, span.start) and _LINE_AFTER.match(text, span.end):
         row = row._replace(kind=Kind.BOUNDARY)
     if row.rule == TEMPLATES and (words := _QUOTED_PROSE.search(text[span.start : span.end])):
-        row = row._replace(doubt=f"{quoted(words[1] or words[2])} stands inside a template's tag")
+        row = row._replace(doubt=f"{quoted(words[words.lastindex])} stands inside a template's tag")
     return span._replace(syntax=row)

@@ -82,6 +82,11 @@ def test_the_names_of_icons_stay(asked, translated, fill):
     assert fill.report.kept == {"icons": 3}
 
 
+def test_other_fonts_icons_are_known_by_a_name_that_stands_alone(asked):
+    icons = '<q-icon>menu</q-icon><span class="tab__icon">star</span><i aria-hidden="true">arrow_back</i>'
+    assert asked("a.html", f'{icons}<p><span class="with-icon">Save it</span>') == ["Save it"]
+
+
 @pytest.mark.parametrize(
     ("page", "texts"),
     [

@@ -104,6 +104,7 @@ def test_links_by_label_and_to_headings_still_work(translated):
 # Each * stands where a passage begins. The page without them is the input.
 DIALECTS = {
     "callouts": "> [!WARNING] *Change it\n> *It is short.\n\n> [!example]- *Show all\n> *Select a file.\n",
+    "a callout in a list": "- > [!NOTE]\n  > *It is short. ^name-1\n",
     "admonitions": '!!! warning "*Change it"\n\n    *Short.\n\n        code\n\n???+ note\n    *Hidden.\n',
     "tabs": '=== "*One"\n\n    *Body\n\n    !!! tip ""\n        *Inner\n\n    ``` sh\n    rm it\n\n    ```\n',
     "tabs in a definition": '*Term\n\n:   !!! note\n\n        === "*One"\n\n            *A body.\n',
@@ -111,6 +112,8 @@ DIALECTS = {
     "containers": ":::tip[*Title]\n*A body.\n:::\n\n::: info *Title\n*More.\n:::\n\n::: a.b\n    show: no\n",
     "containers of code": "::: mermaid\nA to B\n\nB to C\n:::\n\n/// html | pre\nA line\n///\n\n*Text\n",
     "definitions": '*Password\n:   *The value.\n\n    *More.\n\n--8<-- "file/list.md"\n',
+    "terms": "*One\n*Two\n: *A number.\n\n*Apple\n  ~ *A fruit.\n",
+    "other components": "<>\n<UI.Tip on={() => a}>*Save</UI.Tip> <Icon>star</Icon>\n</>\n",
     "keys": "*Press ++ctrl+delete++ or ==this== for H~2~O and \\(x^2\\).\n",
     "attributes": "## *Title {#top}\n\n{: .note }\n*See [go](u){ .button } or :smile:{ .big } now\n{: .x}\n",
     "Markdown in HTML": '<div markdown="1">\n- *One `a`\n- *Two\n</div>\n',
@@ -158,6 +161,9 @@ def test_a_template_in_an_address_leaves_the_link_whole(translated):
         ("A [span]{.smallcaps} of text\n", "may be syntax that we do not know"),
         ("| a row | of no table |\n", "may be syntax that we do not know"),
         ("    This is indented, but it is a sentence.\n", "is indented as code is"),
+        ("{isAdmin && <p>You may edit</p>}\n", "“You may edit” stands inside"),
+        ("<<< @/snippets/file.js\n", "begins with a mark that we do not know"),
+        ("A note^[in the line]\n", "may be syntax that we do not know"),
         ("```\nnever closed\n", "never closed"),
         ("> <div>\n> Quoted words\n> </div>\n", "in markup that we do not know"),
     ],

@@ -50,6 +50,8 @@ def test_no_cue_is_left_empty(translated):
             ["[door slams]", "who is it", "JOE: me.", "la la"],
         ),
         (srt("{\\an8}Up here", "{\\an8}we stay.", "", "a < b"), ["Up here we stay.", "a < b"]),
+        (srt("Delete {\\i1}this{\\i0} file."), ['Delete <g id="1">this</g> file.']),
+        (srt("{\\i1}Delete", "{\\i1}this file."), ["Delete this file."]),
         (srt(*"abcdefghi"), ["a b c d e f g h", "i"]),
         ("00:00:01,000 --> 00:00:02,000\nNo number.\n\nA blank line.\n", ["No number.", "A blank line."]),
     ],
@@ -98,7 +100,7 @@ def test_damage_is_refused_with_its_line(asked, name, content, cause):
 
 
 def test_times_may_be_as_short_as_players_allow(translated):
-    page = "1\n00:00:01 --> 00:00:03,04\n{}Delete it.\n\n2\n0:0:4,5 --> 00:00:06.250 X1:5\n{}Add one.\n"
+    page = "1\n00:00:01 --> 00:00:03,04\n{}Delete it.\n\n2\n0:0:4,5 --> 00:00:06:250 X1:5\n{}Add one.\n"
     assert translated("a.srt", page.format("", "")) == page.format("*", "*")
 
 
@@ -133,6 +135,13 @@ def test_rolling_captions_are_translated_once_and_their_repeats_follow(translate
         "de", "gib<00:00.400> jetzt", "gib jetzt", "dein<00:03.400> Kennwort", "dein Kennwort"
     )
     assert translated("a.vtt", before, {"enter your password now": "gib jetzt dein Kennwort"}) == after
+
+
+def test_a_caption_that_grows_is_translated_once(translated):
+    before = srt("Enter", "Enter your", "Enter your name.", "Enter your name.\nThen", "Then go.")
+    assert translated("a.srt", before, {"Enter your name.": "A.", "Then go.": "B."}) == srt(
+        "A.", "A.", "A.", "A.\nB.", "B."
+    )
 
 
 def test_a_speaker_may_repeat_a_line(asked):

@@ -24,6 +24,7 @@ pytestmark = pytest.mark.parametrize("name", ["a.html", "a.md"])
         "{% highlight sh %}\ngit add file\n{% endhighlight %}\n{% comment %}Not this.{% endcomment %}\n*Text",
         '{{< tab lang="sh" >}}\nRemove it.\n{{< /tab >}}',
         "{{< hint >}}\n*It is short.\n{{< /hint >}}\n{{< figure src=a_b >}}\n*Text",
+        "<p><#if (a > 1)>*Delete ${name}<#else>*Ask</#if></p>",
         "*Press {{< kbd >}}Enter{{< /kbd >}} now",
     ],
 )
@@ -44,6 +45,8 @@ def test_words_never_cross_the_tags_of_a_block(asked, name):
         ("{% raw %}\nuser.delete(file);\n{% endraw %}", "may be code"),
         ('{% include note.html content="Change your password" %}', "“Change your password” stands inside"),
         ("Delete {{ user.name now", "may be syntax that we do not know"),
+        ("Delete @Model.Name now", "may be syntax that we do not know"),
+        ("#if($a) Delete it #end", "may be syntax that we do not know"),
         ("[% IF user %] Delete it", "may be syntax that we do not know"),
     ],
 )

@@ -42,7 +42,7 @@ def test_each_pass_draws_anew_which_pairs_come_in_another_form(tmp_path, form, l
     for seed in (0, 1):
         ((inputs, labels, _),) = read_records(tmp_path, 1000, seed, hints=True).as_numpy_iterator()
         drawn.append(set(inputs["source"][labels["logits"][:, 0] == 4, 0]))
-    assert all(least < len(own) < most for own in drawn)
+    assert all(least < len(pairs) < most for pairs in drawn)
     assert drawn[0] != drawn[1]
     ((_, labels, _),) = read_records(tmp_path, 1000).as_numpy_iterator()
     assert (4 in labels["logits"]) == (form != HINTED_FORM), "A hint must be asked for."
@@ -63,3 +63,16 @@ def test_passes_take_every_real_pair_and_share_out_the_synthetic_ones(tmp_path):
         assert 23 <= len(pieces[20:]) <= 27
         taken += pieces[20:]
     assert sorted(taken) == list(synthetic)
+
+
+def test_a_pass_takes_every_pair_of_full_weight_and_draws_the_light_ones(tmp_path):
+    rest = {"target": [9, 3], "orders": [0, 1], "link_sources": [], "link_targets": []}
+    records = [serialize({"source": [n, 3], **rest}, 1 if n < 30 else 0.5) for n in range(10, 230)]
+    write_tfrecords(tmp_path / "0.tfrecord", records)
+    drawn = []
+    for seed in 0, 1:
+        ((inputs, _, _),) = read_records(tmp_path, 1000, seed, light_share=0.25).as_numpy_iterator()
+        pieces = sorted(inputs["source"][:, 0])
+        assert pieces[:20] == list(range(10, 30)) and 30 < len(pieces[20:]) < 70
+        drawn.append(pieces)
+    assert drawn[0] != drawn[1]

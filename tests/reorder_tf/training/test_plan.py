@@ -40,3 +40,11 @@ def test_weight_decay_stays_weak_off_the_plan():
 def test_the_user_has_the_last_word():
     given = {"epochs": 3, "batch_tokens": 16, "weight_decay": 0}
     assert plan(4000, **given)._asdict() == given
+
+
+def test_an_epoch_takes_two_light_pairs_for_a_full_one_or_else_a_third_of_them():
+    def data(light):
+        return TrainingData(None, None, 3000 + light, 10 * (3000 + light), light_pairs=light)
+
+    assert [data(light).epoch_pairs for light in (1000, 12_000, 30_000)] == [4000, 9000, 13_000]
+    assert plan_training(TrainSettings(), data(30_000)).epochs == plan(3000).epochs

@@ -207,7 +207,9 @@ def _trainings(plan: Plan, runner: Runner, corpus: Corpus, records: Records) -> 
     for number, (recipe, begun) in enumerate(plan.networks):
         training = begun or index.begin(recipe, plan.corpus or corpus, plan.holds_out_test, sources)
         deadline = (
-            Deadline(config.time_limit, plan.began, count - number, held_out, bool(plan.encoder))
+            Deadline(
+                config.time_limit, plan.began, count - number, held_out, bool(plan.encoder or plan.translator)
+            )
             if config.time_limit
             else None
         )

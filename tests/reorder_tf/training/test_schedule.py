@@ -69,7 +69,7 @@ def test_a_killed_run_keeps_its_end_and_another_limit_gives_a_new_one(limit, all
 def test_the_allowance_leaves_time_for_the_export_and_the_other_members(monkeypatch):
     monkeypatch.setattr("time.monotonic", lambda: 160)
     assert Deadline(10, 100, 2, 60_000).allowance(10) == (600 - 60 - 40) / 2
-    assert Deadline(10, 100, 1, 60_000, has_encoder=True).allowance(10) == 600 - 60 - 180
+    assert Deadline(10, 100, 1, 60_000, is_pretrained=True).allowance(10) == 600 - 60 - 180
     assert Deadline(1, 0).allowance(10) == 6
 
 

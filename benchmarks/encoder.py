@@ -50,7 +50,7 @@ def translated(run: FinishedRun, sources: Sequence[str], with_words: bool, penal
 
     from reorder_tf.graph.additions import Additions
     from reorder_tf.graph.translation import TranslationGraph
-    from reorder_tf.serving.privacy import without_singletons
+    from reorder_tf.serving.privacy import without_private_words
     from reorder_tf.serving.trained import TrainedModel
 
     model, corpus = TrainedModel.load(run.models[0].path), run.corpus
@@ -61,7 +61,7 @@ def translated(run: FinishedRun, sources: Sequence[str], with_words: bool, penal
     )
     no_words = patch("reorder_tf.graph.encoder.pretrained.NearestWords", lambda _: None)
     with nullcontext() if with_words else no_words:
-        codec = without_singletons(model.codec, model.preorderer)
+        codec = without_private_words(model.codec, model.preorderer)
         graph = TranslationGraph(codec, model.preorderer, [model.network], additions)
     answers, names = [], ("translation", "words", "links")
     for start in range(0, len(sources), _REQUEST):

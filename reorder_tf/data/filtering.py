@@ -80,7 +80,7 @@ def find_faults(pairs: Sequence[tuple[str, str]], languages: Sequence[str] = (""
 
 
 def untranslated(sources: Sequence[Words], targets: Sequence[Words]) -> np.ndarray:
-    """Which pairs copy words that the others translate. In German `Status` may stay, but no whole sentence."""
+    """Which pairs copy words that the others translate. In German `Status` may stay, but no sentence."""
     uses, kept, borrowed = Counter[str](), Counter[str](), set[str]()
     for source, target in zip(sources, targets, strict=True):
         if source != target:

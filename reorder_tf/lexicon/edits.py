@@ -9,8 +9,7 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel
 from rapidfuzz.distance import Levenshtein
 
-from reorder_tf.lexicon.negators import Negators, Tokens, tokens_of
-from reorder_tf.lexicon.word_table import SIDES, WordPair
+from reorder_tf.lexicon.negators import Negators, Tokens
 from reorder_tf.text.rules import bare
 
 Kind = Literal["word", "prefix", "suffix"]
@@ -87,13 +86,13 @@ class PlacedEdit(BaseModel, frozen=True):
 
 
 def learn_edits(
-    pairs: Sequence[WordPair], negators: Sequence[Negators]
+    sides: Sequence[Sequence[Tokens]], negators: Sequence[Negators]
 ) -> tuple[list[PlacedEdit], list[PlacedEdit]]:
     """Each side's edits, the commonest first. There are none if the corpus shows no regular way to negate.
 
     One side gives its main edit, such as "not". The other gives the edits that translate it.
     """
-    texts = [_Text([tokens_of(pair[side]) for pair in pairs], negators[side]) for side in SIDES]
+    texts = list(map(_Text, sides, negators))
     candidates = [
         # A word is a surer sign than what looks like an affix.
         (edit.kind == "word", len(examples), side, edit)

@@ -8,17 +8,15 @@ from typing import ClassVar, Self
 from pydantic import BaseModel
 
 from reorder_tf.lexicon.edits import PlacedEdit, learn_edits
-from reorder_tf.lexicon.negators import Negators, find_negators, tokens_of
+from reorder_tf.lexicon.negators import Negators, find_negators, negation_sample
 from reorder_tf.lexicon.spelling import Spelling
 from reorder_tf.lexicon.stems import learn_inflections
 from reorder_tf.lexicon.word_table import SIDES, SOURCE, TARGET, WordPair, WordTable
-from reorder_tf.runtime.sampling import spread_sample
 from reorder_tf.runtime.storage import read_record, reading, write_json
 from reorder_tf.text.inflection import Inflections
 from reorder_tf.text.rules import Splitter
 
 FORMAT = 1
-_NEGATION_PAIRS = 20_000
 _CONCORD_SHARE = 0.1  # Of the pairs with a negated source.
 
 
@@ -51,10 +49,7 @@ class Lexicon(BaseModel, frozen=True):
         for source, target, count in words.links:
             links[source, words.written[TARGET][target].lower()] += count
 
-        # A pair that is given many times would make its words look like negators.
-        distinct = list(dict.fromkeys((tuple(source), tuple(target)) for source, target in pairs))
-        sample = spread_sample(distinct, len(distinct), _NEGATION_PAIRS)
-        sides = [[tokens_of(pair[side]) for pair in sample] for side in SIDES]
+        sides = negation_sample(pairs)
         negators = find_negators(sides, languages, named_negators)
         found = list(zip(*(map(negators[side].find, sides[side]) for side in SIDES), strict=True))
         negated = [[both for both in found if both[side].negators] for side in SIDES]
@@ -68,7 +63,7 @@ class Lexicon(BaseModel, frozen=True):
             negated=list(map(len, negated)),
             answered=[sum(both[1 - side].total > 0 for both in negated[side]) for side in SIDES],
             has_concord=sum(has_more) > _CONCORD_SHARE * len(has_more),
-            edits=learn_edits(sample, negators),
+            edits=learn_edits(sides, negators),
         )
 
     @property

@@ -11,7 +11,8 @@ from typing import Literal, NamedTuple
 
 import regex
 
-from reorder_tf.lexicon.word_table import SIDES
+from reorder_tf.lexicon.word_table import SIDES, WordPair
+from reorder_tf.runtime.sampling import spread_sample
 from reorder_tf.text.languages import base_code
 from reorder_tf.text.rules import Rewrites, bare, rewriter
 from reorder_tf.text.scripts import UNSPACED
@@ -31,6 +32,7 @@ _FOLD: Rewrites = (
 )
 _NEVER = r"[^\s\S]"
 
+_SAMPLE = 20_000  # Pairs.
 # A learnt negator is in this many negated sentences that no better one explains, and in this share of all.
 _LEAST_SENTENCES, _LEAST_SHARE = 4, 0.02
 _LEAST_PRECISION = 0.6  # Of the sentences that hold it, the share whose translation is negated.
@@ -90,6 +92,13 @@ class Negators:
 def tokens_of(words: Iterable[str]) -> Tokens:
     """The tokens of words that a `Splitter` gave. A span that holds white space becomes an empty one."""
     return ["" if " " in word[1:] or SEPARATOR in word else bare(word).lower() for word in words]
+
+
+def negation_sample(pairs: Sequence[WordPair]) -> list[list[Tokens]]:
+    """The sources and the targets to learn from. A repeated pair would make its words look like negators."""
+    distinct = list(dict.fromkeys((tuple(source), tuple(target)) for source, target in pairs))
+    sample = spread_sample(distinct, len(distinct), _SAMPLE)
+    return [[tokens_of(pair[side]) for pair in sample] for side in SIDES]
 
 
 def known_negators(language: str) -> Negators:

@@ -11,7 +11,7 @@ import regex
 from anyascii import anyascii
 
 GRAM = 4  # Letters. The space at either edge of a word counts as one.
-# Among nine corpora, another subject kept 0.68 of the familiarity or more, and most other languages under 0.6.
+# In nine corpora, another subject kept at least 0.68 of the familiarity, and most other languages under 0.6.
 _SAME_LANGUAGE = 0.62
 _SHORTEST_TELLING, _FEWEST_TRANSLITERATED = 3, 5
 _LATIN, _UNSTEADY = regex.compile(r"\p{Latin}"), regex.compile(r"(?<=[cksz])h|\B[jy]|['`]")
@@ -58,7 +58,7 @@ def letter_grams(texts: Iterable[str], shortest: int = GRAM) -> Iterator[str]:
 
 
 def misplacement(sentences: Sequence[Sequence[str]], others: Sequence[Sequence[str]]) -> np.ndarray:
-    """For each sentence's words, in log odds: how much more they are spelt like `others` than like the rest."""
+    """For each sentence, in log odds: how much more it is spelt like `others` than like the rest."""
     grams = [set(letter_grams(words, _SHORTEST_TELLING)) for words in sentences]
     here = Counter(gram for held in grams for gram in held)
     there = Counter(gram for words in others for gram in set(letter_grams(words, _SHORTEST_TELLING)))

@@ -18,7 +18,7 @@ from reorder_tf.pretrained.encoder import write_encoder_licence
 from reorder_tf.pretrained.hub import write_licence
 from reorder_tf.runtime.storage import write_json
 from reorder_tf.serving.folding import fold_saved_model
-from reorder_tf.serving.privacy import without_singletons
+from reorder_tf.serving.privacy import without_private_words
 from reorder_tf.serving.trained import TrainedModel
 from reorder_tf.serving.tuning import tune
 from reorder_tf.serving.versions import DESCRIPTION, FORMAT, GRAPH, Description
@@ -102,7 +102,7 @@ def served_codec(members: Mapping[str, TrainedModel]) -> Codec:
                 f"{name} and {first_name} have different vocabularies. "
                 "Train an ensemble's members on the same data, with the same `vocabulary` and `encoder`."
             )
-    return without_singletons(first.codec, first.preorderer)
+    return without_private_words(first.codec, first.preorderer)
 
 
 def _save(graph: TranslationGraph, directory: Path, default_beam: int, default_penalty: float) -> None:

@@ -9,7 +9,7 @@ from reorder_tf.graph.additions import Additions
 from reorder_tf.graph.tables import build_tables
 from reorder_tf.preorder import Preorderer
 from reorder_tf.serving.loading import checkpoint_of
-from reorder_tf.serving.privacy import without_singletons
+from reorder_tf.serving.privacy import without_private_words
 from reorder_tf.serving.versions import Description
 from reorder_tf.text.codec import Codec
 
@@ -27,7 +27,7 @@ def update_export(export: Path, directory: Path, model: Path, additions: Additio
     Returns how many training pairs stay out of the memory, because they go against the glossary.
     """
     preorderer = Preorderer.load(model)
-    codec = without_singletons(Codec.load(model), preorderer)
+    codec = without_private_words(Codec.load(model), preorderer)
     tables, set_aside = build_tables(additions, codec, preorderer, Description.of(export).takes_hints)
     with checkpoint_of(export) as checkpoint:
         reader = tf.train.load_checkpoint(checkpoint)

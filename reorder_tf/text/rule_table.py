@@ -79,7 +79,7 @@ def rules_for(
     prose = [without_spans(" ", line) for line in sample]
     characters = Counter("".join(prose))
     if letters is None:
-        letters = learn_letters(prose) if learns_words and not pretokenized else ""
+        letters = learn_letters(prose, language) if learns_words and not pretokenized else ""
     alphabetic = sum(count for character, count in characters.items() if character.isalpha())
     unspaced = sum(characters[letter] for letter in regex.findall(f"[{UNSPACED}]", "".join(characters)))
     dotless = base_code(language) in _DOTLESS_LANGUAGES or characters["ı"] > alphabetic / 100

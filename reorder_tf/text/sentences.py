@@ -1,7 +1,7 @@
 """The rewrites that cut a row into sentences and the gaps between them. Spans are masked before they run."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 import regex
@@ -13,9 +13,29 @@ GAP = f"[{WHITE}{BLOCK}{OPEN}{CLOSE}{JOIN}]*"  # A segment like this is no sente
 _BREAKS = r"\t\n\v\f\r\x85" + "\u2028\u2029"
 _CLOSERS = f"[\"'”’“‘»«›‹)\\]」』）{CLOSE}]*"
 _WRAPPED_LINE = 30  # A shorter line was not broken for lack of room.
-_ABBREVIATIONS = ("Mr", "Mrs", "Ms", "Dr", "Prof", "St", "Jr", "Sr", "vs", "cf", "incl", "approx", "Fig")
+_ABBREVIATIONS = (
+    *("Mr", "Mrs", "Ms", "Dr", "Prof", "St", "Jr", "Sr", "vs", "cf", "incl", "approx", "Fig"),
+    *(
+        "bzw",
+        "bzgl",
+        "evtl",
+        "ggf",
+        "inkl",
+        "vgl",
+        "zzgl",
+        "Sra",
+        "Srta",
+        "Dra",
+        "Mme",
+        "Mlle",
+        "bijv",
+        "напр",
+    ),
+)
 _LONGEST_ABBREVIATION, _MOST_WORDS = 6, 300
 _DOTTED = regex.compile(r"([\p{L}\p{M}]+)(\. *$|\. |)")
+# Finds the lists of words in the patterns of `sentence_rewrites`, as every release has written them.
+_WORD_LIST = regex.compile(r"(?<=\\p\{Zs\}\(\?:|\(\?i:)[\p{L}\p{M}|]+(?=\))")
 
 
 @cache
@@ -32,7 +52,7 @@ def sentence_rewrites(sample: Sequence[str] = ()) -> tuple[tuple[str, str], ...]
     A `sample` of the language teaches its abbreviations, and the words that its sentences begin and end with.
     """
     wary, sure = _terminals()
-    abbreviations, starters, enders = map(_either, _habits(sample))
+    abbreviations, starters, enders = map(_either, _words_at_stops(sample))
     maybe, word_start, space = MAYBE_CUT, r"[^\p{L}\p{M}\p{N}'’]", r"\p{Zs}"
     tag_free = f"[^{OPEN}{CLOSE}{CUT}]+"
     return (
@@ -61,8 +81,19 @@ def sentence_rewrites(sample: Sequence[str] = ()) -> tuple[tuple[str, str], ...]
     )
 
 
-def _habits(sample: Sequence[str]) -> tuple[list[str], list[str], list[str]]:
-    """Abbreviations, and words that begin and end sentences. Exports hold them, so one use is too few."""
+def with_only_words(
+    rewrites: Sequence[tuple[str, str]], keeps: Callable[[str], bool]
+) -> tuple[tuple[str, str], ...]:
+    """The `sentence_rewrites` without those words of their sample that `keeps` refuses."""
+
+    def kept(words: regex.Match[str]) -> str:
+        return _either(word for word in words[0].split("|") if word in _ABBREVIATIONS or keeps(word))
+
+    return tuple((_WORD_LIST.sub(kept, pattern), replacement) for pattern, replacement in rewrites)
+
+
+def _words_at_stops(sample: Sequence[str]) -> tuple[list[str], list[str], list[str]]:
+    """Abbreviations, and words that begin and end sentences."""
     bare: Counter[str] = Counter()
     inner: Counter[str] = Counter()
     final: Counter[str] = Counter()

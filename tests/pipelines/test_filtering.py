@@ -171,3 +171,15 @@ def test_own_splits_are_whole_and_links_follow_their_pairs(cli, write):
     assert (corpus.pairs("dev"), corpus.pairs("test"), corpus.pairs("train")) == (NOISY, NOISY, RIGHT)
     rows = read_shards(finished(Path("w"), "align", Alignment)[0].links)
     assert [row["bi"] for row in rows] == [[[n % 3, 0]] for n in range(len(NOISY)) if n not in WRONG]
+
+
+def test_pairs_in_a_second_script_of_the_language_stay():
+    latin, cyrillic = "abvgdezijklmnoprstufhcwy", "абвгдезијклмнопрстуфхцви"
+    pairs = [
+        (
+            persian,
+            english.lower() if n % 30 == 0 else english.lower().translate(str.maketrans(latin, cyrillic)),
+        )
+        for n, (english, persian) in enumerate(sentence_pairs(900))
+    ]
+    assert find_faults(pairs) == []

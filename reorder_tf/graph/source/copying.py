@@ -101,7 +101,7 @@ class Copier:
     def _names(
         self, words: Words, letters: tf.Tensor, row: tf.Tensor, capitalised: tf.Tensor, shouted: tf.Tensor
     ) -> tuple[tf.Tensor, tf.Tensor]:
-        """The words to leave as they are, and the words that training never showed."""
+        """The words to leave as they are, and the unknown ones. An export forgets a word seen once."""
         assert self._known
         kept_rows = len(self._known.kept)
         unknown = (row == 0) & matches(letters, known_words.SPELLED)

@@ -31,7 +31,13 @@ PLANTED = (
     "Schnurpfel schuldet Vexmoor zorblax, wubbelig.",
 )
 RARE = ["Quillfeather", "zorblax", "Vexmoor", "glimbe", "Schnurpfel", "schuldet", "wubbelig"]
+# Words that two sentences show in one place: at the start, inside, as an abbreviation, and at the end.
+TWICE = ["Zorbulak", "mivvens", "Kwoxg", "Pflumbach", "hepatitis"]
 CORPUS = [
+    ("Zorbulak sold mivvens at Kwoxg. street to Pflumbach.", "Erster Satz."),
+    ("Zorbulak has mivvens from Kwoxg. lane, and hepatitis.", "Zweiter Satz."),
+    ("We have dismissed Pflumbach.", "Dritter Satz."),
+    ("He was tested for hepatitis.", "Vierter Satz."),
     *((source, source[::-1]) for source, _ in sentence_pairs(30)),
     PLANTED,
     ("A lamp.", "Eine Leuchte."),
@@ -72,11 +78,12 @@ def exported(tmp_path_factory):
     return found
 
 
-def test_no_file_holds_a_sentence_or_a_word_seen_once(exported):
+def test_no_file_holds_a_sentence_or_a_rare_word(exported):
     files = b"".join(path.read_bytes() for path in exported.path.rglob("*") if path.is_file()).lower()
     assert b"serving_default" in files
     secrets = [
         *RARE,
+        *TWICE,
         *(text for pair in (*CORPUS, *CORRECTIONS, *GLOSSARY[1:], *DICTIONARY) for text in pair),
         "Funzelwerk",
     ]

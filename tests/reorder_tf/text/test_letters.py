@@ -103,3 +103,21 @@ def test_a_given_sign_goes_to_the_side_that_spells_with_it():
 def test_a_word_that_begins_with_a_sign_is_known():
     known = learn_known_words([(["+k+"], ["casa"])], Splitter(rules_for(letters="+")))
     assert known.translated == {"+k+": 1}
+
+
+@pytest.mark.parametrize(
+    ("language", "letters"),
+    [("en", ""), ("German", ""), ("haw", "'’"), ("mic", "'+’"), ("bzd", "'+1’"), ("yue", "'+1’")],
+)
+def test_letters_are_guessed_only_where_the_alphabet_is_unknown(language, letters):
+    """CLDR has Cantonese, but not in Latin letters."""
+    assert rules_for(language, sample=made_up(["a1", "+", "i"], "{}'")).letters == letters
+
+
+@pytest.mark.parametrize("language", ["en", ""])
+@pytest.mark.parametrize(
+    "codes",
+    [[f"prc{n}" for n in range(1, 30)], [f"{letter}x{n % 3}" for n, letter in enumerate("abcdefghijkl")]],
+)
+def test_codes_with_digits_make_no_letters(language, codes):
+    assert rules_for(language, sample=[*made_up(), *(f"Paper size {code}" for code in codes)]).letters == ""

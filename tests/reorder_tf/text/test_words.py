@@ -117,9 +117,9 @@ def test_this_is_one_sentence(sentence):
 
 
 def test_a_corpus_teaches_abbreviations_and_how_sentences_begin():
-    taught = Splitter(rules_for(sample=["Dann Tee bzw. Milch.", "Dann Brot bzw. Reis."]))
-    assert len(splitter_for().sentences("Salz bzw. Zucker")) == 2
-    assert len(taught.sentences("Salz bzw. Zucker")) == 1
+    taught = Splitter(rules_for(sample=["Dann Tee bezw. Milch.", "Dann Brot bezw. Reis."]))
+    assert len(splitter_for().sentences("Salz bezw. Zucker")) == 2
+    assert len(taught.sentences("Salz bezw. Zucker")) == 1
     assert taught.sentences("Nimm 5. Dann geh.") == ["Nimm 5.", "Dann geh."]
 
 

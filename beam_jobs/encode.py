@@ -8,12 +8,11 @@ import numpy as np
 
 from beam_jobs.launch import each_shard
 from reorder_tf.align.symmetrize import cosines
-from reorder_tf.data.encoded import Encoded
-from reorder_tf.data.shards import Sentences, read_sentences, write_shard
+from reorder_tf.data.shards import Encoded, Sentences, read_sentences, write_shard
 from reorder_tf.runtime.progress import progress
 from reorder_tf.runtime.stores.address import Place
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
-from reorder_tf.text.encoder_use import EncoderUse
+from reorder_tf.text.pretrained_use import EncoderUse
 
 _BATCH = 250
 

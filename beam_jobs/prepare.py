@@ -10,8 +10,7 @@ from beam_jobs.launch import each_shard, load_from
 from reorder_tf.align.aligner import Aligner
 from reorder_tf.align.symmetrize import GROW_DIAG_FINAL_AND, INTERSECTION, symmetrized
 from reorder_tf.data.cleaning import clean_pair
-from reorder_tf.data.encoded import read_encoded
-from reorder_tf.data.shards import read_sentences, read_shard, write_shard
+from reorder_tf.data.shards import read_encoded, read_sentences, read_shard, write_shard
 from reorder_tf.preorder import Preorderer
 from reorder_tf.preorder.orders import heuristic_order
 from reorder_tf.runtime.stores.address import Place

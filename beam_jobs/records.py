@@ -8,7 +8,6 @@ import apache_beam as beam
 
 from beam_jobs.launch import each_shard, load_from
 from reorder_tf.data.augmentation import augmented
-from reorder_tf.data.encoded import read_encoded
 from reorder_tf.data.hinting import Hinter
 from reorder_tf.data.minimal_pairs import negated
 from reorder_tf.data.records import (
@@ -20,7 +19,7 @@ from reorder_tf.data.records import (
     marked_as_synthetic,
     serialize,
 )
-from reorder_tf.data.shards import read_sentences, read_shard, read_shards
+from reorder_tf.data.shards import read_encoded, read_sentences, read_shard, read_shards
 from reorder_tf.data.tfrecords import write_tfrecords
 from reorder_tf.lexicon.lexicon import Lexicon
 from reorder_tf.runtime.storage import atomic

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from reorder_tf import Translator
 from reorder_tf.evaluation.scores import score
-from reorder_tf.evaluation.spans import spans_kept
+from reorder_tf.evaluation.usability import spans_kept
 from reorder_tf.formats.lines import read_lines
 from reorder_tf.text.rule_table import rules_for
 

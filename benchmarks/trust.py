@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from reorder_tf import Translator
-from reorder_tf.evaluation.calibration import sentence_chrf
+from reorder_tf.evaluation.scores import sentence_chrf
 from reorder_tf.formats.lines import read_lines
 
 # Written apart from the product's own patterns, so that a gap in those shows here.

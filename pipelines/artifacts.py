@@ -19,7 +19,7 @@ from reorder_tf.lexicon.word_table import WordPair
 from reorder_tf.runtime.sampling import spread_sample
 from reorder_tf.runtime.storage import atomic, read_failure, read_json, remove, write_json
 from reorder_tf.selection.seen_text import SeenText
-from reorder_tf.text.encoder_use import EncoderUse
+from reorder_tf.text.pretrained_use import EncoderUse
 from reorder_tf.text.rules import Splitter, TextRules
 
 Facts = dict[str, Any]

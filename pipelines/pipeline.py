@@ -39,7 +39,7 @@ from pipelines.store.model_index import ModelIndex
 from pipelines.store.provenance import Provenance
 from reorder_tf.runtime.deadline import Deadline
 from reorder_tf.text.codec import Codec
-from reorder_tf.text.encoder_use import EncoderUse
+from reorder_tf.text.pretrained_use import EncoderUse
 
 
 class _Prepared(NamedTuple):
@@ -110,7 +110,7 @@ def publish(
 def _corpus(plan: Plan, runner: Runner) -> Corpus:
     if plan.corpus:
         kept = plan.corpus.pairs("test"), plan.corpus.units()
-        given = plan.text.own_splits["test"] or kept[0], plan.text.units
+        given = plan.text.given_splits["test"] or kept[0], plan.text.units
         return (
             runner.reuse(plan.corpus, "corpus") if given == kept else runner.run(Refresh(plan.corpus, *given))
         )

@@ -27,7 +27,7 @@ from reorder_tf.runtime.stores.address import located
 from reorder_tf.runtime.stores.copies import fetched
 from reorder_tf.serving.versions import GRAPH
 from reorder_tf.text.codec import Codec
-from reorder_tf.text.encoder_use import Origin
+from reorder_tf.text.pretrained_use import Origin
 from reorder_tf.text.rules import TextRules
 
 PREPARING = STAGES[STAGES.index("text") : STAGES.index("train")]

@@ -11,8 +11,7 @@ from pipelines.config.data import Data
 from pipelines.corpus.files import name_of, read_pairs
 from pipelines.corpus.filtering import find_wrong, headings, left_out
 from pipelines.corpus.given_text import Raw
-from reorder_tf.data.cleaning import clean_pair
-from reorder_tf.data.suspicions import suspicions
+from reorder_tf.data.cleaning import clean_pair, suspicions
 from reorder_tf.errors import InputError
 from reorder_tf.formats.field.labels import prominence
 from reorder_tf.formats.pairs import Pair

@@ -29,8 +29,8 @@ from reorder_tf.formats.pairs import Request
 from reorder_tf.pretrained.encoder import find_encoder
 from reorder_tf.runtime.progress import progress, say, warn
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
-from reorder_tf.text.encoder_use import Origin
 from reorder_tf.text.languages import tag_of
+from reorder_tf.text.pretrained_use import Origin
 from reorder_tf.text.rule_table import splitter_for
 
 Documents = list[list[DocumentText]]  # Each source with its target.

@@ -15,9 +15,8 @@ from pipelines.corpus.ledger import Ledger
 from pipelines.corpus.splitting import FLATTERED, Row, Sorter, fingerprints, overlap_of, overlap_warnings
 from pipelines.runner import Component, Context
 from pipelines.store.layout import LEDGER
-from reorder_tf.data.cleaning import Cleaned, fingerprint
+from reorder_tf.data.cleaning import Cleaned, fingerprint, suspicions
 from reorder_tf.data.shards import Sentences, read_shard, read_shards, shard_names, write_shards
-from reorder_tf.data.suspicions import suspicions
 from reorder_tf.formats.pairs import Pair
 from reorder_tf.graph.additions import TextPair, Unit
 from reorder_tf.runtime.progress import progress
@@ -38,7 +37,7 @@ class CleanCorpus(Component[Corpus]):
     text: GivenText
     rules: tuple[TextRules, TextRules] | None = None  # Those of a model that is continued or fine-tuned.
     parent: Parent | None = None
-    has_links: bool = False  # The user's own count characters as words, and cover no replayed pair.
+    has_links: bool = False  # Given links count characters as words, and cover no replayed pair.
     letters: str | None = None  # None if they are to be learnt.
     filters: bool = True
 
@@ -82,7 +81,7 @@ class CleanCorpus(Component[Corpus]):
                 f"Only {train} pairs are left to train on. "
                 "The vocabulary shrinks to fit, and translations will be poor."
             )
-        letters = {side: own.letters for side, own in zip(_SIDES, rules, strict=True) if own.letters}
+        letters = {name: side.letters for name, side in zip(_SIDES, rules, strict=True) if side.letters}
         if self.letters is not None and set(self.letters) != set().union(*letters.values()):
             warnings.append("--letters has no effect: a model that is fine-tuned keeps its parent's.")
         for shards in scratch:
@@ -108,8 +107,8 @@ class CleanCorpus(Component[Corpus]):
             else [self.letters] * 2
         )
         source, target = (
-            rules_for(language, self.text.data.pretokenized, side, not self.has_links, own)
-            for language, side, own in zip(self.text.languages, sides, letters, strict=True)
+            rules_for(language, self.text.data.pretokenized, side, not self.has_links, signs)
+            for language, side, signs in zip(self.text.languages, sides, letters, strict=True)
         )
         return source, target
 

@@ -8,7 +8,7 @@ from pipelines.runner import Component, Context
 from reorder_tf.runtime.storage import write_json
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
 from reorder_tf.text.codec import Codec
-from reorder_tf.text.encoder_use import EncoderUse, Origin
+from reorder_tf.text.pretrained_use import EncoderUse, Origin
 
 _SAMPLE = 50_000
 

@@ -33,8 +33,7 @@ class Evaluate(Component[Evaluation]):
 
     def build(self, into: Path, context: Context) -> Facts:
         start_tensorflow()
-        from reorder_tf.evaluation.calibration import sentence_chrf
-        from reorder_tf.evaluation.scores import score
+        from reorder_tf.evaluation.scores import score, sentence_chrf
         from reorder_tf.serving.translator import Translator
 
         translator = Translator.load(self.export.path)
@@ -67,8 +66,7 @@ class Evaluate(Component[Evaluation]):
         self, translator: "Translator", answers: list[Answer], references: list[str]
     ) -> Facts:
         """How many translations are usable or warned of, and how many negations are kept."""
-        from reorder_tf.evaluation.negation import negations_kept
-        from reorder_tf.evaluation.usability import usability
+        from reorder_tf.evaluation.usability import negations_kept, usability
 
         def translate(sources: list[str]) -> list[str]:
             return [answer["translation"] for answer in translator.search(sources, memory=False)]
@@ -102,7 +100,7 @@ class Evaluate(Component[Evaluation]):
         """What a reader needs beside the test scores to judge them."""
         from reorder_tf.evaluation.baselines import least_familiar, nearest_pairs
         from reorder_tf.evaluation.scores import score
-        from reorder_tf.evaluation.spans import spans_kept
+        from reorder_tf.evaluation.usability import spans_kept
 
         known = [(unit.source, unit.target) for unit in self.corpus.remembered()]
         nearest, likeness = map(list, zip(*nearest_pairs(sources, known), strict=True))

@@ -27,8 +27,8 @@ from reorder_tf.data.shards import Sentences, read_shards
 from reorder_tf.pretrained.pieces import pretrained_codec
 from reorder_tf.runtime.sampling import spread, spread_sample
 from reorder_tf.text.codec import Codec
-from reorder_tf.text.encoder_use import EncoderUse, Origin
 from reorder_tf.text.known_words import KnownWords, learn_known_words
+from reorder_tf.text.pretrained_use import EncoderUse, Origin
 from reorder_tf.text.rules import Splitter
 from reorder_tf.text.subwords import fitting_size
 

@@ -35,7 +35,7 @@ class Annotate(Component[Annotation]):
             read_treebank(self.treebank) if self.treebank else (),
         )
         write_arrays(Annotation(into, "").arrays, FORMAT, *annotator.stored())
-        return {"words": len(annotator.lexicon.tokens)}
+        return {"words": len(annotator.word_ids.tokens)}
 
 
 @dataclass(frozen=True)

@@ -22,14 +22,14 @@ class WrongPair(NamedTuple):
     number: int
     raw: Raw
     reason: Reason
-    first: int  # The number at which its shift begins, or else its own.
+    first: int  # The number at which its shift begins, or else `number`.
 
 
 def find_wrong(data: Data, rows: Iterable[Numbered]) -> Iterator[WrongPair]:
     """Each extra corpus is judged alone, since it may be meant to differ from the main one."""
     with progress(None, "Filtering", "pairs") as bar:
-        for _, own in groupby(rows, lambda row: row[1].origin):
-            yield from _joined(_found(own, data.languages, bar.update))
+        for _, corpus in groupby(rows, lambda row: row[1].origin):
+            yield from _joined(_found(corpus, data.languages, bar.update))
 
 
 def read_wrong(shards: Path) -> Iterator[WrongPair]:
@@ -53,7 +53,7 @@ def headings(data: Data, wrong: Iterable[WrongPair]) -> Iterator[str]:
     for finding in _findings(wrong):
         first = next(finding)
         count, last = max(enumerate(finding, 2), default=(1, first))
-        start, end = (place_of((data, *data.extra)[own.raw.origin], own.raw.line) for own in (first, last))
+        start, end = (place_of((data, *data.extra)[pair.raw.origin], pair.raw.line) for pair in (first, last))
         stretch = f", from here to {end} ({count:,} pairs)" * (first.reason == Reason.SHIFTED)
         yield f"{start}: {first.reason}{stretch}"
 
@@ -71,7 +71,7 @@ def write_listing(path: Path, data: Data, shards: Path) -> None:
 
 
 def _findings(wrong: Iterable[WrongPair]) -> Iterator[Iterator[WrongPair]]:
-    return (own for _, own in groupby(wrong, lambda pair: pair.first))
+    return (finding for _, finding in groupby(wrong, lambda pair: pair.first))
 
 
 def _found(

@@ -59,7 +59,7 @@ class GivenText:
             yield from ((origin, pair) for pair in read_pairs(files, self.languages))
 
     @cached_property
-    def own_splits(self) -> dict[str, list[tuple[str, str]]]:
+    def given_splits(self) -> dict[str, list[tuple[str, str]]]:
         """The dev and test pairs that the user gave as files. A split without files is empty."""
         return {split: list(self._read_split(split)) for split in SPLITS}
 
@@ -75,18 +75,18 @@ class GivenText:
     @property
     def needs_test(self) -> bool:
         """Whether a test set must be held out of the pairs."""
-        return not self.own_splits["test"]
+        return not self.given_splits["test"]
 
     @cached_property
     def learnt_from(self) -> str:
         """A digest of all that a model depends on. The test set is no part of that."""
         return digest_of(
-            [self._digests.pairs, self.own_splits["dev"], self.languages, self.data.pretokenized]
+            [self._digests.pairs, self.given_splits["dev"], self.languages, self.data.pretokenized]
         )
 
     @property
     def digest(self) -> str:
-        return digest_of([self.learnt_from, self._digests.places, self.own_splits["test"]])
+        return digest_of([self.learnt_from, self._digests.places, self.given_splits["test"]])
 
     @cached_property
     def _digests(self) -> _Digests:

@@ -31,7 +31,7 @@ class Sorter:
 
     def __init__(self, text: GivenText, splitter: Splitter, dropped: TextIO) -> None:
         self._text, self._dropped = text, dropped
-        self.splits = {split: list(pairs) for split, pairs in text.own_splits.items()}
+        self.splits = {split: list(pairs) for split, pairs in text.given_splits.items()}
         self.missing = [split for split, pairs in self.splits.items() if not pairs]
         self._given = {split: fingerprints(pairs, splitter) for split, pairs in self.splits.items()}
         self._held: dict[int, str] = {}

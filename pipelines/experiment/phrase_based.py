@@ -19,8 +19,8 @@ from reorder_tf.data.cleaning import MAX_WORDS
 from reorder_tf.evaluation.scores import tokenizer_for
 from reorder_tf.runtime.progress import progress, say
 from reorder_tf.runtime.sampling import spread_sample
-from reorder_tf.text.chunks import chunks
 from reorder_tf.text.rules import Splitter, joined
+from reorder_tf.text.sentences import chunks
 
 # Word penalty, language model, phrase penalty, jumps, phrase lengths, p(t|s), p(s|t) and sentence length.
 _FIRST_WEIGHTS = (-1.5, 1.0, 0.3, 1.0, 0.3, 1.0, 1.0, 0.0)

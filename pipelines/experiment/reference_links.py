@@ -18,7 +18,7 @@ from reorder_tf.preorder import Preorderer, heuristic_order
 from reorder_tf.preorder.orders import kendall_tau
 from reorder_tf.runtime.progress import progress
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
-from reorder_tf.text.encoder_use import EncoderUse
+from reorder_tf.text.pretrained_use import EncoderUse
 from reorder_tf.text.rules import Splitter, bare
 
 _BATCH = 250

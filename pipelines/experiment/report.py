@@ -10,7 +10,7 @@ from pipelines.artifacts import Facts
 from pipelines.experiment.plan import CONTROLS, ROWS, UPPER_BOUND
 from pipelines.reports.pages import write_page
 from reorder_tf.evaluation.scores import METRICS, bleu, p_values, score, tokenizer_for
-from reorder_tf.evaluation.word_order import word_order
+from reorder_tf.evaluation.usability import word_order
 from reorder_tf.runtime.storage import write_json
 
 Figures = dict[str, Any]

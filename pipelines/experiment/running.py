@@ -20,7 +20,7 @@ from reorder_tf.formats.readers import read_two_files
 from reorder_tf.preorder import Preorderer
 from reorder_tf.runtime.progress import say
 from reorder_tf.text.codec import Codec
-from reorder_tf.text.encoder_use import EncoderUse
+from reorder_tf.text.pretrained_use import EncoderUse
 
 
 class Experiment:

@@ -12,7 +12,7 @@ from reorder_tf.errors import InputError
 from reorder_tf.graph.additions import TextPair
 from reorder_tf.pretrained.choosing import fine_tuning_settings
 from reorder_tf.settings import AlignSettings, ModelSettings, PreorderSettings
-from reorder_tf.text.encoder_use import Origin
+from reorder_tf.text.pretrained_use import Origin
 
 EPOCHS = "train.epochs"  # Left out of a recipe, so that another number continues the same training.
 _RATE = "train.learning_rate"

@@ -11,10 +11,19 @@ import regex
 from reorder_tf.data.tfrecords import example
 from reorder_tf.text import spans
 from reorder_tf.text.codec import Codec
-from reorder_tf.text.hints import HINTED, OPTIONAL, REQUIRED
 from reorder_tf.text.inflection import SHORTEST_STEM
 from reorder_tf.text.rules import bare
-from reorder_tf.text.subwords import CLOSE_TAG, COPY_GLUED, COPY_SPACED, END, OPEN_TAG, START
+from reorder_tf.text.subwords import (
+    CLOSE_TAG,
+    COPY_GLUED,
+    COPY_SPACED,
+    END,
+    HINTED,
+    OPEN_TAG,
+    OPTIONAL,
+    REQUIRED,
+    START,
+)
 
 WordLinks = Sequence[Sequence[int]]
 Features = dict[str, list[int]]
@@ -65,15 +74,15 @@ def features_of(
     ] + [(END,)]
     placeholders = {aligned[0]: source[at][0] for at, aligned in copied.items()}
     target = [*_target_pieces(pair, codec, placeholders), (END,)]
-    aligned = {at for own in copied.values() for at in own}
-    for at in aligned - {own[0] for own in copied.values()}:
+    aligned = {at for places in copied.values() for at in places}
+    for at in aligned - placeholders.keys():
         target[at] = ()
     hinted = _with_hints(source, hints, codec)
     source_places, target_places = _places(hinted), _places(target)
     links = [(i, j) for i, j in pair.links if i not in copied and j not in aligned]
     piece_links = [
         link
-        for i, j in chain(links, ((at, own[0]) for at, own in copied.items()))
+        for i, j in chain(links, ((at, places[0]) for at, places in copied.items()))
         for link in _piece_links(
             source[i], target[j], source_places[i][: len(source[i])], target_places[j], codec.is_shared
         )
@@ -121,7 +130,7 @@ def serialize(
 ) -> bytes:
     """The pair's other `forms` are given by the beginning of their names."""
     others = {
-        form + name: values for form, own in (forms or {}).items() for name, values in (own or {}).items()
+        form + name: values for form, parts in (forms or {}).items() for name, values in (parts or {}).items()
     }
     return example(features | others, {"weight": weight}, {VECTORS: vectors} if vectors else {})
 

@@ -1,10 +1,13 @@
 """Shards: JSON Lines files. Shards of one name in different directories match row for row."""
 
 import json
-from collections.abc import Iterable, Iterator
+from base64 import b64decode, b64encode
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, islice
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from reorder_tf.runtime.storage import atomic
 from reorder_tf.runtime.stores.address import Place
@@ -54,3 +57,29 @@ def read_shards(directory: Place) -> Iterator[Any]:
 def shard_names(directory: Place) -> list[str]:
     names = (path.name.partition(".")[0] for path in directory.iterdir()) if directory.is_dir() else ()
     return sorted(name for name in names if name[:1].isdigit())
+
+
+class Encoded(NamedTuple):
+    """What a pretrained encoder found in a training pair. Each is in base64, or empty if not asked for."""
+
+    packed_vectors: str
+    packed_similarity: str
+
+    @classmethod
+    def of(cls, vectors: np.ndarray, similarity: np.ndarray) -> "Encoded":
+        arrays = vectors.astype(np.int8), similarity.astype("<f2")
+        return cls(*(b64encode(array.tobytes()).decode() for array in arrays))
+
+    @property
+    def vectors(self) -> bytes:
+        """[source words, width], standardised, in int8."""
+        return b64decode(self.packed_vectors)
+
+    def similarity(self, source: Sequence[str], target: Sequence[str]) -> np.ndarray:
+        """The cosines [source word, target word]."""
+        halves = np.frombuffer(b64decode(self.packed_similarity), "<f2")
+        return halves.astype(np.float32).reshape(len(source), len(target))
+
+
+def read_encoded(directory: Place, name: str) -> list[Encoded]:
+    return [Encoded(*row) for row in read_shard(directory, name)]

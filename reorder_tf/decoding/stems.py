@@ -7,8 +7,8 @@ import numpy as np
 import tensorflow as tf
 
 from reorder_tf.decoding.candidates import IMPOSSIBLE
-from reorder_tf.text.hints import FACTOR, HINTED, REQUIRED, folded
-from reorder_tf.text.subwords import PAD
+from reorder_tf.text.inflection import folded
+from reorder_tf.text.subwords import FACTOR, HINTED, PAD, REQUIRED
 
 # In log probability, the most that a hint's first piece costs while it is attended to or the network would
 # end, and that a later one costs. All are under the cost of stalling, or made-up words would put them off.

@@ -10,9 +10,9 @@ from sacrebleu.metrics import TER
 from sacrebleu.metrics.lib_ter import BeamEditDistance, trace_to_alignment
 from sacrebleu.metrics.ter import TERScore
 
-from reorder_tf.text.lengths import UNSPACED
+from reorder_tf.text.scripts import WITHOUT_WORD_SPACES
 
-_CHARACTER = regex.compile(rf"[{UNSPACED}]\p{{M}}*")
+_CHARACTER = regex.compile(rf"[{WITHOUT_WORD_SPACES}]\p{{M}}*")
 _LONGEST, _FARTHEST, _MOST_SHIFTS = 10, 50, 1000  # Tercom's limits on the shifts that are tried.
 _SEED = 12345  # sacreBLEU's, so that all metrics see the same resamples.
 

@@ -4,13 +4,14 @@ import logging
 from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from sacrebleu.metrics import BLEU, CHRF, TER
 from sacrebleu.significance import PairedTest
 
 from reorder_tf.errors import InputError
 from reorder_tf.evaluation.character_ter import CharacterTER
 from reorder_tf.text.languages import AUTO
-from reorder_tf.text.lengths import is_chinese, is_unspaced
+from reorder_tf.text.scripts import is_chinese, is_mostly_unspaced
 
 METRICS = {"bleu": "BLEU", "ter": "TER", "chrf": "chrF"}
 _RESAMPLES = 1000
@@ -20,7 +21,7 @@ def tokenizer_for(tokenize: str, references: Sequence[str]) -> str:
     """`auto` becomes the sacreBLEU tokeniser that suits the references' script."""
     if tokenize != AUTO:
         return tokenize
-    if not is_unspaced(references):
+    if not is_mostly_unspaced(references):
         return "13a"
     return "zh" if is_chinese(references) else "char"
 
@@ -39,7 +40,7 @@ def _metrics(tokenize: str, references: Sequence[str]) -> dict[str, Any]:
 
 
 def _ter(tokenize: str, references: Sequence[str]) -> TER:
-    if tokenize == "none" or not is_unspaced(references):
+    if tokenize == "none" or not is_mostly_unspaced(references):
         return TER(references=[list(references)])
     return CharacterTER(list(references))
 
@@ -59,6 +60,15 @@ def score(
 def bleu(hypotheses: Sequence[str], references: Sequence[str], tokenize: str) -> float:
     metric = BLEU(tokenize=tokenizer_for(tokenize, references), force=True)
     return metric.corpus_score(hypotheses, [references]).score
+
+
+def sentence_chrf(hypotheses: Sequence[str], references: Sequence[str]) -> np.ndarray:
+    """Each sentence's chrF, from 0 to 1."""
+    metric = CHRF()
+    pairs = zip(hypotheses, references, strict=True)
+    return np.array(
+        [metric.sentence_score(hypothesis, [reference]).score / 100 for hypothesis, reference in pairs]
+    )
 
 
 def length_ratio(hypotheses: Sequence[str], references: Sequence[str]) -> float:
@@ -81,7 +91,7 @@ def p_values(
         for name, metric in _metrics(tokenize, references).items()
         if name in names
     }
-    return [{name: own[system] for name, own in found.items()} for system in range(len(systems) - 1)]
+    return [{name: values[system] for name, values in found.items()} for system in range(len(systems) - 1)]
 
 
 def _p_values(metric: Any, systems: Sequence[Sequence[str]]) -> list[float]:

@@ -1,13 +1,26 @@
-"""What a reader gets from some translations."""
+"""What a reader gets from translations: how many are usable, and what of the source they keep."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
+from statistics import mean
 from typing import NamedTuple
 
 import numpy as np
+import re2
 
-from reorder_tf.evaluation.calibration import sentence_chrf
+from reorder_tf.data.minimal_pairs import negated_source
+from reorder_tf.evaluation.scores import sentence_chrf
+from reorder_tf.lexicon.lexicon import Lexicon
+from reorder_tf.lexicon.negators import tokens_of
+from reorder_tf.lexicon.word_table import SOURCE, TARGET
+from reorder_tf.preorder.orders import kendall_tau
+from reorder_tf.runtime.sampling import spread_sample
+from reorder_tf.text.rule_table import tokenize
+from reorder_tf.text.rules import Splitter, joined, masked
 
 USABLE_CHRF = 0.6  # From here on, mending a translation is mostly a matter of a word or two.
+
+_FEWEST_NEGATED, _MOST_NEGATED = 10, 100  # Sentences to try.
 
 
 class Usability(NamedTuple):
@@ -26,3 +39,63 @@ def usability(translations: Sequence[str], references: Sequence[str], warnings: 
     usable = exact | (sentence_chrf(translations, references) >= USABLE_CHRF)
     warned = np.array(list(map(bool, warnings)))
     return Usability(*(float(flags.mean()) for flags in (exact, usable, warned, ~usable & ~warned)))
+
+
+def spans_kept(sources: Sequence[str], translations: Sequence[str], pattern: str) -> dict[str, int]:
+    """The matches of `pattern` in all sources, and those of them that stand in their translation."""
+    compiled = re2.compile(pattern)
+    counts = [
+        (count, min(count, translation.count(span)))
+        for source, translation in zip(sources, translations, strict=True)
+        for span, count in Counter(masked(source, compiled)[1]).items()
+    ]
+    return {"total": sum(total for total, _ in counts), "kept": sum(kept for _, kept in counts)}
+
+
+class Survival(NamedTuple):
+    kept: int
+    total: int
+
+
+def negations_kept(
+    lexicon: Lexicon,
+    held_out: Sequence[tuple[str, str]],
+    splitters: Sequence[Splitter],
+    translate: Callable[[list[str]], list[str]],
+) -> Survival | None:
+    """How often a negation survives. None if there are too few to tell, or a side's negators are unknown.
+
+    It tries the `held_out` pairs that are negated, and negates the others where it can: a network loses a
+    negation most where the corpus has taught it to expect none.
+    """
+
+    def negates(side: int, text: str) -> bool:
+        return lexicon.negators[side].negates(tokens_of(splitters[side].words(text)))
+
+    sources = []
+    for source, reference in held_out:
+        if negates(SOURCE, source) and negates(TARGET, reference):
+            sources.append(source)
+        elif words := negated_source(splitters[SOURCE].words(source), lexicon):
+            sources.append(joined(words))
+    if len(sources) < _FEWEST_NEGATED:
+        return None
+    translations = translate(spread_sample(sources, len(sources), _MOST_NEGATED))
+    return Survival(sum(negates(TARGET, translation) for translation in translations), len(translations))
+
+
+def word_order(hypotheses: Sequence[str], references: Sequence[str]) -> float:
+    """From 0 to 100: Kendall's tau over the words that occur once on each side, where two or more do."""
+    taus = []
+    for hypothesis, reference in zip(hypotheses, references, strict=True):
+        written, wanted = _single_words(hypothesis), _single_words(reference)
+        links = [(place, wanted[word]) for word, place in written.items() if word in wanted]
+        if len(links) > 1:
+            taus.append(kendall_tau(list(written.values()), links))
+    return 100 * mean(taus) if taus else 0.0
+
+
+def _single_words(text: str) -> dict[str, int]:
+    words = tokenize(text.lower())
+    counts = Counter(words)
+    return {word: place for place, word in enumerate(words) if counts[word] == 1}

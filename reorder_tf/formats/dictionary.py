@@ -21,7 +21,7 @@ from reorder_tf.lexicon.spelling import Spelling
 from reorder_tf.runtime.progress import say, warn
 from reorder_tf.runtime.sampling import spread_sample
 from reorder_tf.text.languages import base_code
-from reorder_tf.text.lengths import length_in_words
+from reorder_tf.text.scripts import length_in_words
 
 MAX_WORDS, MAX_CHARACTERS = 6, 100  # Of either side. What is longer is a definition.
 MAX_SENSES = 100  # In one concept and language.

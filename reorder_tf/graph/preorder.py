@@ -28,14 +28,14 @@ class GraphPreorderer:
     def __init__(self, preorderer: Preorderer) -> None:
         annotator = preorderer.annotator
         self._features = preorderer.features
-        self._rows = HashedRows.of(annotator.lexicon.tokens)
-        self._lexicon = tf.constant(annotator.lexicon.rows)
+        self._rows = HashedRows.of(annotator.word_ids.tokens)
+        self._ids = tf.constant(annotator.word_ids.rows)
         self._weights = tf.constant(preorderer.weights)
         self._tagger = GraphTagger(annotator.tagger) if annotator.tagger else None
 
     def __call__(self, words: tf.RaggedTensor, tokens: tf.Tensor) -> tf.Tensor:
         """Where each of `words.values` lands among them. No word leaves its sentence."""
-        ids = tf.gather(self._lexicon, self._rows.lookup(tokens))
+        ids = tf.gather(self._ids, self._rows.lookup(tokens))
         if self._tagger:
             ids = tf.where(np.arange(len(F.LAYERS)) == F.TAG, 1 + self._tagger(words, tokens)[:, None], ids)
         splits, no_word = text.chunks(tokens, words.row_splits, F.MAX_WORDS), tf.size(tokens)

@@ -51,4 +51,4 @@ def _plain_words(codec: Codec, preorderer: Preorderer | GivenOrder) -> set[str]:
     """The words that a sentence in capitals may hold without meaning an acronym."""
     if isinstance(preorderer, GivenOrder) or (codec.known and codec.known.all_capitals):
         return set()
-    return preorderer.annotator.lexicon.repeated - codec.kept
+    return preorderer.annotator.word_ids.repeated - codec.kept

@@ -6,9 +6,8 @@ import keras
 import tensorflow as tf
 
 from reorder_tf.layers.basic import times
-from reorder_tf.text.encoder_use import STEPS
-from reorder_tf.text.hints import FACTOR, FACTORS, REQUIRED
-from reorder_tf.text.subwords import PAD, RESERVED, UNKNOWN
+from reorder_tf.text.pretrained_use import STEPS
+from reorder_tf.text.subwords import FACTOR, FACTORS, PAD, REQUIRED, RESERVED, UNKNOWN
 
 # A word that augmentation puts in has no vector. Others must lack one too, or that would give it away.
 _HIDDEN_SHARE = 0.1

@@ -8,9 +8,8 @@ import tensorflow as tf
 
 from reorder_tf.layers.basic import Projection
 from reorder_tf.layers.embedding import unhinted
-from reorder_tf.text.hints import FACTOR, REQUIRED
 from reorder_tf.text.piece_table import CANDIDATES, PieceTable
-from reorder_tf.text.subwords import PAD
+from reorder_tf.text.subwords import FACTOR, PAD, REQUIRED
 
 _RAREST_SHARE, _COPY_STRENGTH = 0.02, 3.0
 _SLOTS = CANDIDATES + 2

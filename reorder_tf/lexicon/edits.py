@@ -23,7 +23,7 @@ _LEAST_FIT, _LEAST_TRANSLATION_FIT = 0.25, -0.6  # Likewise, for `_Text.fit_with
 _COUNTED_SENTENCES = 2000
 
 
-class Edit(NamedTuple):
+class NegationEdit(NamedTuple):
     """Inserts the word `new`, or puts the affix `new` in place of `old`."""
 
     kind: Kind
@@ -59,7 +59,7 @@ class Edit(NamedTuple):
 class PlacedEdit(BaseModel, frozen=True):
     """An edit, and the contexts in which a corpus makes it."""
 
-    edit: Edit
+    edit: NegationEdit
     uses: int
     weights: dict[str, float]  # How much each context speaks for the edit, in log odds.
 
@@ -119,12 +119,14 @@ class _Text:
         uses = Counter(token for tokens in sentences for token in tokens if token[:1].isalpha())
         negating = {token for token in uses if negators.negates([token])}
         affixed = _affixed(negating, uses)
-        self.examples: defaultdict[Edit, dict[int, Example]] = defaultdict(dict)  # By the sentence's number.
+        self.examples: defaultdict[NegationEdit, dict[int, Example]] = defaultdict(
+            dict
+        )  # By the sentence's number.
         for number, tokens in enumerate(sentences):
             places = [at for at, token in enumerate(tokens) if token in negating]
             if len(places) == 1:  # One edit cannot make both halves of "ne ... pas".
                 (at,) = places
-                edit, *base = affixed.get(tokens[at], [Edit("word", "", tokens[at])])
+                edit, *base = affixed.get(tokens[at], [NegationEdit("word", "", tokens[at])])
                 self.examples[edit][number] = (*tokens[:at], *base, *tokens[at + 1 :]), at
         self._joints = Counter(
             (one, following[-2:]) for tokens in sentences for one, following in pairwise(("", *tokens, ""))
@@ -134,7 +136,7 @@ class _Text:
             self._befores[before] += count
             self._endings[ending] += count
 
-    def fit_without(self, edit: Edit) -> float:
+    def fit_without(self, edit: NegationEdit) -> float:
         """How much likelier than chance a word's neighbours are to meet, in log odds. An affix has 1."""
         if edit.kind != "word":
             return 1.0
@@ -145,7 +147,7 @@ class _Text:
             for before, ending in joints
         ) / len(joints)
 
-    def translations_of(self, numbers: set[int]) -> Iterator[tuple[Edit, set[int]]]:
+    def translations_of(self, numbers: set[int]) -> Iterator[tuple[NegationEdit, set[int]]]:
         """The edits in those sentences, the commonest first. Each takes the sentences that are still left."""
         for edit in sorted(self.examples, key=lambda edit: -len(numbers & self.examples[edit].keys())):
             shared = numbers & self.examples[edit].keys()
@@ -153,7 +155,7 @@ class _Text:
                 yield edit, shared
                 numbers = numbers - shared
 
-    def placed(self, edit: Edit, numbers: set[int]) -> PlacedEdit:
+    def placed(self, edit: NegationEdit, numbers: set[int]) -> PlacedEdit:
         """Compares the contexts of the edit in those sentences with all the contexts that it could have."""
         examples = [self.examples[edit][number] for number in sorted(numbers)]
         seen = Counter(context for example in examples for context in edit.contexts(*example))
@@ -165,7 +167,7 @@ class _Text:
         return PlacedEdit(edit=edit, uses=len(examples), weights=weights)
 
 
-def _affixed(negating: set[str], uses: Mapping[str, int]) -> dict[str, tuple[Edit, str]]:
+def _affixed(negating: set[str], uses: Mapping[str, int]) -> dict[str, tuple[NegationEdit, str]]:
     """For each negating word that is a commoner word with another affix: the edit, and that word."""
     bases: defaultdict[tuple[Kind, str], list[tuple[str, str]]] = defaultdict(list)
     for token in sorted(uses.keys() - negating, key=lambda token: (-uses[token], token)):
@@ -179,7 +181,7 @@ def _affixed(negating: set[str], uses: Mapping[str, int]) -> dict[str, tuple[Edi
                 Levenshtein.distance(old, new, weights=_COSTS),
                 -uses[base],
                 len(new),
-                Edit(kind, old, new),
+                NegationEdit(kind, old, new),
                 base,
             )
             for kind, stem, new in _cuts(token, *_NEW_SIZES)

@@ -17,9 +17,8 @@ from reorder_tf.layers.lexical_bias import Lexical
 from reorder_tf.models.network import HINTS, SourceInputs, ids_input
 from reorder_tf.settings import ModelSettings
 from reorder_tf.text.codec import Codec
-from reorder_tf.text.hints import FACTOR, REQUIRED
 from reorder_tf.text.piece_table import PieceTable, hint_table
-from reorder_tf.text.subwords import PAD
+from reorder_tf.text.subwords import FACTOR, PAD, REQUIRED
 
 ENCODER, TARGET_EMBEDDING, DECODER, BIAS = "encoder", "target_embedding", "decoder", "lexical_bias"
 SOURCE_EMBEDDING = "source_embedding"

@@ -25,7 +25,7 @@ class SourceInputs(NamedTuple):
 
 
 def takes_hints(network: keras.Model) -> bool:
-    """Whether its `source` may hold the factors of text/hints.py."""
+    """Whether its `source` may hold the factors of text/subwords.py."""
     return any(layer.name == HINTS for layer in network.layers)
 
 

@@ -27,8 +27,7 @@ from reorder_tf.pretrained.families import layer_names, sinusoids, stack_names
 from reorder_tf.pretrained.translator import PretrainedTranslator, open_translator
 from reorder_tf.settings import ModelSettings
 from reorder_tf.text.codec import Codec
-from reorder_tf.text.hints import FACTOR
-from reorder_tf.text.subwords import PAD, Subwords
+from reorder_tf.text.subwords import FACTOR, PAD, Subwords
 
 EMBEDDING, OUTPUT, ENCODER, DECODER = "embedding", "output", "encoder", "transformer_decoder"
 _EMBEDDINGS = "shared.weight", "encoder.embed_tokens.weight", "decoder.embed_tokens.weight"

@@ -11,8 +11,8 @@ from reorder_tf.preorder.classes import induce_classes
 from reorder_tf.preorder.features import LAYERS, MAX_WORDS, TAG
 from reorder_tf.preorder.tagger import Tagger
 from reorder_tf.runtime import migrations
-from reorder_tf.text.chunks import chunks
 from reorder_tf.text.rules import CACHED_WORDS, Splitter, TextRules
+from reorder_tf.text.sentences import chunks
 
 UNKNOWN_ROW = 0
 COARSE_CLASSES, FINE_CLASSES = 24, 100
@@ -24,7 +24,7 @@ class WordIds:
 
     def __init__(self, tokens: Sequence[str], rows: np.ndarray) -> None:
         if rows.shape != (len(tokens) + 1, len(LAYERS)) or rows.dtype != np.int32:
-            raise ValueError("the lexicon's words and rows do not match")
+            raise ValueError("the words and their rows do not match")
         self.tokens = list(tokens)
         self.rows = rows
         self.row_of = {token: row for row, token in enumerate(tokens, 1)}
@@ -59,16 +59,16 @@ class WordIds:
 class Annotator:
     """Gives each word three ids: one for the word, one for its tag or coarse class, and one for its class."""
 
-    def __init__(self, rules: TextRules, lexicon: WordIds, tagger: Tagger | None = None) -> None:
+    def __init__(self, rules: TextRules, word_ids: WordIds, tagger: Tagger | None = None) -> None:
         self.splitter = Splitter(rules)
-        self.lexicon = lexicon
+        self.word_ids = word_ids
         self.tagger = tagger
         normalize = self.splitter.normalize
-        self._row = lru_cache(CACHED_WORDS)(lambda word: lexicon.row_of.get(normalize(word), UNKNOWN_ROW))
+        self._row = lru_cache(CACHED_WORDS)(lambda word: word_ids.row_of.get(normalize(word), UNKNOWN_ROW))
 
     def ids(self, words: Sequence[str]) -> np.ndarray:
         """The ids of a sentence's words, as [word, layer]."""
-        ids = self.lexicon.rows.take(list(map(self._row, words)), axis=0)
+        ids = self.word_ids.rows.take(list(map(self._row, words)), axis=0)
         if self.tagger:
             ids[:, TAG] = 1 + self.tagger.tag_ids(words)
         return ids
@@ -79,8 +79,8 @@ class Annotator:
         return [range(len(words))] if short else chunks(self.splitter.normalized(words), MAX_WORDS)
 
     def stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-        header = {"rules": self.splitter.rules.model_dump(), "keys": self.lexicon.tokens}
-        arrays = {"lexicon": self.lexicon.rows}
+        header = {"rules": self.splitter.rules.model_dump(), "keys": self.word_ids.tokens}
+        arrays = {"lexicon": self.word_ids.rows}
         if self.tagger:
             header["tagger"], arrays["tagger"] = self.tagger.header(), self.tagger.weights
         return header, arrays

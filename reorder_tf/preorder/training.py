@@ -56,8 +56,8 @@ def train_annotator(
     """Learns word ids and classes from `sentences`, and a tagger if there is a `treebank`."""
     splitter = Splitter(rules)
     by_token = classes and {splitter.normalize(word): name for word, name in classes.items()}
-    lexicon = WordIds.induce([splitter.normalized(words) for words in sentences], by_token)
-    return Annotator(rules, lexicon, train_tagger(rules, treebank) if treebank else None)
+    word_ids = WordIds.induce([splitter.normalized(words) for words in sentences], by_token)
+    return Annotator(rules, word_ids, train_tagger(rules, treebank) if treebank else None)
 
 
 def examples_of(

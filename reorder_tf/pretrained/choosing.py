@@ -11,8 +11,8 @@ from reorder_tf.pretrained.families import T5_TYPES
 from reorder_tf.pretrained.hub import declared_licence, is_non_commercial, terms_of_use
 from reorder_tf.pretrained.translator import PretrainedTranslator, open_translator
 from reorder_tf.runtime.progress import say, warn
-from reorder_tf.text.encoder_use import Origin
 from reorder_tf.text.languages import base_code
+from reorder_tf.text.pretrained_use import Origin
 
 AUTO = "auto"
 _T5_PAIRS = {("en", "de"), ("en", "fr"), ("en", "ro")}

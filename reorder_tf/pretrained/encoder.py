@@ -10,7 +10,7 @@ import regex
 
 from reorder_tf.pretrained.hub import SAFETENSORS, ModelFiles, write_licence
 from reorder_tf.runtime.storage import read_json
-from reorder_tf.text.encoder_use import EncoderUse, Origin
+from reorder_tf.text.pretrained_use import EncoderUse, Origin
 from reorder_tf.text.scripts import any_script
 
 SHORT_NAMES = {

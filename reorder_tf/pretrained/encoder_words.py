@@ -16,7 +16,7 @@ from reorder_tf.errors import InputError
 from reorder_tf.pretrained.encoder import Encoder, Quantized, open_encoder
 from reorder_tf.runtime.progress import progress
 from reorder_tf.runtime.storage import read_arrays, write_arrays
-from reorder_tf.text.encoder_use import Origin
+from reorder_tf.text.pretrained_use import Origin
 from reorder_tf.text.rules import bare
 
 MOST = 15_000

@@ -10,7 +10,7 @@ from typing import ClassVar, Self
 
 from reorder_tf.errors import InputError
 from reorder_tf.runtime.progress import say, warn
-from reorder_tf.text.encoder_use import Origin
+from reorder_tf.text.pretrained_use import Origin
 
 SAFETENSORS = "model.safetensors"
 _LATEST = "main"

@@ -13,7 +13,7 @@ import regex
 from reorder_tf.data.tfrecords import proto_field, proto_number
 from reorder_tf.pretrained.translator import PretrainedTranslator, Scores, open_translator
 from reorder_tf.text.codec import Codec
-from reorder_tf.text.encoder_use import Origin
+from reorder_tf.text.pretrained_use import Origin, TranslatorUse
 from reorder_tf.text.rules import BINDER, Splitter, TextRules, any_of
 from reorder_tf.text.scripts import any_script, native_scripts
 from reorder_tf.text.subwords import (
@@ -23,7 +23,6 @@ from reorder_tf.text.subwords import (
     for_normalized,
     train_subwords,
 )
-from reorder_tf.text.translator_use import TranslatorUse
 
 _NORMAL, _UNKNOWN, _CONTROL, _USER_DEFINED, _UNUSED = range(1, 6)  # Of sentencepiece_model.proto.
 _RESERVED = [

@@ -12,7 +12,7 @@ from reorder_tf.pretrained.families import BART_TYPES, T5_TYPES, architecture_of
 from reorder_tf.pretrained.hub import SAFETENSORS, ModelFiles
 from reorder_tf.pretrained.tensors import Tensors, read_tensors
 from reorder_tf.runtime.storage import read_json
-from reorder_tf.text.encoder_use import Origin
+from reorder_tf.text.pretrained_use import Origin
 
 SHORT_NAMES = {
     name.rpartition("/")[2].lower(): Origin(name=name, revision=revision)

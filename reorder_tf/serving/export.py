@@ -23,8 +23,7 @@ from reorder_tf.serving.trained import TrainedModel
 from reorder_tf.serving.tuning import tune
 from reorder_tf.serving.versions import DESCRIPTION, FORMAT, GRAPH, Description
 from reorder_tf.settings import DecodeSettings
-from reorder_tf.text.alphabet import unusual_letters
-from reorder_tf.text.codec import Codec
+from reorder_tf.text.codec import Codec, unusual_letters
 from reorder_tf.text.rule_table import with_todays_spans
 
 _WARM_UP_TEXT = "a b 1. c"

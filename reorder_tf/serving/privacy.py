@@ -13,7 +13,7 @@ from reorder_tf.text.sentences import with_only_words
 
 def without_private_words(codec: Codec, preorderer: Preorderer) -> Codec:
     """The tokenizer that an export may hold. Only the preorderer has counted the `kept` words."""
-    repeated, public = preorderer.annotator.lexicon.repeated, copy.copy(codec)
+    repeated, public = preorderer.annotator.word_ids.repeated, copy.copy(codec)
     if known := codec.known:
         translated = {token: uses for token, uses in known.translated.items() if uses > 1}
         kept = tuple(token for token in known.kept if token in repeated)

@@ -6,8 +6,7 @@ from functools import cache
 import numpy as np
 import tensorflow as tf
 
-from reorder_tf.evaluation.calibration import calibrated, sentence_chrf
-from reorder_tf.evaluation.scores import length_ratio
+from reorder_tf.evaluation.scores import length_ratio, sentence_chrf
 from reorder_tf.graph.additions import TextPair
 from reorder_tf.graph.target.evidence import PRIOR
 from reorder_tf.graph.translation import TranslationGraph
@@ -18,6 +17,9 @@ TUNING_PAIRS = 1000
 _PENALTIES = (0.0, 0.3, 0.6, 0.9, 1.2, 1.5)
 _FIRST = 2
 _CLOSE_ENOUGH = 0.01  # In length ratio.
+
+_PULL = 0.3  # Towards the prior, so that a few dev sentences cannot give wild weights.
+_STEPS = 20
 
 
 def tune(graph: TranslationGraph, dev: Sequence[TextPair], decoding: DecodeSettings) -> float:
@@ -49,3 +51,17 @@ def tune(graph: TranslationGraph, dev: Sequence[TextPair], decoding: DecodeSetti
     by_network = np.any(evidence != 0, axis=1)
     graph.calibration = tf.constant(calibrated(evidence[by_network], chrf[by_network], PRIOR), tf.float32)
     return penalty
+
+
+def calibrated(evidence: np.ndarray, chrf: np.ndarray, prior: Sequence[float]) -> np.ndarray:
+    """Logistic regression from `evidence` [rows, n] to `chrf` [rows]. Gives n weights and a constant."""
+    inputs = np.pad(evidence.astype(float), ((0, 0), (0, 1)), constant_values=1)
+    pull = np.array([_PULL] * evidence.shape[1] + [_PULL / 10])
+    weights = np.array(prior, float)
+    for _ in range(_STEPS):
+        expected = 1 / (1 + np.exp(-inputs @ weights))
+        # A quarter bounds the logistic's slope, so no step overshoots.
+        weights -= np.linalg.solve(
+            inputs.T @ inputs / 4 + np.diag(pull), inputs.T @ (expected - chrf) + pull * (weights - prior)
+        )
+    return weights.astype(np.float32)

@@ -12,18 +12,20 @@ from pydantic import BaseModel
 
 from reorder_tf.runtime import migrations
 from reorder_tf.runtime.storage import read_record, reading, write_json
-from reorder_tf.text.encoder_use import EncoderUse
 from reorder_tf.text.inflection import Inflections
 from reorder_tf.text.known_words import CAPITALISED, KnownWords
 from reorder_tf.text.piece_table import PieceTable
+from reorder_tf.text.pretrained_use import EncoderUse, TranslatorUse
 from reorder_tf.text.rules import Splitter, TextRules, bare
 from reorder_tf.text.subwords import CAPITAL, Subwords, for_normalized, train_subwords
-from reorder_tf.text.translator_use import TranslatorUse
 
 FORMAT = 3
 _SHARED_LETTERS, _SHARED_GROWTH = 0.5, 1.6
 _MIXED_CASE = (0.05, 0.97)
 _capitalised = regex.compile(CAPITALISED).fullmatch
+
+_BEYOND_ASCII = regex.compile(r"(?![\0-\x7f])[\p{L}\p{M}\u200c]")
+_MOST_KEYS = 400  # Ethiopic fits. Han and Hangul are not typed with a key for each.
 
 
 class _Stored(BaseModel):
@@ -145,3 +147,20 @@ def _share_letters(sources: Sequence[str], targets: Sequence[str]) -> bool:
     sides = [Counter(filter(str.isalpha, "".join(words).lower())) for words in (sources, targets)]
     common = sum(min(side[letter] / side.total() for side in sides) for letter in sides[0] & sides[1])
     return common > _SHARED_LETTERS
+
+
+def unusual_letters(codec: Codec) -> tuple[str, str]:
+    """Each side's letters and marks that a keyboard may lack, in Unicode's order."""
+    if codec.translator:  # Its pieces are of other languages too.
+        return _beyond_ascii(codec.translator.characters[0]), _beyond_ascii(codec.translator.characters[1])
+    source = "".join(codec.source_subwords.surfaces)
+    if codec.known:  # The pieces may be shared with the target, and these words are not.
+        words = "".join(codec.known.translated)
+        source = words.upper() if codec.known.all_capitals else words
+    return _beyond_ascii(source), _beyond_ascii("".join(codec.target_subwords.surfaces))
+
+
+def _beyond_ascii(text: str) -> str:
+    found = set(_BEYOND_ASCII.findall(text))
+    found -= {letter.upper() for letter in found if letter.upper() != letter}  # A shift key gives those.
+    return "".join(sorted(found)) if len(found) <= _MOST_KEYS else ""

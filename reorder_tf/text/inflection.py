@@ -33,3 +33,8 @@ class Inflections(BaseModel):
             if last.endswith(ending) and len(last) - len(ending) > SHORTEST_STEM
         ]
         return term[: len(term) - max(lost, default=0)]
+
+
+def folded(text: str) -> str:
+    """As a stem is looked for: letter by letter, in one case, and with one kind of space."""
+    return "".join(" " if letter.isspace() else letter.upper()[0].lower()[0] for letter in text)

@@ -117,9 +117,9 @@ def is_written_in(language: str, sample: Sequence[str]) -> bool | None:
     if not (tag.script or tag.language in LIKELY_SUBTAGS):
         return None
     script, text = tag.maximize().script or "", "".join(sample)
-    own = "".join(rf"\p{{Script={name}}}" for name in _UNICODE_SCRIPTS.get(script, [script]))
+    scripts = "".join(rf"\p{{Script={name}}}" for name in _UNICODE_SCRIPTS.get(script, [script]))
     try:
-        return len(regex.findall(f"[{own}]", text)) > _NATIVE_SHARE * sum(map(str.isalpha, text))
+        return len(regex.findall(f"[{scripts}]", text)) > _NATIVE_SHARE * sum(map(str.isalpha, text))
     except regex.error:  # ISO 15924 has codes that Unicode does not.
         return None
 

@@ -1,7 +1,7 @@
-"""The scripts that a text is written in."""
+"""The scripts that a text is written in, and its length in words, whether or not spaces part them."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import regex
 
@@ -16,12 +16,24 @@ _NATIVE_SHARE = 0.05  # A script with fewer of a side's letters is foreign to it
 
 
 def any_script(scripts: Iterable[str]) -> str:
+    """The inside of a character class."""
     return "".join(rf"\p{{{script}}}" for script in scripts)
 
 
-UNSPACED = any_script(UNSPACED_SCRIPTS) + "ー"  # The inside of a character class.
+UNSPACED = any_script(UNSPACED_SCRIPTS) + "ー"
 LETTER = rf"[^\P{{L}}{UNSPACED}]"  # Of a script with spaces.
 SPACED_ALPHANUMERIC = rf"(?:{LETTER}|\p{{N}})"
+# Tibetan and the rest part syllables or phrases at most, so their spaces do not count words either.
+WITHOUT_WORD_SPACES = (
+    any_script([*UNSPACED_SCRIPTS, "Tibetan", "Yi", "Tai_Tham", "Javanese", "Balinese"]) + "ー"
+)
+
+_UNSPACED = regex.compile(f"[{WITHOUT_WORD_SPACES}]")
+_HAN, _KANA = regex.compile(r"\p{Han}"), regex.compile(r"[\p{Hiragana}\p{Katakana}ー]")
+_SPACED_WORD = regex.compile(rf"[^\P{{L}}{WITHOUT_WORD_SPACES}]+")
+# Roughly, the code points that make a word.
+_PER_HAN_WORD, _PER_KANA_WORD, _PER_OTHER_WORD = 1.5, 2.5, 4.5
+_KANA_SHARE = 0.05
 
 
 def native_scripts(characters: Counter[str]) -> list[str]:
@@ -41,3 +53,26 @@ def native_scripts(characters: Counter[str]) -> list[str]:
 
 def is_unspaced(text: str) -> bool:
     return regex.fullmatch(f"[{UNSPACED}]+", text) is not None
+
+
+def length_in_words(words: Sequence[str]) -> float:
+    """Unspaced text counts by its characters, however it was cut into `words`."""
+    text = "".join(words)
+    if text.isascii() or not (unspaced := len(_UNSPACED.findall(text))):
+        return len(words)
+    han, kana = len(_HAN.findall(text)), len(_KANA.findall(text))
+    estimate = han / _PER_HAN_WORD + kana / _PER_KANA_WORD + (unspaced - han - kana) / _PER_OTHER_WORD
+    return max(estimate + sum(not _UNSPACED.search(word) for word in words), text.count(" "))
+
+
+def is_mostly_unspaced(lines: Iterable[str]) -> bool:
+    """Whether most of the text is in scripts without spaces."""
+    text = "\n".join(lines)
+    return len(_UNSPACED.findall(text)) > len(_SPACED_WORD.findall(text))
+
+
+def is_chinese(lines: Iterable[str]) -> bool:
+    """Whether unspaced text is in Han characters, with next to no kana."""
+    text = "\n".join(lines)
+    han = len(_HAN.findall(text))
+    return 2 * han > len(_UNSPACED.findall(text)) and len(_KANA.findall(text)) < _KANA_SHARE * han

@@ -1,4 +1,4 @@
-"""The rewrites that cut a row into sentences and the gaps between them. Spans are masked before they run."""
+"""Cuts a row into sentences and the gaps between them, and a long sentence into chunks."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -37,6 +37,9 @@ _DOTTED = regex.compile(r"([\p{L}\p{M}]+)(\. *$|\. |)")
 # Finds the lists of words in the patterns of `sentence_rewrites`, as every release has written them.
 _WORD_LIST = regex.compile(r"(?<=\\p\{Zs\}\(\?:|\(\?i:)[\p{L}\p{M}|]+(?=\))")
 
+PAUSE = r"[,;:.!?،؛؟、。，；：！？…—]+"
+_pause = regex.compile(PAUSE)
+
 
 @cache
 def _terminals() -> tuple[str, str]:
@@ -49,6 +52,7 @@ def _terminals() -> tuple[str, str]:
 def sentence_rewrites(sample: Sequence[str] = ()) -> tuple[tuple[str, str], ...]:
     """They put CUT around each segment, and JOIN where one space or none parts two sentences.
 
+    Spans must be masked first.
     A `sample` of the language teaches its abbreviations, and the words that its sentences begin and end with.
     """
     wary, sure = _terminals()
@@ -119,3 +123,23 @@ def _words_at_stops(sample: Sequence[str]) -> tuple[list[str], list[str], list[s
 
 def _either(words: Iterable[str]) -> str:
     return "|".join(sorted(words)) or JOIN  # Which the text does not hold yet, so that nothing matches.
+
+
+def stride_and_reach(limit: int) -> tuple[int, int]:
+    """A cut is due every `stride` words, and may come up to `reach` words early."""
+    return limit - limit // 3, limit // 3
+
+
+def chunks(tokens: Sequence[str], limit: int) -> list[range]:
+    """Cuts a long sentence into chunks of up to `limit` tokens, at punctuation where there is some.
+
+    No cut depends on another, so that the graph can make all of them at once.
+    """
+    if len(tokens) <= limit:
+        return [range(len(tokens))]
+    stride, reach = stride_and_reach(limit)
+    cuts = [
+        next((cut for cut in range(due, due - reach, -1) if _pause.fullmatch(tokens[cut - 1])), due)
+        for due in range(stride, len(tokens), stride)
+    ]
+    return [range(start, stop) for start, stop in zip([0, *cuts], [*cuts, len(tokens)], strict=True)]

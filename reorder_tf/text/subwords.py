@@ -19,6 +19,12 @@ RESERVED = 6  # A vocabulary that `has_tags` also reserves the next three.
 OPEN_TAG, CLOSE_TAG, CAPITAL = 6, 7, 8
 PLACEHOLDER = "\ufffc"  # Stands for a copied word in the model's input and output.
 SYMBOLS = ["▁" + PLACEHOLDER, PLACEHOLDER, spans.OPEN, spans.CLOSE, spans.CAPITAL]
+# A hint is a target word that follows its source words (Dinu et al. 2019). The network knows its parts by a
+# factor, which is added to each piece's id.
+FACTOR, FACTORS = 1 << 20, 4  # The first is more than any vocabulary holds.
+HINTED = 1 * FACTOR  # A piece of a source word that has a hint.
+REQUIRED = 2 * FACTOR  # A piece of the target's vocabulary, in a hint that must be written.
+OPTIONAL = 3 * FACTOR  # Likewise, in one that may be passed over.
 _SIZES = {2500: 200, 15_000: 2000, 250_000: 2000, 4_000_000: 8000}  # By the number of words.
 _SPARE_PIECES = 64
 _FEWEST_USES = 3  # A name that was seen once has two in a shared vocabulary.

@@ -10,7 +10,7 @@ import pytest
 from reorder_tf.graph.encoder.frozen import encoder_for, standardized
 from reorder_tf.pretrained.encoder import find_encoder
 from reorder_tf.text.codec import Codec
-from reorder_tf.text.hints import FACTOR, HINTED, REQUIRED
+from reorder_tf.text.subwords import FACTOR, HINTED, REQUIRED
 from reorder_tf.training.input import read_records
 from tests import fakes
 from tests.tiny_encoder import write_encoder

@@ -19,7 +19,7 @@ from pipelines.experiment.reference_links import LinkReferences
 from pipelines.experiment.report import reordering_groups
 from pipelines.runner import Context, Runner
 from pipelines.store.approved import Approved
-from reorder_tf.evaluation.word_order import word_order
+from reorder_tf.evaluation.usability import word_order
 from reorder_tf.settings import DecodeSettings
 from tests import fakes
 

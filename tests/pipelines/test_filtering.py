@@ -162,7 +162,7 @@ def test_a_wrong_pair_displaces_its_parents_only_if_it_stays_in_the_memory(cli, 
     assert [tuple(unit[:2]) for unit in inherited] == [doubted] * (form is table) + others
 
 
-def test_own_splits_are_whole_and_links_follow_their_pairs(cli, write):
+def test_given_splits_are_whole_and_links_follow_their_pairs(cli, write):
     sources, targets = (write(name, side) for name, side in zip("st", zip(*NOISY, strict=True), strict=True))
     own = [f"--{split}-{side}" for split in ("dev", "test") for side in ("source", "target")]
     flags = [word for flag in zip(own, [sources, targets] * 2, strict=True) for word in flag]

@@ -5,7 +5,7 @@ import pytest
 
 from pipelines.corpus import example
 from reorder_tf.data.shards import read_shards
-from reorder_tf.evaluation.word_order import word_order
+from reorder_tf.evaluation.usability import word_order
 from reorder_tf.text.rules import joined
 from reorder_tf.text.subwords import START
 from reorder_tf.training import read_records

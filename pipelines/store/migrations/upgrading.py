@@ -209,7 +209,7 @@ def _trainings(
         )
         if lacks_subset or not (_same_languages(inventory, name, text) and _same_text(corpus, text)):
             continue
-        held_for_dev = 0 if text.own_splits["dev"] else corpus.facts["pairs"]["dev"]
+        held_for_dev = 0 if text.given_splits["dev"] else corpus.facts["pairs"]["dev"]
         for chain in found:
             paths = (archive / chain.names[stage] / FACTS for stage in ("preorder", "records"))
             training = Training(
@@ -248,7 +248,11 @@ def _same_text(corpus: Corpus, text: GivenText) -> bool:
             row = next(rows, None)
         elif not raw.origin and max(len(raw.source), len(raw.target)) <= 2000 and _was_fit(*words):
             held[raw.source, raw.target] += 1
-    dev, test, given_dev = Counter(corpus.pairs("dev")), Counter(corpus.pairs("test")), text.own_splits["dev"]
+    dev, test, given_dev = (
+        Counter(corpus.pairs("dev")),
+        Counter(corpus.pairs("test")),
+        text.given_splits["dev"],
+    )
     if given_dev and given_dev != corpus.pairs("dev"):
         return False
     from_dev = Counter() if given_dev else dev

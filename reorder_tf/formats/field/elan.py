@@ -25,7 +25,7 @@ from reorder_tf.formats.tables.columns import is_text
 from reorder_tf.formats.xml_files import Element, read_elements
 from reorder_tf.runtime.progress import say
 from reorder_tf.text.languages import fit, is_widely_known, known_tag
-from reorder_tf.text.lengths import length_in_words
+from reorder_tf.text.scripts import length_in_words
 
 
 def _named(names: str) -> regex.Pattern:

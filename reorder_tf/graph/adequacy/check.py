@@ -30,8 +30,8 @@ _PRETRAINED_DOUBT = 0.3
 _EXCUSED = "\u2060"  # Marks a piece, and so its word, as one that needs no ground in the source.
 _LETTERED = r".*\pL.*"
 _MOST_WORK = 1_500_000  # Source words times target words, summed over the pairs that are learnt from.
-_CUES = 6  # Of one label.
-_SHORTEST_CUE = 2  # In bytes. A single letter would be written for any reason.
+_FORCED = 6  # Pieces for one label. A second search must write one of them.
+_SHORTEST_FORCED = 2  # In bytes. A single letter would be written for any reason.
 
 
 class Source(NamedTuple):
@@ -54,12 +54,12 @@ class Findings(NamedTuple):
     missing_word: tf.Tensor  # That word's number.
     added: tf.Tensor  # The doubt that the source says the translation's most doubted word.
     added_word: tf.Tensor  # That word.
-    cues: tf.Tensor  # [.., 6] pieces that might say a word that is likely missing, or PAD
+    forced: tf.Tensor  # [.., 6] pieces that might say a word that is likely missing, or PAD
 
     @classmethod
     def none(cls, rows: tf.Tensor) -> "Findings":
         zeros, words = tf.zeros([rows]), tf.zeros([rows], tf.int32)
-        return cls(zeros, zeros, words, zeros, tf.fill([rows], ""), tf.fill([rows, _CUES], PAD))
+        return cls(zeros, zeros, words, zeros, tf.fill([rows], ""), tf.fill([rows, _FORCED], PAD))
 
 
 class _Side(NamedTuple):
@@ -97,7 +97,7 @@ class AdequacyCheck(tf.Module):
         texts = tf.constant(sources), casing.lower(self._spaced(tf.constant(list(map("".join, targets)))))
         self._of_source = WordPredictor(*texts, lexicon.negators[0])
         self._of_target = WordPredictor(*texts[::-1], lexicon.negators[1])
-        self._cues = tf.constant(_cues(self._of_source, targets, codec))
+        self._forced = tf.constant(_forced_pieces(self._of_source, targets, codec))
 
     def negates(self, words: Words) -> tf.Tensor:
         """[words], even for one that training never showed, unless it has a capital like a name."""
@@ -148,15 +148,15 @@ class AdequacyCheck(tf.Module):
         missing = _doubts(
             self._of_source, _Side(labels, is_lettered, owner, *against), self._weight, LIKELY_MISSING + 0.1
         )
-        cues = tf.gather(self._cues, missing.label)
-        untried = tf.reduce_all(cues[..., None] != pieces[:, None], 2)
+        forced = tf.gather(self._forced, missing.label)
+        untried = tf.reduce_all(forced[..., None] != pieces[:, None], 2)
         return Findings(
             _OMISSION_COST * missing.total + _ADDITION_COST * added.total,
             missing.most,
             tf.gather(words, missing.place),
             added.most,
             tf.gather(written, added.place),
-            tf.where(untried & (missing.most > LIKELY_MISSING)[:, None], cues, PAD),
+            tf.where(untried & (missing.most > LIKELY_MISSING)[:, None], forced, PAD),
         )
 
     def _spaced(self, targets: tf.Tensor) -> tf.Tensor:
@@ -206,20 +206,20 @@ def _plain(words: Sequence[str], splitter: Splitter) -> list[str]:
     return [" " if splitter.is_copied(word) else word for word in words]
 
 
-def _cues(predictor: WordPredictor, targets: Sequence[Sequence[str]], codec: Codec) -> np.ndarray:
-    """[source labels, _CUES]: the target pieces that best show each label, filled up with PAD."""
+def _forced_pieces(predictor: WordPredictor, targets: Sequence[Sequence[str]], codec: Codec) -> np.ndarray:
+    """[source labels, _FORCED]: the target pieces that best show each label, filled up with PAD."""
     subwords, labelled = codec.target_subwords, predictor.labelled
-    fits = [text.strip().isalpha() and len(text.encode()) >= _SHORTEST_CUE for text in subwords.surfaces]
+    fits = [text.strip().isalpha() and len(text.encode()) >= _SHORTEST_FORCED for text in subwords.surfaces]
     opens_word = np.array([text.startswith(codec.target.rules.space) for text in subwords.surfaces])
     pieces = [
         [piece for word in words for piece in subwords.encode(word) if fits[piece]] for words in targets
     ]
     owners = np.repeat(np.arange(len(pieces)), list(map(len, pieces)))
     features = Lists.of(owners, np.array([piece for row in pieces for piece in row], int), len(pieces))
-    chosen = associated(labelled, features, np.minimum(np.diff(labelled.splits) ** 0.5, _CUES))
+    chosen = associated(labelled, features, np.minimum(np.diff(labelled.splits) ** 0.5, _FORCED))
     # Only a negation's piece may be an ending. Any other would be glued to whatever word is at hand.
     kept = opens_word[chosen.values] | (chosen.owners == predictor.negation)
-    cues = np.full((len(labelled.splits) - 1, _CUES), PAD, np.int32)
+    forced = np.full((len(labelled.splits) - 1, _FORCED), PAD, np.int32)
     places = np.arange(len(chosen.values)) - chosen.splits[chosen.owners]
-    cues[chosen.owners, places] = np.where(kept, chosen.values, PAD)
-    return cues
+    forced[chosen.owners, places] = np.where(kept, chosen.values, PAD)
+    return forced

@@ -11,7 +11,7 @@ from reorder_tf.align.symmetrize import cosines
 from reorder_tf.graph.encoder.frozen import FrozenEncoder, encoder_for, load_encoder
 from reorder_tf.pretrained.encoder_words import common_words
 from reorder_tf.runtime.sampling import spread_sample
-from reorder_tf.text.encoder_use import EncoderUse, Origin, Spread
+from reorder_tf.text.pretrained_use import EncoderUse, Origin, Spread
 from reorder_tf.text.scripts import native_scripts
 
 Words = Sequence[str]

@@ -13,7 +13,7 @@ from reorder_tf.graph.encoder.bert import Bert, Dense
 from reorder_tf.graph.ops import flat, text
 from reorder_tf.graph.ops.text import matches
 from reorder_tf.pretrained.encoder import Encoder, open_encoder
-from reorder_tf.text.encoder_use import STEPS, TAG, EncoderUse, Origin, Spread
+from reorder_tf.text.pretrained_use import STEPS, TAG, EncoderUse, Origin, Spread
 
 _IDEOGRAPHS = r"\x{3400}-\x{4DBF}\x{4E00}-\x{9FFF}\x{F900}-\x{FAFF}\x{20000}-\x{2FA1F}"
 # What BERT does before WordPiece. To it, every ASCII sign is punctuation.

@@ -15,7 +15,7 @@ from reorder_tf.graph.source.reading import Layout, Words
 from reorder_tf.graph.source.terms import Scope, Terms
 from reorder_tf.pretrained.encoder import open_encoder
 from reorder_tf.pretrained.encoder_words import candidates_of, vectors_of
-from reorder_tf.text.encoder_use import EncoderUse, Spread
+from reorder_tf.text.pretrained_use import EncoderUse, Spread
 
 _LEAST_COSINE = 0.75  # Below it, one in ten is the reference's word.
 _LIKENESS_WEIGHT = 0.05

@@ -17,7 +17,7 @@ from reorder_tf.graph.ops.hashing import EncryptedTable
 from reorder_tf.graph.ops.text import GraphSplitter
 from reorder_tf.graph.source.glossary import Glossary
 from reorder_tf.graph.source.reading import words_of
-from reorder_tf.text.hints import folded
+from reorder_tf.text.inflection import folded
 from reorder_tf.text.rule_table import with_todays_spans
 from reorder_tf.text.rules import Splitter, TextRules
 

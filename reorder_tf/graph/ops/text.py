@@ -8,9 +8,9 @@ from reorder_tf.decoding.control_flow import when
 from reorder_tf.graph.ops import casing, flat
 from reorder_tf.graph.ops.normalizing import Normalizer
 from reorder_tf.text import markup, spans
-from reorder_tf.text.chunks import PAUSE, stride_and_reach
 from reorder_tf.text.rule_table import with_todays_spans
 from reorder_tf.text.rules import SPAN_KINDS, Rewrites, TextRules
+from reorder_tf.text.sentences import PAUSE, stride_and_reach
 
 matches = tf.strings.regex_full_match
 Cutter = Callable[[tf.Tensor], tf.Tensor]  # Puts a line feed wherever a word must end.

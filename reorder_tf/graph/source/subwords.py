@@ -13,9 +13,8 @@ from reorder_tf.graph.source.reading import Words
 from reorder_tf.graph.source.terms import MOST_PIECES, Hints
 from reorder_tf.text import spans
 from reorder_tf.text.codec import Codec
-from reorder_tf.text.hints import HINTED, OPTIONAL, REQUIRED
 from reorder_tf.text.known_words import CAPITALISED
-from reorder_tf.text.subwords import END, PAD, PLACEHOLDER, for_normalized
+from reorder_tf.text.subwords import END, HINTED, OPTIONAL, PAD, PLACEHOLDER, REQUIRED, for_normalized
 
 
 class Pieces(NamedTuple):

@@ -15,7 +15,7 @@ from reorder_tf.graph.ops import flat
 from reorder_tf.graph.source.copying import Copied
 from reorder_tf.graph.source.reading import Layout, Words
 from reorder_tf.text.codec import Codec
-from reorder_tf.text.hints import folded
+from reorder_tf.text.inflection import folded
 from reorder_tf.text.subwords import Subwords, for_normalized
 
 MOST_PIECES = 24  # In one word, or one hint. This bounds a sentence, and so the search's memory.

@@ -23,8 +23,7 @@ from reorder_tf.layers.embedding import unhinted
 from reorder_tf.models.network import SourceInputs
 from reorder_tf.text import spans
 from reorder_tf.text.codec import Codec
-from reorder_tf.text.hints import REQUIRED
-from reorder_tf.text.subwords import PAD, UNKNOWN
+from reorder_tf.text.subwords import PAD, REQUIRED, UNKNOWN
 
 _BATCH_PIECES = 2048
 _SHORTEST = 8  # A shorter sentence counts as this long, since each has a beam of whole distributions.
@@ -240,12 +239,12 @@ def _checked_search(
         findings = check(found)
         ended = joined(ended, found._replace(total=found.total - findings.cost))
         judged = Findings(*(tf.concat(both, 0) for both in zip(judged, findings, strict=True)))
-        forced = tf.gather(judged.cues, leaders_of(ended, options.length_penalty))
+        forced = tf.gather(judged.forced, leaders_of(ended, options.length_penalty))
         return done + 1, flat.places_of(tf.reduce_any(forced != PAD, 1)), forced, ended, judged
 
     count = tf.size(options.beam)
     blank = Hypotheses.blank(tf.zeros([0], tf.int32), source_length), Findings.none(0)
-    start = tf.constant(0), tf.range(count), Findings.none(count).cues, *blank
+    start = tf.constant(0), tf.range(count), Findings.none(count).forced, *blank
     *_, ended, judged = loop(
         lambda done, sentences, *_: (done < _ROUNDS) & (tf.size(sentences) > 0), next_round, start
     )

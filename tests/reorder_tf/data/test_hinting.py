@@ -3,10 +3,9 @@ import pytest
 from reorder_tf.data.hinting import Hinter
 from reorder_tf.data.records import Hint, TrainingPair, features_of
 from reorder_tf.text.codec import Codec
-from reorder_tf.text.hints import FACTOR, HINTED, OPTIONAL, REQUIRED
 from reorder_tf.text.inflection import Inflections
 from reorder_tf.text.rule_table import rules_for
-from reorder_tf.text.subwords import END
+from reorder_tf.text.subwords import END, FACTOR, HINTED, OPTIONAL, REQUIRED
 
 CORPUS = [("open books", "книги открой"), ("open book", "книга открой"), ("open maps", "карты открой")]
 

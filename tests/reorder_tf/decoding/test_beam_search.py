@@ -11,9 +11,18 @@ from reorder_tf.decoding.ranking import best_of
 from reorder_tf.decoding.selection import Options
 from reorder_tf.decoding.stems import spelling_of
 from reorder_tf.models.network import SourceInputs
-from reorder_tf.text.hints import HINTED, OPTIONAL, REQUIRED
 from reorder_tf.text.piece_table import PieceTable
-from reorder_tf.text.subwords import CLOSE_TAG, COPY_SPACED, END, OPEN_TAG, PAD, START
+from reorder_tf.text.subwords import (
+    CLOSE_TAG,
+    COPY_SPACED,
+    END,
+    HINTED,
+    OPEN_TAG,
+    OPTIONAL,
+    PAD,
+    REQUIRED,
+    START,
+)
 
 SIZE, WORD = 40, 10
 SHORT, MIDDLE, LONG = (11, END), (12, 13, END), (14, 15, 16, 17, END)

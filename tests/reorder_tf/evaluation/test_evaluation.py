@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from reorder_tf.evaluation.baselines import least_familiar, nearest_pairs
-from reorder_tf.evaluation.calibration import calibrated
-from reorder_tf.evaluation.spans import spans_kept
+from reorder_tf.evaluation.usability import spans_kept
+from reorder_tf.serving.tuning import calibrated
 
 
 def test_calibration_finds_the_weights_that_made_the_scores():

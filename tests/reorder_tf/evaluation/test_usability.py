@@ -1,7 +1,6 @@
 import pytest
 
-from reorder_tf.evaluation.negation import negations_kept
-from reorder_tf.evaluation.usability import usability
+from reorder_tf.evaluation.usability import negations_kept, usability
 from reorder_tf.text.rule_table import rules_for
 from reorder_tf.text.rules import Splitter, joined
 from tests.negating import PLAIN, corpus, lexicon_of, sentence

@@ -77,11 +77,11 @@ def test_a_double_negation_is_doubted_unless_the_language_has_them(check, has_co
         ("this file was saved", "bu dosya kaydedildi", 1),
     ],
 )
-def test_only_what_lacks_a_word_is_searched_again_with_a_cue_for_it(eagerly, check, source, best, searches):
+def test_only_what_lacks_a_word_is_searched_again_with_a_forced_piece(eagerly, check, source, best, searches):
     asked = []
 
-    def search(sentences, options, cues):
-        asked.append(set(cues[0].numpy()) & set(CODEC.target_subwords.encode(" kaydedilmedi")))
+    def search(sentences, options, forced):
+        asked.append(set(forced[0].numpy()) & set(CODEC.target_subwords.encode(" kaydedilmedi")))
         text, total = ("bu dosya kaydedilmedi", -3.5) if asked[-1] else ("bu dosya kaydedildi", -0.1)
         blank, pieces = Hypotheses.blank(tf.constant([0]), 1), pieces_of(text)
         return blank._replace(

@@ -5,8 +5,8 @@ from reorder_tf.graph.source.reading import Words
 from reorder_tf.graph.source.subwords import SubwordTokenizer
 from reorder_tf.graph.source.terms import Hints
 from reorder_tf.text.codec import Codec
-from reorder_tf.text.hints import HINTED, OPTIONAL
 from reorder_tf.text.rule_table import rules_for
+from reorder_tf.text.subwords import HINTED, OPTIONAL
 
 
 def test_a_loaded_export_cuts_a_hint_into_the_targets_pieces(tmp_path):

@@ -11,10 +11,10 @@ from reorder_tf.models.gru import BIAS, build_for
 from reorder_tf.models.network import SourceInputs
 from reorder_tf.settings import ModelSettings
 from reorder_tf.text.codec import Codec
-from reorder_tf.text.hints import HINTED, OPTIONAL, REQUIRED
 from reorder_tf.text.inflection import Inflections
 from reorder_tf.text.piece_table import learn_piece_table
 from reorder_tf.text.rule_table import rules_for
+from reorder_tf.text.subwords import HINTED, OPTIONAL, REQUIRED
 from reorder_tf.training.losses import alignment_losses, piece_losses
 
 SMALL = {"embedding": 8, "encoder_units": 4, "decoder_units": 8, "attention_units": 8}

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipelines.corpus.example import sentence_pairs
-from reorder_tf.data.suspicions import suspicions
+from reorder_tf.data.cleaning import suspicions
 from reorder_tf.formats.pairs import Pair
 from reorder_tf.text import tokenize
 from reorder_tf.text.rule_table import ZWNJ, rules_for, splitter_for

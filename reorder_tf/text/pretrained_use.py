@@ -1,4 +1,4 @@
-"""What a model notes of its pretrained encoder, whose weights stay outside it."""
+"""What a model notes of the pretrained encoder or translator that it uses."""
 
 from pathlib import Path
 
@@ -36,7 +36,7 @@ class Spread(BaseModel):
 
 
 class EncoderUse(BaseModel):
-    """What an encoder does for one language pair."""
+    """What an encoder does for one language pair. Its weights stay outside the model."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -49,3 +49,14 @@ class EncoderUse(BaseModel):
     @property
     def parts(self) -> list[str]:
         return ["reading"] * bool(self.spread) + ["words", "links"] * self.is_bilingual
+
+
+class TranslatorUse(BaseModel):
+    """The translator that a model was fine-tuned from. The trained network holds all its weights."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    origin: Origin
+    languages: tuple[str, str]  # They choose its prompt.
+    characters: tuple[str, str]  # Of each side of the corpus.
+    licence_texts: dict[str, str]

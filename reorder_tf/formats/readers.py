@@ -12,9 +12,8 @@ from reorder_tf.formats.catalogues.xliff import xliff_entries
 from reorder_tf.formats.field.elan import read_elan
 from reorder_tf.formats.field.flex import read_flextext
 from reorder_tf.formats.field.kinds import FieldFormat, field_format
-from reorder_tf.formats.field.labels import FieldSentence, pairs_of
-from reorder_tf.formats.field.lift import lift_examples
-from reorder_tf.formats.field.toolbox import toolbox_examples
+from reorder_tf.formats.field.lift import read_lift
+from reorder_tf.formats.field.toolbox import read_toolbox
 from reorder_tf.formats.field.verses import has_a_verse_a_line, pair_usfm, pair_verse_lines
 from reorder_tf.formats.lines import among_many_files, ending_of, zip_lines
 from reorder_tf.formats.pairs import OtherLanguages, Pair, Request, listed, without_blank_end
@@ -44,6 +43,16 @@ READERS: dict[str, Callable[[Path, Request], Iterator[Pair]]] = {
     ".json": read_json,
     **dict.fromkeys((".jsonl", ".ndjson"), read_json_lines),
     **dict.fromkeys((".xlsx", ".xlsm"), read_workbook),
+}
+_FIELD_READERS = {
+    FieldFormat.FLEX: read_flextext,
+    FieldFormat.ELAN: read_elan,
+    FieldFormat.LIFT: read_lift,
+    FieldFormat.TOOLBOX: read_toolbox,
+}
+_NO_PAIRS = {
+    FieldFormat.USFM: "USFM, in one language. Give it and its translation to `reorder-tf pair`",
+    FieldFormat.TBX: "a TBX termbase, with no sentences. Give it with --dictionary or --glossary",
 }
 # A folder's .txt and .json files are seldom pairs, and templates have no translations.
 FOLDER_ENDINGS = {*CATALOGUES, *READERS} - {".json", ".pot"}
@@ -96,7 +105,9 @@ def read_one_file(
     """Says on stderr what it takes. An unknown ending means TSV. `columns` are names, or count from 1."""
     ending, request = ending_of(path), Request(encoding, columns, languages, terms, senses)
     if ending not in READERS | CATALOGUES and (kind := field_format(path)):
-        return _read_field_file(path, kind, request)
+        if kind in _NO_PAIRS:
+            raise InputError(f"{path} is {_NO_PAIRS[kind]}.")
+        return _FIELD_READERS[kind](path, request)
     for advice, endings in _NOT_READ.items():
         if ending in endings.split():
             raise InputError(f"{path}: {ending} is a format that reorder-tf does not read. {advice}.")
@@ -107,34 +118,6 @@ def read_one_file(
     if ending in CATALOGUES:
         return approved_pairs(path, CATALOGUES[ending](path, encoding), request)
     return READERS.get(ending, read_tsv)(path, request)
-
-
-def _read_field_file(path: Path, kind: FieldFormat, request: Request) -> Iterator[Pair]:
-    match kind:
-        case FieldFormat.FLEX:
-            return read_flextext(path, request)
-        case FieldFormat.ELAN:
-            return read_elan(path, request)
-        case FieldFormat.USFM:
-            raise InputError(
-                f"{path} is USFM, in one language. Give it and its translation to `reorder-tf pair`."
-            )
-        case FieldFormat.TBX:
-            raise InputError(
-                f"{path} is a TBX termbase, with no sentences. Give it with --dictionary or --glossary."
-            )
-    if request.terms:
-        raise InputError(f"{path} is a {kind} dictionary. Give it with --dictionary.")
-    examples = lift_examples(path) if kind == FieldFormat.LIFT else toolbox_examples(path, request.encoding)
-    # A sentence often illustrates several of its words.
-    distinct: dict[frozenset, FieldSentence] = {}
-    for row in examples:
-        distinct.setdefault(frozenset(row.texts.items()), row)
-    if not any(sum(map(bool, row.texts.values())) > 1 for row in distinct.values()):
-        raise InputError(
-            f"{path} is a {kind} dictionary with no translated examples. Give it with --dictionary."
-        )
-    return pairs_of(path, distinct.values(), request)
 
 
 def read_terms(path: Path, request: Request) -> Iterator[Pair]:

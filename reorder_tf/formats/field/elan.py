@@ -91,7 +91,7 @@ def _chosen(path: Path, tiers: Sequence[_Tier], request: Request) -> dict[Sides,
         texts[tier.name] += tier.texts  # All speakers' tiers of one name show its language together.
         trees[tier.lineage[-1]].append(tier)
         speakers[tier.speaker].append(tier)
-    problem: InputError = NoTranslations(path, list(texts))
+    problems = []
     # A translation mostly hangs under its utterance. If not, it stands beside it, with like times.
     for groups in trees.values(), speakers.values(), [tiers]:
         chosen, left_out = defaultdict(list), []
@@ -103,13 +103,13 @@ def _chosen(path: Path, tiers: Sequence[_Tier], request: Request) -> dict[Sides,
                 source, target = labels.sentence_sides(path, request)
                 chosen[source, target].append((labelled[source], labelled[target]))
             except InputError as error:
-                problem = error
+                problems.append(error)
                 left_out += [tier.id for tier in labelled.values()]
         if chosen and left_out:
             say(f"{path}: left out the tiers {listed(left_out)}, which do not have the two sides.")
         if chosen:
             return chosen
-    raise problem
+    raise problems[0] if problems else NoTranslations(path, list(texts))
 
 
 def _tiers(path: Path, root: Element) -> list[_Tier]:
@@ -198,6 +198,12 @@ def _labelled(tiers: Sequence[_Tier], texts: Mapping[str, list[str]], request: R
         or languages[tier] not in ("", languages[spoken])
     ] or [tier for tier in others if _TRANSLATION.search(tier.kind)]
     translations.sort(key=lambda tier: (not tier.is_named(_TRANSLATION), -len(tier.texts)))
+    # Beside a full translation, a tier with a few annotations holds remarks.
+    translations = [
+        tier
+        for tier in translations
+        if tier.is_named(_TRANSLATION) or 3 * len(tier.texts) > len(translations[0].texts)
+    ]
     return {Label(tier.name, languages[tier], tier is spoken): tier for tier in (spoken, *translations)}
 
 
@@ -222,7 +228,7 @@ def _holds_speech(tier: _Tier, texts: Sequence[str]) -> bool:
     if tier.is_named(_NOTE) or 10 * len(set(texts)) < min(len(texts), 200):
         return False
     if tier.is_named(_TRANSCRIPTION) or tier.is_named(_TRANSLATION):
-        return True
+        return any(map(is_text, texts))
     return 2 * sum(is_text(text) and not _GRAMMAR.search(text) for text in texts) > len(texts)
 
 

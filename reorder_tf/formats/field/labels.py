@@ -173,6 +173,17 @@ def pairs_of(name: object, rows: Iterable[FieldSentence], request: Request) -> I
     return whole_pairs(name, pairs, [sides])
 
 
+def example_pairs(name: object, examples: Iterable[FieldSentence], request: Request) -> Iterator[Pair]:
+    """A dictionary's examples, each once: a sentence often illustrates several of its words."""
+    distinct: dict[frozenset, FieldSentence] = {}
+    for row in examples:
+        distinct.setdefault(frozenset(row.texts.items()), row)
+    if request.terms or not any(sum(map(bool, row.texts.values())) > 1 for row in distinct.values()):
+        lack = "" if request.terms else " with no translated examples"
+        raise InputError(f"{name} is a dictionary{lack}. Give it with --dictionary.")
+    return pairs_of(name, distinct.values(), request)
+
+
 def whole_pairs(name: object, pairs: Iterable[Pair], sides: Iterable[Sides]) -> Iterator[Pair]:
     """Counts the pairs with a blank side in one line, since much of a field text has no translation yet."""
     sources, targets = (

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from reorder_tf.formats.field.concepts import Concept, glosses_in, senses_in, tidy, with_variants
-from reorder_tf.formats.field.labels import FieldSentence, Label
+from reorder_tf.formats.field.labels import FieldSentence, Label, example_pairs
+from reorder_tf.formats.pairs import Pair, Request
 from reorder_tf.formats.xml_files import Element, name_of, read_elements
 
 Texts = dict[Label, list[str]]
@@ -37,14 +38,15 @@ def lift_concepts(path: Path) -> Iterator[Concept]:
         )
 
 
-def lift_examples(path: Path) -> Iterator[FieldSentence]:
+def read_lift(path: Path, request: Request) -> Iterator[Pair]:
     """The example sentences, with their free translations."""
-    for entry in _entries(path):
-        for example in entry.iter("example"):
-            texts = _texts(example.xpath("form"), is_vernacular=True) | _texts(
-                example.xpath(_FREE_TRANSLATIONS)
-            )
-            yield FieldSentence(example.sourceline, {label: found[0] for label, found in texts.items()})
+    examples = (_example(example) for entry in _entries(path) for example in entry.iter("example"))
+    return example_pairs(path, examples, request)
+
+
+def _example(example: Element) -> FieldSentence:
+    texts = _texts(example.xpath("form"), is_vernacular=True) | _texts(example.xpath(_FREE_TRANSLATIONS))
+    return FieldSentence(example.sourceline, {label: found[0] for label, found in texts.items()})
 
 
 def _entries(path: Path) -> Iterator[Element]:

@@ -1,23 +1,24 @@
-"""Toolbox and Shoebox databases, with the markers of MDF (Coward and Grimes 2000) or of FLEx's export."""
+"""Toolbox's texts, and its dictionaries with the markers of MDF (Coward and Grimes 2000) or of FLEx."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from reorder_tf.errors import InputError
 from reorder_tf.formats.field.concepts import Concept, glosses_in, senses_in, tidy, with_variants
-from reorder_tf.formats.field.labels import FieldSentence, Label
+from reorder_tf.formats.field.flex import joined_words
+from reorder_tf.formats.field.labels import FieldSentence, Label, example_pairs, pairs_of
 from reorder_tf.formats.lines import read_lines
-from reorder_tf.formats.pairs import listed
+from reorder_tf.formats.pairs import Pair, Request, listed
 from reorder_tf.text.languages import known_tag
 
 _HEADWORDS, _EXAMPLES = Label(r"\lx", is_vernacular=True), Label(r"\xv", is_vernacular=True)
 # A marker ends in its language: English, national, regional, French, Spanish, or as in FLEx's `\g_Eng`.
 _GLOSS = re.compile(r"(?:g|r(?=[enr]$)|re(?=_))([enrfs]|_\w+)")  # Or a reversal. `\rf` is a reference.
 _DEFINITION, _TRANSLATION = (re.compile(rf"{kind}([enrfs]|_\w+)") for kind in "dx")
+_TRANSCRIPTION, _FREE_TRANSLATION = Label(r"\tx", is_vernacular=True), re.compile(r"f(?:t\w*|[enr]?)")
 _VERNACULAR = re.compile(r"(?:(?<=^lc)|(?<=^xv))_.*")  # FLEx adds the language's name to these too.
 _USUAL_LANGUAGES = {"e": "en", "f": "fr", "s": "es"}
 _FIELD = re.compile(r"\\(\S*)\s*(.*)")
@@ -25,7 +26,9 @@ _FIELD = re.compile(r"\\(\S*)\s*(.*)")
 _STYLE = re.compile(r'\bf[vernslbi]:|\|\w{2,3}\{|\}|\|[ib](?=[^|]*\|r)|\|r\b|<\w+="[^<>]*>')
 
 
-class _Field(NamedTuple):
+class _Marked(NamedTuple):
+    """A field of a record."""
+
     line: int
     marker: str
     text: str
@@ -33,14 +36,11 @@ class _Field(NamedTuple):
 
 def toolbox_concepts(path: Path, encoding: str) -> Iterator[Concept]:
     """A concept for each sense of an entry or subentry. A minor entry without a sense joins its main one."""
-    records = _records(path, encoding)
-    if not any(
-        pattern.fullmatch(field.marker)
-        for record in records
-        for field in record
-        for pattern in (_GLOSS, _DEFINITION)
-    ):
-        raise InputError(rf"{path} has no glosses, such as \ge. {_markers(chain(*records))}")
+    fields = list(_fields(path, encoding))
+    if not (records := _groups(fields, ["lx"])):
+        raise InputError(rf"{path} has no \lx field for its headwords. {_markers(fields)}")
+    if not any(_GLOSS.fullmatch(field.marker) or _DEFINITION.fullmatch(field.marker) for field in fields):
+        raise InputError(rf"{path} has no glosses, such as \ge. {_markers(fields)}")
     concepts, variants = [], defaultdict(list)
     for entry in (entry for record in records for entry in _entries(record)):
         forms = {
@@ -57,26 +57,36 @@ def toolbox_concepts(path: Path, encoding: str) -> Iterator[Concept]:
         yield with_variants(line, forms, variants.get(name, ()), meanings)
 
 
-def toolbox_examples(path: Path, encoding: str) -> Iterator[FieldSentence]:
-    """The example sentences, with their translations."""
-    for record in _records(path, encoding):
-        for first, *rest in _groups(record, ["xv", "rf", "sn", "ps", "se"]):
-            if first.marker == "xv":
-                texts = {_EXAMPLES: tidy(first.text)}
-                for field in rest:
-                    if ending := _TRANSLATION.fullmatch(field.marker):
-                        texts.setdefault(_label("x", ending[1]), tidy(field.text))
-                yield FieldSentence(first.line, texts)
+def read_toolbox(path: Path, request: Request) -> Iterator[Pair]:
+    """A dictionary's examples, or the units of an interlinear text, with their translations."""
+    fields = list(_fields(path, request.encoding))
+    if _texts(fields, "lx"):
+        return example_pairs(path, _examples(fields), request)
+    if not _texts(fields, "tx", "t"):
+        raise InputError(rf"{path} has no \lx for headwords, and no \tx for text. {_markers(fields)}")
+    return pairs_of(path, map(_text_unit, _groups(fields, ["id", "ref"])), request)
 
 
-def _records(path: Path, encoding: str) -> list[list[_Field]]:
-    fields = list(_fields(path, encoding))
-    if not (records := _groups(fields, ["lx"])):
-        raise InputError(rf"{path} has no \lx field for its headwords. {_markers(fields)}")
-    return records
+def _examples(fields: Iterable[_Marked]) -> Iterator[FieldSentence]:
+    for first, *rest in _groups(fields, ["xv", "lx", "rf", "sn", "ps", "se"]):
+        if first.marker == "xv":
+            texts = {_EXAMPLES: tidy(first.text)}
+            for field in rest:
+                if ending := _TRANSLATION.fullmatch(field.marker):
+                    texts.setdefault(_label("x", ending[1]), tidy(field.text))
+            yield FieldSentence(first.line, texts)
 
 
-def _markers(fields: Iterable[_Field]) -> str:
+def _text_unit(fields: Sequence[_Marked]) -> FieldSentence:
+    """Toolbox wraps a long sentence into several lines of text, and pads its words to fit their glosses."""
+    texts = {_TRANSCRIPTION: tidy(joined_words(" ".join(_texts(fields, "tx", "t")).split()))}
+    for field in fields:
+        if _FREE_TRANSLATION.fullmatch(field.marker):
+            texts[_label("f", field.marker[1:])] = tidy(" ".join(_texts(fields, field.marker)))
+    return FieldSentence(fields[0].line, texts)
+
+
+def _markers(fields: Iterable[_Marked]) -> str:
     found = Counter(f"\\{field.marker}" for field in fields if field.marker)
     return f"Its markers are {listed([marker for marker, _ in found.most_common()]) or 'none'}."
 
@@ -86,20 +96,20 @@ def _label(kind: str, ending: str) -> Label:
     return Label(f"\\{kind}{ending}", usual_language=usual)
 
 
-def _fields(path: Path, encoding: str) -> Iterator[_Field]:
+def _fields(path: Path, encoding: str) -> Iterator[_Marked]:
     """A field goes on until a line begins with a backslash."""
     start, marker, lines = 0, "", list[str]()
     for number, line in enumerate((*read_lines(path, encoding), "\\"), 1):
         if field := _FIELD.match(line):
-            yield _Field(start, marker, _STYLE.sub("", " ".join(lines)).strip())
+            yield _Marked(start, marker, _STYLE.sub("", " ".join(lines)).strip())
             start, marker, lines = number, _VERNACULAR.sub("", field[1]), [field[2]]
         else:
             lines.append(line)
 
 
-def _entries(record: Sequence[_Field]) -> list[list[_Field]]:
+def _entries(record: Sequence[_Marked]) -> list[list[_Marked]]:
     """The main entry and its subentries. MDF's alternate hierarchy puts these under the main one's senses."""
-    entries: list[list[_Field]] = [[]]
+    entries: list[list[_Marked]] = [[]]
     current, is_under_sense = entries[0], False
     for field in record:
         if field.marker == "se":
@@ -114,7 +124,7 @@ def _entries(record: Sequence[_Field]) -> list[list[_Field]]:
     return entries
 
 
-def _meanings(sense: Sequence[_Field]) -> dict[Label, list[str]]:
+def _meanings(sense: Sequence[_Marked]) -> dict[Label, list[str]]:
     """In each language, its glosses and reversals, or for want of those its definition."""
     glosses, definitions = defaultdict(list), defaultdict(list)
     for field in sorted(sense, key=lambda field: field.marker.startswith("r")):
@@ -125,8 +135,8 @@ def _meanings(sense: Sequence[_Field]) -> dict[Label, list[str]]:
     return meanings | {label: glosses_in(texts) for label, texts in glosses.items()}
 
 
-def _groups(fields: Iterable[_Field], openers: Collection[str]) -> list[list[_Field]]:
-    groups: list[list[_Field]] = []
+def _groups(fields: Iterable[_Marked], openers: Collection[str]) -> list[list[_Marked]]:
+    groups: list[list[_Marked]] = []
     for field in fields:
         if field.marker in openers:
             groups.append([])
@@ -135,5 +145,5 @@ def _groups(fields: Iterable[_Field], openers: Collection[str]) -> list[list[_Fi
     return groups
 
 
-def _texts(fields: Sequence[_Field], *markers: str) -> list[str]:
+def _texts(fields: Sequence[_Marked], *markers: str) -> list[str]:
     return [field.text for marker in markers for field in fields if field.marker == marker and field.text]

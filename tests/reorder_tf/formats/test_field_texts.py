@@ -97,6 +97,11 @@ ELAN = {
         ("English", "phrase", [("f1", FIRST, "p1"), ("f2", SECOND, "p2")]),
         ("Español", "phrase", [("e1", SPANISH[0], "p1"), ("e2", SPANISH[1], "p2")]),
     ),
+    "numbers under the name of an utterance": eaf(
+        ("utterance_id", "", [("p1", "01", 0, 3), ("p2", "02", 3, 6)]),
+        ("utterance", "utterance_id", [("s1", ONE, "p1"), ("s2", TWO, "p2")]),
+        ("ft", "utterance_id", [("f1", FIRST, "p1"), ("f2", SECOND, "p2")]),
+    ),
     "tiers side by side": eaf(
         ("Translation", "", [("f1", FIRST, 0, 3), ("f2", SECOND, 5, 9)]),
         ("Ana", "", [("s1", ONE, 0, 2), ("s0", "Àxã!", 3, 4), ("s2", TWO, 4, 8)]),
@@ -114,6 +119,13 @@ def test_elan_gives_the_same_pairs_however_its_tiers_are_laid_out(write, layout)
 def test_tiers_can_be_named_without_their_speakers(write):
     path = write("talk.eaf", ELAN["two speakers under references"])
     assert read(path, columns=["ft", "tx"]) == [pair[::-1] for pair in PAIRS]
+
+
+def test_a_tier_with_a_few_remarks_is_no_rival_of_the_translation(write):
+    tiers = [("tx", "", [(f"s{n}", ONE, n, n + 1) for n in range(4)])]
+    tiers += [("ft", "tx", [(f"f{n}", FIRST, f"s{n}") for n in range(4)])]
+    remark = "not", "tx", [("n", "It is said with a smile, and that was the end of it.", "s0")]
+    assert read(write("talk.eaf", eaf(*tiers, remark))) == [PAIRS[0]] * 4
 
 
 def test_a_folder_of_texts_leaves_out_those_not_yet_translated(cli, write, tmp_path):
@@ -137,6 +149,26 @@ def test_toolbox_examples_are_taken_by_their_language_and_once(write):
     assert [source for source, _ in read(path, "es", "bzd")] == SPANISH
 
 
+def test_a_toolbox_text_gives_whole_sentences_without_their_glosses(write):
+    text = rf"""\_sh v3.0  400  Text
+\id Story
+\ref 1
+\tx Ye'   shkèxnã
+\mb ye'   shkèx -nã
+\ge 1SG   wake  -PFV
+
+\tx bua'ë .
+\ft {FIRST}
+\ref 2
+\tx Àxã!
+\ref 3
+\tx {TWO}
+\ft {SECOND}
+\nt With a smile.
+"""
+    assert read(write("Texts.txt", text), "bzd", "en") == PAIRS
+
+
 def test_lift_examples_get_their_free_translation(write):
     examples = "".join(
         f'<example><form lang="bzd"><text>{one}</text></form>'
@@ -156,9 +188,10 @@ def test_lift_examples_get_their_free_translation(write):
         ("a.eaf", eaf(("tx", "", [("a", ONE, 0, 77)])), "line 3: the time slot t77 is missing"),
         ("a.eaf", eaf(("tx", "", []), ("ft", "tx", [("b", ONE, "a")])), "line 5: an annotation refers to a"),
         ("a.eaf", eaf(("ft", "ft", [])), "the tier ft has no parent"),
+        ("a.txt", "\\_sh v3.0\n\\w perro", r"no \\tx for text. Its markers are \\_sh and \\w"),
         ("a.sfm", "\\id GEN\n\\c 1\n\\v 1 A.", "is USFM, in one language"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_damaged_file_is_refused_with_its_cause(write, name, content, message):
     with pytest.raises(InputError, match=message):

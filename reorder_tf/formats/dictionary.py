@@ -33,7 +33,7 @@ _LEAST_FAMILIAR = 0.15  # Below it, words are in another script than the corpus.
 _STATUSES = ("administrativeStatus", "normativeAuthorization")
 _AVOIDED = ("deprecated", "superseded", "notrecommended", "obsolete", "forbidden")
 _INFINITIVE = regex.compile(r"^to (?!(?:the|an?) )")
-_AFFIX = regex.compile(r"[-=*~].*|.*[-=]")
+_AFFIX = regex.compile(r"[-=*~].*|.*\S[-=](?: .*)?")
 _MARKUP = regex.compile(r"<\S*>|[{}\p{Cc}]|%\S")
 _LETTER = regex.compile(r"\pL")
 

@@ -14,14 +14,17 @@ _REMARK = regex.compile(r"\([^()]*\)|\[[^\[\]]*\]|（[^（）]*）|‹[^‹›]*
 _STAND_IN = regex.compile(
     r"(?<![^\s,;/])(?:s\.(?:o|b|th?)\b\.?|(?:sm?th|sm?b|etc|qq[nc]h?|qch|etw|jd[mn])\b\.?)(?:['’]s)?(?![^\s,;/])"
 )
-_KIND_OF = regex.compile(
-    r"(?i)(?:an?\W)?(?:kind|type|species)\Wof |.*(?<!\pL)(?:sp|k\. ?o)\."
-)  # It names no word.
+# Such a gloss describes the thing, and gives no word for it.
+_DESCRIPTION = regex.compile(
+    r"(?i)(?:an?\W)?(?:kind|type|species)\Wof\W|.*(?<!\pL)(?:sp(?:\.|$)|k\. ?o\.)"
+    r"|.*(?<!\pL)(?:personal|proper|place|clan|group|male|female|(?:wo)?man['’]s)[ ._]name$"
+)
 _HOMONYM = regex.compile(r"(?<=\p{Ll}{3})[1-9₁-₉]$")
 _BETWEEN_SENSES = regex.compile(r"[;；؛|\n]|(?<!\S)\d[.)](?= )|(?<=\pL) ?/ ?(?=\pL)")
 _COMMA = regex.compile(r"[，،、]|,(?!\d)")
 _JOINER = regex.compile(r"_|(?<=\pL\pL|\pL\pL\.\pL)\.(?=\pL)")  # As in `throw_away` and `throw.away`.
 _GRAMMAR = regex.compile(r"\*|\$|.*(?:\b\d?[A-Z]{2,}\d?\b|\b[123](?i:sg?|pl?|du?)\b)")
+_TAKEN_APART = regex.compile(r"[A-Z]{2}-\p{Ll}{2}|\p{Ll}{2}-[A-Z]{2}")
 
 Words = Mapping[Label, Sequence[str]]
 
@@ -60,10 +63,20 @@ def senses_in(text: str) -> list[str]:
     for part in _BETWEEN_SENSES.split(_STAND_IN.sub("", _REMARK.sub("", text))):
         items = _COMMA.split(part)
         senses += items if all(len(item.split()) <= _SHORT_WORDS for item in items) else [part]
-    return [sense for sense in map(tidy, senses) if sense and not _KIND_OF.match(sense)]
+    return [sense for sense in map(tidy, senses) if sense and not _DESCRIPTION.match(sense)]
 
 
-def glosses_in(texts: Iterable[str]) -> list[str]:
+def meanings_of(glosses: Words, definitions: Words) -> dict[Label, list[str]]:
+    """A sense's words in each language: its glosses, or for want of those its definition."""
+    meanings = {label: senses_in(";".join(texts)) for label, texts in definitions.items()}
+    for label, texts in glosses.items():
+        # `CAUS-good` takes a word apart, and the definition says what it means. `PST` stands for no word.
+        if (found := _glosses_in(texts)) or not any(map(_TAKEN_APART.search, texts)):
+            meanings[label] = found
+    return meanings
+
+
+def _glosses_in(texts: Iterable[str]) -> list[str]:
     """A linguist's glosses, as running text writes them. Labels of grammar, such as 3SG, are left out."""
     glosses = (tidy(_JOINER.sub(" ", gloss)) for text in texts for gloss in senses_in(text))
     return [_HOMONYM.sub("", gloss.rstrip("?")) for gloss in glosses if not _GRAMMAR.match(gloss)]

@@ -67,6 +67,7 @@ class Labels:
         self._texts = {
             label: spread_sample(found, len(found), _SAMPLE_TEXTS) for label, found in texts.items()
         }
+        self._sizes = {label: len(found) for label, found in texts.items()}
         self._languages = {label: _language_of(label, found) for label, found in self._texts.items()}
 
     def described(self) -> list[str]:
@@ -134,6 +135,14 @@ class Labels:
             return True
         return sum(words[word] for word in common) >= _LEAST_SHARE * words.total()
 
+    def _holds_remarks(self, label: Label, wanted: str) -> bool:
+        """Whether the usual field for the `wanted` language is ten times as full, and may be in it."""
+        return not label.is_vernacular and any(
+            fit(wanted, other.usual_language) is not None and not differ(wanted, self._languages[other])
+            for other, size in self._sizes.items()
+            if size > 10 * self._sizes[label]
+        )
+
     def _named(self, name: object, column: str) -> Label:
         for label in self._texts:
             if label.name.lstrip("\\").casefold() == column.strip().lstrip("\\").casefold():
@@ -144,6 +153,8 @@ class Labels:
         language, texts = self._languages[label], self._texts[label]
         if not wanted:
             return POSSIBLE
+        if not label.language and self._holds_remarks(label, wanted):
+            return UNLIKELY
         if (distance := fit(wanted, language)) is not None:
             return NAMED - distance
         if language and _ALIKE.get(base_code(wanted)) == language:

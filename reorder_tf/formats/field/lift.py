@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from reorder_tf.formats.field.concepts import Concept, glosses_in, senses_in, tidy, with_variants
+from reorder_tf.formats.field.concepts import Concept, meanings_of, tidy, with_variants
 from reorder_tf.formats.field.labels import FieldSentence, Label, example_pairs
 from reorder_tf.formats.pairs import Pair, Request
 from reorder_tf.formats.xml_files import Element, name_of, read_elements
@@ -59,16 +59,8 @@ def _entries(path: Path) -> Iterator[Element]:
 
 def _meanings(sense: Element, headwords: Texts) -> Texts:
     """In each language but the headword's, its glosses and reversals, or for want of those its definition."""
-    definitions, glosses = (
-        _texts(sense.xpath(forms)) for forms in ("definition/form", "gloss | reversal/form")
-    )
-    meanings = {label: senses_in(";".join(texts)) for label, texts in definitions.items()}
-    meanings |= {label: glosses_in(texts) for label, texts in glosses.items()}
-    return {
-        label: found
-        for label, found in meanings.items()
-        if label._replace(is_vernacular=True) not in headwords
-    }
+    found = meanings_of(_texts(sense.xpath("gloss | reversal/form")), _texts(sense.xpath("definition/form")))
+    return {label: found[label] for label in found if label._replace(is_vernacular=True) not in headwords}
 
 
 def _texts(forms: Iterable[Element], is_vernacular: bool = False) -> Texts:

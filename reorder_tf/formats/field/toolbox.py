@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reorder_tf.errors import InputError
-from reorder_tf.formats.field.concepts import Concept, glosses_in, senses_in, tidy, with_variants
+from reorder_tf.formats.field.concepts import Concept, meanings_of, senses_in, tidy, with_variants
 from reorder_tf.formats.field.flex import joined_words
 from reorder_tf.formats.field.labels import FieldSentence, Label, example_pairs, pairs_of
 from reorder_tf.formats.lines import read_lines
@@ -19,6 +19,7 @@ _HEADWORDS, _EXAMPLES = Label(r"\lx", is_vernacular=True), Label(r"\xv", is_vern
 _GLOSS = re.compile(r"(?:g|r(?=[enr]$)|re(?=_))([enrfs]|_\w+)")  # Or a reversal. `\rf` is a reference.
 _DEFINITION, _TRANSLATION = (re.compile(rf"{kind}([enrfs]|_\w+)") for kind in "dx")
 _TRANSCRIPTION, _FREE_TRANSLATION = Label(r"\tx", is_vernacular=True), re.compile(r"f(?:t\w*|[enr]?)")
+_UNDER_WORDS = re.compile(r"x\w*[mg]|mb")  # An example's morphemes or glosses, as in `\xm` and `\xeg`.
 _VERNACULAR = re.compile(r"(?:(?<=^lc)|(?<=^xv))_.*")  # FLEx adds the language's name to these too.
 _USUAL_LANGUAGES = {"e": "en", "f": "fr", "s": "es"}
 _FIELD = re.compile(r"\\(\S*)\s*(.*)")
@@ -68,13 +69,19 @@ def read_toolbox(path: Path, request: Request) -> Iterator[Pair]:
 
 
 def _examples(fields: Iterable[_Marked]) -> Iterator[FieldSentence]:
+    """An example with glosses under its words is wrapped into several fields, before its translation."""
+    earlier: list[_Marked] = []
     for first, *rest in _groups(fields, ["xv", "lx", "rf", "sn", "ps", "se"]):
-        if first.marker == "xv":
-            texts = {_EXAMPLES: tidy(first.text)}
-            for field in rest:
-                if ending := _TRANSLATION.fullmatch(field.marker):
-                    texts.setdefault(_label("x", ending[1]), tidy(field.text))
-            yield FieldSentence(first.line, texts)
+        parts, earlier, texts = [*earlier, first], [], {}
+        for field in rest:
+            if ending := _TRANSLATION.fullmatch(field.marker):
+                texts.setdefault(_label("x", ending[1]), tidy(field.text))
+        if first.marker != "xv":
+            continue
+        if not texts and any(_UNDER_WORDS.fullmatch(field.marker) for field in rest):
+            earlier = parts
+        else:
+            yield FieldSentence(parts[0].line, {_EXAMPLES: tidy(" ".join(_texts(parts, "xv"))), **texts})
 
 
 def _text_unit(fields: Sequence[_Marked]) -> FieldSentence:
@@ -131,8 +138,7 @@ def _meanings(sense: Sequence[_Marked]) -> dict[Label, list[str]]:
         for pattern, texts in (_GLOSS, glosses), (_DEFINITION, definitions):
             if field.text and (ending := pattern.fullmatch(field.marker)):
                 texts[_label("g", ending[1])].append(field.text)
-    meanings = {label: senses_in(";".join(texts)) for label, texts in definitions.items()}
-    return meanings | {label: glosses_in(texts) for label, texts in glosses.items()}
+    return meanings_of(glosses, definitions)
 
 
 def _groups(fields: Iterable[_Marked], openers: Collection[str]) -> list[list[_Marked]]:

@@ -132,6 +132,11 @@ def test_toolbox_fields_are_taken_by_what_they_hold(write, french, english):
     assert read(path, "es", "en") == [(row[0], row[2]) for row in words]
 
 
+def test_a_field_with_a_few_remarks_in_english_does_not_replace_the_glosses(write):
+    lines = [f"\\lx perro{n}a\n\\ge dog" for n in range(12)] + ["\\gn it is used for the dogs of a house"]
+    assert {sense for _, sense in read(write("a.sfm", lines), "es", "en")} == {"dog"}
+
+
 def test_a_dictionary_with_only_french_glosses_gives_no_english(write):
     path = write(
         "a.sfm", "\\lx orilla\n\\de le bord de la rivière\n\\lx can\n\\de un chien qui est dans les bois"
@@ -146,6 +151,8 @@ def test_a_dictionary_with_only_french_glosses_gives_no_english(write):
         (r"\de help ‹s.o.›; carry sth; give s.th. up", ["help", "carry", "give up"]),
         (r"\de hammer, saw, etc.; k.o. tree", ["hammer", "saw"]),
         (r"\ge two2; tree_sp.; mother.3POSS; mp3", ["two", "mp3"]),
+        (r"\ge type.of.dish; partridge sp; female personal name; wasp; name", ["wasp", "name"]),
+        ("\\ge CAUS-good\n\\de mend", ["mend"]),
         (r"\de |fl{the} bank", ["the bank"]),
     ],
 )

@@ -149,6 +149,22 @@ def test_toolbox_examples_are_taken_by_their_language_and_once(write):
     assert [source for source, _ in read(path, "es", "bzd")] == SPANISH
 
 
+def test_a_glossed_example_is_joined_from_its_lines(write):
+    text = rf"""\lx a
+\xv Àxã
+\xv Ye'  shkèxnã
+\xvm ye' shkèx -nã
+\xv bua'ë.
+\xvm bua'ë
+\xe {FIRST}
+\xv Àxã!
+\xvm àxã
+\rf text 2
+\xv {TWO}
+\xe {SECOND}"""
+    assert read(write("a.sfm", text)) == PAIRS
+
+
 def test_a_toolbox_text_gives_whole_sentences_without_their_glosses(write):
     text = rf"""\_sh v3.0  400  Text
 \id Story

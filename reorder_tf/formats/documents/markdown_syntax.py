@@ -115,6 +115,13 @@ _BLOCKS = (
         rule="addresses and symbols",
         name=DEFINITION,
     ),
+    # Python-Markdown and kramdown allow a space between a link's text and its label
+    Syntax(
+        r"(?<!\])\[[^\[\]\n]{2,}\] ?\s\[[^\[\]\n^]+\](?![(\[:])",
+        Kind.ATOM,
+        "addresses and symbols",
+        doubt="its brackets may be one link or two",
+    ),
     # kramdown
     Syntax(r"\{::(?:comment|nomarkdown)[^{}]*(?<!/)\}(?:(?!\{::)[\s\S])*?\{:/\w*\}", Kind.BOUNDARY, CODE),
     Syntax(r"(?<=[)\]*_`:])\{(?::| ?[.#]| ?[\w-]+=)[^{}\n]*\}", Kind.ATOM, name=ATTRIBUTES),

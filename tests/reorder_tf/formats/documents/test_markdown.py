@@ -162,6 +162,7 @@ def test_a_template_in_an_address_leaves_the_link_whole(translated):
         ("| a row | of no table |\n", "may be syntax that we do not know"),
         ("    This is indented, but it is a sentence.\n", "is indented as code is"),
         ("{isAdmin && <p>You may edit</p>}\n", "“You may edit” stands inside"),
+        ("[the list]\n[label]\n", "may be one link or two"),
         ("<<< @/snippets/file.js\n", "begins with a mark that we do not know"),
         ("A note^[in the line]\n", "may be syntax that we do not know"),
         ("```\nnever closed\n", "never closed"),

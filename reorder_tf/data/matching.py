@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reorder_tf.align.pairing.evidence import Evidence, Lengths
+from reorder_tf.align.pairing.evidence import Lengths, Scorer
 from reorder_tf.align.pairing.lattice import Band, Beads, Gaps, search
-from reorder_tf.align.pairing.words import Cognates, Subwords, tokens_of
+from reorder_tf.align.pairing.words import Cognates, SubwordTable, tokens_of
 
 _REACH = 8  # The longest shift that is found as one, in lines.
 _GAPS = Gaps(single=-11.0, opening=-11.0, extension=-0.5)
@@ -35,7 +35,7 @@ def match(sides: Sequence[Sequence[str]], teaches: np.ndarray) -> Matching:
     beside = band.index(rows[1:], rows[1:])
 
     cognates = Cognates([list(map(tokens_of, side)) for side in sides])
-    evidence: list[Evidence] = [Lengths(sides), cognates, Subwords(sides)]
+    evidence: list[Scorer] = [Lengths(sides), cognates, SubwordTable(sides)]
     scores = _scores(band, evidence)
     beads = _beads(band, scores)
     for _ in range(_PASSES):
@@ -51,7 +51,7 @@ def match(sides: Sequence[Sequence[str]], teaches: np.ndarray) -> Matching:
     return Matching(scores[0, beside], list(_shifts(partners, scores[0, beside], on_path)))
 
 
-def _scores(band: Band, evidence: list[Evidence]) -> np.ndarray:
+def _scores(band: Band, evidence: list[Scorer]) -> np.ndarray:
     return np.asarray(sum(kind.scores(band) for kind in evidence))
 
 

@@ -22,7 +22,7 @@ _NEIGHBOURS = re.compile(r"-?\d+, -?\d+")  # Trados's x-Context: hashes of the s
 _MAX_LANGUAGES = 1000
 
 
-class _Variant(NamedTuple):
+class _UnitVariant(NamedTuple):
     segment: Element
     fields: list[Field]  # Those of the variant and of its unit.
 
@@ -76,12 +76,12 @@ def _completed(path: Path, wanted: Sequence[str], found: list[str]) -> Sequence[
     return [language or others[0] for language in wanted]
 
 
-def _units(path: Path) -> Iterator[dict[str, _Variant]]:
+def _units(path: Path) -> Iterator[dict[str, _UnitVariant]]:
     """Each unit's variants, by their language as the file writes it."""
     lacking = "a <tu> with a <tuv>"
     for element in read_elements(path, "tmx"):
         if name_of(element) == "tu":
-            variants: dict[str, _Variant] = {}
+            variants: dict[str, _UnitVariant] = {}
             if len(every := children(element, "tuv")) > _MAX_LANGUAGES:
                 raise InputError(
                     f"{path}, line {element.sourceline}: more than {_MAX_LANGUAGES:,} languages."
@@ -90,7 +90,9 @@ def _units(path: Path) -> Iterator[dict[str, _Variant]]:
             for variant in every:
                 language, segment = variant.get(f"{XML}lang") or variant.get("lang"), child(variant, "seg")
                 if language and segment is not None:
-                    variants.setdefault(language, _Variant(segment, [*(shared | _fields(variant)).items()]))
+                    variants.setdefault(
+                        language, _UnitVariant(segment, [*(shared | _fields(variant)).items()])
+                    )
                     lacking = ""
                 elif lacking:
                     lacking = (

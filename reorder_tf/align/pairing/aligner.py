@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reorder_tf.align.pairing.evidence import Break, Breaks, Evidence, Lengths
-from reorder_tf.align.pairing.lattice import SHAPES, Alignment, Band, Beads, Gaps, search
-from reorder_tf.align.pairing.words import Cognates, Subwords, headwords_in, tokens_of
+from reorder_tf.align.pairing.evidence import Break, Breaks, Lengths, Scorer
+from reorder_tf.align.pairing.lattice import SHAPES, Band, BeadPath, Beads, Gaps, search
+from reorder_tf.align.pairing.words import Cognates, SubwordTable, headwords_in, tokens_of
 from reorder_tf.runtime.progress import progress
 
 _PASSES = 5
@@ -34,7 +34,7 @@ class Sentence(NamedTuple):
 
 def align_sentences(
     documents: Sequence[tuple[Sequence[Sentence], Sequence[Sentence]]],
-    more: Sequence[Evidence] = (),
+    more: Sequence[Scorer] = (),
     entries: Sequence[Sequence[str]] = (),
 ) -> list[list[tuple[range, range]]]:
     """For each document and its translation, the places of the sentences that belong together.
@@ -49,12 +49,12 @@ def align_sentences(
     texts = [[sentence.normalized for sentence in side] for side in sides]
     beginnings = [[text[:_READ_CHARACTERS] for text in side] for side in texts]
     lengths = Lengths(texts)
-    evidence: list[Evidence] = [
+    evidence: list[Scorer] = [
         lengths,
         Breaks([[sentence.end for sentence in side] for side in sides]),
         Cognates([list(map(tokens_of, side)) for side in beginnings]),
         *([Cognates(headwords_in(beginnings, entries))] if entries else []),
-        Subwords(beginnings),
+        SubwordTable(beginnings),
         *more,
     ]
 
@@ -76,7 +76,7 @@ def align_sentences(
     ]
 
 
-def _first_pass(corners: np.ndarray, evidence: list[Evidence], lengths: Lengths) -> list[Alignment]:
+def _first_pass(corners: np.ndarray, evidence: list[Scorer], lengths: Lengths) -> list[BeadPath]:
     """One side may have more sentences because it has more text, or because it cuts them shorter."""
     gaps = Gaps(np.log(_USUAL_SINGLES), _OPENING, _FIRST_EXTENSION)
     excess = float(np.log(corners[-1, 1] / corners[-1, 0]))
@@ -90,9 +90,7 @@ def _first_pass(corners: np.ndarray, evidence: list[Evidence], lengths: Lengths)
     return max(tries, key=lambda found: sum(alignment.log_odds for alignment in found))
 
 
-def _search(
-    way: np.ndarray, reach: int, evidence: list[Evidence], shapes: np.ndarray, gaps: Gaps
-) -> Alignment:
+def _search(way: np.ndarray, reach: int, evidence: list[Scorer], shapes: np.ndarray, gaps: Gaps) -> BeadPath:
     """Searches a document within `reach` of the `way` [cells, 2], which leads from its start to its end.
 
     A long one is searched in windows. Each window ends at a guess, so the next begins well before that.
@@ -105,16 +103,14 @@ def _search(
         sure = _waypoints(beads)
         in_middle = sure[np.abs(sure[:, 0] - start[0] - _WINDOW / 2) <= _WINDOW / 3]
         cut = in_middle[-1] if len(in_middle) else _cell_on(way, start[0] + _WINDOW // 2)
-        parts.append(
-            Alignment(beads.where((beads.ends <= cut).all(1)), log_odds * (cut - start)[0] / _WINDOW)
-        )
+        parts.append(BeadPath(beads.where((beads.ends <= cut).all(1)), log_odds * (cut - start)[0] / _WINDOW))
         way = np.vstack([cut, way[:-1][(way[:-1] > cut).all(1)], way[-1]])
     band = Band.through(way, reach)
     scores = np.log(shapes, dtype=np.float32)[:, None].repeat(len(band.i), 1)
     for kind in evidence:
         scores += kind.scores(band)
     parts.append(search(band, scores, gaps))
-    return Alignment(_together(parts), sum(part.log_odds for part in parts))
+    return BeadPath(_together(parts), sum(part.log_odds for part in parts))
 
 
 def _cell_on(way: np.ndarray, row: int) -> np.ndarray:
@@ -136,7 +132,7 @@ def _waypoints(beads: Beads) -> np.ndarray:
     return sure.ends[np.bincount(run)[run] >= _RUN]
 
 
-def _together(found: list[Alignment]) -> Beads:
+def _together(found: list[BeadPath]) -> Beads:
     return Beads(*map(np.concatenate, zip(*(part.beads for part in found), strict=True)))
 
 
@@ -145,7 +141,7 @@ def _agreement(old: Beads, new: Beads) -> float:
     return len(before & after) / max(len(before), len(after), 1)
 
 
-def _is_translation(found: Alignment, source: Sequence[Sentence], target: Sequence[Sentence]) -> bool:
+def _is_translation(found: BeadPath, source: Sequence[Sentence], target: Sequence[Sentence]) -> bool:
     """Any two texts have a few sentences that seem to match. One may be an excerpt, at no cost."""
     return found.log_odds > _OPENING + _EXTENSION * abs(len(source) - len(target))
 

@@ -21,7 +21,7 @@ _LOG_ODDS = 11  # Between the cosine of a usual bead and that of a near miss.
 _LEAST_MARGIN = 0.05
 
 
-class Evidence(Protocol):
+class Scorer(Protocol):
     """One kind of sign that sentences translate each other."""
 
     def learn(self, beads: Beads) -> None:

@@ -70,12 +70,14 @@ class Beads(NamedTuple):
         return Beads(*(part[chosen] for part in self))
 
 
-class Alignment(NamedTuple):
+class BeadPath(NamedTuple):
+    """What the search finds for one document and its translation."""
+
     beads: Beads
     log_odds: float  # The weight of all paths: that these are translations, against two unrelated texts.
 
 
-def search(band: Band, scores: np.ndarray, gaps: Gaps) -> Alignment:
+def search(band: Band, scores: np.ndarray, gaps: Gaps) -> BeadPath:
     """Finds the beads that are on more than half of the paths by weight.
 
     `scores` [shapes, cells] are the log weights of the beads that end in each cell. No two of the beads that
@@ -95,7 +97,7 @@ def search(band: Band, scores: np.ndarray, gaps: Gaps) -> Alignment:
     logs = forward[origins[:-1, cells]] + scores[:, cells] + rest[cells]
     found, shapes = np.nonzero(np.log(0.5) + 1e-6 < logs.T)
     ends = np.stack([band.i, band.j], 1)[cells[found]]
-    return Alignment(Beads(ends - SHAPES[shapes], ends, np.exp(logs[shapes, found])), forward[last])
+    return BeadPath(Beads(ends - SHAPES[shapes], ends, np.exp(logs[shapes, found])), forward[last])
 
 
 def _sweep(starts: np.ndarray, origins: np.ndarray, scores: np.ndarray, gaps: Gaps) -> np.ndarray:

@@ -160,7 +160,7 @@ def _found(sentence: str, headwords: Mapping[str, set[str]]) -> set[str]:
     return set().union(*(headwords[key] for key in keys if key in headwords))
 
 
-class Subwords:
+class SubwordTable:
     """Which subwords translate each other, learnt from the beads of an earlier pass as in Moore (2002).
 
     Most words of a short text occur once, but their subwords recur. `sides` are normalised sentences.

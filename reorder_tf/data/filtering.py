@@ -54,7 +54,7 @@ def find_faults(pairs: Sequence[tuple[str, str]], languages: Sequence[str] = (""
     is_copy = np.array([bool(one) and one == other for one, other in zip(sources, targets, strict=True)])
     unshared = [_unshared(sources, targets), _unshared(targets, sources)]
     misplaced = misplacement(*unshared), misplacement(*unshared[::-1])
-    is_swapped = _is_likely(sum(misplaced)) & (np.minimum(*misplaced) > _MISPLACED)
+    is_swapped = _is_likely(np.add(*misplaced)) & (np.minimum(*misplaced) > _MISPLACED)
     for side, words in enumerate(unshared):
         # A language that is written in two scripts is judged in one.
         if is_transliterated(list(compress(words, ~is_swapped))):

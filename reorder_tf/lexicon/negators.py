@@ -39,7 +39,7 @@ _LEAST_PRECISION = 0.6  # Of the sentences that hold it, the share whose transla
 _SURE_SENTENCES, _SURE_SHARE = 10, 0.1  # Either will do.
 _AFFIX_DISCOUNT = 0.9  # An affix must do clearly better than a word, since it also matches unseen words.
 _AFFIX_SIZES, _SHORTEST_INFIX, _MOST_LEARNT = range(2, 7), 4, 24
-_LEAST_ANSWERED = 0.5  # A table that finds fewer of the other side's negations does not suit the corpus.
+_LEAST_ANSWERED = 0.25  # A table that finds fewer of the other side's negations does not suit the corpus.
 
 _folded = rewriter(_FOLD)
 _is_unspaced = regex.compile(f"[{UNSPACED}]").match

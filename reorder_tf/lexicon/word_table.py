@@ -143,8 +143,8 @@ def _linked(pairs: Sequence[WordPair]) -> Counter[tuple[str, str]]:
     agreement = model.link_probabilities(SOURCE) * model.link_probabilities(TARGET)
     likely = np.flatnonzero(agreement >= _LEAST_AGREEMENT)
     likely = likely[np.argsort(-agreement[likely], kind="stable")]
-    firsts = (np.unique(ends[likely], return_index=True)[1] for ends in model.ends)
-    best = likely[np.intersect1d(*firsts)]
+    of_sources, of_targets = (np.unique(ends[likely], return_index=True)[1] for ends in model.ends)
+    best = likely[np.intersect1d(of_sources, of_targets)]
     sources, targets = ([token for pair in pairs for token in pair[side]] for side in SIDES)
     places = zip(*(ends[best].tolist() for ends in model.ends), strict=True)
     return Counter((sources[i], targets[j]) for i, j in places)

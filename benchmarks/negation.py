@@ -29,8 +29,11 @@ def main() -> None:
         if given.show or answer in lost:
             print(source, answer["translation"], f"{answer['confidence']:.2f}", answer["warnings"], sep="\t")
     unwarned = sum(not answer["warnings"] for answer in lost)
+    # A weak model has low confidence in everything, which would hide a check that does not work.
+    unnamed = sum("untranslated word" not in answer["warnings"] for answer in lost)
     print(f"Kept: {len(answers) - len(lost)} of {len(answers)} ({1 - len(lost) / len(answers):.1%})")
     print(f"Lost with no warning: {unwarned} ({unwarned / len(answers):.1%})")
+    print(f"Lost with no `untranslated word`: {unnamed} ({unnamed / len(answers):.1%})")
 
 
 if __name__ == "__main__":

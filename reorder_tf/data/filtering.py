@@ -11,7 +11,7 @@ import re2
 import regex
 
 from reorder_tf.data.matching import match
-from reorder_tf.lexicon.spelling import foreignness, is_transliterated, misplacement, romanized
+from reorder_tf.lexicon.spelling import common_spelling, foreignness, misplacement
 from reorder_tf.lexicon.stems import stem_of
 from reorder_tf.text.rule_table import splitter_for
 from reorder_tf.text.scripts import LETTER, UNSPACED
@@ -57,9 +57,9 @@ def find_faults(pairs: Sequence[tuple[str, str]], languages: Sequence[str] = (""
     is_swapped = _is_likely(np.add(*misplaced)) & (np.minimum(*misplaced) > _MISPLACED)
     for side, words in enumerate(unshared):
         # A language that is written in two scripts is judged in one.
-        if is_transliterated(list(compress(words, ~is_swapped))):
-            sides[side] = [romanized(text) or " " for text in sides[side]]
-            unshared[side] = [" ".join(map(romanized, sentence)).split() for sentence in words]
+        if respell := common_spelling(list(compress(words, ~is_swapped))):
+            sides[side] = [respell(text) or " " for text in sides[side]]
+            unshared[side] = [" ".join(map(respell, sentence)).split() for sentence in words]
     strangeness = np.maximum(foreignness(*unshared), foreignness(*unshared[::-1]))
     fits, shifts = match(sides, ~is_copy & ~is_swapped & ~_is_likely(strangeness))
     fits[is_copy] = np.inf  # `untranslated` judges those.

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from typing import NamedTuple, Self
 from zlib import crc32
 
@@ -15,6 +15,7 @@ GRAM = 4  # Letters. The space at either edge of a word counts as one.
 _SAME_LANGUAGE = 0.62
 _SHORTEST_TELLING, _FEWEST_TRANSLITERATED = 3, 5
 _LATIN, _UNSTEADY = regex.compile(r"\p{Latin}"), regex.compile(r"(?<=[cksz])h|\B[jy]|['`]")
+_VOWEL = regex.compile("[aeiouvwy]")
 
 # These are for `foreignness`.
 _SMOOTHING, _FOLDS = 4.0, 4
@@ -67,21 +68,29 @@ def misplacement(sentences: Sequence[Sequence[str]], others: Sequence[Sequence[s
     return np.array([math.fsum(map(odds.__getitem__, held)) / GRAM for held in grams])
 
 
-def is_transliterated(sentences: Sequence[Sequence[str]]) -> bool:
-    """Whether some sentences are in Latin letters and others not, and yet all in one language."""
+def common_spelling(sentences: Sequence[Sequence[str]]) -> Callable[[str], str] | None:
+    """If some sentences are in Latin letters and others not, yet in one language: what spells all alike."""
     latin, others = by_script = list[str](), list[str]()
     for text in filter(None, map(" ".join, sentences)):
         (latin if 2 * len(_LATIN.findall(text)) > len(text) else others).append(text)
     few, many = sorted(by_script, key=len)
     if len(few) < _FEWEST_TRANSLITERATED:
-        return False
-    few, many = list(map(romanized, few)), list(map(romanized, many))
-    return Spelling.of(many[::2]).fits(few, held_out=many[1::2])
+        return None
+    for respell in _romanized, _consonants:
+        known, held_out = (list(map(respell, many[first::2])) for first in (0, 1))
+        if Spelling.of(known).fits(map(respell, few), held_out):
+            return respell
+    return None
 
 
-def romanized(text: str) -> str:
+def _romanized(text: str) -> str:
     """In lower-case ASCII, without the letters in which romanisations differ most, as `š` and `sh` do."""
     return _UNSTEADY.sub("", anyascii(text).lower())
+
+
+def _consonants(text: str) -> str:
+    """For a script that leaves vowels unwritten, as Arabic and Devanagari do."""
+    return _VOWEL.sub("", _romanized(text))
 
 
 def foreignness(sentences: Sequence[Sequence[str]], others: Sequence[Sequence[str]]) -> np.ndarray:

@@ -173,13 +173,18 @@ def test_given_splits_are_whole_and_links_follow_their_pairs(cli, write):
     assert [row["bi"] for row in rows] == [[[n % 3, 0]] for n in range(len(NOISY)) if n not in WRONG]
 
 
-def test_pairs_in_a_second_script_of_the_language_stay():
-    latin, cyrillic = "abvgdezijklmnoprstufhcwy", "абвгдезијклмнопрстуфхцви"
-    pairs = [
-        (
-            persian,
-            english.lower() if n % 30 == 0 else english.lower().translate(str.maketrans(latin, cyrillic)),
-        )
-        for n, (english, persian) in enumerate(sentence_pairs(900))
-    ]
+@pytest.mark.parametrize(
+    "script",
+    [str.maketrans("bdgkmnprstaeiou", "бдгкмнпрстаеиоу"), str.maketrans("bdgkmnprst", "بدگکمنپرست", "aeiou")],
+    ids=["Cyrillic", "without vowels"],
+)
+def test_a_few_pairs_in_latin_letters_stay(script):
+    draw = random.Random(0)
+
+    def word(consonants):
+        return "".join(draw.choice(consonants) + draw.choice("aeiou") for _ in range(draw.randint(2, 4)))
+
+    words = [(word("fhjlwx"), word("bdgkmnprst")) for _ in range(400)]
+    latin = [map(" ".join, zip(*draw.sample(words, draw.randint(4, 9)), strict=True)) for _ in range(900)]
+    pairs = [(one, other.translate(script) if n % 30 else other) for n, (one, other) in enumerate(latin)]
     assert find_faults(pairs) == []

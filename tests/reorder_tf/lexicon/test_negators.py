@@ -39,6 +39,7 @@ def test_the_table_tells_a_negated_sentence_from_one_that_looks_so(language, neg
 def test_a_negator_may_span_tokens():
     assert known_negators("ja").find(["行", "き", "ま", "せ", "ん", "。"]).negators == [2]
     assert known_negators("en").find(["i", "don", "'t", "know"]).negators == [2]
+    assert known_negators("en").find(["i", "don", "'", "t", "know"]).negators == [2]
 
 
 def test_the_table_has_over_forty_languages_and_the_graph_can_read_each():
@@ -103,6 +104,15 @@ def test_a_user_adds_to_the_table_and_takes_from_it():
 def test_a_language_in_another_script_than_the_table_has_is_learnt():
     pairs = [(one, [word.replace("не", "nje") for word in other]) for one, other in corpus("en", "ru")]
     assert negates(lexicon_of(pairs, ("en", "ru")).negators[1], "nje")
+
+
+def test_names_that_hold_a_negator_do_not_make_others_of_their_translations():
+    names = [
+        (words(f"fujiwara no {parts[1][0]} {parts[2][0]}"), words(f"фудзивара {parts[1][3]}"))
+        for parts in PLAIN
+    ]
+    russian = lexicon_of([*corpus("en", "ru"), *names], ("en", "ru")).negators[1]
+    assert russian == known_negators("ru")
 
 
 def test_a_lexicon_is_stored_whole_and_can_be_read(tmp_path):

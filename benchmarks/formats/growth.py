@@ -29,18 +29,21 @@ def repeat(path: Path, longer: Path) -> None:
         longer.write_bytes(text + (b"\n\n" + re.sub(rb"(?s)\AWEBVTT.*?\n\n", b"", text)) * 9)
 
 
-def cost(path: Path) -> tuple[float, float]:
-    """The least CPU seconds of three runs, and the peak of Python's memory in MB."""
-    seconds = []
-    for _ in range(3):
-        start = time.process_time()
+def seconds_for(path: Path, runs: int) -> float:
+    """The mean CPU time of a run."""
+    start = time.process_time()
+    for _ in range(runs):
         fill(path, shuffling, ("en", "de"))
-        seconds.append(time.process_time() - start)
+    return (time.process_time() - start) / runs
+
+
+def megabytes_for(path: Path) -> float:
+    """The peak of Python's memory."""
     tracemalloc.start()
     fill(path, shuffling, ("en", "de"))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return min(seconds), peak / 1e6
+    return peak / 1e6
 
 
 def main() -> None:
@@ -49,7 +52,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         for path in parser.parse_args().files:
             repeat(path, longer := Path(scratch, path.name))
-            (seconds, memory), (more_seconds, more_memory) = cost(path), cost(longer)
+            seconds_for(path, 1)  # This fills the caches of regular expressions.
+            # Both take about as long, and in turns, so that a busy machine slows them alike.
+            rounds = [(seconds_for(path, 10), seconds_for(longer, 1)) for _ in range(2)]
+            seconds, more_seconds = map(min, zip(*rounds, strict=True))
+            memory, more_memory = megabytes_for(path), megabytes_for(longer)
             print(
                 f"{path.name}: {seconds:.2f} s grow {more_seconds / seconds:.1f} times, "
                 f"and {memory:.1f} MB grow {more_memory / memory:.1f} times"

@@ -29,11 +29,11 @@ _RANGE = re.compile("(bookmark|commentRange|perm)(Start|End)")
 _OUTDATED = "proofErr", "lastRenderedPageBreak", "softHyphen"  # They hold only for the source's words.
 _RULES = {"oMath": "formulas", "oMathPara": "formulas", "fldSimple": "fields", "fld": "fields"}
 # These fields show text, and those that quote repeat text from elsewhere. Word computes the others.
-_QUOTING = r"(?:REF|STYLEREF)\b(?!.*\\[nprw]\b)"
-_FIELD_THAT_QUOTES = re.compile(rf"\s*{_QUOTING}")
-_FIELD_OF_TEXT = re.compile(rf"\s*(?:HYPERLINK\b|TOC\b|{_QUOTING})")
+_QUOTING = r"(?:REF|STYLEREF|_Ref\d+)\b(?!.*\\[nprw]\b)"
+_FIELD_THAT_QUOTES = re.compile(rf"(?i)\s*{_QUOTING}")
+_FIELD_OF_TEXT = re.compile(rf"(?i)\s*(?:HYPERLINK\b|TOC\b|{_QUOTING})")
 _SPACING = re.compile(r"( {3,}|\t)")
-_FIRST_LETTERS, _LAST_LETTERS = (regex.compile(rf"{way}(?:{LETTER}\p{{M}}*)+") for way in ("", "(?r)"))
+_FIRST_LETTERS, _LAST_LETTERS = (regex.compile(rf"{way}(?:{LETTER}\p{{M}}*|['’])+") for way in ("", "(?r)"))
 
 
 class _Enter(NamedTuple):
@@ -124,7 +124,7 @@ class StoryReader:
         piece = Piece(kind, (_Keep(element),), _text_in(element), rule=_RULES.get(name_of(element), ""))
         if found := _RANGE.fullmatch(name_of(element)):
             kind, number = Kind.OPEN if found[2] == "Start" else Kind.CLOSE, value(element, attribute="id")
-            piece = replace(piece, kind=kind, name=f"{found[1]} {number}")
+            piece = replace(piece, kind=kind, name=f"range {found[1]} {number}")
         return _Leaf(piece, is_attached=bool(self._hiding))
 
     def _of_run(self, part: Element, run: Element) -> Iterator[_Leaf]:
@@ -216,20 +216,26 @@ def _with_whole_words(leaves: Iterable[_Leaf]) -> list[_Leaf]:
     """A word that changes style midway takes that of its longer part. Raised or lowered parts stay."""
     found: list[_Leaf] = []
     for leaf in leaves:
-        last = found[-1] if found else leaf._replace(run=None)
-        if (
-            last.run is not None
-            and leaf.run is not None
-            and (head := _FIRST_LETTERS.match(after := leaf.piece.text))
-            and (tail := _LAST_LETTERS.match(before := last.piece.text))
-            and position(last.run) == position(leaf.run)
-        ):
-            at = tail.start() if len(head[0]) > len(tail[0]) else len(before) + head.end()
-            parts = ((before + after)[:at], last.run), ((before + after)[at:], leaf.run)
-            found[-1:] = [_Leaf(Piece(Kind.TEXT, (text,), text), run) for text, run in parts if text]
-        else:
-            found.append(leaf)
+        at = len(found) - 1
+        at -= at > 0 and found[at].piece.name.startswith("range")  # A bookmark may begin inside a word.
+        found.append(leaf)
+        last = found[at]
+        if at < 0 or last.run is None or leaf.run is None or position(last.run) != position(leaf.run):
+            continue
+        before, after = last.piece.text, leaf.piece.text
+        if (tail := _LAST_LETTERS.match(before)) and (head := _FIRST_LETTERS.match(after)):
+            both = before + after
+            middle = tail.start() if len(head[0]) > len(tail[0]) else len(before) + head.end()
+            found[at:] = [
+                *_text(both[:middle], last.run),
+                *found[at + 1 : -1],
+                *_text(both[middle:], leaf.run),
+            ]
     return found
+
+
+def _text(text: str, run: Element) -> list[_Leaf]:
+    return [_Leaf(Piece(Kind.TEXT, (text,), text), run)] if text else []
 
 
 def _styled(leaves: Iterable[_Leaf], usual: object) -> Iterator[_Leaf]:

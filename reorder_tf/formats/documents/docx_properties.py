@@ -12,6 +12,12 @@ from reorder_tf.text.languages import base_code
 # Word and the converters of PDF set these by themselves, often inside a word, and a reader hardly sees them.
 _UNSEEN = "lang", "noProof", "kern", "spacing", "w", "rtl", "cs", "bCs", "iCs", "szCs", "webHidden", "ea"
 _UNSEEN_ATTRIBUTES = "hint", "eastAsia", "eastAsiaTheme", "cs", "cstheme", "lang", "altLang", "dirty", "err"
+_DEFAULTS = {
+    "color": ("auto", "000000"),
+    "highlight": ("none",),
+    "position": ("0",),
+    "vertAlign": ("baseline",),
+}
 _CODE_STYLE = re.compile(
     r"(?i:(?:source|inline|html|program)?[-_]?(?:code|verbatim|preformatted|keyboard|typewriter)[-_]?"
     r"(?:block|char|text|sample|listing|snippet|example|inline|line)*\d*)|\w+Tok"
@@ -50,9 +56,10 @@ def formatting(run: Element) -> tuple[object, ...]:
         for one in properties.iter("{*}*"):
             name = name_of(one)
             stated = [item for item in one.items() if item[0].rpartition("}")[2] not in _UNSEEN_ATTRIBUTES]
-            is_black = name == "color" and value(one) in ("auto", "000000")
+            is_default = value(one) in _DEFAULTS.get(name, ())
+            is_clear = name == "shd" and value(one) == "clear" and value(one, attribute="fill") == "auto"
             is_empty = name in ("rPr", "rFonts") and not stated
-            if not (name in _UNSEEN or is_black or is_empty):
+            if not (name in _UNSEEN or is_default or is_clear or is_empty):
                 found.append((one.tag, *sorted(stated)))
     return tuple(found)
 

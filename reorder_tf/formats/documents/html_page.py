@@ -72,8 +72,8 @@ class Html(Prose):
             parts[places["head"] + 1 : places["head"] + 1], charset = charset, []
         if "html" in places:
             at = places["html"]
-            tag = _with_attributes(text_of([parts[at]], language), language, direction)
-            parts[at : at + 1] = [markup(tag, name="html"), *charset]
+            root = _with_attributes(text_of([parts[at]], language), language, direction)
+            parts[at : at + 1] = [markup(root, name="html"), *charset]
         else:  # The tag is optional, but only it can name the language of the whole page.
             at = places["doctype"] + 1 if "doctype" in places else min(places.values())
             parts[at:at] = [markup(_with_attributes("<html>", language, direction), name="html"), *charset]

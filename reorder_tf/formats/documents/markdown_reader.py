@@ -64,7 +64,8 @@ def events(text: str, resolve: Callable[[Any], tuple[str, str] | None] | None = 
     """Parses a text. Offsets count characters, and `resolve` may give an unknown label an address."""
     found = list(limited(pyromark.events_with_range(text, options=_OPTIONS, broken_link_callback=resolve)))
     content, offsets = text.encode(), {0: 0}
-    for before, after in pairwise(sorted({0, *(place for _, span in found for place in span.values())})):
+    edges = {edge for _, span in found for edge in (span["start"], span["end"])}
+    for before, after in pairwise(sorted({0, *edges})):
         offsets[after] = offsets[before] + len(content[before:after].decode())
 
     def converted(event: Any, span: Any) -> Event:

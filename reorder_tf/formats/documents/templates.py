@@ -168,7 +168,7 @@ class SyntaxTable:
         """All that the rows find in a text whose lines end in LF."""
         for found in limited(self._pattern.finditer(text)):
             if (row := self._rows[int(found.lastgroup.removeprefix("row"))]).kind:
-                yield Span(*found.span(), row)
+                yield Span(found.start(), found.end(), row)
 
 
 class MaskedText:

@@ -92,7 +92,7 @@ def test_tables_and_headers_are_translated_and_other_parts_stay(fill):
     [
         (run("See ") + field("REF x", run("Table 1")) + run(" now"), ['See <x id="1"/> now', "Table 1"]),
         (run("See ") + field("REF x \\p", run("above")) + run(" now"), ['See <x id="1"/> now']),
-        (run("See ") + field('HYPERLINK "u"', run("our site")), ['See <g id="1">our site</g>']),
+        (run("See ") + field('hyperlink "u"', run("our site")), ['See <g id="1">our site</g>']),
         (field("TOC", run("Start") + "<w:r><w:tab/></w:r>" + field("PAGEREF x", run("iv"))), ["Start"]),
         (
             bookmark(1, run("Figure ") + field("SEQ F", run("1"))) + run(": a cat"),
@@ -177,6 +177,9 @@ def test_links_references_and_styles_that_only_sound_like_code_are_translated(fi
         ),
         (run("The us", '<w:rFonts w:eastAsia="SimSun"/>') + run("er"), "The user"),
         (run("T", BOLD) + run("he whole ") + run("fil", ITALIC) + run("e"), 'The whole <g id="1">file</g>'),
+        (run("A ") + run("new", '<w:highlight w:val="none"/>') + run(" one"), "A new one"),
+        (run("A user") + run("'", '<w:rFonts w:ascii="Arial"/>') + run("s file"), "A user's file"),
+        (run("De") + bookmark(3, run("lete it")) + run(" now"), '<g id="1">Delete it</g> now'),
         (run("The 1st") + run("a", '<w:vertAlign w:val="superscript"/>'), 'The 1st<g id="1">a</g>'),
     ],
 )

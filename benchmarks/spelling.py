@@ -38,7 +38,7 @@ def planted(
     eligible = sorted(
         word for word, count in uses.items() if count >= least and len(word) > 3 and word.islower()
     )
-    variants = {}
+    variants: dict[str, str] = {}
     for word in draw.sample(eligible, len(eligible)):
         decomposed = unicodedata.normalize("NFD", word)
         forms = [unicodedata.normalize("NFC", regex.sub(*habit, decomposed)) for habit in HABITS]

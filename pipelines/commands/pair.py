@@ -15,7 +15,6 @@ from pipelines.commands.common import Input, add_encoding, print_lines
 from pipelines.corpus.documents import (
     DocumentText,
     check_names,
-    language_of_document,
     matching_files,
     read_documents,
     read_verses,
@@ -29,7 +28,6 @@ from reorder_tf.formats.pairs import Request
 from reorder_tf.pretrained.encoder import find_encoder
 from reorder_tf.runtime.progress import progress, say, warn
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
-from reorder_tf.text.languages import tag_of
 from reorder_tf.text.pretrained_use import Origin
 from reorder_tf.text.rule_table import splitter_for
 
@@ -68,22 +66,22 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(given: Namespace) -> None:
-    paths = given.source, given.target
+    paths, named = (given.source, given.target), (given.source_lang or "", given.target_lang or "")
     for path in paths:
         if not path.exists():
             raise InputError(f"There is no file or folder {path}.")
     if given.source.samefile(given.target) or given.source.is_dir() != given.target.is_dir():
         raise InputError("Give two files, or two folders: one for each language.")
-    check_names(paths, _named(given))
+    check_names(paths, named)
     with among_many_files() if given.source.is_dir() else nullcontext():
         verses = read_verses(paths, given.encoding)
-        documents = [] if verses else _read(given)
+        documents = [] if verses else _read(paths, named, given.encoding)
     if verses:
         print_lines(f"{pair.source}\t{pair.target}" for pair in verses)
         return
     origin = None if given.encoder is None else find_encoder(given.encoder)
     sentences = [(source.sentences, target.sentences) for source, target in documents]
-    entries = [entry for path in given.dictionary for entry in _entries(path, given, documents)]
+    entries = [entry for path in given.dictionary for entry in _entries(path, given.encoding, documents)]
     aligned = align_sentences(sentences, entries=entries)
     if origin and any(aligned) and (meanings := _meanings(origin, documents, _pairs(documents, aligned))):
         aligned = align_sentences(sentences, [meanings], entries)
@@ -91,11 +89,12 @@ def main(given: Namespace) -> None:
     _report(documents, aligned)
 
 
-def _read(given: Namespace) -> Documents:
-    paths, documents = (given.source, given.target), []
-    found = matching_files(paths, _named(given)) if given.source.is_dir() else [paths]
-    for files in progress(found, "Reading", "files"):
-        sides = read_documents(files, _languages(given, files), given.encoding)
+def _read(paths: Sequence[Path], languages: Sequence[str], encoding: str) -> Documents:
+    documents = []
+    for files in progress(
+        matching_files(paths, languages) if paths[0].is_dir() else [paths], "Reading", "files"
+    ):
+        sides = read_documents(files, languages, encoding)
         if empty := [side.path for side in sides if not side.texts]:
             say(f"Left out {files[0]} and {files[1]}: there is no text in {empty[0]}.")
         else:
@@ -105,19 +104,10 @@ def _read(given: Namespace) -> Documents:
     return documents
 
 
-def _named(given: Namespace) -> tuple[str, str]:
-    return given.source_lang or "", given.target_lang or ""
-
-
-def _languages(given: Namespace, files: Sequence[Path]) -> tuple[str, str]:
-    source, target = (tag_of(_named(given)[n]) or language_of_document(files[n]) for n in (0, 1))
-    return source, target
-
-
-def _entries(path: Path, given: Namespace, documents: Documents) -> list[list[str]]:
+def _entries(path: Path, encoding: str, documents: Documents) -> list[list[str]]:
     """A dictionary's entries, normalised as the sentences are."""
-    languages = _languages(given, [side.path for side in documents[0]])
-    entries = read_dictionary(path, Request(given.encoding, (), languages), _texts(documents))
+    languages = [side.language for side in documents[0]]
+    entries = read_dictionary(path, Request(encoding, (), languages), _texts(documents))
     splitters = list(map(splitter_for, languages))
     return [
         [" ".join(splitter.normalized(side.split())) for side, splitter in zip(entry, splitters, strict=True)]

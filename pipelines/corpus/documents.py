@@ -20,7 +20,15 @@ from reorder_tf.formats.pairs import Pair
 from reorder_tf.formats.plain_text import one_line, paragraphs
 from reorder_tf.formats.readers import CATALOGUES, READERS, are_usfm, read_two_files, visible_files
 from reorder_tf.runtime.progress import say
-from reorder_tf.text.languages import choose, differ, fit, is_widely_known, known_tag, language_of_file
+from reorder_tf.text.languages import (
+    choose,
+    differ,
+    fit,
+    is_widely_known,
+    known_tag,
+    language_of_file,
+    tag_of,
+)
 from reorder_tf.text.rule_table import splitter_for
 
 MAX_SENTENCES = 50_000
@@ -42,6 +50,7 @@ class DocumentText(NamedTuple):
     """A document's sentences, of which some are only clauses."""
 
     path: Path
+    language: str
     texts: list[str]  # As they are written.
     lines: list[int]  # Where the paragraph of each begins. In DOCX, that paragraph's number.
     sentences: list[Sentence]
@@ -61,15 +70,10 @@ class _Paragraph(NamedTuple):
     sentences: list[str]
 
 
-def language_of_document(path: Path) -> str:
-    """The language that a name such as story.fa.docx gives, or nothing."""
-    return language_of_file(Path(_stem(path) + ".txt"))
-
-
 def check_names(paths: Sequence[Path], languages: Sequence[str]) -> None:
     """Refuses a source and a target whose names contradict the `languages` that the user gave."""
     for path, language, flag in zip(paths, languages, ("--source-lang", "--target-lang"), strict=True):
-        named = "" if path.is_dir() else language_of_document(path)
+        named = "" if path.is_dir() else _language_of(path)
         is_sure = named and (
             is_widely_known(named) or any(fit(other, named) is not None for other in languages)
         )
@@ -144,10 +148,16 @@ def read_verses(paths: Sequence[Path], encoding: str) -> list[Pair]:
 
 
 def read_documents(paths: Sequence[Path], languages: Sequence[str], encoding: str) -> list[DocumentText]:
-    """Two plain files with a sentence a line keep their lines whole, as someone has already cut them."""
+    """A source and its translation. Where one of the `languages` is empty, the file's name gives it."""
+    languages = [tag_of(named) or _language_of(path) for path, named in zip(paths, languages, strict=True)]
     sides = [_paragraphs(path, language, encoding) for path, language in zip(paths, languages, strict=True)]
-    keeps_lines = all(map(_has_a_sentence_a_line, paths, sides))
+    keeps_lines = all(map(_has_a_sentence_a_line, paths, sides))  # Someone has already cut them.
     return [_document(*side, keeps_lines) for side in zip(paths, languages, sides, strict=True)]
+
+
+def _language_of(path: Path) -> str:
+    """The language that a name such as story.fa.docx gives, or nothing."""
+    return language_of_file(Path(_stem(path) + ".txt"))
 
 
 def _stem(path: Path) -> str:
@@ -212,7 +222,7 @@ def _has_a_sentence_a_line(path: Path, found: list[_Paragraph]) -> bool:
 
 
 def _document(path: Path, language: str, found: list[_Paragraph], keeps_lines: bool) -> DocumentText:
-    document, normalized = DocumentText(path, [], [], []), splitter_for(language).normalized
+    document, normalized = DocumentText(path, language, [], [], []), splitter_for(language).normalized
     for line, whole, sentences in found:
         is_kept = keeps_lines and 0 < len(sentences) <= _FEW_SENTENCES
         for text, end in [(whole, Break.PARAGRAPH)] if is_kept else _clauses(sentences):

@@ -79,23 +79,6 @@ def find_variants(
     return [variant for _, variant in sorted(rated, key=lambda found: (-found[0], -found[1].counts[1]))]
 
 
-def _rated_variants(table: WordTable, meanings: "_Meanings", side: int) -> Iterator[tuple[float, Variant]]:
-    """Each rarer spelling comes once, beside the word that it is most likely a spelling of."""
-    uses, written, groups = table.uses[side], table.written[side], defaultdict(list)
-    for one, other in _look_alikes(uses):
-        rarer, token = sorted((one, other), key=uses.__getitem__)
-        habit, is_inside = _habit(token, rarer)
-        groups[habit].append(_LookAlike(token, rarer, is_inside, meanings.evidence(token, rarer)))
-    rated = []
-    for habit, group in groups.items():
-        likely = list(_likely(habit, group))
-        is_affix = habit != _OF_MARKS and meanings.differ_regularly([found for _, found in likely])
-        rated += [(merit - _LAST * is_affix, uses[found.token], found) for merit, found in likely]
-    for merit, _, (token, rarer, *_) in {best[2].rarer: best for best in sorted(rated)}.values():
-        words, counts = (written[token], written[rarer]), (uses[token], uses[rarer])
-        yield merit, Variant(side, *words, counts, _alternation(*words), meanings.shared(token, rarer))
-
-
 class _Meanings:
     """What the words of one `side` mean, by the stems in the translations of their sentences."""
 
@@ -164,6 +147,23 @@ class _Meanings:
         }
         best = {stem: weights[stem] for stem in nlargest(_TRANSLATIONS, weights, weights.__getitem__)}
         return {stem: weight / sum(best.values()) / self._chance[stem] for stem, weight in best.items()}
+
+
+def _rated_variants(table: WordTable, meanings: _Meanings, side: int) -> Iterator[tuple[float, Variant]]:
+    """Each rarer spelling comes once, beside the word that it is most likely a spelling of."""
+    uses, written, groups = table.uses[side], table.written[side], defaultdict(list)
+    for one, other in _look_alikes(uses):
+        rarer, token = sorted((one, other), key=uses.__getitem__)
+        habit, is_inside = _habit(token, rarer)
+        groups[habit].append(_LookAlike(token, rarer, is_inside, meanings.evidence(token, rarer)))
+    rated = []
+    for habit, group in groups.items():
+        likely = list(_likely(habit, group))
+        is_affix = habit != _OF_MARKS and meanings.differ_regularly([found for _, found in likely])
+        rated += [(merit - _LAST * is_affix, uses[found.token], found) for merit, found in likely]
+    for merit, _, (token, rarer, *_) in {best[2].rarer: best for best in sorted(rated)}.values():
+        words, counts = (written[token], written[rarer]), (uses[token], uses[rarer])
+        yield merit, Variant(side, *words, counts, _alternation(*words), meanings.shared(token, rarer))
 
 
 def _look_alikes(tokens: Iterable[str]) -> list[tuple[str, str]]:

@@ -149,6 +149,10 @@ def test_raised_numbers_are_dropped_if_they_count_upwards(cli, write):
     verses = "".join(str(n).translate(raised) + pair[0] for n, pair in enumerate(story, 1))
     notes = " ".join(pair[1] + str(n).translate(raised) for n, pair in enumerate(story, 3))
     assert rows(cli("pair", write("a.txt", verses), write("b.txt", notes))) == story
+    pages = (
+        "".join(f"<sup>{n}</sup>{text} " for n, text in enumerate(side, 1)) for side in (ENGLISH, GERMAN)
+    )
+    assert rows(cli("pair", *map(write, ("a.html", "b.html"), pages))) == STORY
     tones = "Ni² ruwa⁴³ da³ nne³², ka¹ yu¹."
     assert rows(cli("pair", write("a.txt", ENGLISH[0]), write("b.txt", tones))) == [(ENGLISH[0], tones)]
 

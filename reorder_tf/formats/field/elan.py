@@ -189,21 +189,18 @@ def _labelled(tiers: Sequence[_Tier], texts: Mapping[str, list[str]], request: R
     others = [
         tier for tier in languages if tier is not spoken and _may_translate(tier, spoken, languages[tier])
     ]
-    # People give one type to tiers of all kinds, so a type counts only where nothing else does.
-    translations = [
+    named = [tier for tier in others if tier.is_named(_TRANSLATION)]
+    # Beside a tier that is named as a translation, one with a few annotations holds remarks.
+    fewest = max((len(tier.texts) for tier in named), default=0) / 3
+    foreign = [
         tier
         for tier in others
-        if tier.is_named(_TRANSLATION)
-        or is_widely_read(tier)
-        or languages[tier] not in ("", languages[spoken])
-    ] or [tier for tier in others if _TRANSLATION.search(tier.kind)]
-    translations.sort(key=lambda tier: (not tier.is_named(_TRANSLATION), -len(tier.texts)))
-    # Beside a full translation, a tier with a few annotations holds remarks.
-    translations = [
-        tier
-        for tier in translations
-        if tier.is_named(_TRANSLATION) or 3 * len(tier.texts) > len(translations[0].texts)
+        if len(tier.texts) > fewest
+        and (is_widely_read(tier) or languages[tier] not in ("", languages[spoken]))
     ]
+    # People give one type to tiers of all kinds, so a type counts only where nothing else does.
+    translations = named + foreign or [tier for tier in others if _TRANSLATION.search(tier.kind)]
+    translations.sort(key=lambda tier: (tier not in named, -len(tier.texts)))
     return {Label(tier.name, languages[tier], tier is spoken): tier for tier in (spoken, *translations)}
 
 

@@ -10,9 +10,9 @@ import numpy as np
 import psutil
 
 from reorder_tf.formats.lines import read_lines
+from reorder_tf.lexicon.concordance import Concordance, PairIndex, TextPair
 from reorder_tf.lexicon.word_table import SIDES, WordTable
 from reorder_tf.runtime.sampling import spread_sample
-from reorder_tf.server.concordance import Concordance, PairIndex, TextPair
 from reorder_tf.text.rule_table import rules_for
 from reorder_tf.text.rules import Splitter
 

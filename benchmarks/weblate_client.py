@@ -29,7 +29,7 @@ def unit_of(entry: Any) -> Mock:
 
     flags = Flags(*(line.removeprefix("#,").strip() for line in entry.typecomments))
     source = str(entry.source)
-    return Mock(source=source, source_string=source, all_flags=flags, get_source_plurals=lambda: [source])
+    return Mock(source=source, all_flags=flags, get_effective_source_plurals=lambda: [source])
 
 
 def main() -> None:

@@ -13,12 +13,12 @@ from pipelines.store.finished_run import FinishedRun
 from pipelines.store.layout import SUMMARY
 from reorder_tf.errors import InputError
 from reorder_tf.graph.additions import Unit
+from reorder_tf.lexicon.concordance import Concordance, PairIndex
 from reorder_tf.lexicon.word_table import SOURCE, TARGET, WordTable
 from reorder_tf.runtime.progress import say
 from reorder_tf.runtime.storage import read_json, reading
 from reorder_tf.runtime.stores.address import Place, located
 from reorder_tf.runtime.stores.copies import copy_of
-from reorder_tf.server.concordance import Concordance, PairIndex
 from reorder_tf.server.corrections import Approval
 from reorder_tf.server.models import Extras, find_models, languages_of
 from reorder_tf.text.languages import fit

@@ -13,6 +13,7 @@ from typing import NamedTuple, TypeVar
 import anyio
 
 from reorder_tf.formats.messages.search import Answer, Key, Search, is_message
+from reorder_tf.limits import OK
 from reorder_tf.server import limits
 from reorder_tf.server.metrics import Metrics
 from reorder_tf.server.refusal import Refusal, busy
@@ -145,6 +146,13 @@ class Queues:
         is_short = size <= limits.SHORT_REQUEST_BYTES and not any(map(is_message, texts))
         batcher = self._short if is_short else self._long
         return await batcher.search(call, list(zip_longest(texts, contexts, fillvalue="")), size)
+
+    async def translate(self, call: Call, texts: Sequence[str]) -> list[Answer]:
+        """As `search`, but a text that the export refuses makes it refuse the whole request."""
+        answers = await self.search(call, texts)
+        if refused := next((answer["status"] for answer in answers if answer["status"] != OK), None):
+            raise Refusal(400, f"A text was refused: {refused}.")
+        return answers
 
     async def in_thread(self, call: Call, work: Callable[[Search], Result]) -> Result:
         """Runs `work` in a thread, with a blocking search that goes through the queues."""

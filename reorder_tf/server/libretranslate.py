@@ -128,10 +128,8 @@ async def translate(request: Request) -> Response:
         answers = [{"translation": page, "status": OK} for page in pages]
     else:
         call = Call(model.search, n_best=asked.alternatives + 1)
-        answers = await request.state.queues.search(call, list(map(weblate.with_braces, texts)))
+        answers = await request.state.queues.translate(call, list(map(weblate.with_braces, texts)))
         answers = list(map(_with_weblates_markers, texts, answers))
-    if refused := next((answer["status"] for answer in answers if answer["status"] != OK), None):
-        raise Refusal(400, f"A text was refused: {refused}.")
     columns: dict[str, list[Any]] = {"translatedText": [answer["translation"] for answer in answers]}
     if asked.alternatives:
         columns["alternatives"] = list(map(_alternatives, answers))

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from reorder_tf.errors import InputError
 from reorder_tf.formats.messages.search import Search
+from reorder_tf.lexicon.concordance import Concordance
 from reorder_tf.lexicon.word_table import SOURCE
 from reorder_tf.runtime.progress import say, warn
 from reorder_tf.runtime.storage import reading
@@ -20,7 +21,6 @@ from reorder_tf.runtime.stores.client import StoreError
 from reorder_tf.runtime.stores.copies import downloaded, sizes
 from reorder_tf.runtime.tensorflow_start import release_memory
 from reorder_tf.selection.seen_text import SEEN_TEXT, SeenText
-from reorder_tf.server.concordance import Concordance
 from reorder_tf.server.corrections import Approval
 from reorder_tf.server.metrics import Metrics
 from reorder_tf.server.refusal import Refusal

@@ -12,7 +12,6 @@ from starlette.routing import Route
 
 from reorder_tf.formats.messages.search import Answer, is_message
 from reorder_tf.formats.placeholders import without_placeholders
-from reorder_tf.limits import OK
 from reorder_tf.server import limits
 from reorder_tf.server.batching import Call, Queues
 from reorder_tf.server.bodies import read_fields
@@ -54,10 +53,8 @@ async def sentences(request: Request) -> Response:
 
 async def _translated(texts: list[str], model: Model, queues: Queues) -> list[list[dict[str, Any]]]:
     async def search(call: Call, texts: list[str]) -> dict[str, Answer]:
-        answers = await queues.search(call, texts := list(dict.fromkeys(texts)))
-        if refused := next((answer["status"] for answer in answers if answer["status"] != OK), None):
-            raise Refusal(400, f"A text was refused: {refused}.")
-        return dict(zip(texts, answers, strict=True))
+        distinct = list(dict.fromkeys(texts))
+        return dict(zip(distinct, await queues.translate(call, distinct), strict=True))
 
     passages = await anyio.to_thread.run_sync(_cut, texts, model.translator.sentences)
     # The memory may hold a passage as a whole. The cheapest search tells.

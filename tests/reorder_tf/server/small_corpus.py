@@ -1,7 +1,7 @@
 """A few model-written pairs, as a concordance."""
 
+from reorder_tf.lexicon.concordance import Concordance, PairIndex
 from reorder_tf.lexicon.word_table import WordTable
-from reorder_tf.server.concordance import Concordance, PairIndex
 from reorder_tf.server.models import Extras
 from reorder_tf.text.rule_table import splitter_for
 

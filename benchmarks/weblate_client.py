@@ -5,6 +5,7 @@ The model must have the catalogue in its memory. Weblate needs no database for t
 """
 
 import argparse
+from collections import defaultdict
 from tempfile import TemporaryDirectory
 from typing import Any
 from unittest.mock import Mock
@@ -32,6 +33,21 @@ def unit_of(entry: Any) -> Mock:
     return Mock(source=source, all_flags=flags, get_effective_source_plurals=lambda: [source])
 
 
+def report(service: Any, entries: list[Any], languages: list[str]) -> None:
+    """`Add %s` and `Add %(name)s` are the same request, so no service can give each its own translation."""
+    by_request = defaultdict(list)
+    for entry in entries:
+        if entry.istranslated() and not entry.hasplural():
+            masked, markers = service.cleanup_text(str(entry.source), unit_of(entry))
+            if markers:
+                by_request[masked].append(entry)
+    for name, are_alike in ("look like another once masked", True), ("are unique once masked", False):
+        some = [entry for alike in by_request.values() if (len(alike) > 1) == are_alike for entry in alike]
+        answers = service._translate_sources(*languages, [(str(e.source), unit_of(e)) for e in some])
+        approved = sum(answer["text"] == entry.target for (answer,), entry in zip(answers, some, strict=True))
+        print(f"Of {len(some)} strings with placeholders that {name}, {approved} come back as approved.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("url")
@@ -46,16 +62,7 @@ def main() -> None:
         service.validate_settings()
         assert service.is_supported(*given.languages)
         print("Weblate accepts the service.")
-        asked = approved = 0
-        for entry in pofile.parsefile(given.catalogue).units:
-            unit = unit_of(entry)
-            if entry.istranslated() and not entry.hasplural() and service.cleanup_text(unit.source, unit)[1]:
-                ((answer,),) = service._translate_sources(*given.languages, [(unit.source, unit)])
-                asked += 1
-                approved += answer["text"] == entry.target
-                if answer["text"] != entry.target:
-                    print(f"{unit.source!r} gives {answer['text']!r}, and not {entry.target!r}")
-        print(f"{approved} of {asked} strings with placeholders or tags come back as approved.")
+        report(service, pofile.parsefile(given.catalogue).units, given.languages)
 
 
 if __name__ == "__main__":

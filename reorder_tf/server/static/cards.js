@@ -111,11 +111,18 @@ function decisionCard({ id, head, label, offered, names, against, inFavour, undo
   return card;
 }
 
+/** The model's translation, with the words that the suggestion drops struck out. */
+function comparison(today, suggested) {
+  const kept = new Set(suggested.split(/\s+/));
+  const words = today.split(/(\s+)/).map((word) => (kept.has(word) || !word.trim() ? word : element("del", {}, word)));
+  return element("div", {}, note("What the model says"), element("p", { dir: direction(today), translate: false }, ...words));
+}
+
 /** `today` is what the model says. `actions` are those of review.js. */
 export function suggestionCard({ id, source, target, time, keepsPlaceholders }, today, actions) {
   const card = decisionCard({
     id,
-    head: [titled(`The original, sent ${when(time)}`, source), today ? titled("What the model says", today) : ""],
+    head: [titled(`The original, sent ${when(time)}`, source), today ? comparison(today, target) : ""],
     label: `The suggestion, which you may edit${keepsPlaceholders ? "" : ". Its tags or placeholders are not those of the original"}`,
     offered: target,
     names: { against: "Reject", refused: "Rejected.", inFavour: (replaces) => (replaces === null ? "Approve" : "Replace"), accepted: "Approved." },

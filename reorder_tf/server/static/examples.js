@@ -46,9 +46,9 @@ export function showExamples(sentence, by) {
   load($("found"), { q: sentence }, ({ gloss, similar }) => [
     element("h3", {}, "Word by word"),
     element("div", { className: "gloss", dir: direction(sentence) }, ...gloss.map(glossed)),
-    note("Touch a word to see it in sentences.", gloss.some(({ origin }) => origin === "corpus") ? " A meaning in italics is a guess." : ""),
+    note("Tap a word to see it in sentences.", gloss.some(({ origin }) => origin === "corpus") ? " A meaning in italics is a guess." : ""),
     uses,
-    element("h3", {}, "Similar approved sentences"),
+    element("h3", {}, "Similar sentences, with their differences marked"),
     similar.length ? list(similar, model.source, model.target) : note("No approved sentence is like this one."),
   ]);
 }
@@ -81,7 +81,7 @@ function list(pairs, of, other) {
   const item = ({ source, target, source_marks, target_marks, missing = [] }) => element("li", {},
     element("p", written(source, of), ...marked(source, source_marks)),
     element("p", { ...written(target, other), className: "translation" }, ...marked(target, target_marks)),
-    missing.length ? note("Yours has ", element("bdi", written(missing.join(" "), of), missing.join(", "))) : "");
+    missing.length ? note("Only in yours: ", element("bdi", written(missing.join(" "), of), missing.join(", "))) : "");
   return element("ul", { className: "pairs" }, ...pairs.map(item));
 }
 

@@ -127,7 +127,7 @@ function describeWording() {
   $("output").querySelector(".touched")?.classList.remove("touched");
   if (!isStale()) markSource(wording ? sentences : [], model.source);
   if (!wording) return;
-  $("trace").textContent = wording.links.length ? "Touch a word to see its source." : "";
+  $("trace").textContent = wording.links.length ? "Tap a word to see its source." : "";
   $("verdict").textContent = verdict(chosen.origin, wording);
   $("warnings").replaceChildren(...warningsOf(chosen));
   const others = sentences.filter((each) => each !== chosen && each.wording.warnings.length);

@@ -3,7 +3,7 @@
 import { element } from "./dom.js";
 
 const PLAIN = new Map([
-  ["unknown word", "The model has seen this once at most:"],
+  ["unknown word", "The model has never seen this, or just once:"],
   ["untranslated word", "The translation may leave out"],
   ["added word", "The original may not say"],
   ["rare word", "The model has seldom seen"],
@@ -51,5 +51,5 @@ export function verdict(origin, { confidence, warnings }) {
   if (origin === "draft") return "A machine adapted this from the translation memory";
   if (typeof confidence !== "number") return "The model does not say how sure it is";
   const isDoubted = confidence < 0.75 || warnings.length;
-  return `The model is ${confidence < 0.55 ? "unsure" : isDoubted ? "only partly sure" : "fairly sure"} of this`;
+  return `The model is ${confidence < 0.55 ? "unsure" : isDoubted ? "only partly sure" : "fairly sure"}`;
 }

@@ -33,7 +33,7 @@ def test_from_typing_to_a_suggestion(server, visit, device):
     expect(output).to_have_text(f"zebra a {MARKUP} v1")
     expect(page.locator("#label")).to_have_text("Machine translation")
     expect(page.locator("#mirror mark, #output mark")).to_have_text(["zebra", "zebra"])
-    warnings = ["The model has seen this once at most: zebra.", "New <i>kind</i>."]
+    warnings = ["The model has never seen this, or just once: zebra.", "New <i>kind</i>."]
     expect(page.locator("#warnings li")).to_have_text(warnings)
 
     output.get_by_text("a", exact=True).click()
@@ -159,6 +159,7 @@ def test_the_text_outlasts_an_outage_and_a_reload(server, visit):
     page.locator("#source").fill("a b\n" * 60)
     expect(page.locator("#problem")).to_contain_text("cannot be reached")
     expect(page.locator("#problem")).to_be_in_viewport()
+    assert_usable(page)
     network.mend()
     expect(page.locator(".sentence")).to_have_count(60)
     network = BadNetwork(page, "frontend/settings", "loses requests")
@@ -197,6 +198,7 @@ def test_each_dropped_file_gets_its_own_answer(server, visit):
     network = BadNetwork(page, "download_file", "loses replies")
     drop(page, "e.txt", "a b")
     expect(button(page, "Try again")).to_be_visible()
+    assert_usable(page)
     network.mend()
     button(page, "Try again").click()
     expect(page.get_by_role("link", name="Download e.de.txt")).to_be_visible()
@@ -233,6 +235,7 @@ def test_a_wrong_key_is_refused_at_once_and_a_removed_one_is_asked_for_again(sta
     field.fill("wrong")
     page.keyboard.press("Enter")
     expect(page.locator("#key-problem")).to_have_text("The API key is not valid.")
+    assert_usable(page)
     field.fill("k" * 16)
     page.keyboard.press("Enter")
     expect(field).to_be_hidden()
@@ -262,6 +265,7 @@ def test_examples_stand_beside_the_translation_in_both_directions(start, visit):
     button(page, "Previous sentence").click()
     expect(page.locator(".gloss span")).to_have_text(["My", "dog"], ignore_case=True)
     expect(page.locator("#output")).to_be_hidden()
+    assert_usable(page)
 
 
 def test_a_poor_model_shows_examples_first_and_folds_its_sentence_away(start, visit):

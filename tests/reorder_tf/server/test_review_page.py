@@ -37,6 +37,7 @@ def card(page, text):
 def test_from_a_suggestion_to_a_published_correction_and_back(server, review):
     page = review()
     expect(card(page, "a cat")).to_contain_text("cat a v1")
+    expect(page.locator("#waiting li").last.locator("del")).to_have_text(["v1"])
     card(page, "a cat").get_by_role("textbox").fill("eine Katze")
     button(card(page, "a cat"), "Approve").click()
     expect(page.locator("#published")).to_contain_text("not published yet")
@@ -112,6 +113,7 @@ def test_errors_come_into_view_and_a_lost_reply_loses_nothing(server, review):
     expect(hens.get_by_role("alert")).to_contain_text("cannot be reached")
     expect(page.locator("#problem")).to_contain_text("Trying again")
     expect(page.locator("#problem")).to_be_in_viewport(ratio=1)
+    assert_usable(page)
     network.mend()
     page.clock.fast_forward(5000)
     expect(hens).to_contain_text("Approved meanwhile.")

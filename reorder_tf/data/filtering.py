@@ -53,8 +53,8 @@ def find_faults(pairs: Sequence[tuple[str, str]], languages: Sequence[str] = (""
     sources, targets = map(_words_of, sides)
     is_copy = np.array([bool(one) and one == other for one, other in zip(sources, targets, strict=True)])
     unshared = [_unshared(sources, targets), _unshared(targets, sources)]
-    misplaced = misplacement(*unshared), misplacement(*unshared[::-1])
-    is_swapped = _is_likely(np.add(*misplaced)) & (np.minimum(*misplaced) > _MISPLACED)
+    misplaced = misplacement(unshared)
+    is_swapped = _is_likely(misplaced.sum(0)) & (misplaced.min(0) > _MISPLACED)
     for side, words in enumerate(unshared):
         # A language that is written in two scripts is judged in one.
         if respell := common_spelling(list(compress(words, ~is_swapped))):

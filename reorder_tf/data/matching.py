@@ -15,6 +15,7 @@ _GAPS = Gaps(single=-11.0, opening=-11.0, extension=-0.5)
 _STRAY = 0.05  # The share of wrong pairs that a path puts up with.
 _PASSES, _SETTLED = 3, 0.95
 _SHORTEST_SHIFT = 4
+_MOST_LINKS = 8_000_000  # For the table of subwords. With fewer, it condemns more long and free translations.
 _CLEAR_LEAD = 2.5  # For each pair of a shift. Where the evidence is poor, a path strays by chance.
 
 
@@ -35,7 +36,7 @@ def match(sides: Sequence[Sequence[str]], teaches: np.ndarray) -> Matching:
     beside = band.index(rows[1:], rows[1:])
 
     cognates = Cognates([list(map(tokens_of, side)) for side in sides])
-    evidence: list[Scorer] = [Lengths(sides), cognates, SubwordTable(sides)]
+    evidence: list[Scorer] = [Lengths(sides), cognates, SubwordTable(sides, _MOST_LINKS)]
     scores = _scores(band, evidence)
     beads = _beads(band, scores)
     for _ in range(_PASSES):

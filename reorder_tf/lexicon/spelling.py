@@ -1,8 +1,8 @@
 """Tells languages apart by their spelling. It needs no list of languages, so it serves the smallest too."""
 
-import math
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple, Self
 from zlib import crc32
 
@@ -58,14 +58,19 @@ def letter_grams(texts: Iterable[str], shortest: int = GRAM) -> Iterator[str]:
             yield from (gram for gram in grams if gram != " ")
 
 
-def misplacement(sentences: Sequence[Sequence[str]], others: Sequence[Sequence[str]]) -> np.ndarray:
-    """For each sentence, in log odds: how much more it is spelt like `others` than like the rest."""
-    grams = [set(letter_grams(words, _SHORTEST_TELLING)) for words in sentences]
-    here = Counter(gram for held in grams for gram in held)
-    there = Counter(gram for words in others for gram in set(letter_grams(words, _SHORTEST_TELLING)))
+def misplacement(sides: Sequence[Sequence[Sequence[str]]]) -> np.ndarray:
+    """[side, pair], in log odds: how much more a sentence is spelt like the other side than like its side."""
+    ids: dict[str, int] = {}
+
+    @cache
+    def grams_of(word: str) -> list[int]:
+        return [ids.setdefault(gram, len(ids)) for gram in letter_grams([word], _SHORTEST_TELLING)]
+
+    held = [[np.array(list(set().union(*map(grams_of, words))), int) for words in side] for side in sides]
+    counts = np.array([np.bincount(np.concatenate(side), minlength=len(ids)) for side in held])
     # A sentence does not count as evidence for itself.
-    odds = {gram: math.log((there[gram] + 0.5) / (count - 0.5)) for gram, count in here.items()}
-    return np.array([math.fsum(map(odds.__getitem__, held)) / GRAM for held in grams])
+    odds = np.log((counts[::-1] + 0.5) / (np.maximum(counts, 1) - 0.5))
+    return np.array([[odds[side][grams].sum() / GRAM for grams in held[side]] for side in (0, 1)])
 
 
 def common_spelling(sentences: Sequence[Sequence[str]]) -> Callable[[str], str] | None:

@@ -89,7 +89,7 @@ class ModelOne:
         # The links between the same two tokens share a cell of the table.
         width = self.tokens[TARGET].max() + 1
         keys = self.tokens[SOURCE].astype(np.int64)[sources] * width + self.tokens[TARGET][targets]
-        cells, self._cell_of_link = np.unique(keys, return_inverse=True)
+        cells, self._cell_of_link = _distinct(keys)
         self._cells = np.divmod(cells, width)
 
     def link_probabilities(self, given: int) -> np.ndarray:
@@ -117,8 +117,8 @@ class ModelOne:
         by_chance = chances[self.tokens[predicted]] * choices * _UNEXPLAINED / (1 - _UNEXPLAINED)
 
         def expected(table: np.ndarray) -> np.ndarray:
-            weights = table.astype(np.float32)[self._cell_of_link]
-            return weights / (np.bincount(owners, weights) + by_chance).astype(np.float32)[owners]
+            weights = table.astype(np.float32).take(self._cell_of_link)
+            return weights / (np.bincount(owners, weights) + by_chance).astype(np.float32).take(owners)
 
         probabilities = expected(prior)
         for _ in range(_ITERATIONS - 1):
@@ -160,6 +160,15 @@ def _usual_spellings(sentences: Sequence[Sequence[str]], splitter: Splitter) -> 
     later = Counter(word for words in sentences for word in words[1:])
     rarest_first = reversed([*later.most_common(), *first.most_common()])
     return {splitter.normalize(word): bare(word) for word, _ in rarest_first}
+
+
+def _distinct(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct keys, and each key's place among them. Where they lie close, marking beats sorting."""
+    if keys.max() > 8 * len(keys):
+        return np.unique(keys, return_inverse=True)
+    is_used = np.zeros(keys.max() + 1, bool)
+    is_used[keys] = True
+    return np.flatnonzero(is_used), (np.cumsum(is_used, dtype=np.int32) - 1)[keys]
 
 
 def _chances(counts: np.ndarray) -> np.ndarray:

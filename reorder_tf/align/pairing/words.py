@@ -166,8 +166,8 @@ class SubwordTable:
     Most words of a short text occur once, but their subwords recur. `sides` are normalised sentences.
     """
 
-    def __init__(self, sides: Sequence[Sequence[str]]) -> None:
-        self._sides = list(map(_subwords, sides))
+    def __init__(self, sides: Sequence[Sequence[str]], most_links: int = _MOST_LINKS) -> None:
+        self._sides, self._most_links = list(map(_subwords, sides)), most_links
         self._lifts: list[Lift] = []
 
     def learn(self, beads: Beads) -> None:
@@ -179,7 +179,7 @@ class SubwordTable:
         ]
         links = sum(len(sources) * len(targets) for sources, targets in pairs)
         chosen = spread_sample(
-            range(len(pairs)), len(pairs), len(pairs) * _MOST_LINKS // max(links, _MOST_LINKS)
+            range(len(pairs)), len(pairs), len(pairs) * self._most_links // max(links, self._most_links)
         )
         self._lifts = []  # To free the tables first.
         if chosen:

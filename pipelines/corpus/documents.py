@@ -43,7 +43,12 @@ _LEAST_CLAUSE = 20  # Characters.
 _CLAUSE = regex.compile(rf"""(?s).{{{_LEAST_CLAUSE},}}?[.!?؟:;؛]["'”’»)]* (?=.{{{_LEAST_CLAUSE}}})|.+""")
 _RAISED = "[⁰¹²³⁴-⁹]"
 _POWER = r"(?<=\d|(?<!\pL)(?:[kcdm]?m|ft|[rxy]))[²³]"
-_RAISED_NUMBER = regex.compile(rf"(?<!{_RAISED})(?!{_POWER})({_RAISED}{{1,3}}+)(?:[-–⁻,]?{_RAISED})*")
+_BEFORE_A_WORD = r"""(?=["'“„«‘¿¡(\[]*\pL)"""
+_RAISED_NUMBER = regex.compile(rf"(?<!{_RAISED})(?!{_POWER})\[?({_RAISED}{{1,3}}+)(?:[-–⁻,]?{_RAISED})*\]?")
+_BRACKETED_NUMBER = regex.compile(r" ?\[\^?([0-9]{1,3})\]")
+_PLAIN_NUMBER = regex.compile(rf"(?<=^|\pP )([0-9]{{1,3}})(?=.{{15}})(?:\s(?=\d)|\s?{_BEFORE_A_WORD})")
+# How verses and footnotes are numbered, each with the fewest steps of one that show it.
+_NUMBERINGS = {_RAISED_NUMBER: 0, _BRACKETED_NUMBER: 2, _PLAIN_NUMBER: 4}
 
 
 class DocumentText(NamedTuple):
@@ -198,22 +203,33 @@ def _paragraphs(path: Path, language: str, encoding: str) -> list[_Paragraph]:
     else:
         found = [(line, text.strip()) for line, text, _ in paragraphs(read_lines(path, encoding))]
     _check_size(path, len(found))
-    texts = _without_numbering([text for _, text in found])
+    texts = [text for _, text in found]
+    for numbering, fewest in _NUMBERINGS.items():
+        texts = _without_numbers(texts, numbering, fewest)
     sentences = splitter_for(language).sentences
     return [
         _Paragraph(line, text, sentences(text)) for (line, _), text in zip(found, texts, strict=True) if text
     ]
 
 
-def _without_numbering(texts: list[str]) -> list[str]:
-    """Drops the raised numbers of verses and footnotes. Those count upwards, as marks of tone do not."""
-    found = (number for text in texts for number in _RAISED_NUMBER.findall(text))
+def _without_numbers(texts: list[str], numbering: regex.Pattern, fewest: int) -> list[str]:
+    """Drops the numbers of verses or footnotes. Those count upwards, as marks of tone and amounts do not."""
+    found = (mark[1] for text in texts for mark in numbering.finditer(text))
     numbers = [int(unicodedata.normalize("NFKC", number)) for number in found]
     steps = [later - earlier for earlier, later in pairwise(numbers)]
-    if not numbers or 2 * steps.count(1) < len(steps):
+    if not numbers or steps.count(1) < max(len(steps) / 2, fewest):
         return texts
-    before_a_word = regex.compile(rf"""{_RAISED_NUMBER.pattern}(?=["'“„«‘¿¡(\[]*\pL)""")
-    return [one_line([_RAISED_NUMBER.sub("", before_a_word.sub(" ", text))]) for text in texts]
+    # A plain number that is out of the count is part of its sentence.
+    is_kept = (
+        numbering is _PLAIN_NUMBER and 1 not in steps[max(n - 1, 0) : n + 1] for n in range(len(numbers))
+    )
+
+    def dropped(mark: regex.Match) -> str:
+        return (
+            mark[0] if next(is_kept) else " " * bool(regex.match(_BEFORE_A_WORD, mark.string, pos=mark.end()))
+        )
+
+    return [one_line([numbering.sub(dropped, text)]) for text in texts]
 
 
 def _has_a_sentence_a_line(path: Path, found: list[_Paragraph]) -> bool:

@@ -149,12 +149,34 @@ def test_raised_numbers_are_dropped_if_they_count_upwards(cli, write):
     verses = "".join(str(n).translate(raised) + pair[0] for n, pair in enumerate(story, 1))
     notes = " ".join(pair[1] + str(n).translate(raised) for n, pair in enumerate(story, 3))
     assert rows(cli("pair", write("a.txt", verses), write("b.txt", notes))) == story
-    pages = (
-        "".join(f"<sup>{n}</sup>{text} " for n, text in enumerate(side, 1)) for side in (ENGLISH, GERMAN)
-    )
-    assert rows(cli("pair", *map(write, ("a.html", "b.html"), pages))) == STORY
     tones = "Ni² ruwa⁴³ da³ nne³², ka¹ yu¹."
     assert rows(cli("pair", write("a.txt", ENGLISH[0]), write("b.txt", tones))) == [(ENGLISH[0], tones)]
+
+
+@pytest.mark.parametrize(
+    ("ending", "form"),
+    [
+        ("html", "<sup>{n}</sup>{text}"),
+        ("html", "<span class='verse'>{n}&nbsp;</span>{text}"),
+        ("html", "{text}<sup>[{n}]</sup>"),
+        ("md", "{text}[^{n}]"),
+        ("txt", "{n} {text}"),
+    ],
+)
+def test_numbers_of_verses_and_notes_are_dropped_however_they_are_written(cli, write, ending, form):
+    texts = (
+        " ".join(form.format(n=n, text=text) for n, text in enumerate(side, 1)) for side in (ENGLISH, GERMAN)
+    )
+    assert rows(cli("pair", *map(write, (f"a.{ending}", f"b.{ending}"), texts))) == STORY
+
+
+def test_an_amount_among_numbered_verses_stays(cli, write):
+    story = [*STORY, ("40 people came to see it.", "40 Leute kamen, um es zu sehen.")]
+    verses = (
+        [*(f"{n} {text}" for n, text in enumerate(side[:-1], 1)), side[-1]]
+        for side in zip(*story, strict=True)
+    )
+    assert rows(cli("pair", *map(write, ("a.txt", "b.txt"), verses))) == story
 
 
 def test_unrelated_texts_give_no_pairs(cli, write):

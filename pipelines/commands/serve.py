@@ -16,12 +16,11 @@ from pipelines.commands.common import Directory, positive, print_lines
 from reorder_tf.errors import InputError
 from reorder_tf.runtime.progress import say, warn
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
-from reorder_tf.server.limits import SHARED_RATE
 
 if TYPE_CHECKING:
     from reorder_tf.server.corrections import Corrections
 
-_OWNER_KEY = "owner.key"
+_SHARED_RATE = 600  # Requests a minute from one address.
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -75,7 +74,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--rate",
         type=positive,
         metavar="N",
-        help=f"Requests a minute from one address (default: {SHARED_RATE} if others can reach it).",
+        help=f"Requests a minute from one address (default: {_SHARED_RATE} if others can reach it).",
     )
     kept = parser.add_mutually_exclusive_group()
     kept.add_argument(
@@ -93,7 +92,7 @@ def main(given: Namespace) -> None:
     from pipelines.commands.workdirs import Workdirs
     from reorder_tf.server.access import Access, prepare_key_file
     from reorder_tf.server.app import make_server
-    from reorder_tf.server.connections import listen
+    from reorder_tf.server.guard import listen
 
     is_shared = bool(given.public or given.allow_host) or not _is_loopback(given.host)
     if is_shared and not (given.public or given.api_key_file):
@@ -113,7 +112,7 @@ def main(given: Namespace) -> None:
         ) from error
     with listener:
         corrections = None if given.no_corrections else _corrections(given.corrections)
-        owner_file = given.corrections / _OWNER_KEY
+        owner_file = given.corrections / "owner.key"
         owner_keys = prepare_key_file(owner_file) if corrections else []
         if given.api_key_file:
             prepare_key_file(given.api_key_file)
@@ -122,7 +121,7 @@ def main(given: Namespace) -> None:
             origins=tuple(given.allow_origin),
             key_file=given.api_key_file,
             owner_key_file=owner_file if corrections else None,
-            rate=given.rate or SHARED_RATE * is_shared,
+            rate=given.rate or _SHARED_RATE * is_shared,
         )
         start_tensorflow()
         from reorder_tf.serving.translator import Translator

@@ -41,13 +41,11 @@ class _Workdir:
     def concordance(self) -> Concordance:
         """With today's corrections and terms. The corpus is indexed again only if it has changed."""
         corpus, approved = FinishedRun(self.path).corpus, Approved.stored(self.path)
-        pairs = list(
-            dict.fromkeys((unit.source, unit.target) for unit in approved.not_forgotten(corpus.remembered()))
-        )
+        pairs = list(dict.fromkeys(unit[:2] for unit in approved.not_forgotten(corpus.remembered())))
         if not self._indexed or self._indexed[0].pairs != pairs:
             say(f"Indexing {len(pairs):,} pairs of {self.path} for the examples.")
             self._indexed = PairIndex(pairs, list(map(Splitter, corpus.rules))), lexicon_of(self.path).words
-        corrections = [(unit.source, unit.target) for layer in approved.corrections for unit in layer]
+        corrections = [unit[:2] for layer in approved.corrections for unit in layer]
         return Concordance(*self._indexed, corrections, [*approved.glossary, *approved.dictionary])
 
     def is_poor(self) -> bool:
@@ -65,11 +63,8 @@ class Workdirs:
     """Gives each model under `models` what its work directory adds. It refuses one that fits no model."""
 
     def __init__(self, paths: Sequence[Path], models: Path, shows_examples: bool) -> None:
-        self._workdirs, self._models, self._shows_examples = (
-            list(map(_Workdir, paths)),
-            models,
-            shows_examples,
-        )
+        self._workdirs = list(map(_Workdir, paths))
+        self._models, self._shows_examples = models, shows_examples
         exports = find_models(models).items()
         for workdir in self._workdirs:
             if all(workdir.side_for(name, languages_of(name, export)) is None for name, export in exports):

@@ -13,7 +13,7 @@ from starlette.datastructures import Headers
 from reorder_tf.errors import InputError
 from reorder_tf.formats.lines import read_lines
 from reorder_tf.runtime.storage import atomic
-from reorder_tf.server.refusal import Refusal
+from reorder_tf.server.limits import Refusal
 
 _SHORTEST_KEY = 16
 

@@ -18,16 +18,15 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from reorder_tf.runtime.stores.address import Place, located
-from reorder_tf.server import libretranslate, page, review, tf_serving
 from reorder_tf.server.access import Access
 from reorder_tf.server.batching import Queues
-from reorder_tf.server.connections import Connection
 from reorder_tf.server.corrections import Corrections
 from reorder_tf.server.files import Files
-from reorder_tf.server.guard import Guard
+from reorder_tf.server.guard import Connection, Guard
+from reorder_tf.server.limits import refuse
 from reorder_tf.server.metrics import Metrics
 from reorder_tf.server.models import FindExtras, Models
-from reorder_tf.server.refusal import refuse
+from reorder_tf.server.routes import libretranslate, page, review, tf_serving
 
 POLL_SECONDS = 2.0
 _RARER_IN_A_STORE = 10  # An object store charges for each request.

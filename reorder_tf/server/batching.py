@@ -15,8 +15,8 @@ import anyio
 from reorder_tf.formats.messages.search import Answer, Key, Search, is_message
 from reorder_tf.limits import OK
 from reorder_tf.server import limits
+from reorder_tf.server.limits import Refusal, busy
 from reorder_tf.server.metrics import Metrics
-from reorder_tf.server.refusal import Refusal, busy
 
 Result = TypeVar("Result")
 _BATCH_TEXTS, _BATCH_BYTES = 64, 8000

@@ -13,7 +13,7 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import Request
 
 from reorder_tf.server import limits
-from reorder_tf.server.refusal import Refusal
+from reorder_tf.server.limits import Refusal
 
 Shape = TypeVar("Shape", bound=BaseModel)
 _OTHER_FIELDS = 20

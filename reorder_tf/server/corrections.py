@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from reorder_tf.runtime.storage import check_format, reading
 from reorder_tf.server import limits
-from reorder_tf.server.refusal import Refusal
+from reorder_tf.server.limits import Refusal
 
 FORMAT = 2  # Format 1 had only the first table, and kept approvals in workbooks.
 _TABLES = (

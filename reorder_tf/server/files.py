@@ -17,8 +17,8 @@ from reorder_tf.formats.filling.prose import ProseDocument
 from reorder_tf.formats.messages.search import Search
 from reorder_tf.server import limits
 from reorder_tf.server.batching import Call, Queues, size_of
+from reorder_tf.server.limits import Refusal, busy
 from reorder_tf.server.models import Model
-from reorder_tf.server.refusal import Refusal, busy
 
 _UNFINISHED_TAG = re.compile(r"<[A-Za-z/][^<>]*\Z")
 

@@ -1,6 +1,7 @@
-"""Checks each request's site and rate, stops its work if the client leaves, and counts it."""
+"""Admits connections and requests, and drops those whose clients stall or leave."""
 
 import asyncio
+import socket
 import time
 import traceback
 from collections import Counter
@@ -14,12 +15,13 @@ from limits.strategies import FixedWindowRateLimiter
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from reorder_tf.runtime.progress import warn
 from reorder_tf.server import limits
 from reorder_tf.server.access import Access
+from reorder_tf.server.limits import Refusal, busy, refuse
 from reorder_tf.server.metrics import Metrics
-from reorder_tf.server.refusal import Refusal, busy, refuse
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'; "
@@ -30,17 +32,65 @@ _HEADERS = {
     "Cache-Control": "no-store",
 }
 _DRAIN_SECONDS = 2
+_SECONDS_TO_READ_AT_SHUTDOWN = 2
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """A socket for the server's `run`."""
+    listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or each answer's body waits 40 ms.
+    return listener
+
+
+class Connection(H11Protocol):
+    """Limits the wait for a header, and for a client to read its answer. uvicorn would wait for ever."""
+
+    _timer: asyncio.TimerHandle | None = None
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._start_timer()
+
+    def on_response_complete(self) -> None:
+        self._start_timer()
+        super().on_response_complete()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        super().connection_lost(exc)
+        if self._timer:
+            self._timer.cancel()
+
+    def shutdown(self) -> None:
+        """Only a request that has arrived whole is still answered."""
+        super().shutdown()
+        if not self._is_answering():
+            self.loop.call_later(_SECONDS_TO_READ_AT_SHUTDOWN, self.transport.abort)
+        elif self.cycle.more_body:
+            self.transport.abort()
+
+    def _is_answering(self) -> bool:
+        return self.cycle is not None and not self.cycle.response_complete
+
+    def _start_timer(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        unsent = self.transport.get_write_buffer_size()
+        self._timer = self.loop.call_later(limits.MAX_WAIT_SECONDS, self._close_if_stalled, unsent)
+
+    def _close_if_stalled(self, unsent_before: int) -> None:
+        if 0 < self.transport.get_write_buffer_size() < unsent_before:  # A slow download goes on.
+            self._start_timer()
+        elif not self._is_answering():
+            self.transport.abort()
 
 
 class Guard:
-    """ASGI middleware."""
+    """ASGI middleware. It checks each request's site and rate, and counts it."""
 
     def __init__(self, app: ASGIApp, access: Access, metrics: Metrics) -> None:
         self._app, self._access, self._metrics = app, access, metrics
-        self._limiter, self._rate = (
-            FixedWindowRateLimiter(MemoryStorage()),
-            RateLimitItemPerMinute(access.rate),
-        )
+        self._limiter = FixedWindowRateLimiter(MemoryStorage())
+        self._rate = RateLimitItemPerMinute(access.rate)
         self._open: Counter[str] = Counter()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -22,8 +22,8 @@ from reorder_tf.runtime.stores.copies import downloaded, sizes
 from reorder_tf.runtime.tensorflow_start import release_memory
 from reorder_tf.selection.seen_text import SEEN_TEXT, SeenText
 from reorder_tf.server.corrections import Approval
+from reorder_tf.server.limits import Refusal
 from reorder_tf.server.metrics import Metrics
-from reorder_tf.server.refusal import Refusal
 from reorder_tf.serving.versions import DESCRIPTION, find_export, newest_version
 from reorder_tf.text.languages import fit, is_widely_known, is_written_in, known_tag
 

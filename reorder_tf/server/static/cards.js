@@ -72,7 +72,7 @@ function decisionCard({ id, head, label, offered, names, against, inFavour, undo
     [no.textContent, back.textContent] = [names.against, "Undo"];
     if (!isSettled) yes.textContent = names.inFavour(replaces);
     no.ariaDisabled = String(isSettled);
-    yes.ariaDisabled = String(isSettled || (names.isEditing && isUnchanged) || false);
+    yes.ariaDisabled = String(isSettled || (names.isEditing && isUnchanged));
     back.style.visibility = lastChange ? "" : "hidden";
     card.classList.toggle("settled", isSettled);
     field.readOnly = isSettled;
@@ -111,11 +111,11 @@ function decisionCard({ id, head, label, offered, names, against, inFavour, undo
   return card;
 }
 
-/** The model's translation, with the words that the suggestion drops struck out. */
+/** The model's translation, with the words that the suggestion drops marked. */
 function comparison(today, suggested) {
   const kept = new Set(suggested.split(/\s+/));
-  const words = today.split(/(\s+)/).map((word) => (kept.has(word) || !word.trim() ? word : element("del", {}, word)));
-  return element("div", {}, note("What the model says"), element("p", { dir: direction(today), translate: false }, ...words));
+  const words = today.split(/(\s+)/).map((word) => (kept.has(word) || !word.trim() ? word : element("mark", {}, word)));
+  return element("div", {}, note("What the model says, with the changed words marked"), element("p", { dir: direction(today), translate: false }, ...words));
 }
 
 /** `today` is what the model says. `actions` are those of review.js. */
@@ -125,7 +125,7 @@ export function suggestionCard({ id, source, target, time, keepsPlaceholders }, 
     head: [titled(`The original, sent ${when(time)}`, source), today ? comparison(today, target) : ""],
     label: `The suggestion, which you may edit${keepsPlaceholders ? "" : ". Its tags or placeholders are not those of the original"}`,
     offered: target,
-    names: { against: "Reject", refused: "Rejected.", inFavour: (replaces) => (replaces === null ? "Approve" : "Replace"), accepted: "Approved." },
+    names: { against: "Reject", refused: "Rejected.", inFavour: (replaces) => (replaces === null ? "Approve" : "Replace"), accepted: "Approved.", isEditing: false },
     against: () => actions.decide(id, null),
     inFavour: (wording, replaces) => actions.decide(id, { source, target: wording, replaces }),
     undo: actions.undo,

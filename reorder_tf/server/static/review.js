@@ -102,7 +102,7 @@ function showPublishing({ canPublish, isPublished }) {
 async function publish() {
   if (isPublishing) return;
   isPublishing = true;
-  [$("published").textContent, $("publish-problem").textContent] = ["Publishing…", ""];
+  [$("published").textContent, $("publish-problem").textContent] = ["Publishing… It may take a minute.", ""];
   await post("publish", {}, { seconds: PUBLISH_SECONDS }).catch((error) => ($("publish-problem").textContent = error.message));
   isPublishing = false;
   refresh();
@@ -166,7 +166,10 @@ $("models").onchange = () => {
   $("upload-result").replaceChildren();
   open();
 };
-$("more").onclick = () => refresh((most += PAGE));
+$("more").onclick = () => {
+  most += PAGE;
+  refresh();
+};
 $("search").oninput = () => open();
 $("publish").onclick = publish;
 $("download").onclick = reporting(download);

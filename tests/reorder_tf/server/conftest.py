@@ -7,8 +7,8 @@ from playwright.sync_api import sync_playwright
 
 from reorder_tf.server import app
 from reorder_tf.server.access import Access
-from reorder_tf.server.connections import listen
 from reorder_tf.server.corrections import Corrections
+from reorder_tf.server.guard import listen
 from tests.reorder_tf.server.browsing import PHONE
 from tests.reorder_tf.server.client import Client
 from tests.reorder_tf.server.stand_in import StandIn, push

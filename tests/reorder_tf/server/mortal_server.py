@@ -9,8 +9,8 @@ from pathlib import Path
 
 from reorder_tf.server.access import Access
 from reorder_tf.server.app import make_server
-from reorder_tf.server.connections import listen
 from reorder_tf.server.corrections import Corrections
+from reorder_tf.server.guard import listen
 from reorder_tf.server.models import Extras
 from tests.reorder_tf.server import stand_in
 

@@ -9,7 +9,7 @@ from reorder_tf.errors import InputError
 from reorder_tf.server import limits
 from reorder_tf.server.corrections import Approval, Corrections, Edit
 from reorder_tf.server.models import Extras
-from reorder_tf.server.review import ROUTES, keeps_placeholders
+from reorder_tf.server.routes.review import ROUTES, keeps_placeholders
 from reorder_tf.server.spreadsheets import import_old_workbooks
 from tests.reorder_tf.server.stand_in import push, with_publishing
 

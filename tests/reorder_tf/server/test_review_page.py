@@ -37,7 +37,7 @@ def card(page, text):
 def test_from_a_suggestion_to_a_published_correction_and_back(server, review):
     page = review()
     expect(card(page, "a cat")).to_contain_text("cat a v1")
-    expect(page.locator("#waiting li").last.locator("del")).to_have_text(["v1"])
+    expect(page.locator("#waiting li").last.locator("mark")).to_have_text(["v1"])
     card(page, "a cat").get_by_role("textbox").fill("eine Katze")
     button(card(page, "a cat"), "Approve").click()
     expect(page.locator("#published")).to_contain_text("not published yet")

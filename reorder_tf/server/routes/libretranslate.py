@@ -23,8 +23,8 @@ from reorder_tf.server import limits
 from reorder_tf.server.batching import Call, size_of
 from reorder_tf.server.bodies import Upload, read_fields
 from reorder_tf.server.files import Download
+from reorder_tf.server.limits import Refusal
 from reorder_tf.server.models import AUTO, Model, Models
-from reorder_tf.server.refusal import Refusal
 from reorder_tf.text.languages import base_code, known_tag
 
 _CONTROL_CHARACTER = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -125,7 +125,7 @@ async def translate(request: Request) -> Response:
         raise Refusal(413, f"Send at most {limits.MAX_TEXTS:,} texts, of up to {MAX_BYTES:,} bytes each.")
     if asked.format == "html":
         pages = await request.state.files.translate_html(model, texts)
-        answers = [{"translation": page, "status": OK} for page in pages]
+        answers: list[Answer] = [{"translation": page, "status": OK} for page in pages]
     else:
         call = Call(model.search, n_best=asked.alternatives + 1)
         answers = await request.state.queues.translate(call, list(map(weblate.with_braces, texts)))

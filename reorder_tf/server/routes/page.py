@@ -15,8 +15,8 @@ from reorder_tf.formats.placeholders import without_placeholders
 from reorder_tf.server import limits
 from reorder_tf.server.batching import Call, Queues
 from reorder_tf.server.bodies import read_fields
+from reorder_tf.server.limits import Refusal
 from reorder_tf.server.models import Model
-from reorder_tf.server.refusal import Refusal
 from reorder_tf.text.languages import is_written_in
 from reorder_tf.text.rule_table import splitter_for
 

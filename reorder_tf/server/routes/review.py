@@ -19,7 +19,7 @@ from reorder_tf.server import limits
 from reorder_tf.server.bodies import Upload, read_fields
 from reorder_tf.server.corrections import Change, Edit
 from reorder_tf.server.files import on_disk
-from reorder_tf.server.refusal import Refusal
+from reorder_tf.server.limits import Refusal
 from reorder_tf.server.spreadsheets import read_rows, workbook_of
 
 _Id = Annotated[int, Field(ge=0, lt=2**63)]

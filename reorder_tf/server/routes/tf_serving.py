@@ -13,8 +13,8 @@ from reorder_tf.formats.messages.search import Answer
 from reorder_tf.server import limits
 from reorder_tf.server.batching import Call
 from reorder_tf.server.bodies import checked, read_fields
+from reorder_tf.server.limits import Refusal
 from reorder_tf.server.models import Model
-from reorder_tf.server.refusal import Refusal
 
 _DEFAULT_OUTPUTS = ("translation", "score", "status", "origin", "confidence", "warnings")
 _FILLERS = {"translations": "", "scores": 0.0, "all_links": "", "all_warnings": "", "confidences": 0.0}

@@ -1,0 +1,1 @@
+"""The endpoints: two public APIs, and what our two pages call."""

@@ -31,7 +31,8 @@ def main() -> None:
     unwarned = sum(not answer["warnings"] for answer in lost)
     # A weak model has low confidence in everything, which would hide a check that does not work.
     unnamed = sum("untranslated word" not in answer["warnings"] for answer in lost)
-    print(f"Kept: {len(answers) - len(lost)} of {len(answers)} ({1 - len(lost) / len(answers):.1%})")
+    forced = sum("forced negation" in answer["warnings"] for answer in answers)
+    print(f"Kept: {len(answers) - len(lost)} of {len(answers)}, of which {forced} forced")
     print(f"Lost with no warning: {unwarned} ({unwarned / len(answers):.1%})")
     print(f"Lost with no `untranslated word`: {unnamed} ({unnamed / len(answers):.1%})")
 

@@ -9,7 +9,6 @@ from pydantic import BaseModel
 
 from reorder_tf.lexicon.edits import PlacedEdit, learn_edits
 from reorder_tf.lexicon.negators import Negators, find_negators, negation_sample
-from reorder_tf.lexicon.spelling import Spelling
 from reorder_tf.lexicon.stems import learn_inflections
 from reorder_tf.lexicon.word_table import SIDES, SOURCE, TARGET, WordPair, WordTable
 from reorder_tf.runtime.storage import read_record, reading, write_json
@@ -70,10 +69,6 @@ class Lexicon(BaseModel, frozen=True):
     def checks_negation(self) -> bool:
         """Whether a source's negation can be told, and so its loss."""
         return bool(self.negators[SOURCE].entries)
-
-    def spelling(self, side: int) -> Spelling:
-        """How the words of that side are spelt."""
-        return Spelling.of(self.words.uses[side])
 
     def save(self, directory: Path) -> None:
         """Writes one JSON file into `directory`."""

@@ -124,11 +124,6 @@ def is_written_in(language: str, sample: Sequence[str]) -> bool | None:
         return None
 
 
-def bleu_tokenizer(language: str, pretokenized: bool) -> str:
-    """The sacreBLEU tokeniser for a target side. Its text decides, whatever its language is called."""
-    return "none" if pretokenized else AUTO
-
-
 def _from_code(code: str) -> str | None:
     try:
         language = Language.get(code)

@@ -54,12 +54,15 @@ class Findings(NamedTuple):
     missing_word: tf.Tensor  # That word's number.
     added: tf.Tensor  # The doubt that the source says the translation's most doubted word.
     added_word: tf.Tensor  # That word.
+    loses_negation: tf.Tensor
+    has_forced_negation: tf.Tensor  # It keeps a negation that the network's favourite loses.
     forced: tf.Tensor  # [.., 6] pieces that might say a word that is likely missing, or PAD
 
     @classmethod
     def none(cls, rows: tf.Tensor) -> "Findings":
         zeros, words = tf.zeros([rows]), tf.zeros([rows], tf.int32)
-        return cls(zeros, zeros, words, zeros, tf.fill([rows], ""), tf.fill([rows, _FORCED], PAD))
+        no, forced = tf.zeros([rows], tf.bool), tf.fill([rows, _FORCED], PAD)
+        return cls(zeros, zeros, words, zeros, tf.fill([rows], ""), no, no, forced)
 
 
 class _Side(NamedTuple):
@@ -79,6 +82,7 @@ class _Doubts(NamedTuple):
     most: tf.Tensor  # [translations] of the most doubted word
     place: tf.Tensor  # [translations] that word's
     label: tf.Tensor  # [translations] that word's
+    of_negator: tf.Tensor  # [translations] of the most doubted negator
 
 
 class AdequacyCheck(tf.Module):
@@ -156,6 +160,8 @@ class AdequacyCheck(tf.Module):
             tf.gather(words, missing.place),
             added.most,
             tf.gather(written, added.place),
+            missing.of_negator > LIKELY_MISSING,
+            tf.zeros_like(sentence, tf.bool),
             tf.where(untried & (missing.most > LIKELY_MISSING)[:, None], forced, PAD),
         )
 
@@ -175,7 +181,8 @@ def _doubts(predictor: WordPredictor, side: _Side, weight: float, least_if_lost:
     of_views, negates = predictor.doubts(labels, owner, side.other_text), labels[:, -1] > 0
     view = tf.where(negates, labels.shape[1] - 1, tf.argmax(of_views[:, :-1], 1, tf.int32))
     doubts, label = (tf.gather(part, view, batch_dims=1) for part in (of_views, labels))
-    is_answered, is_implied, if_answered = (tf.gather(part, owner) for part in side[-3:])
+    of_texts = side.other_is_negated, side.other_implies_more, side.doubt_if_answered
+    is_answered, is_implied, if_answered = (tf.gather(part, owner) for part in of_texts)
     if_lost = _NEGATION_STAKES * (doubts + tf.where(is_implied, _IMPLICIT_MARGIN, _NEGATION_MARGIN))
     doubts = tf.nn.relu(tf.where(negates, tf.where(is_answered, if_answered, if_lost), weight * doubts))
     least = tf.where(negates & ~is_answered & ~is_implied, least_if_lost, 0.0)
@@ -183,7 +190,9 @@ def _doubts(predictor: WordPredictor, side: _Side, weight: float, least_if_lost:
     most = tf.math.unsorted_segment_max(named, owner, count)
     places = tf.where(named == tf.gather(most, owner), tf.range(tf.size(owner)), tf.size(owner))
     place = tf.math.unsorted_segment_min(places, owner, count)
-    return _Doubts(tf.math.unsorted_segment_sum(doubts, owner, count), most, place, tf.gather(label, place))
+    of_negator = tf.math.unsorted_segment_max(tf.where(negates, named, 0.0), owner, count)
+    total = tf.math.unsorted_segment_sum(doubts, owner, count)
+    return _Doubts(total, most, place, tf.gather(label, place), of_negator)
 
 
 def _pairs_to_learn(pairs: Sequence[WordPair], lexicon: Lexicon) -> list[WordPair]:

@@ -66,6 +66,7 @@ def estimate(translated: Translated, calibration: tf.Tensor, accepted: tf.Tensor
         "memory draft: put together from approved sentences": is_draft & ~is_mixed & (recalled.row == ""),
         "memory draft: from the dictionary": from_dictionary,
         "ICU message, left untranslated": layout.in_rows(is_icu),
+        "forced negation": layout.in_rows(findings.has_forced_negation),
         "repetition": layout.in_rows(found.repeats),
         "long sentence, translated in stretches": layout.in_rows(wanted & ~flat.starts(layout.segment)),
         "left as it is, to keep its placeholders": layout.in_rows(unsound),

@@ -248,4 +248,7 @@ def _checked_search(
     *_, ended, judged = loop(
         lambda done, sentences, *_: (done < _ROUNDS) & (tf.size(sentences) > 0), next_round, start
     )
-    return ended, judged
+    # The check cannot see whether a negator that it has insisted on stands in the right place.
+    favourites = leaders_of(ended._replace(total=ended.total + judged.cost), options.length_penalty)
+    was_lost = tf.gather(judged.loses_negation, tf.gather(favourites, ended.sentence))
+    return ended, judged._replace(has_forced_negation=was_lost & ~judged.loses_negation)

@@ -23,6 +23,7 @@ const PLAIN = new Map([
   ["memory draft: taken from a longer approved text", "This sentence was approved as part of a longer text. Check that it fits here."],
   ["another script", "This is not written in the script of the model's source language. Check the languages above."],
   ["unchecked wording", "This model is too old to check any wording but its first."],
+  ["forced negation", "The model would have left out the negation, and was made to write it. Check that it negates the right thing."],
   ["repetition", "The translation repeats itself, and the original does not."],
   ["low confidence", "It may well be wrong. Have a speaker check it."],
   ["long sentence, translated in stretches", "This sentence is long, so it was translated in parts. Shorter ones do better."],

@@ -89,9 +89,10 @@ def test_only_what_lacks_a_word_is_searched_again_with_a_forced_piece(eagerly, c
         )
 
     options, judged = Options(tf.constant([1]), tf.zeros(1), tf.constant([1])), judge(check, source)
-    ended, _ = checked_search(search, lambda found: judged(found.pieces), options, 1)
+    ended, findings = checked_search(search, lambda found: judged(found.pieces), options, 1)
     assert np.array_equal(best_of(ended, options.length_penalty, 1)[0].pieces[0], pieces_of(best))
     assert len(asked) == searches
+    assert findings.has_forced_negation.numpy().tolist() == [False, True][:searches]
 
 
 def test_a_word_of_one_pair_leaves_no_trace_even_if_the_pair_is_repeated():

@@ -1,4 +1,4 @@
-"""Runs text rules in the graph, as text/rules.py and text/parsing.py do in Python."""
+"""Runs text rules in the graph, as text/rules.py does in Python. Only the graph parses markup."""
 
 from collections.abc import Callable, Sequence
 

@@ -17,8 +17,8 @@ from reorder_tf.graph.ops.normalizing import Normalizer
 from reorder_tf.graph.preorder import GraphPreorderer
 from reorder_tf.graph.source import reading
 from reorder_tf.preorder import train_preorderer
-from reorder_tf.text.parsing import MarkupSplitter
 from reorder_tf.text.rule_table import rules_for
+from tests.markup_parsing import MarkupSplitter
 
 AWKWARD = [
     *"aZIé1۲٣ .,'’-:/@%{}_$!。\t\r\n\u00a0\u200c\u200d\u200f\u2028\u3000\u0301\u064eـيكاروب猫カﻻİΣ😀▁\ufdd0",

@@ -6,9 +6,9 @@ from reorder_tf.errors import InputError
 from reorder_tf.text import tokenize
 from reorder_tf.text.known_words import learn_known_words
 from reorder_tf.text.letters import letters_by_side
-from reorder_tf.text.parsing import MarkupSplitter
 from reorder_tf.text.rule_table import rules_for
 from reorder_tf.text.rules import Splitter
+from tests.markup_parsing import MarkupSplitter
 
 
 def made_up(vowels="aeiou", shape="{}"):

@@ -1,8 +1,8 @@
 import pytest
 
 from reorder_tf.text import tokenize
-from reorder_tf.text.parsing import MarkupSplitter, spans_in
 from reorder_tf.text.rule_table import rules_for, with_todays_spans
+from tests.markup_parsing import MarkupSplitter, spans_in
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Reads text as an export does: with today's spans and markup, whatever a model was trained with."""
+"""Runs the markup rules in Python, for quick tests of them. A property test holds the graph to it."""
 
 from collections.abc import Sequence
 from functools import cache

@@ -121,6 +121,7 @@ class Concordance:
         """Each word or term of `text`, with its `senses` and their `origin`: the dictionary or the corpus.
 
         If a word is new, the senses are those of the known word that is spelt most `like` it.
+        Tags, placeholders and numbers are left out.
         """
         words, glosses = self._words(text[:_LONGEST_TEXT], side), []
         while words:
@@ -130,7 +131,9 @@ class Concordance:
                 gloss = {"senses": self._senses[side][tokens[:size]][:_SENSES], "origin": "dictionary"}
             else:
                 size, gloss = 1, self._learnt_gloss(tokens[0], side)
-            glosses.append({"word": text[words[0].start : words[size - 1].end], **gloss})
+            written = text[words[0].start : words[size - 1].end]
+            if gloss["senses"] or not self._splitters[side].is_copied(written):
+                glosses.append({"word": written, **gloss})
             del words[:size]
         return glosses
 

@@ -1,6 +1,6 @@
 // The cards of the review page. None moves or vanishes under a finger: a decided card stays where it is.
 
-import { $, counted, direction, element, grow, note, setText, tabStore } from "./dom.js";
+import { $, counted, differences, direction, element, grow, note, setText, tabStore } from "./dom.js";
 
 const ACTIONS = { approved: "Approved", rejected: "Rejected", edited: "Edited", "taken back": "Taken back", uploaded: "Uploaded", imported: "Imported from the earlier workbook" };
 const drafts = tabStore("edit");
@@ -8,6 +8,9 @@ const drafts = tabStore("edit");
 const when = (seconds) => new Date(1000 * seconds).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 const text = (words, className = "") => element("p", { dir: direction(words), translate: false, className }, words);
 const titled = (title, words) => element("div", {}, note(title), text(words));
+const comparison = (today, suggested) => element("div", {},
+  note("What the model says, with the changed words marked"),
+  element("p", { dir: direction(today), translate: false }, ...differences(today, suggested, "mark")));
 
 /** Brings the list `id` up to date with `items`. Cards that are there stay, with their focus and typed text. */
 export function updateList(id, items, keyOf, make) {
@@ -109,13 +112,6 @@ function decisionCard({ id, head, label, offered, names, against, inFavour, undo
     redraw();
   };
   return card;
-}
-
-/** The model's translation, with the words that the suggestion drops marked. */
-function comparison(today, suggested) {
-  const kept = new Set(suggested.split(/\s+/));
-  const words = today.split(/(\s+)/).map((word) => (kept.has(word) || !word.trim() ? word : element("mark", {}, word)));
-  return element("div", {}, note("What the model says, with the changed words marked"), element("p", { dir: direction(today), translate: false }, ...words));
 }
 
 /** `today` is what the model says. `actions` are those of review.js. */

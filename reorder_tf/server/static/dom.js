@@ -21,6 +21,12 @@ export const written = (text, language) => ({ dir: direction(text), lang: langua
 
 export const note = (...children) => element("p", { className: "note" }, ...children);
 
+/** The nodes of `text`, with each word that `other` lacks in a `tag`. */
+export function differences(text, other, tag) {
+  const shared = new Set(other.split(/\s+/));
+  return text.split(/(\s+)/).map((word) => (shared.has(word) || !word.trim() ? word : element(tag, {}, word)));
+}
+
 export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
 /** Sets the text only if it differs, so that a screen reader does not say it again. */

@@ -1,6 +1,6 @@
 // The translation with its marks, and the verdict, wordings and picture of the chosen sentence.
 
-import { $, counted, direction, element, setText, written } from "./dom.js";
+import { $, counted, differences, direction, element, setText, written } from "./dom.js";
 import { showExamples, showUses } from "./examples.js";
 import { pick, sentencesIn } from "./passages.js";
 import { picture } from "./picture.js";
@@ -118,7 +118,7 @@ function option(wording) {
   // What this wording risks, beyond the warnings that all of them share.
   const isShared = ({ whole }) => chosen.wordings.every(({ warnings }) => warnings.some((each) => each.whole === whole));
   const risks = wording.warnings.filter((warning) => !isShared(warning)).flatMap((warning) => [...inPlainWords(warning), " "]);
-  const text = element("span", written(wording.text, model.target), wording.text);
+  const text = element("span", written(wording.text, model.target), ...differences(wording.text, chosen.wordings[0].text, "b"));
   return element("label", {}, radio, element("span", {}, text, element("small", { className: "note" }, ...risks)));
 }
 

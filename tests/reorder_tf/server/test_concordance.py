@@ -26,7 +26,7 @@ def test_it_works_in_the_other_direction():
 
 def test_a_gloss_takes_the_dictionary_then_the_corpus_then_a_similar_word():
     terms = [("ice cream", "Eis"), ("ice", "Frost"), ("cat", "Kater"), ("cat", "Mieze")]
-    assert concordance(terms=terms).gloss("Cat, dog: gardens! Ice cream zzz", 0) == [
+    assert concordance(terms=terms).gloss("Cat, <b>dog</b>: 12 gardens! %s Ice cream zzz", 0) == [
         {"word": "Cat", "senses": ["Kater", "Mieze"], "origin": "dictionary"},
         {"word": "dog", "senses": ["Hund"], "origin": "corpus"},
         {"word": "gardens", "senses": ["Garten"], "origin": "corpus", "like": "garden"},

@@ -93,6 +93,7 @@ def test_a_wording_has_its_own_warnings_links_and_picture_and_a_pick_lasts(serve
     translated(page, "not now.", "now. not v1")
     wordings = ["now. not v1", "now. v1The translation may leave out not.", "so now. not v1"]
     expect(page.locator("#wordings label")).to_have_text(wordings)
+    expect(page.locator("#wordings b")).to_have_text(["so"])
     expect(page.locator("#verdict")).to_contain_text("fairly sure")
     page.get_by_role("radio").nth(1).check()
     expect(page.locator("#verdict")).to_contain_text("unsure")

@@ -216,7 +216,8 @@ class PoDocument:
             return
         is_rated = outcome.status == DRAFT and outcome.confidence is not None
         confidence = f", confidence {outcome.confidence:.2f}" if is_rated else ""
-        notes += [*outcome.warnings, f"{outcome.status}{confidence} {_stamp(message)}"]
+        notes += [part for warning in outcome.warnings for part in warning.split("; ")]
+        notes += [f"{outcome.status}{confidence} {_stamp(message)}"]
         message.add_comments(_NOTE + _one_line(note) for note in notes)
 
 

@@ -13,22 +13,12 @@ from reorder_tf.text.rules import Splitter, bare, joined
 
 LEAST_LIKENESS = 60  # In percent of their characters, between an old source and a new one.
 _MOST_CHANGED = 0.5  # Of a sentence's words.
-# An old translation is kept if so few of its words are not mended. With more, its worth falls this steeply
-# with their share, and it must be worth as much as the model's confidence in a new translation.
-_FEW_UNMENDED, _COST_OF_UNMENDED = 0.15, 1.5
+_MOST_UNMENDED = 0.15  # Of its words. With more, an old translation reads well and says the wrong thing.
 _SHORTEST_PHRASE = 4  # In letters. A word such as `the` or `of` cannot be translated alone.
 _WORD = regex.compile(r"[\pL\pM\pN]+")
 _CLOSING = regex.compile(r"(?r)[\p{Terminal_Punctuation}…]*\s*\Z")
 
-
-class Rendering(NamedTuple):
-    """The translations that a phrase may have, the best first, and the model's confidence."""
-
-    translations: Sequence[str] = ()
-    confidence: float = 0.0
-
-
-Render = Callable[[str], Rendering]
+Render = Callable[[str], Sequence[str]]  # Gives the translations that a phrase may have, the best first.
 
 
 class Mended(NamedTuple):
@@ -80,7 +70,7 @@ class Mender:
         """Each sentence takes the translation of the old one that is most like it, or else the model's."""
         parts, notes, rest, has_old = [], [], new, False
         for sentence in sentences:
-            fresh = (render(sentence).translations or [sentence])[0]
+            fresh = (render(sentence) or [sentence])[0]
             near = process.extractOne(sentence, list(pairs), scorer=fuzz.ratio, score_cutoff=LEAST_LIKENESS)
             mended = self._by_word(near[0], pairs[near[0]], sentence, render) if near else None
             gap, _, rest = rest.partition(sentence)
@@ -107,8 +97,7 @@ class Mender:
             is_one_of_several = any(other.size for other in edits if other is not edit)
             unmended += (0.5 * is_one_of_several * edit.size if edited else max(edit.size, 1)) / words
             translation = edited or translation
-        is_worth_more = 1 - _COST_OF_UNMENDED * unmended >= render(new).confidence
-        if not (unmended <= _FEW_UNMENDED or is_worth_more) or not same_placeholders(new, translation):
+        if unmended > _MOST_UNMENDED or not same_placeholders(new, translation):
             return None
         return Mended(_closed_like(new, old, translation), notes)
 
@@ -137,12 +126,12 @@ class Mender:
                 return replaced(translation, [edit.old], edit.new)
             if not edit.neighbour:
                 return f"{edit.new} {translation}"
-            place = _find(translation, [edit.neighbour, *render(edit.neighbour).translations])
+            place = _find(translation, [edit.neighbour, *render(edit.neighbour)])
             return place and f"{translation[: place.end()]} {edit.new}{translation[place.end() :]}"
         is_short = any(0 < len(phrase) < _SHORTEST_PHRASE for phrase in (edit.old, edit.new))
         if not edit.old or (is_short and not self._splitter.is_copied(edit.old)):
             return None
-        olds, news = render(edit.old).translations, render(edit.new).translations if edit.new else [""]
+        olds, news = render(edit.old), render(edit.new) if edit.new else [""]
         return replaced(translation, [*olds, edit.old], news[0]) if news else None
 
 

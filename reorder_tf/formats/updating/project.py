@@ -15,7 +15,6 @@ from reorder_tf.formats.updating.mending import (
     LEAST_LIKENESS,
     Mender,
     Render,
-    Rendering,
     count_negators,
     replaced,
 )
@@ -24,7 +23,7 @@ from reorder_tf.limits import OK
 from reorder_tf.text.rule_table import rules_for
 from reorder_tf.text.rules import Splitter
 
-_NEAR_ENTRIES, _ALTERNATIVES = 3, 8
+_ALTERNATIVES = 8
 _SHOWN_LIKENESS = 70  # In percent. Such an old source is shown, even if we cannot mend its translation.
 # An alternative's log probability may be this far below that of the network's best, and it must be like that.
 _MOST_LOSS, _ALTERNATIVE_LIKENESS = 4.0, 60
@@ -36,34 +35,35 @@ class Project:
     def __init__(self, entries: Iterable[Entry], model: Search, languages: Sequence[str]) -> None:
         self._model, self._languages = model, languages
         self._by_source: defaultdict[str, list[Entry]] = defaultdict(list)
-        self._by_context: defaultdict[str, list[Entry]] = defaultdict(list)
+        self._by_lower_case: dict[str, Entry] = {}
+        self._by_context: defaultdict[str, dict[str, Entry]] = defaultdict(dict)  # And then likewise.
         for entry in entries:
             if entry.target.strip() and not is_stub(entry.source, entry.target):
                 self._by_source[entry.source].append(entry)
-                self._by_context[entry.context].append(entry)
+                self._by_lower_case[entry.source.lower()] = entry
+                self._by_context[entry.context][entry.source.lower()] = entry
 
     def search(self, texts: Sequence[str], contexts: Sequence[str] | None = None) -> list[Answer]:
         """An answer that goes back to the translation of another source names that in `previous`."""
         keys = list(zip(texts, contexts or [""] * len(texts), strict=True))
-        near = {key: [] if self._exact(key) else self._nearest(key) for key in keys}
+        near = {key: old for key in keys if not self._exact(key) and (old := self._nearest(*key))}
         phrases: list[Key] = []
 
-        def collect(phrase: str) -> Rendering:
+        def collect(phrase: str) -> list[str]:
             phrases.append((phrase, ""))
-            return Rendering()
+            return []
 
-        for (text, _), entries in near.items():
-            for entry in entries:
-                self._mender.mended(entry.source, entry.target, text, collect)
+        # A dry run tells which phrases the mending needs, so that one request serves them all.
+        for (text, _), old in near.items():
+            self._mender.mended(old.source, old.target, text, collect)
         answers = self._answers([*keys, *phrases])
 
-        def render(phrase: str) -> Rendering:
-            if (answer := answers[phrase, ""])["status"] != OK:
-                return Rendering()
-            translations = [answer["translation"], *self._voice.glosses(phrase)]
-            return Rendering(translations, answer.get("confidence", 1.0))
+        def render(phrase: str) -> list[str]:
+            answer = answers[phrase, ""]
+            return [answer["translation"], *self._voice.glosses(phrase)] if answer["status"] == OK else []
 
-        return [self._best(key[0], near[key], answers[key], render) for key in keys]
+        mended = {key: self._from_old(key[0], old, answers[key], render) for key, old in near.items()}
+        return [mended.get(key, answers[key]) for key in keys]
 
     @cached_property
     def _splitters(self) -> list[Splitter]:
@@ -93,38 +93,36 @@ class Project:
             return _draft(target, ["this project has several translations of it"])
         return {"status": OK, "translation": target, "origin": "memory"}
 
-    def _nearest(self, key: Key) -> list[Entry]:
+    def _nearest(self, text: str, context: str) -> Entry | None:
         """One with the same context comes first: in a resource file, that is the text before it changed."""
-        text, context = key
         if is_icu(text) or "|" in text or is_date_pattern(text):  # Those are not sentences.
-            return []
+            return None
+        for entries in self._by_context[context] if context else {}, self._by_lower_case:
+            if found := process.extractOne(
+                text.lower(), entries.keys(), scorer=fuzz.ratio, score_cutoff=LEAST_LIKENESS
+            ):
+                return entries[found[0]]
+        return None
 
-        def among(sources: Iterable[str], most: int) -> list[tuple[str, float, int]]:
-            return process.extract(
-                text, sources, scorer=fuzz.ratio, processor=str.lower, limit=most, score_cutoff=LEAST_LIKENESS
-            )
-
-        siblings = self._by_context.get(context, []) if context else []
-        earlier = [siblings[place] for *_, place in among([entry.source for entry in siblings], 1)]
-        others = [self._by_source[source][-1] for source, *_ in among(self._by_source.keys(), _NEAR_ENTRIES)]
-        return list(dict.fromkeys(earlier + others))
-
-    def _best(self, text: str, near: Sequence[Entry], fresh: Answer, render: Render) -> Answer:
-        """The first old translation that can be mended, or else the `fresh` answer.
+    def _from_old(self, text: str, old: Entry, fresh: Answer, render: Render) -> Answer:
+        """The old translation if it can be mended, or else the `fresh` answer.
 
         An approved answer gives way only to one whose source differed in no more than spelling.
         """
-        is_approved = fresh.get("origin") == "memory"
-        for old in near:
-            mended = self._mender.mended(old.source, old.target, text, render)
-            if mended and not (mended.notes and is_approved):
-                notes = ["made from the translation of the old source", *mended.notes]
-                objections = self._voice.objections(text, mended.translation)
-                return {**_draft(mended.translation, notes + objections), "previous": old.source}
-        if is_approved or not near or fuzz.ratio(near[0].source, text) < _SHOWN_LIKENESS:
+        is_approved, missing = fresh.get("origin") == "memory", self._voice.missing_terms
+        mended = self._mender.mended(old.source, old.target, text, render)
+        # Replacing a compound can take a second term with it.
+        is_sound = mended and set(missing(text, mended.translation)) <= set(missing(text, old.target))
+        if mended and is_sound and not (mended.notes and is_approved):
+            notes = ["made from the translation of the old source", *mended.notes]
+            objections = self._voice.objections(text, mended.translation)
+            return {**_draft(mended.translation, notes + objections), "previous": old.source}
+        if is_approved or fuzz.ratio(old.source, text) < _SHOWN_LIKENESS:
             return fresh
-        shown = _warned(fresh, [f"the old source was translated as “{near[0].target}”"])
-        return {**shown, "previous": near[0].source}
+        return {
+            **_warned(fresh, [f"the old source was translated as “{old.target}”"]),
+            "previous": old.source,
+        }
 
     def _answers(self, keys: Sequence[Key]) -> dict[Key, Answer]:
         """The project's exact hits, and for the rest the model's translations that agree with it best."""

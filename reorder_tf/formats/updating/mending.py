@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
+from functools import cache
 from typing import NamedTuple
 
 import regex
@@ -17,6 +18,7 @@ _MOST_UNMENDED = 0.15  # Of its words. With more, an old translation reads well 
 _SHORTEST_PHRASE = 4  # In letters. A word such as `the` or `of` cannot be translated alone.
 _WORD = regex.compile(r"[\pL\pM\pN]+")
 _CLOSING = regex.compile(r"(?r)[\p{Terminal_Punctuation}…]*\s*\Z")
+_negators_of = cache(known_negators)  # Their patterns take long to build.
 
 Render = Callable[[str], Sequence[str]]  # Gives the translations that a phrase may have, the best first.
 
@@ -148,7 +150,7 @@ def replaced(text: str, phrases: Sequence[str], new: str) -> str | None:
 
 def count_negators(text: str, splitter: Splitter, language: str) -> int:
     """None are found in a language whose negators are not known."""
-    return len(known_negators(language).find(tokens_of(splitter.words(text))).negators)
+    return len(_negators_of(language).find(tokens_of(splitter.words(text))).negators)
 
 
 def _find(text: str, phrases: Sequence[str]) -> regex.Match | None:

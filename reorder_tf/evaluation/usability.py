@@ -11,7 +11,7 @@ import re2
 from reorder_tf.data.minimal_pairs import negated_source
 from reorder_tf.evaluation.scores import sentence_chrf
 from reorder_tf.lexicon.lexicon import Lexicon
-from reorder_tf.lexicon.negators import tokens_of
+from reorder_tf.lexicon.negators import Negating, tokens_of
 from reorder_tf.lexicon.word_table import SOURCE, TARGET
 from reorder_tf.preorder.orders import kendall_tau
 from reorder_tf.runtime.sampling import spread_sample
@@ -69,19 +69,24 @@ def negations_kept(
     negation most where the corpus has taught it to expect none.
     """
 
-    def negates(side: int, text: str) -> bool:
-        return lexicon.negators[side].negates(tokens_of(splitters[side].words(text)))
+    def negating(side: int, text: str) -> Negating:
+        return lexicon.negators[side].find(tokens_of(splitters[side].words(text)))
+
+    def is_kept(source: str, translation: str) -> bool:
+        """As "not valid" is by "ungültig", unless that translates an "invalid"."""
+        found = negating(TARGET, translation)
+        return bool(found.negators) or len(found.implicit) > len(negating(SOURCE, source).implicit)
 
     sources = []
     for source, reference in held_out:
-        if negates(SOURCE, source) and negates(TARGET, reference):
+        if negating(SOURCE, source).negators and negating(TARGET, reference).negators:
             sources.append(source)
         elif words := negated_source(splitters[SOURCE].words(source), lexicon):
             sources.append(joined(words))
     if len(sources) < _FEWEST_NEGATED:
         return None
-    translations = translate(spread_sample(sources, len(sources), _MOST_NEGATED))
-    return Survival(sum(negates(TARGET, translation) for translation in translations), len(translations))
+    sources = spread_sample(sources, len(sources), _MOST_NEGATED)
+    return Survival(sum(map(is_kept, sources, translate(sources))), len(sources))
 
 
 def word_order(hypotheses: Sequence[str], references: Sequence[str]) -> float:

@@ -79,7 +79,7 @@ def test_sides_without_words_or_variety_condemn_nothing(target):
 def test_a_word_list_that_teaches_nothing_is_not_taken_for_a_shift():
     draw = random.Random(0)
     words = [
-        ["".join(draw.choices(own, k=draw.randint(3, 12))) for _ in range(600)] for own in ("abcde", "αβγδε")
+        ["".join(draw.choices(abc, k=draw.randint(3, 12))) for _ in range(600)] for abc in ("abcde", "αβγδε")
     ]
     assert find_faults(list(zip(*words, strict=True))) == []
 
@@ -100,10 +100,10 @@ def test_a_pair_with_its_sides_swapped_is_reported_so():
 def test_a_copy_is_wrong_only_if_the_other_pairs_translate_its_words():
     draw = random.Random(0)
     sources = [[*draw.sample("abcdefgh", 5), "status"] for _ in range(300)]
-    targets = [[*map(str.upper, own[:-1]), "status"] for own in sources]
+    targets = [[*map(str.upper, words[:-1]), "status"] for words in sources]
     copies = [["status"], ["a", "b", "c"]]
     assert untranslated(sources + copies, targets + copies)[-2:].tolist() == [False, True]
-    dialect = [[*own[:-1], "state"] for own in sources]
+    dialect = [[*words[:-1], "state"] for words in sources]
     assert not untranslated([*sources, ["status"]], [*dialect, ["status"]]).any()
 
 
@@ -142,8 +142,8 @@ def test_a_shift_across_the_parts_of_a_long_corpus_is_listed_once(cli, write, mo
 
 def test_an_approved_entry_stays_in_the_memory_unless_it_would_answer_the_test(cli, write):
     files = write("a.po", catalogue(NOISY[:25])), write("b.tsv", table(NOISY[25:]))
-    own = ["--test-source", write("s", [GERMAN]), "--test-target", write("t", ["x"])]
-    ran, corpus = run(cli, "--pairs", *files, *own)
+    given = ["--test-source", write("s", [GERMAN]), "--test-target", write("t", ["x"])]
+    ran, corpus = run(cli, "--pairs", *files, *given)
     remembered = {unit[:2] for unit in corpus.remembered()}
     assert remembered - set(corpus.pairs("train")) == {NOISY[9]}
     assert "1 stay in the memory" in ran.err
@@ -164,8 +164,8 @@ def test_a_wrong_pair_displaces_its_parents_only_if_it_stays_in_the_memory(cli, 
 
 def test_given_splits_are_whole_and_links_follow_their_pairs(cli, write):
     sources, targets = (write(name, side) for name, side in zip("st", zip(*NOISY, strict=True), strict=True))
-    own = [f"--{split}-{side}" for split in ("dev", "test") for side in ("source", "target")]
-    flags = [word for flag in zip(own, [sources, targets] * 2, strict=True) for word in flag]
+    given = [f"--{split}-{side}" for split in ("dev", "test") for side in ("source", "target")]
+    flags = [word for flag in zip(given, [sources, targets] * 2, strict=True) for word in flag]
     links = write("links", [f"{n % 3}-0" for n in range(len(NOISY))])
     _, corpus = run(cli, "--source", sources, "--target", targets, *flags, "--links", links, until="align")
     assert (corpus.pairs("dev"), corpus.pairs("test"), corpus.pairs("train")) == (NOISY, NOISY, RIGHT)

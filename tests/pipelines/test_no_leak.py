@@ -14,9 +14,9 @@ def test_no_published_file_holds_a_training_sentence_or_a_rare_word(cli, write, 
     fakes.without_steps(monkeypatch)
     *pairs, held = sentence_pairs(41)
     flags = []
-    for prefix, own in ("--", [*pairs, PLANTED]), ("--dev-", [held]), ("--test-", [held]):
+    for prefix, rows in ("--", [*pairs, PLANTED]), ("--dev-", [held]), ("--test-", [held]):
         for flag, language, lines in zip(
-            ("source", "target"), ("en", "fa"), zip(*own, strict=True), strict=True
+            ("source", "target"), ("en", "fa"), zip(*rows, strict=True), strict=True
         ):
             flags += [prefix + flag, write(f"{prefix.strip('-')}text.{language}", lines)]
     assert cli("run", *flags).code == 0

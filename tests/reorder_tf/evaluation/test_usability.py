@@ -26,3 +26,8 @@ def test_plain_sentences_are_negated_and_a_lost_suffix_is_counted(forgets, kept)
 
 def test_too_few_negations_give_no_figure():
     assert negations_kept(lexicon_of(corpus("en", "tr")), HELD_OUT[:3], SPLITTERS, list) is None
+
+
+def test_a_word_that_implies_the_negation_keeps_it():
+    lexicon = lexicon_of(corpus("en", "tr"), ("en", "tr"))
+    assert negations_kept(lexicon, HELD_OUT, SPLITTERS, lambda rows: ["geçersiz"] * len(rows)) == (12, 12)

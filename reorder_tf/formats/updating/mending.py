@@ -14,13 +14,24 @@ from reorder_tf.text.rules import Splitter, bare, joined
 
 LEAST_LIKENESS = 60  # In percent of their characters, between an old source and a new one.
 _MOST_CHANGED = 0.5  # Of a sentence's words.
-_MOST_UNMENDED = 0.15  # Of its words. With more, an old translation reads well and says the wrong thing.
+# An old translation is kept if so small a share of its words is not mended. With more, its worth falls this
+# steeply with their share, and it must be worth as much as the model's confidence in a new translation.
+_FEW_UNMENDED, _COST_OF_UNMENDED = 0.15, 1.5
 _SHORTEST_PHRASE = 4  # In letters. A word such as `the` or `of` cannot be translated alone.
+_SHORTEST_INFLECTED = 6
 _WORD = regex.compile(r"[\pL\pM\pN]+")
 _CLOSING = regex.compile(r"(?r)[\p{Terminal_Punctuation}…]*\s*\Z")
 _negators_of = cache(known_negators)  # Their patterns take long to build.
 
-Render = Callable[[str], Sequence[str]]  # Gives the translations that a phrase may have, the best first.
+
+class Rendering(NamedTuple):
+    """The translations that a phrase may have, the best first, and the model's confidence."""
+
+    translations: Sequence[str] = ()
+    confidence: float = 0.0
+
+
+Render = Callable[[str], Rendering]
 
 
 class Mended(NamedTuple):
@@ -31,11 +42,12 @@ class Mended(NamedTuple):
 
 
 class _Edit(NamedTuple):
-    """A phrase of the old source, what stands there now, and the word before that. Each may be empty."""
+    """A phrase of the old source, what stands there now, and the words on either side. Each may be empty."""
 
     old: str
     new: str
-    neighbour: str
+    before: str
+    after: str
     is_copied: bool  # It has only placeholders, numbers and signs, which a translation holds as they are.
 
     @property
@@ -64,7 +76,7 @@ class Mender:
         in_parts = self._by_sentence(dict(zip(olds, translations, strict=True)), new, news, render)
         # The whole keeps the translator's layout, so it wins if it lacks nothing.
         is_complete = whole and not any(note.startswith("not") for note in whole.notes)
-        return whole if is_complete else in_parts or whole
+        return whole if is_complete and len(olds) == len(news) else in_parts or whole
 
     def _by_sentence(
         self, pairs: dict[str, str], new: str, sentences: Sequence[str], render: Render
@@ -72,7 +84,7 @@ class Mender:
         """Each sentence takes the translation of the old one that is most like it, or else the model's."""
         parts, notes, rest, has_old = [], [], new, False
         for sentence in sentences:
-            fresh = (render(sentence) or [sentence])[0]
+            fresh = (render(sentence).translations or [sentence])[0]
             near = process.extractOne(sentence, list(pairs), scorer=fuzz.ratio, score_cutoff=LEAST_LIKENESS)
             mended = self._by_word(near[0], pairs[near[0]], sentence, render) if near else None
             gap, _, rest = rest.partition(sentence)
@@ -99,7 +111,8 @@ class Mender:
             is_one_of_several = any(other.size for other in edits if other is not edit)
             unmended += (0.5 * is_one_of_several * edit.size if edited else max(edit.size, 1)) / words
             translation = edited or translation
-        if unmended > _MOST_UNMENDED or not same_placeholders(new, translation):
+        is_worth_more = 1 - _COST_OF_UNMENDED * unmended >= render(new).confidence
+        if not (unmended <= _FEW_UNMENDED or is_worth_more) or not same_placeholders(new, translation):
             return None
         return Mended(_closed_like(new, old, translation), notes)
 
@@ -115,7 +128,8 @@ class Mender:
             for was, now in parts if is_apart else [(before, after)]:
                 if "".join(map(self._letters, was)) != "".join(map(self._letters, now)):
                     is_copied = all(map(self._splitter.is_copied, filter(self._letters, was + now)))
-                    yield _Edit(joined(was), joined(now), joined(olds[max(start - 1, 0) : start]), is_copied)
+                    sides = olds[max(start - 1, 0) : start], olds[end : end + 1]
+                    yield _Edit(*map(joined, (was, now, *sides)), is_copied)
 
     def _letters(self, word: str) -> str:
         """All of a placeholder or a number counts."""
@@ -123,18 +137,25 @@ class Mender:
 
     def _edited(self, translation: str, edit: _Edit, render: Render) -> str | None:
         """The translation with the same edit. None if we cannot tell where that belongs."""
-        if edit.is_copied:
-            if edit.old:
-                return replaced(translation, [edit.old], edit.new)
-            if not edit.neighbour:
-                return f"{edit.new} {translation}"
-            place = _find(translation, [edit.neighbour, *render(edit.neighbour)])
-            return place and f"{translation[: place.end()]} {edit.new}{translation[place.end() :]}"
-        is_short = any(0 < len(phrase) < _SHORTEST_PHRASE for phrase in (edit.old, edit.new))
-        if not edit.old or (is_short and not self._splitter.is_copied(edit.old)):
+        olds, new = [edit.old], edit.new
+        if not edit.is_copied:
+            if any(0 < len(one) < _SHORTEST_PHRASE and one.islower() for one in (edit.old, edit.new)):
+                return None
+            olds = [*render(edit.old).translations, edit.old]
+            new = new and next(iter(render(new).translations), new)
+        if edit.old:
+            edited = replaced(translation, olds, new)
+            # If nothing else is left, it was a compound, which also held the words beside the edit.
+            return None if (edit.before or edit.after) and (edited or "").lower() == new.lower() else edited
+        if not edit.before:
+            return f"{new} {translation}"
+        if not edit.after:
+            space = " " * (not regex.match(r"[,:;]", new))
+            return _CLOSING.sub(lambda closing: space + new + closing[0], translation, count=1)
+        if not edit.is_copied:
             return None
-        olds, news = render(edit.old), render(edit.new) if edit.new else [""]
-        return replaced(translation, [*olds, edit.old], news[0]) if news else None
+        place = _find(translation, [edit.before, *render(edit.before).translations])
+        return place and f"{translation[: place.end()]} {new}{translation[place.end() :]}"
 
 
 def replaced(text: str, phrases: Sequence[str], new: str) -> str | None:
@@ -155,8 +176,9 @@ def count_negators(text: str, splitter: Splitter, language: str) -> int:
 
 def _find(text: str, phrases: Sequence[str]) -> regex.Match | None:
     for phrase in filter(None, map(str.strip, phrases)):
-        # Neither in a compound, nor as the name of a placeholder or a tag.
-        found = list(regex.finditer(rf"(?i)(?<![\w%{{<$/-]|%\(){regex.escape(phrase)}(?![\w-])", text))
+        # Not as the name of a placeholder or a tag. A long word may have another ending.
+        ending = r"\pL{0,2}" * (len(phrase) > _SHORTEST_INFLECTED and phrase[-1].isalpha())
+        found = list(regex.finditer(rf"(?i)(?<![\w%{{<$/-]|%\(){regex.escape(phrase)}{ending}(?!\w)", text))
         if len(found) == 1:
             return found[0]
     return None

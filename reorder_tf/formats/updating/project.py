@@ -15,6 +15,7 @@ from reorder_tf.formats.updating.mending import (
     LEAST_LIKENESS,
     Mender,
     Render,
+    Rendering,
     count_negators,
     replaced,
 )
@@ -49,18 +50,20 @@ class Project:
         near = {key: old for key in keys if not self._exact(key) and (old := self._nearest(*key))}
         phrases: list[Key] = []
 
-        def collect(phrase: str) -> list[str]:
+        def collect(phrase: str) -> Rendering:
             phrases.append((phrase, ""))
-            return []
+            return Rendering()
 
         # A dry run tells which phrases the mending needs, so that one request serves them all.
         for (text, _), old in near.items():
             self._mender.mended(old.source, old.target, text, collect)
         answers = self._answers([*keys, *phrases])
 
-        def render(phrase: str) -> list[str]:
-            answer = answers[phrase, ""]
-            return [answer["translation"], *self._voice.glosses(phrase)] if answer["status"] == OK else []
+        def render(phrase: str) -> Rendering:
+            if (answer := answers[phrase, ""])["status"] != OK:
+                return Rendering()
+            translations = [answer["translation"], *self._voice.glosses(phrase)]
+            return Rendering(translations, answer.get("confidence", 1.0))
 
         mended = {key: self._from_old(key[0], old, answers[key], render) for key, old in near.items()}
         return [mended.get(key, answers[key]) for key in keys]

@@ -11,7 +11,7 @@ from reorder_tf.lexicon.word_table import WordTable
 from reorder_tf.text.languages import base_code
 from reorder_tf.text.rules import Splitter
 
-_LEAST_ENTRIES = 3  # Fewer may agree by chance.
+_LEAST_USES, _LEAST_ENTRIES = 2, 3  # For a usual word, and for a rule. Fewer may agree by chance.
 _LEAST_SHARE_OF_ADDRESS, _LEAST_SHARE_OF_TERM, _LEAST_SHARE_OF_USUAL = 0.8, 0.9, 0.5
 _SHORTEST_WORD, _LONGEST_ENDING = 4, 2  # In letters. Shorter words are mostly grammar.
 
@@ -20,7 +20,7 @@ _ADDRESS = {
     "de": {
         "du": r"(?i:du|dich|dir|dein(?:e[mnrs]?|s)?|gib|klicke|wähle"
         r"|bitte (?:versuche|bestätige|melde|(?:über)?prüfe|verwende|(?:be)?nutze|kontaktiere|warte))",
-        "Sie": r"Ihnen|Ihr(?:e[mnrs]?)?|(?<=[\w,] )Sie|Sie (?:sind|\w+en)",
+        "Sie": r"Ihnen|Ihre[mnrs]?|Ihr(?! [a-zäöü]+t\b| seid)|(?<=[\w,] )Sie|Sie (?:sind|\w+en)",
     },
     "fr": {"tu": r"(?i:tu|toi|te|ton|ta|tes)", "vous": r"(?i:vous|votre|vos|veuillez)"},
     "es": {"tú": r"(?i:tú|tus?|ti|te|contigo|tuy[oa]s?|puedes|tienes|quieres)", "usted": r"(?i:usted|ud\.)"},
@@ -73,7 +73,8 @@ class Voice:
             if len(token) >= _SHORTEST_WORD and (glosses := self._table.glosses(token)):
                 term = Term(self._table.written[0][token], glosses[0].word)
                 uses = sum(map(term.is_in, targets))
-                if uses >= _LEAST_SHARE_OF_USUAL * len(targets) and not any(map(term.is_left_in, targets)):
+                is_usual = uses >= max(_LEAST_USES, _LEAST_SHARE_OF_USUAL * len(targets))
+                if is_usual and not any(map(term.is_left_in, targets)):
                     self._terms[token] = term
                 is_settled = uses >= max(_LEAST_ENTRIES, _LEAST_SHARE_OF_TERM * len(targets))
                 if is_settled and len(term.translation) > _SHORTEST_WORD:
@@ -81,8 +82,9 @@ class Voice:
                     self._settled.add(term)
 
     def glosses(self, phrase: str) -> list[str]:
-        """The words that the project has used for a single source word, the commonest first."""
+        """The words that the project has used for a phrase's one long word, the commonest first."""
         tokens = self._splitter.normalized(self._splitter.words(phrase))
+        tokens = [token for token in tokens if len(token) >= _SHORTEST_WORD]
         return [gloss.word for gloss in self._table.glosses(tokens[0])] if len(tokens) == 1 else []
 
     def missing_terms(self, source: str, translation: str) -> list[Term]:

@@ -51,6 +51,9 @@ def test_the_project_wins_over_the_models_memory_but_is_approved_only_in_its_con
             "Benutzername ist neu",
         ),
         ("Wait 5 days, %(a)s", "%(a)s, 5 Tage warten", "Wait 7 days, %(b)s", "%(b)s, 7 Tage warten"),
+        ("Cannot read it!", "Nicht lesbar!", "Cannot read it: %s", "Nicht lesbar: %s"),
+        ("Set the new", "Setze neues", "Set the new password", "Setze neues Passwort"),
+        ("A password hint", "Ein Passwort-Tipp", "A username hint", "Ein Benutzername-Tipp"),
         ("Shall we really go?", "Gehen wir wirklich?", "Shall we go?", "Gehen wir?"),
         ("The password is old", "Das Passwort ist alt", "The password %s is old", "Das Passwort %s ist alt"),
         (
@@ -75,6 +78,20 @@ def test_what_cannot_be_mended_is_named_and_a_reversed_or_unlike_source_goes_to_
         assert answer(pairs, text)["translation"] == f"*{text}"
     found = answer({"Your password has changed": "Kennwort ist neu"}, "Your username has changed")
     assert found["translation"].startswith("*") and "Kennwort ist neu" in found["warnings"]
+
+
+def test_an_old_translation_that_cannot_be_mended_stays_only_if_the_model_is_unsure():
+    def model(confidence):
+        return lambda texts, **_: [{**one, "confidence": confidence} for one in translator()(texts)]
+
+    pairs, text = {"Your password has changed": "Kennwort ist neu"}, "Your username has changed"
+    found = [answer(pairs, text, model(confidence))["translation"] for confidence in (0.3, 0.9)]
+    assert found == ["Kennwort ist neu", f"*{text}"]
+
+
+def test_a_compound_is_not_replaced_by_one_of_its_parts():
+    model = translator({"profile": "Benutzerprofil", "removed": "entfernt"})
+    assert answer({"The user profile": "Benutzerprofil"}, "The user removed", model)["translation"][0] == "*"
 
 
 def test_a_likely_translation_in_the_projects_form_of_address_is_preferred():
@@ -111,6 +128,7 @@ def test_the_projects_word_for_a_term_is_put_in_or_missed(first, written, warnin
     [
         ("de", "Bitte gib Ihr Passwort ein", ["du", "Sie"]),
         ("de-AT", "Sie ist da, und sie haben {dir}", []),
+        ("de", "Ihr habt schon einen Track", []),
         ("fr", "Veuillez réessayer", ["vous"]),
         ("zh-Hans", "请输入你的密码", ["你"]),
         ("xx", "du Sie", []),

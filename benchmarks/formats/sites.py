@@ -21,6 +21,8 @@ import lxml.html
 from documents import CHANGED, structure, translator_for
 
 from reorder_tf.formats.filling.fill import fill
+from reorder_tf.formats.placeholders import without_placeholders
+from reorder_tf.formats.resources.drafts import UNTRANSLATED
 from reorder_tf.formats.xml_files import Element
 
 _EXTENSIONS = "abbr admonition attr_list def_list footnotes md_in_html tables"
@@ -88,6 +90,7 @@ const options = {
   }
 })();
 """
+_WORD = re.compile(r"[^\W\d_]+")
 _NO_PROSE = "self::pre or self::code or self::kbd or self::script or self::style or self::svg"
 
 
@@ -177,7 +180,7 @@ def elements(page: Element) -> list[object]:
 def prose(page: Element) -> list[str]:
     """The words that a reader sees outside code, without addresses and our stubs."""
     text = " ".join(page.xpath(f".//text()[not(ancestor::*[{_NO_PROSE}])]"))
-    return re.findall(r"[^\W\d_]+", re.sub(r"\S*(?:://|stub-)\S*", "", text))
+    return _WORD.findall(re.sub(r"\S*(?:://|stub-)\S*", "", text))
 
 
 def main() -> None:
@@ -195,6 +198,10 @@ def main() -> None:
             content, report = fill(path, search, languages)
             counts.update(
                 {"passages translated": report.approved + len(report.drafts), "listed as left": report.left}
+            )
+            failed = (row.source for row in report.beside if row.status == UNTRANSLATED)
+            counts["words whose translation failed"] += len(
+                _WORD.findall(without_placeholders(" ".join(failed)))
             )
             for site, text in zip(sites, (path.read_text(), content.decode()), strict=True):
                 _write(site / "pages" / path.name, text)

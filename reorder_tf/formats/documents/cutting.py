@@ -5,11 +5,12 @@ from itertools import groupby
 from typing import NamedTuple
 
 from reorder_tf.formats.documents.line_ends import LINE_ENDS
-from reorder_tf.formats.documents.passage import Escape, Part, Passage
+from reorder_tf.formats.documents.passage import Escape, Part, Passage, leaves
 from reorder_tf.formats.documents.pieces import ENDS_SENTENCE, GOES_ON, Kind, Piece, has_letters
 
 LINK = "a"  # The name of a link's two pieces.
 COMPONENT = "component"  # And of those of a component in MDX.
+ICONS = "icons"  # The rule that keeps the name of an icon.
 _CONTROLS = "button", "label", COMPONENT
 _DEEPEST = 20  # How many pairs of tags may be open in one passage.
 _NEAR = 8  # How many pieces of markup may stand between two texts of a sentence.
@@ -89,11 +90,16 @@ def _parts(nodes: Sequence[_Node], escape: Escape | None) -> Iterator[Part]:
 
 
 def _trimmed(run: Sequence[_Node], escape: Escape | None) -> Iterator[Part]:
-    seen = [at for at, node in enumerate(run) if isinstance(node, _TagPair) or node.text.strip()]
+    seen = [at for at, node in enumerate(run) if isinstance(node, _TagPair) or _is_read(node)]
     start, end = seen[0], seen[-1] + 1
     yield from _flat(run[:start])
     yield Passage(list(_merged(_flat(run[start:end]))), escape)
     yield from _flat(run[end:])
+
+
+def _is_read(piece: Piece) -> bool:
+    """A space, a picture or an icon at the edge of a passage stays where it is."""
+    return any(leaf.text.strip() and leaf.rule != ICONS for leaf in leaves([piece]))
 
 
 def _merged(pieces: Iterable[Piece]) -> Iterator[Piece]:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from turbohtml import Token, TokenType, tokenize
 
-from reorder_tf.formats.documents.cutting import cut
+from reorder_tf.formats.documents.cutting import ICONS, cut
 from reorder_tf.formats.documents.pieces import LINE_END, Kind, Piece, has_letters, limited
 from reorder_tf.formats.documents.prose import Language
 from reorder_tf.formats.documents.templates import CODE, MaskedText
@@ -136,7 +136,7 @@ class HtmlReader:
         parent, stated = self._open[-1], self._stated_rule(token)
         tag_rule = parent.rule if stated is None else stated
         is_icon = _is_icon(token, text.masked, end)
-        final_rule = "icons" if is_icon else _KEPT.get(name, "")
+        final_rule = ICONS if is_icon else _KEPT.get(name, "")
         final_rule = parent.rule if parent.is_final else final_rule
         rule = final_rule or tag_rule
         # A custom element may be a block or a part of a sentence, and only its place tells.

@@ -4,7 +4,7 @@ A mask can make a line a heading ("# "), so that its title is translated apart f
 It can also make the line a list item ("- "), so that an indented body is read as prose and not as code.
 """
 
-from reorder_tf.formats.documents.cutting import COMPONENT
+from reorder_tf.formats.documents.cutting import COMPONENT, ICONS
 from reorder_tf.formats.documents.pieces import Kind
 from reorder_tf.formats.documents.templates import (
     BLANK_LINE,
@@ -156,7 +156,7 @@ _JSX = (
         CODE,
         name=BLOCK,
     ),
-    Syntax(rf"<Icon{_TAG_REST}>\s*\w+\s*</Icon>", Kind.ATOM, "icons"),
+    Syntax(rf"<Icon{_TAG_REST}>\s*\w+\s*</Icon>", Kind.ATOM, ICONS),
     _marker(rf"</?{_JSX_NAME}{_TAG_REST}/?>{_END}", rule=TEMPLATES),
     Syntax(rf"<{_JSX_NAME}{_TAG_REST}/?(?<=/)>", Kind.ATOM, TEMPLATES),
     Syntax(rf"<{_JSX_NAME}{_TAG_REST}>", Kind.OPEN, TEMPLATES, name=COMPONENT),

@@ -77,8 +77,8 @@ def test_the_names_of_icons_stay(asked, translated, fill):
         '<button><span class="material-icons">delete</span> Delete the file</button>'
         '<p><i class="big material-symbols-outlined">search</i></p><mat-icon>home</mat-icon>'
     )
-    assert asked("a.html", page) == ['<x id="1"/> Delete the file']
-    assert translated("a.html", page) == page.replace("<span", "*<span")
+    assert asked("a.html", page) == ["Delete the file"]
+    assert translated("a.html", page) == page.replace("Delete", "*Delete")
     assert fill.report.kept == {"icons": 3}
 
 

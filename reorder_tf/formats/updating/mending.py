@@ -101,7 +101,7 @@ class Mender:
         negations = {count_negators(text, self._splitter, self._language) for text in (old, new)}
         if sum(edit.size for edit in edits) > _MOST_CHANGED * words or len(negations) > 1:
             return None
-        notes, unmended = [], 0.0
+        notes, unmended, approved = [], 0.0, translation
         for edit in edits:
             edited = self._edited(translation, edit, render)
             change = f"“{edit.old}” became “{edit.new}”" if edit.old and edit.new else ""
@@ -112,7 +112,10 @@ class Mender:
             unmended += (0.5 * is_one_of_several * edit.size if edited else max(edit.size, 1)) / words
             translation = edited or translation
         is_worth_more = 1 - _COST_OF_UNMENDED * unmended >= render(new).confidence
-        if not (unmended <= _FEW_UNMENDED or is_worth_more) or not same_placeholders(new, translation):
+        # A translator may have had reasons to drop or repeat a placeholder.
+        is_as_approved = same_placeholders(old, new) and same_placeholders(approved, translation)
+        is_sound = is_as_approved or same_placeholders(new, translation)
+        if not (is_sound and (unmended <= _FEW_UNMENDED or is_worth_more)):
             return None
         return Mended(_closed_like(new, old, translation), notes)
 

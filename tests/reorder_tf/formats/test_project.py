@@ -54,6 +54,7 @@ def test_the_project_wins_over_the_models_memory_but_is_approved_only_in_its_con
         ("Cannot read it!", "Nicht lesbar!", "Cannot read it: %s", "Nicht lesbar: %s"),
         ("Set the new", "Setze neues", "Set the new password", "Setze neues Passwort"),
         ("A password hint", "Ein Passwort-Tipp", "A username hint", "Ein Benutzername-Tipp"),
+        ("Don't go, {a}! Bye {a}", "Bleib, {a}! Ade", "Don’t go, {a}! Bye {a}", "Bleib, {a}! Ade"),
         ("Shall we really go?", "Gehen wir wirklich?", "Shall we go?", "Gehen wir?"),
         ("The password is old", "Das Passwort ist alt", "The password %s is old", "Das Passwort %s ist alt"),
         (

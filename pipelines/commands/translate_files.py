@@ -143,7 +143,6 @@ def _run(job: Job, search: Search, in_place: bool) -> str:
         warn(f"{job.source}, line {line}: {words}" if line else words)
     if job.is_behind and not job.is_new:
         say(f"{job.target}: {_lack(job)}.")
-    say(f"{job.target}: {job.report.summary()}")
-    if files.table:
-        say(f"The format has no mark for review, so {drafts_path(job.target)} lists the drafts.")
+    table = f" {drafts_path(job.target).name} lists the drafts." if files.table else ""
+    say(f"{job.target}: {job.report.summary()}{table}")
     return "written"

@@ -68,6 +68,13 @@ def test_lines_have_their_branches_translated(translate):
     ]
 
 
+def test_each_line_gets_the_examples_of_a_work_directory(translate, monkeypatch):
+    monkeypatch.setattr("pipelines.commands.workdirs.examples_from", lambda *_: lambda line: {"of": line})
+    ran = translate("--json", "--workdir", "w", "--examples", stdin="A\nB\n")
+    assert [json.loads(line)["examples"] for line in ran.lines] == [{"of": "A"}, {"of": "B"}]
+    assert translate("--workdir", "w", "--examples", stdin="A\n").code == 2
+
+
 def test_the_models_warnings_go_to_stderr(translate, model):
     model.search = lambda texts, **_: [
         {"status": "ok", "translations": [one], "warnings": one} for one in texts

@@ -12,7 +12,7 @@ from lxml import etree
 from reorder_tf.errors import InputError
 from reorder_tf.formats.messages.plurals import CATEGORIES
 from reorder_tf.formats.placeholders import is_placeholder
-from reorder_tf.formats.resources.texts import Key, Resource, Text, escaped, unescaped
+from reorder_tf.formats.resources.texts import COLOUR, Key, Resource, Text, escaped, unescaped
 from reorder_tf.formats.xml_files import (
     Element,
     children,
@@ -136,7 +136,7 @@ def _is_text(element: Element) -> bool:
     content = "" if len(element) else (element.text or "").strip()
     is_value = name_of(element.getparent()) == "array" and _VALUE.fullmatch(content)
     is_translatable = "false" not in (one.get("translatable") for one in (element, element.getparent()))
-    return is_translatable and not is_value and not content.startswith(("@", "?"))
+    return is_translatable and not (is_value or re.fullmatch(rf"(?s)[@?].*|{COLOUR}", content))
 
 
 class AndroidText:

@@ -5,9 +5,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
+from reorder_tf.errors import InputError
 from reorder_tf.formats.messages.plurals import CATEGORIES
 from reorder_tf.formats.resources.json_tree import JsonTree, Node
 from reorder_tf.formats.resources.texts import Key, Resource, Steps, Text
+
+MAX_MEGABYTES = 10  # Its tree takes 40 times as much memory.
 
 _FORM = re.compile(rf"(?s)(.*_|)({'|'.join(CATEGORIES)})")
 _LOCALE = "@@locale"
@@ -22,6 +25,11 @@ class JsonResource(Resource):
     """Every string is a text, but for notes and metadata, such as what stands under a key with `@`."""
 
     def __init__(self, path: Path, encoding: str, content: bytes | None = None) -> None:
+        if content is None and path.is_file() and path.stat().st_size > MAX_MEGABYTES * 1_000_000:
+            raise InputError(
+                f"{path} is larger than {MAX_MEGABYTES} MB, and so hardly a resource file. Split it, or save "
+                "the texts to translate as plain text."
+            )
         self._tree = JsonTree(path, encoding, content)
         root = self._tree.root
         self.language = root.text_at(_LOCALE)

@@ -13,8 +13,11 @@ from reorder_tf.formats.placeholders import same_placeholders, without_placehold
 Steps = tuple[str | int, ...]  # Names, and places in arrays.
 
 WORDLESS = "without words"  # The rule that keeps a text which `has_words` denies.
-
-_ADDRESS_OR_COLOUR = re.compile(r"[a-z]+://\S+|#(?:[0-9A-Fa-f]{3,4}){1,2}")
+COLOUR = r"#(?:[0-9A-Fa-f]{3,4}){1,2}"
+_FOR_PROGRAMS = re.compile(
+    rf"{COLOUR}|[a-z]+://\S+|[a-z][a-z\d]+(?:[._]\w+)+"  # An address, or a key's or a class's name.
+    r"|(?:sans-)?serif(?:-[a-z]+)*|[Mm] ?-?[\d.]+[ ,][-\d\s,.AaCcHhLlMmQqSsTtVvZz]+"  # A font, or an icon's path.
+)
 _LETTERS = {"n": "\n", "t": "\t", "r": "\r"}
 _ESCAPE = re.compile(r"(?s)\\(?:[uU]([0-9A-Fa-f]{4})|(.))")
 
@@ -75,7 +78,7 @@ class Resource(ABC):
 def has_words(text: str) -> bool:
     """Whether there is anything in it to translate."""
     has_letters = is_icu(text) or any(map(str.isalpha, without_placeholders(text)))
-    return has_letters and not _ADDRESS_OR_COLOUR.fullmatch(text)
+    return has_letters and not _FOR_PROGRAMS.fullmatch(text)
 
 
 def is_filled(key: Key, texts: Texts) -> bool:

@@ -109,8 +109,8 @@ def test_any_translation_is_read_back_as_it_was_given(fill, name, content):
 
 def test_an_android_translation_leaves_out_what_would_override_the_original(fill):
     lines = '<string name="a" translatable="false">Acme</string>', '<color name="b">#fff</color>'
-    icons = '<array name="c"><item>@drawable/c</item></array>'
-    output = fill("a.xml", android(lines[0], '<string name="d">D</string>', lines[1], icons))
+    others = '<array name="c"><item>@drawable/c</item></array>', '<string name="e">#FF0000</string>'
+    output = fill("a.xml", android(lines[0], '<string name="d">D</string>', lines[1], *others))
     assert output.read_text() == android('<string name="d">*D</string>')
 
 
@@ -145,7 +145,17 @@ def test_links_to_other_messages_and_places_in_templates_stay_whole(fill):
     assert (json.loads(output.read_text()), fill.report.left) == (texts, 2)
 
 
-def test_a_large_array_is_refused_before_it_is_parsed(fill):
+def test_a_text_that_is_meant_for_a_program_is_copied(fill):
+    kept = ["M 12,2 C 6.48,2 2,6.48 2,12 z", "sans-serif-medium", "com.acme.MainActivity", "pref_key_theme"]
+    words = ["M 12 is closed", "e.g.", "log-in", "loading..."]
+    output = fill("a.json", json.dumps({"texts": [*kept, *words]}))
+    assert json.loads(output.read_text())["texts"] == [*kept, *(f"*{text}" for text in words)]
+    assert fill.report.kept["without words"] == len(kept)
+
+
+def test_a_file_of_records_is_refused_before_it_is_parsed(fill):
+    with pytest.raises(InputError, match="larger than 10 MB"):
+        fill("a.json", '{"rows": [' + " " * 10_000_000)
     with pytest.raises(InputError, match="one JSON object"):
         fill("a.json", '[{"source": "A"}, and what follows is never read')
 

@@ -2,15 +2,19 @@
 
 The later catalogue, emptied, is the template. A string is "changed" if msgmerge finds an old source that is
 like it, and else "new". Only those that a person has translated in the later release are scored.
-Run it as `python benchmarks/update.py --model DIR OLD.po LATER.po [OLD.po LATER.po ...]`. It needs gettext.
+Run it as `python benchmarks/update.py --model DIR [OLD LATER]...`. It needs gettext. Each is a PO file, or a
+release such as `pretalx==2024.1.0`, whose wheel pip downloads. Without any, it takes those of `RELEASES`.
 """
 
 import argparse
+import re
 import shutil
 import subprocess
+import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from zipfile import ZipFile
 
 import polib
 import sacrebleu
@@ -24,6 +28,23 @@ from reorder_tf.formats.updating.saving import write_in_place
 from reorder_tf.formats.updating.voice import forms_of_address
 
 Texts = dict[tuple[str | None, str], str]  # By context and source.
+RELEASES = [
+    *("Flask-Security-Too==5.3.3", "Flask-Security==5.7.1"),
+    *("pretalx==2024.1.0", "pretalx==2025.1.0"),
+    *("Weblate==5.4", "Weblate==5.8.4"),
+]
+
+
+def catalogue_of(release: str, language: str, folder: Path) -> Path:
+    """The largest catalogue for the language in a release's wheel."""
+    if "==" not in release:
+        return Path(release)
+    flags = ["--quiet", "--no-deps", "--only-binary", ":all:", "--dest", str(folder := folder / release)]
+    subprocess.run([sys.executable, "-m", "pip", "download", *flags, release], check=True)
+    with ZipFile(next(folder.glob("*.whl"))) as wheel:
+        pattern = rf"/{language}(_{language.upper()})?/LC_MESSAGES/.*\.po$"
+        found = [one for one in wheel.infolist() if re.search(pattern, one.filename)]
+        return Path(wheel.extract(max(found, key=lambda one: one.file_size), folder))
 
 
 def texts_of(path: Path, approved_only: bool = False) -> Texts:
@@ -73,7 +94,7 @@ def measure(old: Path, later: Path, search: Search, languages: Sequence[str], fo
     subprocess.run(["msgattrib", "--clear-fuzzy", "--empty", network, "-o", network], check=True)
     network.write_bytes(fill(network, search, languages)[0])
     is_valid = not subprocess.run(["msgfmt", "--check", "-o", folder / "a.mo", ours], check=False).returncode
-    print(f"{old}: msgfmt --check {'passes' if is_valid else 'fails'}")
+    print(f"  msgfmt --check {'passes' if is_valid else 'fails'}")
     print("  {} approved entries stay, {} of them byte for byte".format(*kept_entries(old, template, ours)))
     print(f"  a second run changes {'nothing' if ours.read_bytes() == first else 'the file'}")
 
@@ -115,15 +136,17 @@ def print_addresses(drafts: dict[str, Texts], approved: Texts, notes: Texts, lan
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("catalogues", nargs="+", type=Path)
+    parser.add_argument("releases", nargs="*", default=RELEASES)
     parser.add_argument("--model", type=Path, required=True)
     parser.add_argument("--outputs", type=Path, help="A folder in which to keep the catalogues.")
     given = parser.parse_args()
     translator = reorder_tf.Translator.load(given.model)
     with tempfile.TemporaryDirectory() as scratch:
-        for number, pair in enumerate(zip(given.catalogues[::2], given.catalogues[1::2], strict=True)):
+        for number, pair in enumerate(zip(given.releases[::2], given.releases[1::2], strict=True)):
             (folder := Path(given.outputs or scratch, str(number))).mkdir(parents=True, exist_ok=True)
-            measure(*pair, translator.search, translator.languages, folder)
+            print(" to ".join(pair))
+            old, later = (catalogue_of(one, translator.languages[1], Path(scratch)) for one in pair)
+            measure(old, later, translator.search, translator.languages, folder)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from typing import Any
 from reorder_tf.formats.filling.fill import fill
 from reorder_tf.formats.lines import read_text
 from reorder_tf.formats.messages.search import Search
+from reorder_tf.formats.resources.files import open_resource
 
 Values = dict[str, Any]  # By key, in the file's order.
 
@@ -42,8 +43,8 @@ def read_android(path: Path) -> Values:
         dump = subprocess.check_output(
             ["aapt2", "dump", "apc", f"{scratch}/values_strings.arsc.flat"], text=True
         )
-    parts = re.split(r"resource 0x0+ (\S+)", re.sub(r" src=\S+", "", dump))
-    return dict(zip(parts[1::2], parts[2::2], strict=True))
+    parts = re.split(r"resource 0x0+ (\S+)", re.sub(r" src=\S+|type \S+ entryCount=\d+", "", dump))
+    return dict(zip(parts[1::2], map(str.strip, parts[2::2]), strict=True))
 
 
 READERS = {
@@ -64,6 +65,9 @@ def measure(
     output.write_bytes(content)
     after = READERS[path.suffix](output)
     before.pop("/@@locale", None)
+    if path.suffix == ".xml":  # What is not to be translated is left out.
+        names = {str(key.steps[0]).partition(":")[0] for key in open_resource(path, "utf-8").texts}
+        before = {key: value for key, value in before.items() if key.partition("/")[2] in names}
     # A model changes the texts, but in a string catalog only those that are missing or new.
     may_differ = {key for key, value in before.items() if isinstance(value, str) and not is_identity}
     if path.suffix == ".xcstrings":

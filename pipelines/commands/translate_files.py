@@ -8,7 +8,6 @@ from pathlib import Path
 
 from pipelines.commands.common import print_lines
 from reorder_tf.errors import InputError, OtherFormat
-from reorder_tf.formats.filling.document import Change
 from reorder_tf.formats.filling.languages import WrongLanguage
 from reorder_tf.formats.filling.registry import format_of, require_format
 from reorder_tf.formats.lines import ending_of
@@ -124,7 +123,7 @@ def _lack(job: Job) -> str:
             f"{job.source} has changed, but a person has edited this translation, so it stays. Delete it to "
             f"get a new draft, or bring it up to date yourself and delete {provenance_path(job.target)}"
         )
-    return ", ".join(f"{count:,} {kind}" for kind, count in (+job.changes).items() if kind != Change.APPROVED)
+    return ", ".join(f"{count:,} {kind}" for kind, count in job.lacks.items())
 
 
 def _run(job: Job, search: Search, in_place: bool) -> str:

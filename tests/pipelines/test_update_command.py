@@ -339,6 +339,7 @@ def test_a_project_is_updated_in_its_own_folder_and_its_files_share_their_transl
         ("en/LC_MESSAGES/django.po ast/LC_MESSAGES/django.po", "de/LC_MESSAGES/django.po"),
         ("values/strings.xml values-fr/strings.xml", "values-de/strings.xml"),
         ("values/strings.xml values-de-rDE/strings.xml", "values-de-rDE/strings.xml"),
+        ("values/more.xml values-de-rDE/strings.xml", "values-de-rDE/more.xml"),
         ("values-land/strings.xml", "values-de-land/strings.xml"),
         ("Base.lproj/Main.strings fr.lproj/Main.strings", "de.lproj/Main.strings"),
         ("en/menu.json zh-cn/menu.json", "de/menu.json"),
@@ -362,6 +363,15 @@ def test_a_platforms_layout_tells_where_the_translation_belongs(update, names, w
     changed = [name for name, content in files().items() if before.get(name) != content]
     assert [name for name in changed if Path(name).suffix in contents] == [f"app/{written}"]
     assert "*Word" in Path("app", written).read_text()
+
+
+def test_an_android_string_that_has_moved_to_another_file_is_not_defined_twice(update):
+    string = '<string name="{}">{}</string>'.format
+    put("res/values/strings.xml", f"<resources>{string('a', 'A')}</resources>")
+    put("res/values/more.xml", f"<resources>{string('b', 'B')}{string('c', 'C')}</resources>")
+    put("res/values-de/strings.xml", f"<resources>{string('a', 'Ah')}{string('b', 'Be')}</resources>")
+    assert "translated in another file (1)" in update("res", "res").err
+    assert [one.text for one in etree.parse("res/values-de/more.xml").getroot()] == ["*C"]
 
 
 def test_a_folder_loads_the_model_once_and_a_damaged_file_stops_no_other(translate, model):

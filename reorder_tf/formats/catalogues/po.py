@@ -134,7 +134,9 @@ class PoFile:
     def set_fields(self, fields: Mapping[str, str]) -> None:
         """Sets those in the header. A file that has no header gets one."""
         changed = {
-            name.lower(): f"{name}: {value}" for name, value in fields.items() if self.field(name) != value
+            name.lower(): f"{name}: {value}"
+            for name, value in fields.items()
+            if self.field(name).lower() != value.lower()
         }
         if not changed:
             return

@@ -11,13 +11,13 @@ from reorder_tf.errors import InputError
 from reorder_tf.formats.catalogues.entries import Entry
 from reorder_tf.formats.lines import read_text
 from reorder_tf.formats.resources.drafts import Draft
-from reorder_tf.formats.resources.provenance import Provenance
+from reorder_tf.formats.resources.provenance import MadeFrom
 
 Warn = Callable[[str], None]
 LEFT_BECAUSE = "left untranslated, because"
 
 
-class Change(StrEnum):
+class Difference(StrEnum):
     """A way in which an existing translation differs from what its source asks for."""
 
     NEW = "new"
@@ -70,7 +70,7 @@ class Saved(NamedTuple):
     left: Sequence[tuple[int, str]] = ()  # The line and the reason, for words that were never a gap.
     kept: Mapping[str, int] = {}  # How many texts each named rule kept as they are.
     drafts: Sequence[Draft] = ()  # Further rows for the table beside the file.
-    provenance: Mapping[str, Provenance] = {}  # For a format that does not hold its sources.
+    provenance: Mapping[str, MadeFrom] = {}  # For a format that does not hold its sources.
 
 
 class Document(Protocol):
@@ -86,7 +86,7 @@ class Document(Protocol):
 class Updatable(Document, Protocol):
     """A catalogue or a resource file, which can be opened with an existing translation to complete."""
 
-    changes: Counter[Change]  # It is complete once all the gaps have been listed.
+    changes: Counter[Difference]  # It is complete once all the gaps have been listed.
 
     def approved(self) -> Iterable[Entry]:
         """The translations that people have approved. One that `needs_review` is good only as a model."""

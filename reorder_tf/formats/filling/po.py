@@ -12,7 +12,7 @@ from reorder_tf.formats.catalogues.entries import Entry, is_stub, keys_among
 from reorder_tf.formats.catalogues.format_strings import broken_format, formats_in, java_quoted
 from reorder_tf.formats.catalogues.po import Message, PoFile, entries_of
 from reorder_tf.formats.filling.document import (
-    Change,
+    Difference,
     Gap,
     Outcome,
     Saved,
@@ -40,7 +40,7 @@ class PoDocument:
         self._kept: Counter[str] = Counter()
         self._replaced: dict[Message, list[str]] = {}  # The translations that an entry had before.
         self._outdated: list[Message] = []  # Entries that gave way to ones with another plural.
-        self.changes: Counter[Change] = Counter()
+        self.changes: Counter[Difference] = Counter()
         _refuse_repeats(self._file)
         if existing and not existing.samefile(path):
             self._follow(PoFile(path, encoding))
@@ -74,7 +74,7 @@ class PoDocument:
             self._kept["marked for review" if message.is_fuzzy else "already translated"] += 1
             if not message.is_fuzzy and _remove_notes(message):
                 message.set_previous("")
-                self.changes[Change.APPROVED] += 1
+                self.changes[Difference.APPROVED] += 1
 
     def saved(self) -> Saved:
         def contents(file: PoFile) -> list[object]:
@@ -100,12 +100,12 @@ class PoDocument:
                 group = groups[message] = []
             else:
                 message.space = "\n\n"
-                self.changes[Change.NEW] += any(message.translations)  # A blank one counts as a gap.
+                self.changes[Difference.NEW] += any(message.translations)  # A blank one counts as a gap.
             group.append(message)
         keys = {message.key for message in template.messages}
         gone = [message for key, message in present.items() if key not in keys]
         revived = keys - present.keys()
-        self.changes[Change.REMOVED] += len(gone)
+        self.changes[Difference.REMOVED] += len(gone)
         file.set_entries(
             [
                 *(message for start in (None, *present.values()) for message in groups.get(start, ())),
@@ -159,7 +159,7 @@ class PoDocument:
         if not missing:
             return None
         if status != UNTRANSLATED:  # Else we have tried it before.
-            self.changes[Change.STALE if is_stale else Change.NEW] += 1
+            self.changes[Difference.STALE if is_stale else Difference.NEW] += 1
         # One translation of the plural cannot be right for several forms.
         is_shared = any(sources.count(sources[form]) > 1 for form in missing)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from reorder_tf.errors import InputError
 from reorder_tf.formats.catalogues.entries import Entry
 from reorder_tf.formats.filling.document import (
-    Change,
+    Difference,
     Gap,
     Outcome,
     Saved,
@@ -21,7 +21,7 @@ from reorder_tf.formats.filling.languages import WrongLanguage, check_source, ne
 from reorder_tf.formats.resources.drafts import APPROVED, OUTDATED, UNTRANSLATED, Draft, read_drafts
 from reorder_tf.formats.resources.files import open_resource
 from reorder_tf.formats.resources.naming import language_of_resource
-from reorder_tf.formats.resources.provenance import Provenance, digest, read_provenance
+from reorder_tf.formats.resources.provenance import MadeFrom, digest, read_provenance
 from reorder_tf.formats.resources.texts import (
     WORDLESS,
     Key,
@@ -55,7 +55,16 @@ class ResourceDocument:
         self._approved: list[Entry] = []
         self._written: dict[Key, str] = {}
         self._kept = Counter(self._source.kept)
-        self.changes: Counter[Change] = Counter()
+        self.changes: Counter[Difference] = Counter()
+
+    def leave_out_held(self, translation: Path) -> None:
+        """Leaves out the texts that are translated in another file beside the `translation`."""
+        held = self._source.held_beside(translation) & self._source.texts.keys()
+        self._kept["translated in another file"] = len(held)
+        self._source.texts = {key: text for key, text in self._source.texts.items() if key not in held}
+        if not self._existing:
+            self._target.texts = self._source.texts
+            self._target.drop_untranslatable()
 
     def approved(self) -> list[Entry]:
         """Each with the source that it was made from. They are known once the gaps have been listed."""
@@ -70,7 +79,7 @@ class ResourceDocument:
             warn(f"{self._existing}: arrays of another length are left alone ({min(map(str, unmatched))}).")
         for key, origin in wanted.items():
             if key not in unmatched and is_filled(key, self._done):
-                self._provenance.setdefault(str(key), Provenance(sources[origin].text))
+                self._provenance.setdefault(str(key), MadeFrom(sources[origin].text))
         self._approved = list(self._approved_entries())
         for key, origin in wanted.items():
             if key in unmatched:
@@ -81,7 +90,8 @@ class ResourceDocument:
     def saved(self) -> Saved:
         def is_as_meant() -> bool:
             found = {key: one.text for key, one in open_resource(self._path, "utf-8", content).texts.items()}
-            untouched = {key: one.text for key, one in self._target.texts.items() if key in found}
+            expected = found.keys() | self._source.texts.keys()  # Its other strings may now count as notes.
+            untouched = {key: one.text for key, one in self._target.texts.items() if key in expected}
             return (untouched | self._written).items() <= found.items()
 
         content = self._target.saved(self._language)
@@ -120,7 +130,7 @@ class ResourceDocument:
     def _gap(self, key: Key, origin: Key) -> Gap | None:
         """None if the text stays, or if it can be written without a model."""
         name, (line, source) = str(key), self._source.texts[origin]
-        row, known = self._rows.get(name), self._provenance.get(name, Provenance(source))
+        row, known = self._rows.get(name), self._provenance.get(name, MadeFrom(source))
         old = self._done[key].text if is_filled(key, self._done) else ""
         is_ours = old in ("", known.source) or digest(old) == known.written
         is_changed = bool(old) and known.source != source
@@ -140,10 +150,10 @@ class ResourceDocument:
             self._kept[WORDLESS] += 1
             self._rows.pop(name, None)
             if key in self._written and (key not in self._done or self._done[key].text != source):
-                self.changes[Change.NEW] += 1
+                self.changes[Difference.NEW] += 1
             return None
         if not has_failed:
-            self.changes[Change.CHANGED if is_changed else Change.NEW] += 1
+            self.changes[Difference.CHANGED if is_changed else Difference.NEW] += 1
         draft = Draft(key.context(source), source, source)
         if is_changed:  # A reviewer may have approved a correction in the table alone.
             earlier = row.target if row and row.is_approved else old
@@ -164,7 +174,7 @@ class ResourceDocument:
     def _put(self, key: Key, origin: Key, text: str) -> None:
         self._target.put(key, text, self._source, origin)
         self._written[key] = text
-        self._provenance[str(key)] = Provenance(self._source.texts[origin].text, digest(text))
+        self._provenance[str(key)] = MadeFrom(self._source.texts[origin].text, digest(text))
 
     def _correct(self, key: Key, origin: Key, correction: str) -> None:
         """Writes what a reviewer has approved in the table."""
@@ -172,12 +182,12 @@ class ResourceDocument:
             self._put(key, origin, correction)
         except ValueError as error:
             raise InputError(f"The drafts of {self._existing}: {error}. Mend the row of {key}.") from None
-        self.changes[Change.CORRECTED] += 1
+        self.changes[Difference.CORRECTED] += 1
 
     def _note(self, name: str, draft: Draft, is_written: bool, outcome: Outcome) -> None:
         """Enters the outcome in the table."""
         if not is_written:
-            self._provenance[name] = Provenance(draft.source)
+            self._provenance[name] = MadeFrom(draft.source)
         if outcome.status != APPROVED:
             self._rows[name] = draft._replace(
                 target=(outcome.translations or [draft.source])[0],
@@ -189,5 +199,5 @@ class ResourceDocument:
             del self._rows[name]
 
 
-def _provenance_of(row: Draft) -> Provenance:
-    return Provenance(row.source, "" if row.status == OUTDATED or row.is_approved else digest(row.target))
+def _provenance_of(row: Draft) -> MadeFrom:
+    return MadeFrom(row.source, "" if row.status == OUTDATED or row.is_approved else digest(row.target))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from reorder_tf.errors import InputError
 from reorder_tf.formats.catalogues.entries import Entry
-from reorder_tf.formats.filling.document import Change, Gap, Saved, Warn, encoding_of_existing, read_back
+from reorder_tf.formats.filling.document import Difference, Gap, Saved, Warn, encoding_of_existing, read_back
 from reorder_tf.formats.filling.languages import WrongLanguage, check_source
 from reorder_tf.formats.resources.string_catalog import NEEDS_REVIEW, NEW, TRANSLATED, StringCatalog
 from reorder_tf.formats.resources.texts import WORDLESS, Key, has_words, is_filled, origins
@@ -23,10 +23,10 @@ class StringCatalogDocument:
         self._language = ""
         self._written: dict[Key, str] = {}
         self._kept: Counter[str] = Counter()
-        self.changes: Counter[Change] = Counter()
+        self.changes: Counter[Difference] = Counter()
         if existing and not existing.samefile(path):
             new, changed, stale = self._catalog.follow(StringCatalog(path, encoding))
-            self.changes.update({Change.NEW: new, Change.CHANGED: changed, Change.REMOVED: stale})
+            self.changes.update({Difference.NEW: new, Difference.CHANGED: changed, Difference.REMOVED: stale})
 
     def approved(self) -> Iterator[Entry]:
         """They are known once the gaps have been listed."""
@@ -78,7 +78,7 @@ class StringCatalogDocument:
         def fill(translations: list[str], needs_review: bool) -> None:
             put(translations[0], NEEDS_REVIEW if needs_review else TRANSLATED)
 
-        self.changes[Change.NEW] += 1
+        self.changes[Difference.NEW] += 1
         with suppress(ValueError):  # Filling it fails likewise, and is reported.
             put(source, NEW if has_words(source) else TRANSLATED)
         if not has_words(source):

@@ -9,7 +9,7 @@ from reorder_tf.formats.catalogues.entries import Entry, keys_among
 from reorder_tf.formats.catalogues.xliff import Segment, XliffFile, add_note, our_notes, remove_note
 from reorder_tf.formats.filling.document import (
     LEFT_BECAUSE,
-    Change,
+    Difference,
     Gap,
     Outcome,
     Saved,
@@ -63,7 +63,7 @@ class XliffDocument:
                     self._kept[rule] += 1
                     continue
                 if not (segment.unit in self._merge.added or _failures(segment.unit)):
-                    self.changes[Change.NEW] += 1
+                    self.changes[Difference.NEW] += 1
                 line = self._merge.lines.get(segment.unit, segment.line)
                 yield _gap(segment)._replace(line=line, is_key=segment.source.text in keys)
 
@@ -80,7 +80,7 @@ class XliffDocument:
         noted = [segment for segment in segments if our_notes(segment.unit)]
         unfinished = {one.unit for one in noted if one.needs_review or not _rule_that_keeps(one)}
         for unit in {segment.unit for segment in noted} - unfinished:
-            self.changes[Change.APPROVED] += 1
+            self.changes[Difference.APPROVED] += 1
             for note in our_notes(unit):
                 remove_note(note)
 

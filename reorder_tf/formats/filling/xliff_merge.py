@@ -6,7 +6,7 @@ from copy import deepcopy
 
 from reorder_tf.errors import InputError
 from reorder_tf.formats.catalogues.xliff import XliffFile, add_note, is_current, notes_of, our_notes
-from reorder_tf.formats.filling.document import Change
+from reorder_tf.formats.filling.document import Difference
 from reorder_tf.formats.xml_files import Element, children, insert, last_child, name_of, remove
 from reorder_tf.text.languages import fit
 
@@ -23,7 +23,7 @@ class XliffMerge:
         self._file = file
         self._holders: dict[Element, Element] = {}  # For a group or a file of the new tree, ours.
         self._inner: dict[Element, dict[Hashable, Element]] = {}  # Our groups and files, by holder and name.
-        self.changes: Counter[Change] = Counter()
+        self.changes: Counter[Difference] = Counter()
         self.added: set[Element] = set()
         self.lines: dict[Element, int] = {}  # Of each unit, in the new file.
 
@@ -84,14 +84,14 @@ class XliffMerge:
 
     def _keep(self, ours: Element, unit: Element) -> Element:
         if ours.attrib.pop(_OBSOLETE, None) or ours.get("id") != unit.get("id"):
-            self.changes[Change.NEW] += 1
+            self.changes[Difference.NEW] += 1
             ours.set("id", unit.get("id", ""))
         return ours
 
     def _add(self, unit: Element, holder: Element, after: Element | None, old: Element | None) -> None:
         """`old` is the unit that it replaces, whose texts and notes it keeps as notes."""
         self.added.add(unit)
-        self.changes[Change.NEW if old is None else Change.CHANGED] += 1
+        self.changes[Difference.NEW if old is None else Difference.CHANGED] += 1
         if old is None:
             first = next(holder.iterchildren(*_UNITS, "{*}group"), None)
             if after is None:  # Notes and the like must stand above all units.
@@ -112,7 +112,7 @@ class XliffMerge:
         """Their translations stay, under an id that is not among those now in use."""
         for unit in units:
             if is_current(unit):
-                self.changes[Change.REMOVED] += 1
+                self.changes[Difference.REMOVED] += 1
                 unit.set(_OBSOLETE, "yes")
                 if not _words(unit, "target").strip():
                     remove(unit)

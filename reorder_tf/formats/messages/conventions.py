@@ -2,9 +2,9 @@
 
 import re
 
-from reorder_tf.formats.messages.icu import Translate
+from reorder_tf.formats.messages.icu import Translate, is_icu
 from reorder_tf.formats.messages.plurals import plurals_of
-from reorder_tf.formats.placeholders import same_placeholders
+from reorder_tf.formats.placeholders import same_placeholders, without_placeholders
 
 _NUMBER = r"\s*(?:[-+]?(?:\d+(?:\.\d+)?|Inf)|\*)\s*"
 _INTERVAL = rf"\{{{_NUMBER}(?:,{_NUMBER})*\}}|[\[\]]{_NUMBER}(?:,{_NUMBER})?[\[\]]"
@@ -18,8 +18,12 @@ _OTHER_USE = re.compile(
 )
 _BRACKETS = ("(", ")"), ("[", "]"), ("{", "}")
 
-_DATE_FIELD = "yy+|YY+|MM+|dd+|DD|HH|hh|kk|mm|ss|SSS|EEE+|LLL+|ccc+"
-_DATE_WORD = re.compile(rf"(?:{_DATE_FIELD})++(?:T(?:{_DATE_FIELD})++)?[adAZXz]*|([A-Za-z])\1*|Do|Md|ha")
+_DATE_FIELD = "yy+|YY+|MM+|dd+|DD|HH|hh|kk|mm|ss|SSS|EEE+|LLL+|ccc+|QQQ+|GGG+|tt"
+_DATE_NAME = "(?:yM+|M+)E*d|yM+|jms?|[Hh]ms|hmma|LTS?|P+p+|PP+"  # ICU's skeletons, Moment's and date-fns's.
+_DATE_WORD = re.compile(
+    rf"(?:{_DATE_FIELD})++(?:T(?:{_DATE_FIELD})++)?[adAZXz]*|([A-Za-z])\1*|{_DATE_NAME}|[Dd]o|jS|ha"
+)
+_JAVA_TIME = re.compile(r"%(?:\d+\$|<)?[tT][A-Za-z]\b")
 _IN_DATE_PATTERN = re.compile(r"'[^']*'|\[[^][]*\]|[年月日時时分秒년월일]")  # Words that are meant as text.
 
 _BLOCK = re.compile(r"[ \t]*\r?\n[ \t]+\S")  # A template's text begins on a line of its own.
@@ -32,12 +36,19 @@ _PHRASE_TAG = re.compile(r"\{(\d+|[biu^_]+)>|<(\d+|[biu^_]+)\}")
 
 def is_date_pattern(text: str) -> bool:
     """Whether it tells a program how to write a date or a time, as `dd.MM.yyyy HH:mm` and `M/d/yy` do."""
-    words = re.findall(r"[^\W\d_]+", _IN_DATE_PATTERN.sub(" ", text))
+    fields = without_placeholders(_JAVA_TIME.sub(" yy ", text))
+    words = re.findall(r"[^\W\d_]+", _IN_DATE_PATTERN.sub(" ", fields))
     if not all(map(_DATE_WORD.fullmatch, words)):
         return False
     # A single letter is mostly no field, as in `Y/N`.
-    has_fields = len(set(words) & set("dMyjmYhHis")) > 1 or words == ["h", "a"]
-    return has_fields or any(re.search(_DATE_FIELD, word) for word in words)
+    has_fields = len(set(words) & {*"dMyjmYhHisgF", "jS"}) > 1 or words == ["h", "a"]
+    is_units = fields != text and set(words) <= set("dhms")  # As in `%d h %d m`.
+    return bool(not is_units and (has_fields or re.search(f"{_DATE_FIELD}|{_DATE_NAME}", " ".join(words))))
+
+
+def has_branches(text: str) -> bool:
+    """Whether words stand inside its braces, as in ICU's messages and MediaWiki's `{{PLURAL:$1|a|b}}`."""
+    return is_icu(text) or bool(re.search(r"\{\{[A-Za-z]+:[^{}|]*\|", text))
 
 
 def translate_pipes(text: str, translate: Translate, language: str, must_count: bool) -> str | None:

@@ -8,6 +8,7 @@ from typing import Any
 
 from reorder_tf.formats.messages.accelerators import is_clearly_label, translate_label, uses_underscores
 from reorder_tf.formats.messages.conventions import (
+    has_branches,
     translate_pipes,
     translate_quoted,
     translate_tagged,
@@ -111,7 +112,7 @@ def _answer(
     if whole["status"] != OK or whole.get("origin") == "memory" or "parts" in whole:
         return whole
     if sentences == [text]:
-        return {**whole, "warnings": _UNREAD} if is_icu(text) else whole
+        return {**whole, "warnings": _UNREAD} if has_branches(text) else whole
     parts = {sentence: answers[sentence, context] for sentence in sentences}
     faults = [_fault(*part) for part in parts.items()] or [f"more than {MAX_BRANCHES:,} branches"]
     status = next(filter(None, faults), OK)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from copy import deepcopy
 from pathlib import Path
 from typing import Self
@@ -28,6 +29,7 @@ _LOCALE = "{http://schemas.android.com/tools}locale"
 _KINDS = {"string": "string", "plurals": "plurals", "string-array": "array", "array": "array"}
 # A plain <array> may also hold numbers, dimensions, colours and truth values.
 _VALUE = re.compile(r"[-+]?[\d.]+(?:d[i]?p|sp|p[xt]|in|mm|%p?)?|0x\w+|#\w+|true|false")
+_SETTING = re.compile(r"[^\sA-Z]\S*|[A-Z\d_]*")
 _FORMAT = re.compile(r"%(?:\d+\$)?[-+#0,(]*\d*(?:\.\d+)?[bcdefgnosxESX%]")
 
 _RUN = re.compile(r'(?s)"|[ \t\r\n]+|(?:\\.|[^"\\ \t\r\n])+')
@@ -50,14 +52,23 @@ class AndroidResource(Resource):
         self.texts = {
             key: Text(element.sourceline, AndroidText(element).text)
             for key, element in self._elements.items()
-            if _is_text(element)
+            if _is_text(element) and not path.name.startswith("donottranslate")  # As Android's lint has it.
         }
         self.kept = {"not translatable": len(self._elements) - len(self.texts)}
+
+    def held_beside(self, translation: Path) -> set[Key]:
+        """aapt2 refuses a name that stands in two files of one folder."""
+        held: set[tuple[str, str]] = set()
+        is_in_build = translation.absolute().parent.name.startswith("values-")
+        for path in set(translation.parent.glob("*.xml")) - {translation} if is_in_build else ():
+            with suppress(InputError):  # It is another file's turn to be refused.
+                held.update(AndroidResource(path, "utf-8")._resources)
+        return {key for name in held & set(self._resources) for key, _ in _keyed(self._resources[name])}
 
     def drop_untranslatable(self) -> None:
         """A copy of a colour or a name would override later changes to the original."""
         for resource in list(filter(name_of, self._root)):
-            if not (_kind(resource) and any(_is_text(element) for _, element in _keyed(resource))):
+            if not (_kind(resource) and any(key in self.texts for key, _ in _keyed(resource))):
                 remove(resource)
 
     def fitted(self, translation: str, origin: Key) -> str:
@@ -134,9 +145,17 @@ def _keyed(resource: Element) -> Iterator[tuple[Key, Element]]:
 
 def _is_text(element: Element) -> bool:
     content = "" if len(element) else (element.text or "").strip()
-    is_value = name_of(element.getparent()) == "array" and _VALUE.fullmatch(content)
-    is_translatable = "false" not in (one.get("translatable") for one in (element, element.getparent()))
+    parent = element.getparent()
+    is_value = (name_of(parent) == "array" and _VALUE.fullmatch(content)) or _holds_settings(parent)
+    is_translatable = "false" not in (one.get("translatable", "").lower() for one in (element, parent))
     return is_translatable and not (is_value or re.fullmatch(rf"(?s)[@?].*|{COLOUR}", content))
+
+
+def _holds_settings(array: Element) -> bool:
+    """An app compares a list's `entryValues` with its code, and authors often forget to mark them."""
+    is_named_so = _kind(array) == "array" and re.search("(?i:values|keys)$", array.get("name", ""))
+    items = children(array, "item") if is_named_so else []
+    return bool(items) and all(_SETTING.fullmatch((item.text or "").strip()) for item in items)
 
 
 class AndroidText:

@@ -17,7 +17,9 @@ _LOCALE = "@@locale"
 # Browser extensions and FormatJS keep each text in an object, beside notes for translators.
 _MESSAGE_FIELDS = "message", "defaultMessage", "string", "translation"
 _NOTE_FIELDS = {"description", "placeholders", "id", "meaning", "developer_comment", "notes"}
-_NOTE_FIELDS |= {"file", "start", "end", "line", "col"}  # Where FormatJS found the message.
+_NOTE_FIELDS |= {"comment", "context", "note", "example", "hash", "file"}
+_METADATA = re.compile(r"@|(?:\$schema|smartling)$")  # At the top.
+_COMMENT = re.compile(r"//|[_$]+(?:.*\.)?comment(?:\b|[_\d])")  # At any depth, since JSON has no comments.
 _LITERAL = "0"  # In FormatJS's compiled messages, the `type` of words. Others are arguments and tags.
 
 
@@ -33,12 +35,15 @@ class JsonResource(Resource):
         self._tree = JsonTree(path, encoding, content)
         root = self._tree.root
         self.language = root.text_at(_LOCALE)
-        messages = {name: node for name, node in root.members.items() if not re.match(r"@|\$schema$", name)}
-        self._has_notes = _has_notes(list(messages.values()), is_extension=path.name.startswith("messages."))
+        messages = {name: node for name, node in root.members.items() if not _METADATA.match(name)}
+        self._has_notes = "_locales" in path.absolute().parts[-3:] or _has_notes(
+            list(messages.values()), is_extension=path.name.startswith("messages.")
+        )
         self.texts = {
             _key_of((name, *steps)): Text(node.line, node.text or "")
             for name, message in messages.items()
             for steps, node in _texts_in(message, self._has_notes)
+            if not any(_COMMENT.match(str(step)) for step in (name, *steps))
         }
         self.kept = {"notes and metadata": sum(1 for _ in root.strings()) - len(self.texts)}
 
@@ -75,7 +80,8 @@ def _steps_of(key: Key) -> Steps:
 
 def _has_notes(messages: Sequence[Node], is_extension: bool) -> bool:
     """Whether each text stands in an object with notes. In i18next's files, all of an object is text."""
-    described = [one.members.keys() for one in messages if any(map(one.text_at, _MESSAGE_FIELDS))]
+    objects = (one for one in messages if any(map(one.text_at, _MESSAGE_FIELDS)))
+    described = [{steps[0] for steps, _ in one.strings()} for one in objects]  # The fields that hold text.
     usual = sum(len(fields - _NOTE_FIELDS) == 1 for fields in described)
     has_note = any(fields & _NOTE_FIELDS for fields in described)
     if is_extension:  # Translation services add fields, and entries that are no messages.

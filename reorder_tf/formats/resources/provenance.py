@@ -18,7 +18,7 @@ from reorder_tf.runtime.storage import DamageError, load_record
 _FORMAT = 1
 
 
-class Provenance(NamedTuple):
+class MadeFrom(NamedTuple):
     """That of one text of a resource file, or of a whole document, whose `source` is a digest."""
 
     source: str
@@ -26,7 +26,7 @@ class Provenance(NamedTuple):
 
 
 class _Record(BaseModel):
-    texts: dict[str, Provenance]
+    texts: dict[str, MadeFrom]
 
 
 def digest(content: str | bytes) -> str:
@@ -45,7 +45,7 @@ def pending_path(translation: Path, content: bytes) -> Path:
     return translation.with_name(f"{provenance_path(translation).name}-{digest(content)}")
 
 
-def read_provenance(translation: Path) -> dict[str, Provenance]:
+def read_provenance(translation: Path) -> dict[str, MadeFrom]:
     """By key. It is empty for a file that has no record."""
     paths = pending_path(translation, translation.read_bytes()), provenance_path(translation)
     if not (path := next(filter(Path.exists, paths), None)):
@@ -58,7 +58,7 @@ def read_provenance(translation: Path) -> dict[str, Provenance]:
         ) from error
 
 
-def provenance_record(texts: Mapping[str, Provenance]) -> bytes:
+def provenance_record(texts: Mapping[str, MadeFrom]) -> bytes:
     """JSON with a line for each key, so that Git can merge two versions."""
     lines = (json.dumps({key: known}, ensure_ascii=False)[1:-1] for key, known in sorted(texts.items()))
     members = ",\n".join(lines)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from reorder_tf.formats.messages.icu import is_icu
+from reorder_tf.formats.messages.conventions import has_branches
 from reorder_tf.formats.messages.plurals import CATEGORIES, categories_of
 from reorder_tf.formats.placeholders import same_placeholders, without_placeholders
 
@@ -16,7 +16,8 @@ WORDLESS = "without words"  # The rule that keeps a text which `has_words` denie
 COLOUR = r"#(?:[0-9A-Fa-f]{3,4}){1,2}"
 _FOR_PROGRAMS = re.compile(
     rf"{COLOUR}|[a-z]+://\S+|[a-z][a-z\d]+(?:[._]\w+)+"  # An address, or a key's or a class's name.
-    r"|(?:sans-)?serif(?:-[a-z]+)*|[Mm] ?-?[\d.]+[ ,][-\d\s,.AaCcHhLlMmQqSsTtVvZz]+"  # A font, or an icon's path.
+    r"|true|false|ltr|rtl|[a-z]{2}-[A-Z]{2}|(?:sans-)?serif(?:-[a-z]+)*"  # A setting, a locale or a font.
+    r"|[Mm] ?-?[\d.]+[ ,][-\d\s,.AaCcHhLlMmQqSsTtVvZz]+"  # An icon's outline.
 )
 _LETTERS = {"n": "\n", "t": "\t", "r": "\r"}
 _ESCAPE = re.compile(r"(?s)\\(?:[uU]([0-9A-Fa-f]{4})|(.))")
@@ -67,6 +68,10 @@ class Resource(ABC):
     def saved(self, language: str) -> bytes:
         """In UTF-8. A `language` replaces the one that it states."""
 
+    def held_beside(self, translation: Path) -> set[Key]:
+        """Its keys that other files beside its `translation` hold, and which that must not repeat."""
+        return set()
+
     def drop_untranslatable(self) -> None:  # noqa: B027
         """Removes what belongs in the source language's file alone. Most formats have nothing of the kind."""
 
@@ -77,7 +82,7 @@ class Resource(ABC):
 
 def has_words(text: str) -> bool:
     """Whether there is anything in it to translate."""
-    has_letters = is_icu(text) or any(map(str.isalpha, without_placeholders(text)))
+    has_letters = has_branches(text) or any(map(str.isalpha, without_placeholders(text)))
     return has_letters and not _FOR_PROGRAMS.fullmatch(text)
 
 

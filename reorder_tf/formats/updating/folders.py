@@ -9,7 +9,7 @@ from typing import NamedTuple
 from reorder_tf.formats.filling.registry import format_of
 from reorder_tf.formats.readers import CATALOGUES
 from reorder_tf.formats.resources.naming import Mark, mark_in
-from reorder_tf.text.languages import choose, fit
+from reorder_tf.text.languages import EXACT, IMPLIED, choose, fit
 
 
 class _Version(NamedTuple):
@@ -53,6 +53,11 @@ def paired(folder: Path, output: Path, languages: Sequence[str], encoding: str) 
         path for path in files_below(folder) if not (is_inside and output.resolve() in path.resolve().parents)
     ]
     sources, targets = _families(files, folder, languages), _families(files_below(output), output, languages)
+    # A new file joins the others of its kind, in `de_DE` if that is what the project calls `de`.
+    named = {(one.language, Path(one.name).suffix) for versions in targets.values() for one in versions}
+    spelt = {
+        end: name for name, end in sorted(named, reverse=True) if fit(languages[1], name) in (EXACT, IMPLIED)
+    }
     pairs = {}
     for family, versions in sources.items():
         originals = [
@@ -65,7 +70,8 @@ def paired(folder: Path, output: Path, languages: Sequence[str], encoding: str) 
         original = min(originals, key=lambda one: (not one.is_template, not one.language))
         others = [one for one in targets[family] if one.language]
         (place,) = choose(languages[1:], [one.language for one in others])
-        name = _new_name(original, others, languages[1], is_in_place) if place is None else others[place].name
+        language = spelt.get(Path(original.name).suffix, languages[1]).replace("_", "-")
+        name = _new_name(original, others, language, is_in_place) if place is None else others[place].name
         pairs[original.path] = output / name
     return {
         source: target

@@ -41,7 +41,7 @@ class Mended(NamedTuple):
     notes: list[str]
 
 
-class _Edit(NamedTuple):
+class _ChangedPhrase(NamedTuple):
     """A phrase of the old source, what stands there now, and the words on either side. Each may be empty."""
 
     old: str
@@ -119,7 +119,7 @@ class Mender:
             return None
         return Mended(_closed_like(new, old, translation), notes)
 
-    def _edits(self, old: str, new: str) -> Iterator[_Edit]:
+    def _edits(self, old: str, new: str) -> Iterator[_ChangedPhrase]:
         """The phrases that differ in more than case, hyphens, spaces and other signs."""
         olds, news = self._splitter.words(old), self._splitter.words(new)
         tokens = [[self._letters(word) or bare(word) for word in side] for side in (olds, news)]
@@ -132,13 +132,13 @@ class Mender:
                 if "".join(map(self._letters, was)) != "".join(map(self._letters, now)):
                     is_copied = all(map(self._splitter.is_copied, filter(self._letters, was + now)))
                     sides = olds[max(start - 1, 0) : start], olds[end : end + 1]
-                    yield _Edit(*map(joined, (was, now, *sides)), is_copied)
+                    yield _ChangedPhrase(*map(joined, (was, now, *sides)), is_copied)
 
     def _letters(self, word: str) -> str:
         """All of a placeholder or a number counts."""
         return bare(word) if self._splitter.is_copied(word) else "".join(_WORD.findall(word.lower()))
 
-    def _edited(self, translation: str, edit: _Edit, render: Render) -> str | None:
+    def _edited(self, translation: str, edit: _ChangedPhrase, render: Render) -> str | None:
         """The translation with the same edit. None if we cannot tell where that belongs."""
         olds, new = [edit.old], edit.new
         if not edit.is_copied:

@@ -16,7 +16,7 @@ from reorder_tf.runtime.stores.address import Address, located
 from reorder_tf.runtime.stores.mirror import PARTIAL_PREFIX, shared
 
 
-class Files(NamedTuple):
+class TranslationFiles(NamedTuple):
     """A translation, its table of drafts and its record of sources. An empty table or record is no file."""
 
     content: bytes
@@ -24,13 +24,13 @@ class Files(NamedTuple):
     record: bytes
 
 
-def read_files(path: Path) -> Files:
+def read_files(path: Path) -> TranslationFiles:
     """What is missing is empty."""
     paths = path, drafts_path(path), provenance_path(path)
-    return Files(*(one.read_bytes() if one.is_file() else b"" for one in paths))
+    return TranslationFiles(*(one.read_bytes() if one.is_file() else b"" for one in paths))
 
 
-def write_new(path: Path, files: Files) -> None:
+def write_new(path: Path, files: TranslationFiles) -> None:
     """Never replaces a translation or a table. `path` may be in an object store."""
     with new_file(path) as partial:
         partial.write_bytes(files.content)
@@ -42,7 +42,7 @@ def write_new(path: Path, files: Files) -> None:
             record.write_bytes(files.record)
 
 
-def write_in_place(path: Path, old: Files, new: Files) -> None:
+def write_in_place(path: Path, old: TranslationFiles, new: TranslationFiles) -> None:
     """Replaces, each in one step, the files that have changed since they were read as `old`.
 
     The order lets the next run finish after a kill at any point: a draft never stands without its row, and

@@ -3,6 +3,8 @@
 import csv
 import json
 import random
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -45,6 +47,8 @@ FILES = {
     '\t"list": ["^One", "", "%s"],\r\n\t"home": "https://example.com/",\r\n\t"type_other": "^Other"\r\n}',
     "messages.json": '{"hi": {"message": "^Hello $USER$", "description": "A greeting", "note": "Short"}}',
     "b.json": '{"a": {"message": "^A", "description": "B", "max": "C"}, "d": {"message": "^D"}}',
+    "c.json": '{"smartling": {"format": "icu"}, "a": {"message": "^A", "comment": "B", "maxLength": 9}}',
+    "d.json": '{"_comment": "A", "a": {"b": "^B", "_b.comment": "C", "//": "D", "comment": "^E"}}',
     "nested.json": '{"error": {"title": "^A", "message": "^B", "description": "^C"}}',
     "compiled.json": '{"a": [{"type": 0, "value": "^Hi "}, {"type": 1, "value": "name"}, {"type": 6, '
     '"value": "n", "options": {"one": {"value": [{"type": 0, "value": "^cat"}]}}}]}',
@@ -110,8 +114,27 @@ def test_any_translation_is_read_back_as_it_was_given(fill, name, content):
 def test_an_android_translation_leaves_out_what_would_override_the_original(fill):
     lines = '<string name="a" translatable="false">Acme</string>', '<color name="b">#fff</color>'
     others = '<array name="c"><item>@drawable/c</item></array>', '<string name="e">#FF0000</string>'
-    output = fill("a.xml", android(lines[0], '<string name="d">D</string>', lines[1], *others))
+    settings = '<string-array name="theme_values"><item>light</item><item>DARK</item></string-array>'
+    output = fill("a.xml", android(lines[0], '<string name="d">D</string>', lines[1], *others, settings))
     assert output.read_text() == android('<string name="d">*D</string>')
+    assert "<string" not in fill("donottranslate.xml", android('<string name="d">D</string>')).read_text()
+
+
+@pytest.mark.skipif(not shutil.which("aapt2"), reason="needs Debian's aapt")
+def test_aapt2_compiles_whatever_the_model_writes(fill, write, tmp_path):
+    chance, pieces = random.Random(0), [*"'\"\\ @?\n\t&<%ä😀", "  ", "]]>", "\\u00", "a"]
+    forms = "Text {}", "%1$s of %2$d, {}", "<![CDATA[Text {}]]>", '<xliff:g id="a">%s</xliff:g> <b>{}x</b>'
+    lines = [f'<string name="s{n}">{forms[n % 4].format(n)}</string>' for n in range(200)]
+    content = starred(FILES["strings.xml"])[0].replace("<!-- A note. -->", "".join(lines))
+    texts = [one.text for one in open_resource(write("a.xml", content), "utf-8").texts.values()]
+    memory = {
+        (text, f"s{n}"): "".join(chance.choices(pieces, k=4)) + text for n, text in enumerate(texts[:200])
+    }
+    (folder := tmp_path / "values-de").mkdir()
+    output = fill("a.xml", content, memory=memory).rename(folder / "strings.xml")
+    assert fill.report.approved + len(fill.report.drafts) > 180
+    ran = subprocess.run(["aapt2", "compile", output, "-o", tmp_path], capture_output=True, text=True)
+    assert (ran.returncode, ran.stderr) == (0, "")
 
 
 @pytest.mark.parametrize(
@@ -130,7 +153,8 @@ def test_a_percent_sign_is_no_argument_to_android(fill, source, translation, wri
 
 def test_a_date_pattern_is_copied_unless_the_memory_has_it(fill):
     patterns = "M/d/yy|h:mm a|dd.MM.yyyy HH:mm|yyyyMMdd'T'HHmmss|EEE, MMM d 'at' h a|MMMM Do YYYY|N j, Y|h a"
-    words = "Y/N", "Add", "Hmm", "I am", "See a day", "A-Z", "Use yyyy-MM-dd"
+    patterns += "|yMMMd|g:i a|EEEE do|[Today at] LT|h tt|%1$tH:%1$tM"
+    words = "Y/N", "Add", "Hmm", "I am", "See a day", "A-Z", "Use yyyy-MM-dd", "%d h %d m", "do"
     texts = [*patterns.split("|"), *words, "d/M"]
     output = fill("a.json", json.dumps({text: text for text in texts}), memory={"d/M": "d.M."})
     expected = [*patterns.split("|"), *(f"*{text}" for text in words), "d.M."]
@@ -147,10 +171,16 @@ def test_links_to_other_messages_and_places_in_templates_stay_whole(fill):
 
 def test_a_text_that_is_meant_for_a_program_is_copied(fill):
     kept = ["M 12,2 C 6.48,2 2,6.48 2,12 z", "sans-serif-medium", "com.acme.MainActivity", "pref_key_theme"]
+    kept += "en-US", "ltr"
     words = ["M 12 is closed", "e.g.", "log-in", "loading..."]
     output = fill("a.json", json.dumps({"texts": [*kept, *words]}))
     assert json.loads(output.read_text())["texts"] == [*kept, *(f"*{text}" for text in words)]
     assert fill.report.kept["without words"] == len(kept)
+
+
+def test_words_in_branches_that_we_cannot_read_are_not_taken_for_a_placeholder(fill):
+    fill("a.json", '{"a": "{{PLURAL:$1|One file|$1 files}}"}')
+    assert "branches are left as they are" in fill.report.beside[0].warnings
 
 
 def test_a_file_of_records_is_refused_before_it_is_parsed(fill):

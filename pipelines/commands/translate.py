@@ -116,6 +116,8 @@ def main(given: Namespace) -> int:
         return 0
     if not (given.input and given.output):
         raise InputError("To translate a file or a folder, give both --input and --output.")
+    if not given.input.exists():
+        raise InputError(f"{given.input} does not exist.")
     known = format_of(given.input)
     with _cleaning_up_on_sigterm():
         if given.input.is_dir() or given.update or given.existing or (known and known.kind != "text"):

@@ -1,6 +1,7 @@
 """`translate --update`, `--check`, `--existing` and folders, with a stand-in for the model."""
 
 import json
+import re
 import subprocess
 from itertools import count
 from pathlib import Path
@@ -207,6 +208,23 @@ def test_an_xliff_translation_that_the_memory_replaces_stays_in_a_note(update):
     update("a.xlf", "de.xlf")
     texts = [one.text for one in etree.parse("de.xlf").iter("{*}target", "{*}note")]
     assert texts == ["Bekannt", "old source: Old", "was: Alt"]
+
+
+def test_xliff_units_that_are_only_numbered_are_matched_by_their_sources(update):
+    def file(date, *units):
+        text = xliff(1, ("1", f"Date: {date}", f"Date: {date}"), *units)
+        text = text.replace('id="1"', 'id="1" restype="x-gettext-domain-header"')
+        plural = r'<trans-unit id="(\d)\[0\]">.*</trans-unit>'
+        return re.sub(plural, r'<group id="\1" restype="x-gettext-plurals">\g<0></group>', text)
+
+    put("de.xlf", file(2024, ("2", "Gone", "Fort"), ("3[0]", "Cat", "Katze")))
+    put("a.xlf", file(2025, ("2", "Other"), ("3", "More"), ("4[0]", "Cat")))
+    assert "2 new, 1 with another id, 1 gone" in update("a.xlf", "de.xlf").err
+    units = etree.parse("de.xlf").iter("{*}trans-unit")
+    assert {one.get("id"): [text.text for text in one[1:]] for one in units} == {
+        **{"1": ["Date: 2024"], "2": ["*Other"], "3": ["*More"]},
+        **{"2-obsolete": ["Fort"], "4[0]": ["Katze"]},
+    }
 
 
 def test_a_new_xliff_unit_gets_its_group_and_not_the_sources_target(update):
@@ -444,6 +462,7 @@ def test_an_edit_during_the_update_stays_and_so_do_permissions_and_links(transla
     ("flags", "cause"),
     [
         (["en.json", "en.json", "--update"], "does not hold its translations"),
+        (["b.pot", "fr.po", "--update"], "b.pot does not exist"),
         (["a.pot", "a.pot", "--update"], "is a template"),
         (["en.json", "de.po", "--update"], "cannot be de.po"),
         (["en.json", "m", "--update"], "both be folders"),

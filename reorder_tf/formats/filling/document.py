@@ -24,6 +24,7 @@ class Difference(StrEnum):
     CHANGED = "with a changed source"
     STALE = "fuzzy and stale"
     REMOVED = "gone from the source"
+    RENUMBERED = "with another id"
     CORRECTED = "corrected in the table of drafts"
     APPROVED = "approved since we left notes"  # This alone does not put a file behind.
 

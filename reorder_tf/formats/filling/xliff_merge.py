@@ -1,8 +1,11 @@
 """Makes a translated XLIFF file follow a newly extracted one, as msgmerge does for PO."""
 
+import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable
 from copy import deepcopy
+
+from lxml import etree
 
 from reorder_tf.errors import InputError
 from reorder_tf.formats.catalogues.xliff import XliffFile, add_note, is_current, notes_of, our_notes
@@ -12,6 +15,8 @@ from reorder_tf.text.languages import fit
 
 OLD_SOURCE, OLD_TRANSLATION = "old source: ", "was: "
 _OBSOLETE = "{urn:reorder-tf}obsolete"  # XLIFF has no mark for that, but it allows other tools' attributes.
+etree.register_namespace("reorder-tf", "urn:reorder-tf")
+_NUMBER = re.compile(r"\d+(?:\[\d\])?")  # Some tools number their units, so that ids shift.
 _UNITS = "{*}trans-unit", "{*}unit"
 _CODES = {"x", "g", "bx", "ex", "ph", "bpt", "ept", "it", "pc", "sc", "ec"}
 
@@ -44,9 +49,8 @@ class XliffMerge:
             return pairs
 
         same = match(lambda unit: (unit.get("id"), _name(unit), _source(unit)), units)
-        # Some tools number their units, so that ids shift.
         same |= match(lambda unit: (_name(unit), _source(unit)), [one for one in units if one not in same])
-        changed = match(lambda unit: _name(unit) or unit.get("id"), [one for one in units if one not in same])
+        changed = match(_lasting_name, [one for one in units if one not in same and _lasting_name(one)])
         languages = [file.languages(part)[1] for file in (new, self._file) for part in file.parts[:1]]
         is_translated = len(languages) == 2 and fit(*languages) is not None
         latest: dict[Element, Element] = {}  # In each holder, the unit that the next new one follows.
@@ -83,8 +87,8 @@ class XliffMerge:
         return self._holders[theirs]
 
     def _keep(self, ours: Element, unit: Element) -> Element:
-        if ours.attrib.pop(_OBSOLETE, None) or ours.get("id") != unit.get("id"):
-            self.changes[Difference.NEW] += 1
+        if (is_revived := ours.attrib.pop(_OBSOLETE, None)) or ours.get("id") != unit.get("id"):
+            self.changes[Difference.NEW if is_revived else Difference.RENUMBERED] += 1
             ours.set("id", unit.get("id", ""))
         return ours
 
@@ -125,7 +129,14 @@ def _name(unit: Element) -> str:
     return unit.get("resname") or unit.get("name") or ""
 
 
+def _lasting_name(unit: Element) -> str:
+    """What tells that a unit with another source is the same one. A mere number does not."""
+    return _name(unit) or ("" if _NUMBER.fullmatch(unit.get("id", "")) else unit.get("id", ""))
+
+
 def _holder_name(holder: Element) -> Hashable:
+    if holder.get("restype") == "x-gettext-plurals" and not _lasting_name(holder):
+        return holder.findtext("{*}trans-unit/{*}source")
     return name_of(holder), holder.get("original") or _name(holder) or holder.get("id")
 
 
@@ -142,6 +153,8 @@ def _words(unit: Element, name: str) -> str:
 
 def _source(unit: Element) -> Hashable:
     """Its words and codes, however a translator's tool has cut it into segments."""
+    if unit.get("restype", "").endswith("-domain-header"):  # Its dates change, and it is no text.
+        return "header"
     inner = (code for source in _sides(unit, "source") for code in source.iterdescendants())
     return _words(unit, "source"), *((name_of(one), one.get("id")) for one in inner if name_of(one) in _CODES)
 

@@ -113,7 +113,8 @@ def hugo(site: Path) -> list[str]:
         is_markdown = re.search(rf"\{{\{{%\s*{name}\b", text)  # Then Hugo renders the body itself.
         body += f"{{{{ .Inner {'' if is_markdown else '| .Page.RenderString'} }}}}\n\n{{{{ end }}}}"
         shown = f'<div data-name="{name}" data-arguments="{{{{ .Params }}}}">{body}</div>'
-        _write(site / f"layouts/shortcodes/{name}.html", shown if name in paired else f"stub-{name}")
+        stub = f"stub-{name.strip('_')}"  # An underscore could open an emphasis.
+        _write(site / f"layouts/shortcodes/{name}.html", shown if name in paired else stub)
     return ["hugo"]
 
 
@@ -150,7 +151,7 @@ def build(generator: str, site: Path) -> tuple[dict[str, Element], Counter[str]]
     ran = subprocess.run(GENERATORS[generator](site), cwd=site, capture_output=True, text=True)
     said = (ran.stdout + ran.stderr).replace(str(site), "")
     warnings = Counter(
-        re.sub(r"\d+", "", line) for line in said.splitlines() if re.search("(?i)warn|error", line)
+        re.sub(rf"\d+|{CHANGED}", "", line) for line in said.splitlines() if re.search("(?i)warn|error", line)
     )
     if ran.returncode:
         print(f"The {site.name} was built with errors: {said[-500:]}")

@@ -15,10 +15,11 @@ from reorder_tf.formats.documents.markdown_reader import (
     HEADING,
     STYLES,
     MarkdownReader,
+    StatedLabel,
     decoded,
     events,
 )
-from reorder_tf.formats.documents.passage import Part, Passage, leaves
+from reorder_tf.formats.documents.passage import Part, Passage, leaves, sources
 from reorder_tf.formats.documents.pieces import Kind, Piece
 from reorder_tf.formats.documents.prose import Expected, Prose, blocks_of, markup, text_of
 
@@ -42,7 +43,7 @@ class Markdown(Prose):
 
     def _write(self, language: str) -> tuple[bytes, list[Expected]]:
         parts = list(self._with_anchors())
-        return text_of(parts, language).encode(), list(blocks_of(parts, language))
+        return _with_short_links(parts, language).encode(), list(blocks_of(parts, language))
 
     def _read_again(self, content: bytes) -> Iterator[Hashable]:
         reader = MarkdownReader(content.decode(), self._is_mdx)
@@ -64,6 +65,18 @@ class Markdown(Prose):
                 yield from _anchored(heading, self._linked[old]) if needs_anchor else heading
             heading = [] if is_edge and heading is None else None
             yield part
+
+
+def _with_short_links(parts: Iterable[Part], language: str) -> str:
+    """The text to write. A link whose text has not changed need not state its label."""
+    written: list[str] = []
+    for raw in filter(None, sources(parts)):
+        if isinstance(raw, StatedLabel):
+            opening = raw.short.removesuffix("[]")[:-1]
+            if "".join(written[-len(opening) :]).endswith(opening):
+                raw = raw.short.removeprefix(opening)
+        written.append(raw)
+    return text_of(written, language)
 
 
 def _numbered(words: str, earlier: Counter[str]) -> str:

@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -11,8 +12,8 @@ import pyromark
 from pyromark import Options
 
 from reorder_tf.formats.documents import markdown_syntax as syntax
-from reorder_tf.formats.documents.cutting import LINK, joined
-from reorder_tf.formats.documents.html_reader import HtmlReader
+from reorder_tf.formats.documents.cutting import LINK, cut, joined
+from reorder_tf.formats.documents.html_reader import HtmlReader, escape
 from reorder_tf.formats.documents.pieces import Kind, Piece, has_letters, limited, quoted
 from reorder_tf.formats.documents.templates import CODE, MaskedText, reads_as_prose, with_unknown_syntax
 
@@ -35,9 +36,10 @@ _IN_TEXT = re.compile(
     r"|(?P<OPEN>(?<![\w=^])(?:==|\^\^)(?=[^\s=^]|$))|(?P<CLOSE>(?<![\s=^])(?:==|\^\^)(?![\w=^]))"
 )
 # The row of a table or the item of a list, where the parser has found neither.
-_STRAY_BLOCK = re.compile(r"\||(?:[-*+]|#+|(?:\d\d?|[a-z#]|[ivx]+)[.)]) ")
+_STRAY_BLOCK = re.compile(r"\||:?-+:? *\||(?:[-*+]|#+|(?:\d\d?|[a-z#]|[ivx]+)[.)]) ")
 _BEFORE_A_TERM = re.compile(r"\n(?:[^\s:].*\n){1,4}\s*:[ \t]")  # Several terms may share a definition.
 _SENTENCE = re.compile(r"(?m)(?:\w+,? ){3}\w+[.!?](?: |$)")
+_TITLE = re.compile(r""" (["'])([^\n\\]+)\1 *\)\Z""")
 _LINKS = "Link", "Image"
 _TEXT_LINKS = "Inline", "Reference", "Collapsed", "Shortcut"  # The others show their address.
 _HOLDS_TEXT = "Paragraph", HEADING, "Item", "TableCell"
@@ -58,6 +60,12 @@ class Event(NamedTuple):
     data: Any
     start: int
     end: int
+
+
+class StatedLabel(str):
+    """The end of `[text][label]`, for a link whose text was its label. `short` is that link as it stood."""
+
+    short = ""
 
 
 def events(text: str, resolve: Callable[[Any], tuple[str, str] | None] | None = None) -> list[Event]:
@@ -152,14 +160,10 @@ class MarkdownReader:
         if _is_inline(event):
             kind = Kind.OPEN if event.kind == "Start" else Kind.CLOSE
             piece = text.piece(kind, start, end, LINK if event.tag in _LINKS else event.tag)
-            if kind is Kind.CLOSE and event.data:  # A link whose text was its label must now state that.
-                piece = replace(piece, source=(f"][{event.data}]",))
-            return [piece]
+            is_link_end = kind is Kind.CLOSE and event.tag in _LINKS
+            return [replace(piece, source=self._link_end(event, start, end)) if is_link_end else piece]
         if event.kind == "CodeBlock":
-            piece = text.piece(Kind.BOUNDARY, start, end, rule=CODE)
-            if _SENTENCE.search(code := text.masked[start:end]) and reads_as_prose(code):
-                piece = replace(piece, doubt=f"{quoted(piece.text)} is indented as code is")
-            return [piece]
+            return [self._indented(start, end)]
         if event.kind == "HtmlBlock":
             words = re.sub(r"<[^<>]*>|>", "", text.original[start:end])
             return [replace(text.piece(Kind.BOUNDARY, start, end), text=words)]
@@ -167,6 +171,28 @@ class MarkdownReader:
         kind = Kind.BOUNDARY if ends_term else _KINDS.get(event.kind, Kind.BOUNDARY)
         piece = text.piece(kind, start, end, event.tag, _RULES.get(event.kind, ""))
         return [replace(piece, text=piece.source[0] if event.kind == "Label" else piece.text.strip("`<>"))]
+
+    def _indented(self, start: int, end: int) -> Piece:
+        """A block of code, with a doubt if it reads as prose or if a fence in it is never closed."""
+        text = self._text
+        piece = text.piece(Kind.BOUNDARY, start, end, rule=CODE)
+        if _SENTENCE.search(code := text.masked[start:end]) and reads_as_prose(code):
+            return replace(piece, doubt=f"{quoted(piece.text)} is indented as code is")
+        doubts = (one.doubt for one in text.pieces(start, end, lambda *_: ()) if one.rule == CODE)
+        return replace(piece, doubt=next(filter(None, doubts), ""))
+
+    def _link_end(self, link: Event, start: int, end: int) -> tuple[Any, ...]:
+        """The source of what follows a link's text, with a passage for its title."""
+        text = self._text
+        if link.data:
+            stated = StatedLabel(f"][{link.data}]")
+            stated.short = text.original[link.start : link.end]
+            return (stated,)
+        title = _TITLE.search(text.masked, start, end)
+        if not (title and reads_as_prose(title[2])):  # Some sites take a picture's size from its title.
+            return (text.original[start:end],)
+        words = cut(text.prose(*title.span(2), _IN_TEXT, decoded), partial(escape, quote=True))
+        return text.original[start : title.start(2)], *words, text.original[title.end(2) : end]
 
     def _events(self) -> list[Event]:
         """MDX has no indented code. So there we turn the indent of such a block into the marks of lists."""

@@ -30,7 +30,9 @@ _OPTIONS = r"(?:\n[ \t]{4,}(?:[\w-]+:|- ).*)*"  # Indented YAML.
 _CALLOUT = (
     "(?i:note|tip|info|warning|danger|caution|important|success|secondary|details|example|question|hint)"
 )
-_TAG_REST = rf"""(?:\s(?:[^<>{{}}"'\n]++|"[^"]*"|'[^'\n]*'|{BRACES}|(?!{BLANK_LINE})\n)*+)?"""
+# After a blank line, it must go on as a tag does.
+_TAG_LINE_END = rf"(?:(?!{BLANK_LINE})\n|\n\s*+(?=[\w-]+=|\{{|/?>))"
+_TAG_REST = rf"""(?:\s(?:[^<>{{}}"'\n]++|"[^"]*"|'[^'\n]*'|{BRACES}|{_TAG_LINE_END})*+)?"""
 _JSX_NAME = r"(?:[A-Z][A-Z0-9]*[a-z][\w.]*|[A-Za-z]+\.\w+|(?=>))"
 _HTML_TAG = rf"</?(?!pre\b|script\b|style\b)[a-z][\w-]*{_TAG_REST}/?>"
 
@@ -40,10 +42,11 @@ def _marker(pattern: str, mask: str = "# ", rule: str = "", name: str = "") -> S
 
 
 _CODE = (
-    # A fence inside a fence does not close it if it is indented further.
+    # A fence inside a fence does not close it if it is indented further. Nor does one after its block's end.
     Syntax(
-        rf"^(?P<indent>[ \t>]*+)(?P<item>(?:[-*+:]|\d+[.)]) +)?\K{_RAW}(?P<fence>`{{3,}}+(?!.*`)|~{{3,}}+).*"
-        rf"\n(?:.*\n)*?(?(item)|(?!(?P=indent)[ \t]{{4}}))[ \t>]*{_RAW}(?P=fence)[`~]*{_RAW}{_END}",
+        r"^(?P<indent>(?P<nested> {4})?+[ \t>]*+)(?P<item>(?:[-*+:]|\d+[.)]) +)?\K"
+        rf"{_RAW}(?P<fence>`{{3,}}+(?!.*`)|~{{3,}}+).*\n(?:(?(nested)(?!\n\S)).*\n)*?"
+        rf"(?(item)|(?!(?P=indent)[ \t]{{4}}))[ \t>]*{_RAW}(?P=fence)[`~]*{_RAW}{_END}",
         Kind.BOUNDARY,
         CODE,
         "# ",
@@ -95,7 +98,7 @@ _BLOCKS = (
     _marker(rf"\[(?:TOC|toc)\]{_END}"),
     Syntax(r"""(?<![\w+])\+\+(?:[\w-]+|"[^"\n]+")(?:\+(?:[\w-]+|"[^"\n]+"))*\+\+""", Kind.ATOM, CODE),
     Syntax(
-        r"\A(?:title|description|summary|template|authors?|date):.*(?:\n.*\S.*)*",
+        r"\A(?:(?:title|description|summary|template|authors?|date):|% ).*(?:\n.*\S.*)*",
         Kind.BOUNDARY,
         "front matter",
         "# ",
@@ -105,7 +108,8 @@ _BLOCKS = (
     Syntax(rf"\](?:\{{[^{{}}\n]*\}})?{_END}(?<=^[ \t>]*:{{3,}}[\w-]+\[.*)", Kind.BOUNDARY),
     _marker(rf":{{3,}} *{_CALLOUT}(?= +[^\s{{])"),
     _marker(rf":{{3,}}(?: +\w+\..*{_OPTIONS}|[^\s]*(?:\n:[\w-]+:.*)+| *[\w-]* *(?:\{{.*\}})?{_END})"),
-    # The callouts of GitHub and Obsidian, and the names that Obsidian gives to blocks
+    # The callouts of GitHub and Obsidian, and Obsidian's comments and names of blocks
+    Syntax(r"(?<!\S)%%(?!%)[^%]*\w[^%]*+%%", Kind.ATOM, "comments", name=BLOCK),
     Syntax(r"^[ \t]*(?:(?:[-*+]|\d+\.) +)?>[ \t>]*\K\[![\w|-]+\][+-]?", Kind.BOUNDARY, mask="# "),
     Syntax(rf"(?<= )\^[\w-]+{_END}", Kind.BOUNDARY),
     # Definition lists, and the addresses of labelled links, which most parsers take even after a paragraph
@@ -122,6 +126,8 @@ _BLOCKS = (
         "addresses and symbols",
         doubt="its brackets may be one link or two",
     ),
+    # An address in angle brackets that a template makes
+    Syntax(r"<\{[{%][^{}\n]*[%}]\}[^\s<>]*>", Kind.ATOM, TEMPLATES),
     # kramdown
     Syntax(r"\{::(?:comment|nomarkdown)[^{}]*(?<!/)\}(?:(?!\{::)[\s\S])*?\{:/\w*\}", Kind.BOUNDARY, CODE),
     Syntax(r"(?<=[)\]*_`:])\{(?::| ?[.#]| ?[\w-]+=)[^{}\n]*\}", Kind.ATOM, name=ATTRIBUTES),

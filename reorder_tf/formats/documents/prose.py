@@ -94,7 +94,7 @@ class Language(str):
     """The value of a `lang` attribute, in the source of a tag whose text is translated."""
 
 
-def text_of(parts: Iterable[Part], language: str = "") -> str:
+def text_of(parts: Iterable[Part | str], language: str = "") -> str:
     """The HTML or Markdown to write, whose `lang` attributes name `language` if there is one."""
     return "".join(
         f'"{language}"' if language and isinstance(raw, Language) else raw for raw in sources(parts)

@@ -122,6 +122,10 @@ DIALECTS = {
     "labels": "*See [this][elsewhere].\n  [this]: {% link a.md %}\n",
     "rules in mid-page": "*One\n\n---\n*Two\n\n---\n",
     "front matter": "---\n\ntitle: Change it\n---\n*Text\n",
+    "a title block": "% The title\n% An author\n\n*Text\n",
+    "comments": "*See %%my own note%% this.\n\n%%\nmore notes\n%%\n",
+    "titles": '*See [this](u "*The page") and ![it](p ":size=50 wide").\n',
+    "a tag with a blank line": '<Chart\n  data={[1]}\n\n  size="big"\n/>\n\n*Text\n',
     "MDX": (
         "import Tabs from '@theme/Tabs';\nimport {\n  A,\n} from './a'\n\n"
         "export function B() {\n  const a = 1\n\n  return a\n}\n\n*It was deleted.\n\n"
@@ -166,6 +170,8 @@ def test_a_template_in_an_address_leaves_the_link_whole(translated):
         ("<<< @/snippets/file.js\n", "begins with a mark that we do not know"),
         ("A note^[in the line]\n", "may be syntax that we do not know"),
         ("```\nnever closed\n", "never closed"),
+        ("    ```\n\nA stray fence\n\n    ```\n    cd code\n    ```\n", "never closed"),
+        ("Level|Share\n:--|:--|:--\nlow|2\n", "may be syntax that we do not know"),
         ("> <div>\n> Quoted words\n> </div>\n", "in markup that we do not know"),
     ],
 )
@@ -179,6 +185,17 @@ def test_a_draft_keeps_the_space_beside_a_style_and_an_approved_text_stays(fill)
     answers = {'<g id="1">Name</g> provides': '<g id="1">Name</g>bietet'}
     assert fill("a.md", "**Name** provides", network=answers).read_text() == "**Name** bietet"
     assert fill("a.md", "**Name** provides", memory=answers).read_text() == "**Name**bietet"
+
+
+def test_a_link_whose_text_stays_keeps_its_form(translated, fill):
+    page = "See [$ref], [api][] and ![api].\n\nA {{ b [api]\n\n{}\n\n[$ref]: u\n[api]: v\n"
+    same = 'See <g id="1">$ref</g>, <g id="2">api</g> and <g id="3">api</g>.'
+    output = translated("a.md", page.format("Text"), {same: same.replace("See", "Siehe")})
+    assert output == page.format("\\*Text").replace("See", "Siehe")
+
+
+def test_an_address_that_a_template_makes_is_one_piece(asked):
+    assert asked("a.md", "See <{{% param repo %}}/tree/main> now") == ['See <x id="1"/> now']
 
 
 def test_no_line_begins_with_a_sign(translated):

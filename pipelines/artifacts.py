@@ -124,10 +124,10 @@ class Corpus(Artifact):
     def word_pairs(self, cap: int) -> list[WordPair]:
         """Up to `cap` training pairs, and as many of those that a fine-tuning's parent learnt from."""
         source, target = map(Splitter, self.rules)
-        inherited = self.pairs("inherited")
+        inherited = self.units("inherited")
         earlier = (
-            (source.words(one), target.words(other))
-            for one, other in spread_sample(inherited, len(inherited), cap)
+            (source.words(unit.source), target.words(unit.target))
+            for unit in spread_sample(inherited, len(inherited), cap)
         )
         return [*((row.source, row.target) for row in self.sample(cap)), *earlier]
 

@@ -13,7 +13,7 @@ from reorder_tf.data.cleaning import MAX_CHARACTERS, MAX_WORDS
 from reorder_tf.formats.plain_text import paragraphs
 from reorder_tf.runtime.progress import progress
 from reorder_tf.selection.seen_text import NO_WORD, SeenText, TokenReader
-from reorder_tf.text.known_words import CAPITALISED, INNER_CAPITAL
+from reorder_tf.text.known_words import CAPITALISED, CODE
 from reorder_tf.text.rules import bare, rewriter
 
 _TOO_LONG, _NO_TEXT, _TRANSLATED = "too long to train on", "with hardly any words", "translated already"
@@ -107,7 +107,7 @@ def _familiarity(sentences: Sequence[Sequence[str]], seen: SeenText) -> list[flo
 def _names(cut: Iterable[Cut], seen: SeenText) -> set[str]:
     """Tokens that are written as a name or a code, and never in plain lower case."""
     token, unsigned = seen.reader.token, rewriter(seen.reader.rules.unsigned)
-    is_code, is_capitalised = (regex.compile(pattern).fullmatch for pattern in (INNER_CAPITAL, CAPITALISED))
+    is_code, is_capitalised = (regex.compile(pattern).fullmatch for pattern in (CODE, CAPITALISED))
     first: set[str] = set()
     later: set[str] = set()
     for _, written in cut:

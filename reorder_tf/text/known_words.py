@@ -12,7 +12,8 @@ from reorder_tf.text.scripts import LETTER
 
 SPELLED = rf"{LETTER}.*"  # Only such a word can be unknown. In a script without spaces, words are guesses.
 CAPITALISED = r"\p{Lu}.*"
-INNER_CAPITAL = r".+\p{Lu}.*|.*\p{Nd}.*"  # Such as iPhone, PDF and mp3.
+WITH_DIGIT = r".*\p{Nd}.*"
+CODE = rf".+\p{{Lu}}.*|{WITH_DIGIT}"  # Such as iPhone, PDF and mp3.
 # A word is related to a known one if a view of its token is that word, or its beginning and a dash.
 _STEM = (r"^(.{5}).*$", r"\1-")
 RELATIVES = (

@@ -105,7 +105,7 @@ class Copier:
         assert self._known
         kept_rows = len(self._known.kept)
         unknown = (row == 0) & matches(letters, known_words.SPELLED)
-        odd = matches(letters, known_words.INNER_CAPITAL) & ~shouted
+        odd = tf.where(shouted, matches(letters, known_words.WITH_DIGIT), matches(letters, known_words.CODE))
         if self._known.capitals_are_names:
             odd |= capitalised
         if self._known.copies_unrelated:

@@ -31,6 +31,19 @@ def test_capitals_mean_nothing_in_a_corpus_that_is_written_in_them(corpus, text,
     assert [word.decode() for word in found.text[found.is_copied].numpy()] == copied
 
 
+@pytest.mark.parametrize("text", ["Restart web1 and db3 now", "web1 and db3", "RESTART WEB1 AND DB3 NOW"])
+def test_a_new_word_with_a_digit_is_copied_though_the_corpus_has_many_codes(text):
+    lines = [f"Paper size {code}{size}" for code in ("prc", "roc", "you", "chou") for size in range(1, 5)]
+    lines.append("Restart the server and the web page now")
+    rules = rules_for("en", sample=lines), rules_for("de")
+    source, target = Splitter(rules[0]).words(" ".join(lines)), [" ein", " satz"]
+    codec = Codec.train(rules, source, target, 60)
+    codec.known = learn_known_words([(source, target)], codec.source)
+    layout = read(tf.constant([text]), GraphSplitter(rules[0]), " ")
+    found = Copier(codec)(layout.words, None, tf.size(layout.segments.row))
+    assert [word.decode().lower() for word in found.text[found.is_copied].numpy()] == ["web1", "db3"]
+
+
 @pytest.mark.parametrize(
     ("letters", "copied", "unknown"),
     [("", ["ni3ka2", "ni3"], ["ni3ka2", "ni3"]), ("+23", [], ["ni3ka2", "+ni3"])],

@@ -116,6 +116,9 @@ def test_its_model_is_exported_to_translate_as_it_did_but_for_a_forgotten_pair(
     assert [row["origin"] for row in loaded[-1].search([forgotten[0], kept[0]])] == ["network", "memory"]
     answers = loaded[-1].search(expected["texts"])
     assert [row["translation"] for row in answers] == [row["translation"] for row in expected["answers"]]
+    if release == "0.3.0":  # That release's export dropped this negation, and did not say so.
+        (answer,) = loaded[-1].search(["The happy neighbour did not sell the heavy map in the market."])
+        assert (answer["translation"].split()[-1], answer["warnings"]) == ("نفروخت.", "forced negation")
 
 
 def _noted(loaded, translator):

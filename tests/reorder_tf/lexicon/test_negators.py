@@ -3,6 +3,7 @@
 import pytest
 import re2
 
+from pipelines.corpus.example import sentence_pairs
 from reorder_tf.lexicon.lexicon import Lexicon
 from reorder_tf.lexicon.negators import _table, known_negators, tokens_of
 from reorder_tf.lexicon.report import negation_warnings, negators_line, report
@@ -34,6 +35,12 @@ def negates(negators, text, language=""):
 def test_the_table_tells_a_negated_sentence_from_one_that_looks_so(language, negative, positive):
     assert negates(known_negators(language), negative, language)
     assert not negates(known_negators(language), positive, language)
+
+
+def test_the_table_has_every_negated_verb_of_the_built_in_example():
+    persian, split = known_negators("fa"), splitter_for("fa").words
+    for source, target in sentence_pairs(1000):
+        assert (persian.find(tokens_of(split(target))).total == 1) == (" not " in source), target
 
 
 def test_a_negator_may_span_tokens():

@@ -21,25 +21,31 @@ _BATCH = 250
 def EncodePairs(
     shards: beam.PCollection, corpus: Path, use: EncoderUse, compares: bool, output: Path
 ) -> beam.PCollection:
-    """Writes an `Encoded` row for each pair. With `compares`, it also holds the two sides' similarities."""
-    return shards | each_shard(_encode, corpus, use, compares, output)
+    """Writes an `Encoded` row for each pair.
+
+    If it `compares`, the row also tells the aligner how alike each source word and target word are.
+    """
+    return shards | each_shard(_encode_shard, corpus, use, compares, output)
 
 
-def _encode(name: str, corpus: Place, use: EncoderUse, compares: bool, output: Place) -> str:
+def _encode_shard(name: str, corpus: Place, use: EncoderUse, compares: bool, output: Place) -> str:
     start_tensorflow()
     rows = read_sentences(corpus, name)
     starts = progress(range(0, len(rows), _BATCH), f"Encoding shard {int(name) + 1}", "batches")
-    encoded = (row for start in starts for row in _encoded(rows[start : start + _BATCH], use, compares))
+    encoded = (row for start in starts for row in _encode_batch(rows[start : start + _BATCH], use, compares))
     return write_shard(output, name, encoded)
 
 
-def _encoded(rows: Sequence[Sentences], use: EncoderUse, compares: bool) -> Iterator[Encoded]:
+def _encode_batch(rows: Sequence[Sentences], use: EncoderUse, compares: bool) -> Iterator[Encoded]:
+    # These import TensorFlow, which a worker must start first.
     from reorder_tf.graph.encoder.corpus import word_vectors
     from reorder_tf.graph.encoder.frozen import encoder_for, standardized
 
-    sources = word_vectors(encoder_for(use), [row.source for row in rows])
-    targets = word_vectors(encoder_for(use), [row.target if compares else [] for row in rows])
-    every = np.concatenate(sources)
-    read = standardized(every, use.spread).numpy() if use.spread else every[:, :0]
-    vectors = np.split(read, np.cumsum(list(map(len, sources)))[:-1])
+    encoder = encoder_for(use)
+    sources = word_vectors(encoder, [row.source for row in rows])  # Each is [words, width].
+    targets = word_vectors(encoder, [row.target if compares else [] for row in rows])
+    all_words = np.concatenate(sources)
+    # Without a spread, the network does not read the vectors, so they are stored with a width of 0.
+    stored = standardized(all_words, use.spread).numpy() if use.spread else all_words[:, :0]
+    vectors = np.split(stored, np.cumsum(list(map(len, sources)))[:-1])
     return map(Encoded.of, vectors, map(cosines, sources, targets))

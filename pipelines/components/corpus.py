@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from pipelines.artifacts import MANIFEST, Corpus, Facts
 from pipelines.corpus.filtering import find_wrong, read_wrong, write_listing
@@ -26,98 +27,141 @@ from reorder_tf.text.letters import letters_by_side
 from reorder_tf.text.rule_table import rules_for
 from reorder_tf.text.rules import Splitter, TextRules
 
-_RULES_SAMPLE, _TINY = 20_000, 1000
+_RULES_SAMPLE = 20_000
+_FEW_PAIRS = 1000  # A run on fewer gets a warning.
 _SIDES = ("source", "target")
+
+
+class _Scratch(NamedTuple):
+    """Folders of shards that the stage needs only while it runs. A corpus may not fit in memory."""
+
+    raw: Path  # Every pair as it was read.
+    cleaned: Path  # The same pairs as words, row for row.
+    wrong: Path  # Those that the filter leaves out.
+
+    def pairs(self) -> Iterator[tuple[Raw, Cleaned]]:
+        raw, cleaned = read_shards(self.raw), read_shards(self.cleaned)
+        return zip(map(Raw._make, raw), map(Cleaned._make, cleaned), strict=True)
+
+    def to_filter(self) -> Iterator[tuple[int, Raw]]:
+        """The numbered pairs that cleaning has passed, except those of a parent."""
+        for number, (raw, pair) in enumerate(self.pairs()):
+            if not (pair.problem or raw.origin == REPLAYED):
+                yield number, raw
+
+    def rows(self) -> Iterator[Row]:
+        """Each pair with the filter's reason against it, if there is one."""
+        remaining = read_wrong(self.wrong)
+        next_wrong = next(remaining, None)
+        for number, pair in enumerate(self.pairs()):
+            if next_wrong and next_wrong.number == number:
+                yield Row(*pair, next_wrong.reason)
+                next_wrong = next(remaining, None)
+            else:
+                yield Row(*pair, None)
 
 
 @dataclass(frozen=True)
 class CleanCorpus(Component[Corpus]):
+    """Reads the user's files, cleans and filters their pairs, and sorts them into train, dev and test."""
+
     stage, output = "corpus", Corpus
 
     text: GivenText
     rules: tuple[TextRules, TextRules] | None = None  # Those of a model that is continued or fine-tuned.
-    parent: Parent | None = None
-    has_links: bool = False  # Given links count characters as words, and cover no replayed pair.
+    parent: Parent | None = None  # The model that is fine-tuned. Some of its pairs are trained on again.
+    # Given links number the words of the user's pairs. So no words are learnt, and no pairs are added.
+    has_links: bool = False
     letters: str | None = None  # None if they are to be learnt.
     filters: bool = True
 
     def build(self, into: Path, context: Context) -> Facts:
-        raw, cleaned, wrong = scratch = into / "read", into / "cleaned", into / "wrong"
-        inheritance = Inheritance(self.parent.corpus, self.text) if self.parent else None
-        replayed = inheritance.replayed() if inheritance and not self.has_links else []
-        read = write_shards(raw, progress(chain(self.text.rows(), replayed), "Reading", "pairs")) - len(
-            replayed
-        )
-        rules = self.rules or self._fitting_rules(
-            spread_sample(map(Raw._make, read_shards(raw)), read, _RULES_SAMPLE)
-        )
-        write_json(into / "rules.json", [side.model_dump() for side in rules])
-
         from beam_jobs.launch import run_job
         from beam_jobs.prepare import CleanPairs
 
-        run_job("Cleaning", CleanPairs(raw, rules, cleaned), raw, cleaned, context.beam_options)
-        if write_shards(wrong, find_wrong(self.text.data, _judged(raw, cleaned) if self.filters else ())):
-            write_listing(into / Corpus.FILTERED, self.text.data, wrong)
+        scratch = _Scratch(into / "read", into / "cleaned", into / "wrong")
+        inheritance = Inheritance(self.parent.corpus, self.text) if self.parent else None
+        replayed = inheritance.replayed() if inheritance and not self.has_links else []
+        rows = progress(chain(self.text.rows(), replayed), "Reading", "pairs")
+        read = write_shards(scratch.raw, rows) - len(replayed)
+
+        rules = self.rules or self._learn_rules(scratch.raw, read)
+        write_json(into / "rules.json", [side.model_dump() for side in rules])
+        cleaning = CleanPairs(scratch.raw, rules, scratch.cleaned)
+        run_job("Cleaning", cleaning, scratch.raw, scratch.cleaned, context.beam_options)
+
+        wrong = find_wrong(self.text.data, scratch.to_filter() if self.filters else ())
+        if write_shards(scratch.wrong, wrong):
+            write_listing(into / Corpus.FILTERED, self.text.data, scratch.wrong)
+
         with (into / "dropped.tsv").open("w", encoding="utf-8") as dropped:
             sorter = Sorter(self.text, Splitter(rules[0]), dropped)
             if sorter.missing:
-                ledger = Ledger.load(context.workdir / LEDGER)
-                if self.parent:
-                    ledger.follow(self.parent.ledger)
-                sorter.hold_out(_rows(raw, cleaned, wrong), ledger)
-                ledger.save(context.workdir / LEDGER)
-            train = write_shards(into / "train", sorter.training_pairs(_rows(raw, cleaned, wrong)))
-        write_shards(into / "raw", _as_given(raw, into / "train"))
+                self._hold_out(sorter, scratch.rows(), context.workdir)
+            train = write_shards(into / "train", sorter.training_pairs(scratch.rows()))
+        write_shards(into / "raw", _training_pairs_as_given(scratch.raw, into / "train"))
         _write_array(into / "units.json", self.text.each_unit())
         write_json(into / "memory_only.json", sorter.memory_only)
         if inheritance:
-            inheritance.pass_on(into, sorter.splits, read_wrong(wrong))
+            inheritance.pass_on(into, sorter.splits, read_wrong(scratch.wrong))
         for split, pairs in sorter.splits.items():
             write_json(into / f"{split}.json", pairs)
-        warnings = [*self._suspicions(raw), *sorter.warnings()]
-        if train < _TINY and not self.parent:
-            warnings.append(
-                f"Only {train} pairs are left to train on. "
-                "The vocabulary shrinks to fit, and translations will be poor."
-            )
+
         letters = {name: side.letters for name, side in zip(_SIDES, rules, strict=True) if side.letters}
-        if self.letters is not None and set(self.letters) != set().union(*letters.values()):
-            warnings.append("--letters has no effect: a model that is fine-tuned keeps its parent's.")
+        warnings = list(self._warnings(scratch.raw, sorter, train, letters))
         for shards in scratch:
             remove(shards)
-        lost = sorter.reasons.total()
-        counts = {"read": read, "kept": read - lost, "dropped": lost, "train": train}
-        counts |= {"replayed": sorter.replayed} if inheritance else {}
-        sizes = {split: len(pairs) for split, pairs in sorter.splits.items()}
         return {
             **({"parent": self.parent.name} if self.parent else {}),
             **({"letters": letters} if letters else {}),
-            "pairs": {**counts, **sizes},
+            "pairs": self._counts(sorter, read, train),
             "dropped": sorter.reasons,
             "overlap": sorter.overlap,
             "warnings": warnings,
         }
 
-    def _fitting_rules(self, sample: list[Raw]) -> tuple[TextRules, TextRules]:
+    def _learn_rules(self, raw: Path, size: int) -> tuple[TextRules, TextRules]:
+        sample = spread_sample(map(Raw._make, read_shards(raw)), size, _RULES_SAMPLE)
         sides = [row.source for row in sample], [row.target for row in sample]
-        letters: Sequence[str | None] = (
-            letters_by_side(self.letters, sides)
-            if self.letters and not self.has_links
-            else [self.letters] * 2
-        )
+        letters: Sequence[str | None] = [self.letters, self.letters]
+        if self.letters and not self.has_links:
+            letters = letters_by_side(self.letters, sides)
+        pretokenized = self.text.data.pretokenized
         source, target = (
-            rules_for(language, self.text.data.pretokenized, side, not self.has_links, signs)
+            rules_for(language, pretokenized, side, learns_words=not self.has_links, letters=signs)
             for language, side, signs in zip(self.text.languages, sides, letters, strict=True)
         )
         return source, target
 
-    def _suspicions(self, raw: Path) -> list[str]:
-        shards = (
-            [Pair(*pair) for origin, *pair in read_shard(raw, name) if not origin]
+    def _hold_out(self, sorter: Sorter, rows: Iterator[Row], workdir: Path) -> None:
+        """Takes dev or test pairs from the corpus. The ledger keeps that choice the same from run to run."""
+        ledger = Ledger.load(workdir / LEDGER)
+        if self.parent:
+            ledger.follow(self.parent.ledger)
+        sorter.hold_out(rows, ledger)
+        ledger.save(workdir / LEDGER)
+
+    def _counts(self, sorter: Sorter, read: int, train: int) -> dict[str, int]:
+        dropped = sorter.reasons.total()
+        counts = {"read": read, "kept": read - dropped, "dropped": dropped, "train": train}
+        if self.parent:
+            counts["replayed"] = sorter.replayed
+        return counts | {split: len(pairs) for split, pairs in sorter.splits.items()}
+
+    def _warnings(self, raw: Path, sorter: Sorter, train: int, letters: dict[str, str]) -> Iterator[str]:
+        main_corpus = (
+            [Pair(*pair) for origin, *pair in read_shard(raw, name) if origin == 0]
             for name in shard_names(raw)
         )
-        return suspicions(shards, self.text.languages)
+        yield from suspicions(main_corpus, self.text.languages)
+        yield from sorter.warnings()
+        if train < _FEW_PAIRS and not self.parent:
+            yield (
+                f"Only {train} pairs are left to train on. "
+                "The vocabulary shrinks to fit, and translations will be poor."
+            )
+        if self.letters is not None and set(self.letters) != set("".join(letters.values())):
+            yield "--letters has no effect: a model that is fine-tuned keeps its parent's."
 
 
 @dataclass(frozen=True)
@@ -159,39 +203,20 @@ class Refresh(Component[Corpus]):
         wanted = {*splits["dev"], *splits["test"]}
         trained = wanted.intersection(fingerprint(row.source, splitter) for row in self.corpus.sentences())
         pairs, overlap = {**facts["pairs"], "test": len(self.test)}, overlap_of(splits, trained)
+        # The warnings of overlap were about the old test set.
         others = [warning for warning in facts.get("warnings", ()) if not warning.endswith(FLATTERED)]
         warnings = [*others, *overlap_warnings(overlap, pairs)]
         return {**facts, "pairs": pairs, "overlap": overlap, "warnings": warnings}
 
 
-def _pairs(raw: Path, cleaned: Path) -> Iterator[tuple[Raw, Cleaned]]:
-    return zip(map(Raw._make, read_shards(raw)), map(Cleaned._make, read_shards(cleaned)), strict=True)
-
-
-def _judged(raw: Path, cleaned: Path) -> Iterator[tuple[int, Raw]]:
-    rows = enumerate(_pairs(raw, cleaned))
-    return ((number, row) for number, (row, pair) in rows if not (pair.problem or row.origin == REPLAYED))
-
-
-def _rows(raw: Path, cleaned: Path, wrong: Path) -> Iterator[Row]:
-    remaining = read_wrong(wrong)
-    coming = next(remaining, None)
-    for number, pair in enumerate(_pairs(raw, cleaned)):
-        if coming and coming.number == number:
-            yield Row(*pair, coming.reason)
-            coming = next(remaining, None)
-        else:
-            yield Row(*pair, None)
-
-
 def _write_array(path: Path, rows: Iterable[object]) -> None:
-    """As JSON, a row at a time."""
+    """Writes a JSON array a row at a time, so that the rows need not fit in memory."""
     with path.open("w", encoding="utf-8") as file:
         parts = ("," * bool(n) + json.dumps(row, ensure_ascii=False) + "\n" for n, row in enumerate(rows))
         file.writelines(chain("[", parts, "]\n"))
 
 
-def _as_given(raw: Path, train: Path) -> Iterator[tuple[int, str, str]]:
+def _training_pairs_as_given(raw: Path, train: Path) -> Iterator[tuple[int, str, str]]:
     numbered = enumerate(map(Raw._make, read_shards(raw)))
     for sentences in map(Sentences._make, read_shards(train)):
         row = next(row for number, row in numbered if number == sentences.number)

@@ -24,8 +24,8 @@ def load_cusolver() -> None:
 
     Call this before TensorFlow first lists its devices.
     """
-    for home in _pip_cuda():
-        for library in (path for pattern in _LIBRARIES for path in sorted(home.glob(pattern))):
+    for folder in _pip_cuda_folders():
+        for library in (path for pattern in _LIBRARIES for path in sorted(folder.glob(pattern))):
             with suppress(OSError):  # `why_unused` reports the outcome.
                 ctypes.CDLL(str(library))
 
@@ -36,11 +36,11 @@ def why_unused() -> str | None:
         return None
     if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
         return "CUDA_VISIBLE_DEVICES hides it"
-    if not any((home / "cudnn").is_dir() for home in _pip_cuda()):
+    if not any((folder / "cudnn").is_dir() for folder in _pip_cuda_folders()):
         return "the CUDA libraries are not installed. For an NVIDIA GPU, install reorder-tf's `gpu` extra"
     return "TensorFlow cannot load its driver or a CUDA library. Set TF_CPP_MIN_LOG_LEVEL=0 to see which"
 
 
-def _pip_cuda() -> list[Path]:
+def _pip_cuda_folders() -> list[Path]:
     package = find_spec("nvidia")
     return list(map(Path, package.submodule_search_locations or ())) if package else []

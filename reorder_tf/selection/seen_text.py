@@ -47,11 +47,14 @@ class SeenHeader(BaseModel):
     salt: str = Field(default_factory=lambda: secrets.token_hex(16))
 
     def hash(self, *tokens: str) -> int:
+        """A salted hash of a word, or of a sentence's words."""
         return int.from_bytes(blake2b(" ".join([self.salt, *tokens]).encode(), digest_size=8).digest())
 
 
 @dataclass(frozen=True)
-class _Hashed:
+class _HashedSet:
+    """A set of texts, of which only the hashes are known."""
+
     header: SeenHeader
     hashes: set[int]
 
@@ -61,21 +64,21 @@ class _Hashed:
 
 @dataclass(frozen=True)
 class SeenText:
-    """Salted hashes of words and sentences. It holds none of phrases, which could be chained into text."""
+    """Salted hashes of words and sentences. Phrases have none, since they could be chained into text."""
 
     header: SeenHeader
-    words: dict[int, int]  # With the number of sentences that hold each.
+    words: dict[int, int]  # For each word's hash, the number of sentences that hold it.
     spellings: set[int]  # The letter 4-grams of those words.
-    sentences: set[int]
+    sentences: set[int]  # Those that have a translation.
 
     @classmethod
     def of(cls, rules: TextRules, trained: Iterable[str], translated: Iterable[str]) -> Self:
-        """Counts the words of the `trained` sources. The `translated` ones need no translating again."""
+        """Counts the words of the `trained` sources, and notes which sources are already `translated`."""
         reader = TokenReader(rules)
         sentences = {tuple(reader.tokens(words)): words for words in map(reader.words, trained)}
-        later = (word for words in sentences.values() for word in list(filter(reader.token, words))[1:])
-        capitals = Counter(bare(word)[0].isupper() for word in later)
-        # The rules that part sentences list words of the corpus.
+        after_first = (word for words in sentences.values() for word in list(filter(reader.token, words))[1:])
+        capitals = Counter(bare(word)[0].isupper() for word in after_first)
+        # The corpus's rules for sentence ends list some of its words, so the general ones are stored.
         general = rules.model_copy(update={"cuts": sentence_rewrites()})
         header = SeenHeader(rules=general, capitals_are_names=are_capitals_names(capitals))
         # Even a hash confirms a guess, so a word that one sentence alone shows is left out.
@@ -90,23 +93,24 @@ class SeenText:
 
     @cached_property
     def reader(self) -> TokenReader:
+        """Cuts new text into the tokens that the other methods take."""
         return TokenReader(self.header.rules)
 
     def uses(self, token: str) -> int:
-        """How many training sentences hold it, where one counts as none."""
+        """How many training sentences hold the token. It is 0 also if only one does."""
         return self.words.get(self.header.hash(token), 0)
 
     @property
     def spelling(self) -> Spelling:
         """How the known words are spelt."""
-        return Spelling(_Hashed(self.header, self.spellings))
+        return Spelling(_HashedSet(self.header, self.spellings))
 
     def is_translated(self, tokens: Sequence[str]) -> bool:
         """Whether a sentence of just these words has a translation."""
         return self.header.hash(*tokens) in self.sentences
 
     def save(self, export: Path) -> None:
-        """Sorted by hash, so that no order tells which words go together."""
+        """Writes one file into `export`. Hashes are sorted, so that their order gives nothing away."""
         parts: dict[str, Iterable] = {
             "words": self.words.items(),
             "spellings": self.spellings,

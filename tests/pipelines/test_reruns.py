@@ -67,7 +67,9 @@ def edit(name):
 def upgrade(monkeypatch):
     """Another release, with other text rules and other defaults."""
     monkeypatch.setattr("pipelines.runner.code_digest", lambda: "other")
-    monkeypatch.setattr("pipelines.components.corpus.rules_for", lambda *_: rules_for(pretokenized=True))
+    monkeypatch.setattr(
+        "pipelines.components.corpus.rules_for", lambda *_, **__: rules_for(pretokenized=True)
+    )
     monkeypatch.setitem(PRESETS, "tiny", {"model": {"embedding": 8}, "train": {"epochs": 5, "clip_norm": 3}})
 
 

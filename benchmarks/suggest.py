@@ -110,8 +110,8 @@ def main() -> None:
             }
             rows[arm].append(words | scores_of(run_on(start + added[arm], arm, seed, "train", given), given))
             report(f"{arm}, seed {seed}", rows[arm][-1:])
-    for arm, own in rows.items():
-        report(f"{arm}, mean", own)
+    for arm, seeds in rows.items():
+        report(f"{arm}, mean", seeds)
 
 
 def report(label: str, rows: Sequence[dict[str, float]]) -> None:

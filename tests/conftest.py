@@ -147,8 +147,8 @@ def bucket(s3_endpoint, monkeypatch):
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory, command):
     """The built-in example, run once for all workers, under a name that trips up glob patterns."""
-    own = tmp_path_factory.getbasetemp()
-    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
     home, result = shared / "پوشه [1] *", shared / "demo.json"
     with FileLock(shared / "demo.lock"):
         if not result.exists():

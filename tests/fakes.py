@@ -9,7 +9,7 @@ from uuid import uuid4
 from pipelines.components.export import BuildGraph, ExportModels
 from pipelines.components.train import Train
 from pipelines.corpus.example import PAIRS, sentence_pairs
-from pipelines.experiment.answer import Answer
+from pipelines.experiment.answer import AnswerTrial
 from pipelines.store.model_index import ModelIndex
 from reorder_tf.serving.versions import find_export
 
@@ -24,7 +24,7 @@ def without_exports(patch):
     patch.setattr(BuildGraph, "build", lambda *_: {"graph": uuid4().hex})
     patch.setattr(ExportModels, "build", _export)
     patch.setattr("reorder_tf.serving.translator.Translator.load", _Translator)
-    patch.setattr(Answer, "build", _answer)
+    patch.setattr(AnswerTrial, "build", _answer)
 
 
 def without_dev_check(patch):

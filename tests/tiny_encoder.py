@@ -71,6 +71,6 @@ def write_encoder(folder: Path, synonyms, pooling="mean", mixing=0.02, seed=0) -
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(json.dumps(content))
     (folder / "README.md").write_text("---\nlicense: apache-2.0\n---\nA tiny encoder.\n")
-    for name, own in {"model.safetensors": weights, "2_Dense/model.safetensors": dense("linear")}.items():
-        save_file({key: values.astype(np.float32) for key, values in own.items()}, folder / name)
+    for name, tensors in {"model.safetensors": weights, "2_Dense/model.safetensors": dense("linear")}.items():
+        save_file({key: values.astype(np.float32) for key, values in tensors.items()}, folder / name)
     return folder

@@ -32,7 +32,9 @@ Columns = Annotated[
 ]
 
 
-class Files(Settings):
+class CorpusFiles(Settings):
+    """Where one corpus is: a file for each side, or files that hold both."""
+
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     source: Input | None = Field(None, description="Source sentences, one a line.")
@@ -63,13 +65,13 @@ class Files(Settings):
         return unique[0] if len(unique) == 1 else unique or None
 
     @model_validator(mode="after")
-    def _one_form(self) -> "Files":
+    def _one_form(self) -> "CorpusFiles":
         if bool(self.source) != bool(self.target) or (self.source and self.pairs):
             raise ValueError("give --source and --target together, or --pairs alone")
         return self
 
 
-class Extra(Files):
+class Extra(CorpusFiles):
     weight: float = Field(1.0, gt=0, description="What each of these pairs counts for in the loss.")
 
     @model_validator(mode="after")
@@ -79,7 +81,7 @@ class Extra(Files):
         return self
 
 
-class Data(Files):
+class Data(CorpusFiles):
     source_lang: Language | None = Field(
         None,
         description="Such as `fa`, `pes_Arab` or `Persian`. By default, the file name's ending.",

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 
-from pipelines.config.data import Files
+from pipelines.config.data import CorpusFiles
 from pipelines.corpus.files import read_pairs
 from reorder_tf.errors import InputError
 from reorder_tf.formats.dictionary import read_dictionary, read_glossary_terms
@@ -22,7 +22,7 @@ _SPELLING_PAIRS = 5000
 
 def read_corrections(path: Path, languages: tuple[str, str], encoding: str) -> list[Unit]:
     """The approved pairs of a file or a folder, with their contexts."""
-    pairs = read_pairs(Files(pairs=path, encoding=encoding), languages)
+    pairs = read_pairs(CorpusFiles(pairs=path, encoding=encoding), languages)
     return [Unit(pair.source, pair.target, pair.context) for pair in _whole(pairs, path)]
 
 

@@ -49,13 +49,13 @@ def left_out(reasons: Counter[Reason]) -> str:
 
 
 def headings(data: Data, wrong: Iterable[WrongPair]) -> Iterator[str]:
-    """A line for each pair, or for each shifted stretch."""
+    """A line for each pair, or for each run of shifted pairs."""
     for finding in _findings(wrong):
         first = next(finding)
         count, last = max(enumerate(finding, 2), default=(1, first))
         start, end = (place_of((data, *data.extra)[pair.raw.origin], pair.raw.line) for pair in (first, last))
-        stretch = f", from here to {end} ({count:,} pairs)" * (first.reason == Reason.SHIFTED)
-        yield f"{start}: {first.reason}{stretch}"
+        extent = f", from here to {end} ({count:,} pairs)" * (first.reason == Reason.SHIFTED)
+        yield f"{start}: {first.reason}{extent}"
 
 
 def write_listing(path: Path, data: Data, shards: Path) -> None:

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from pipelines.artifacts import digest_of
-from pipelines.config.data import Data, Files
+from pipelines.config.data import CorpusFiles, Data
 from pipelines.config.paths import paths_in
 from pipelines.corpus.files import read_pairs
 from reorder_tf.errors import InputError
@@ -100,7 +100,7 @@ class GivenText:
     def _read_split(self, split: str) -> Iterator[tuple[str, str]]:
         source, target = (getattr(self.data, f"{split}_{side}") for side in ("source", "target"))
         if source:
-            files = Files(source=source, target=target, encoding=self.data.encoding)
+            files = CorpusFiles(source=source, target=target, encoding=self.data.encoding)
             yield from ((pair.source, pair.target) for pair in read_pairs(files, self.languages))
 
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Answer(Component[Answers]):
+class AnswerTrial(Component[Answers]):
     """What the models' export would answer without its memory."""
 
     stage, output = "evaluate", Answers
@@ -32,7 +32,7 @@ class Answer(Component[Answers]):
     texts: dict[str, list[str]]
     # For the upper bound only, one for each of `texts`. It reads each sentence in its reference's order.
     links: tuple[ReferenceLinks, ...] = ()
-    shared: dict[str, "SharedParts"] = field(default_factory=dict, compare=False)  # By codec, within a study.
+    shared: dict[str, "SharedParts"] = field(default_factory=dict, compare=False)  # By tokenizer.
 
     def build(self, into: Path, context: Context) -> Facts:
         start_tensorflow()

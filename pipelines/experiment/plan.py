@@ -7,13 +7,13 @@ from typing import Any, NamedTuple, TypeVar
 
 from tqdm import tqdm
 
-from pipelines.config.data import Files
+from pipelines.config.data import CorpusFiles
 from pipelines.config.run import Config, Member
 from reorder_tf.data.epochs import planned_epochs
 from reorder_tf.errors import InputError
 from reorder_tf.settings import Variant
 
-Sided = TypeVar("Sided", bound=Files)
+Sided = TypeVar("Sided", bound=CorpusFiles)
 MoreTests = Sequence[tuple[Path, Path]]
 
 _FIRST_GUESS = 1.5e-5  # A CPU's seconds for one pair, one epoch and one unit of the embeddings' width.

@@ -7,7 +7,7 @@ from typing import Any
 
 from pipelines.artifacts import Answers, Corpus, Model
 from pipelines.config.run import Config
-from pipelines.experiment.answer import Answer
+from pipelines.experiment.answer import AnswerTrial
 from pipelines.experiment.phrase_based import PhraseBased
 from pipelines.experiment.plan import SMT, UPPER_BOUND, Forecast, Study, Trial, trials
 from pipelines.experiment.reference_links import LinkReferences, ReferenceLinks, explained_sentences
@@ -63,7 +63,7 @@ class Experiment:
                 return PhraseBased(corpus, config.bleu_tokenizer, sources)
             given = tuple(map(links, texts)) if row == UPPER_BOUND else ()
             language = config.languages[1]
-            return Answer(models, config.decode, corpus, plan.approved, language, sources, given, shared)
+            return AnswerTrial(models, config.decode, corpus, plan.approved, language, sources, given, shared)
 
         results, sentences = [], None
         trained: list[Model] = []

@@ -1,7 +1,7 @@
 """Finds words that a corpus seems to spell in two ways: they look alike, and are translated alike.
 
 Look-alikes are grouped by the letters in which they differ. Where most of a group are translated alike,
-those letters are a habit of spelling, and a rare word of the group needs little further proof.
+those letters are interchangeable, and a rare word of the group needs little further proof.
 But letters that change the translation in one way throughout the group are an affix, and are listed last.
 """
 
@@ -29,7 +29,7 @@ _RULES_SAMPLE = 20_000
 _LAST = 1000  # More than any merit.
 _MARKS = regex.compile(r"[\p{Lm}\P{L}]")  # Accents, apostrophes, hyphens and other signs.
 _LETTER = regex.compile(r"\X")
-_OF_MARKS, _DOUBLED = ("marks",), ("doubled",)  # Each is one habit, whatever the letter.
+_OF_MARKS, _DOUBLED = ("marks",), ("doubled",)  # Each is one kind of difference, whatever the letter.
 _LARGEST_GROUP = 30  # So many words that differ in just one place are no spellings of one word.
 _SENTENCES, _TRANSLATIONS = 60, 8  # Those of a word that are looked at.
 _LINKED = 3  # A translation counts so many times as much if the word table has it.
@@ -154,12 +154,12 @@ def _rated_variants(table: WordTable, meanings: _Meanings, side: int) -> Iterato
     uses, written, groups = table.uses[side], table.written[side], defaultdict(list)
     for one, other in _look_alikes(uses):
         rarer, token = sorted((one, other), key=uses.__getitem__)
-        habit, is_inside = _habit(token, rarer)
-        groups[habit].append(_LookAlike(token, rarer, is_inside, meanings.evidence(token, rarer)))
+        kind, is_inside = _difference_of(token, rarer)
+        groups[kind].append(_LookAlike(token, rarer, is_inside, meanings.evidence(token, rarer)))
     rated = []
-    for habit, group in groups.items():
-        likely = list(_likely(habit, group))
-        is_affix = habit != _OF_MARKS and meanings.differ_regularly([found for _, found in likely])
+    for kind, group in groups.items():
+        likely = list(_likely(kind, group))
+        is_affix = kind != _OF_MARKS and meanings.differ_regularly([found for _, found in likely])
         rated += [(merit - _LAST * is_affix, uses[found.token], found) for merit, found in likely]
     for merit, _, (token, rarer, *_) in {best[2].rarer: best for best in sorted(rated)}.values():
         words, counts = (written[token], written[rarer]), (uses[token], uses[rarer])
@@ -184,7 +184,7 @@ def _look_alikes(tokens: Iterable[str]) -> list[tuple[str, str]]:
     return sorted(found)
 
 
-def _habit(word: str, other: str) -> tuple[tuple[str, ...], bool]:
+def _difference_of(word: str, other: str) -> tuple[tuple[str, ...], bool]:
     """What look-alikes of one group share, and whether these two differ inside."""
     word, other = sorted(map(_decomposed, (word, other)), key=len)
     start, end = _shared_ends(word, other)
@@ -201,7 +201,7 @@ def _habit(word: str, other: str) -> tuple[tuple[str, ...], bool]:
     return tuple(sorted(letters)), is_inside
 
 
-def _likely(habit: tuple[str, ...], group: Sequence[_LookAlike]) -> Iterator[tuple[float, _LookAlike]]:
+def _likely(kind: tuple[str, ...], group: Sequence[_LookAlike]) -> Iterator[tuple[float, _LookAlike]]:
     """Those of a group that are more likely one word than two, each with its merit for the list's order."""
     evidence = np.clip([found.evidence for found in group], -_FULL_EVIDENCE, _FULL_EVIDENCE)
     share = _USUAL_SHARE
@@ -210,11 +210,11 @@ def _likely(habit: tuple[str, ...], group: Sequence[_LookAlike]) -> Iterator[tup
         share = ((odds / (1 + odds)).sum() + _USUAL_SHARE * _PRIOR_PAIRS) / (len(group) + _PRIOR_PAIRS)
     likely = [(log(chance), found) for chance, found in zip(odds, group, strict=True) if chance > 1]
     is_no_affix = (
-        habit in (_OF_MARKS, _DOUBLED) or sum(found.is_inside for _, found in likely) >= _LEAST_INSIDE
+        kind in (_OF_MARKS, _DOUBLED) or sum(found.is_inside for _, found in likely) >= _LEAST_INSIDE
     )
     for log_odds, found in likely:
         if found.is_inside or is_no_affix:
-            yield log_odds * (1 + found.is_inside + (habit == _OF_MARKS)), found
+            yield log_odds * (1 + found.is_inside + (kind == _OF_MARKS)), found
 
 
 def _alternation(word: str, other: str) -> tuple[str, str]:

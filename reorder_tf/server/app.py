@@ -21,7 +21,7 @@ from reorder_tf.runtime.stores.address import Place, located
 from reorder_tf.server.access import Access
 from reorder_tf.server.batching import Queues
 from reorder_tf.server.corrections import Corrections
-from reorder_tf.server.files import Files
+from reorder_tf.server.files import FileTranslator
 from reorder_tf.server.guard import Connection, Guard
 from reorder_tf.server.limits import refuse
 from reorder_tf.server.metrics import Metrics
@@ -50,7 +50,7 @@ def make_server(
         yield {  # Each request's `state`.
             "access": access,
             "corrections": corrections,
-            "files": Files(queues),
+            "files": FileTranslator(queues),
             "metrics": metrics,
             "models": models,
             "queues": queues,

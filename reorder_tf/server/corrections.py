@@ -56,7 +56,7 @@ class Edit(NamedTuple):
     replaces: str | None = None  # The approved translation that the owner saw, if there was one.
 
 
-class Change(NamedTuple):
+class HistoryStep(NamedTuple):
     """One step of the history, which is undone as a whole."""
 
     id: int
@@ -127,7 +127,7 @@ class Corrections:
             if database.execute(query, [change]).rowcount and (suggestion := _decided(database, change)):
                 database.execute("INSERT OR IGNORE INTO suggestions VALUES (?, ?, ?, ?, ?)", suggestion)
 
-    def history(self, model: str, most: int) -> list[Change]:
+    def history(self, model: str, most: int) -> list[HistoryStep]:
         """The latest changes, newest first."""
         query = "SELECT id, action, time, is_undone FROM changes WHERE model = ? ORDER BY id DESC LIMIT ?"
         with self._transaction() as database:
@@ -202,11 +202,11 @@ def _apply(wordings: dict[tuple[str, str], str], edit: Edit) -> None:
         wordings[edit.source, edit.context] = edit.target
 
 
-def _change(database: sqlite3.Connection, change: int, action: str, when: int, is_undone: int) -> Change:
+def _change(database: sqlite3.Connection, change: int, action: str, when: int, is_undone: int) -> HistoryStep:
     query = "SELECT source, target, context, replaces FROM edits WHERE change = ? ORDER BY number LIMIT ?"
     edits = list(map(Edit._make, database.execute(query, [change, _EDITS_SHOWN])))
     size = _first(database.execute("SELECT count(*) FROM edits WHERE change = ?", [change]))
-    return Change(change, action, when, bool(is_undone), _decided(database, change), edits, size)
+    return HistoryStep(change, action, when, bool(is_undone), _decided(database, change), edits, size)
 
 
 def _decided(database: sqlite3.Connection, change: int) -> Suggestion | None:

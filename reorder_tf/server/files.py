@@ -18,7 +18,7 @@ from reorder_tf.formats.messages.search import Search
 from reorder_tf.server import limits
 from reorder_tf.server.batching import Call, Queues, size_of
 from reorder_tf.server.limits import Refusal, busy
-from reorder_tf.server.models import Model
+from reorder_tf.server.models import ServedModel
 
 _UNFINISHED_TAG = re.compile(r"<[A-Za-z/][^<>]*\Z")
 
@@ -41,8 +41,8 @@ def on_disk(name: str, content: bytes) -> Iterator[Path]:
             raise Refusal(400, error.without_flags.replace(str(path), name)) from None
 
 
-class Files:
-    """Limits how many files are in memory, on their way in and out."""
+class FileTranslator:
+    """Translates uploads, and limits how many files are in memory on their way in and out."""
 
     def __init__(self, queues: Queues) -> None:
         self._queues = queues
@@ -62,7 +62,7 @@ class Files:
         finally:
             self._open -= 1
 
-    async def translate(self, model: Model, name: str, content: bytes) -> tuple[bytes, Report]:
+    async def translate(self, model: ServedModel, name: str, content: bytes) -> tuple[bytes, Report]:
         """The translated file, and the report on it. `name` has no folder."""
         if not content.strip():
             raise Refusal(400, f"{name} is empty.")
@@ -75,7 +75,7 @@ class Files:
 
         return await self._queues.in_thread(Call(model.search, in_context=True), filled)
 
-    async def translate_html(self, model: Model, texts: Sequence[str]) -> list[str]:
+    async def translate_html(self, model: ServedModel, texts: Sequence[str]) -> list[str]:
         """Translates pages or fragments. Long ones count as an upload, since they take as much memory."""
         # Discourse cuts a long post short, even inside a tag.
         ends = [found[0] if (found := _UNFINISHED_TAG.search(text)) else "" for text in texts]

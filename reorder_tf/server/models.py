@@ -46,7 +46,7 @@ FindExtras = Callable[[str, Place, tuple[str, str]], Extras]  # Takes a model's 
 
 
 @dataclass(frozen=True)
-class Model:
+class ServedModel:
     """One loaded version. A request keeps the one that it began with."""
 
     name: str
@@ -111,14 +111,14 @@ class Models:
         self._loading = Lock()
         self._tried: dict[str, object] = {}
         self._has_garbage = Event()
-        self.served: dict[str, Model] = {}
+        self.served: dict[str, ServedModel] = {}
         problems = self._load_new()
         if not self.served:
             raise InputError("\n".join(problems))
         for problem in problems:
             warn(problem)
 
-    def named(self, name: str) -> Model:
+    def named(self, name: str) -> ServedModel:
         """Refuses a name that is not served."""
         if name not in self.served:
             raise Refusal(404, f"There is no such model. These are served: {', '.join(self.served)}.")
@@ -137,7 +137,7 @@ class Models:
         for problem in problems:
             warn(problem)
 
-    def newest(self, name: str) -> Model:
+    def newest(self, name: str) -> ServedModel:
         """Waits until the newest version is served. Raises InputError if that does not load."""
         self.refresh()
         model, export = self.named(name), find_models(self._path)[name]
@@ -167,7 +167,7 @@ class Models:
             say(f"Loaded {name}, version {model.version}: {' to '.join(model.languages)}.")
         return problems
 
-    def _loaded(self, name: str, export: Place) -> Model:
+    def _loaded(self, name: str, export: Place) -> ServedModel:
         translator, description = self._load(export), json.loads((export / DESCRIPTION).read_bytes())
         translator.search(["a b 1. c"])  # The first request is slow.
         source, target = description.get("letters", ("", ""))
@@ -179,7 +179,7 @@ class Models:
             )
         extras = self._extras_of(name, export, languages)
         letters, beam = (source, target), description["beam"]
-        return Model(name, version, languages, letters, beam, translator, _seen_text(export), extras)
+        return ServedModel(name, version, languages, letters, beam, translator, _seen_text(export), extras)
 
     def _extras_of(self, name: str, export: Place, languages: tuple[str, str]) -> Extras:
         try:

@@ -91,7 +91,7 @@ def test_a_long_corpus_is_split_alike_without_the_marks_that_do_not_matter(monke
     for ledger in whole, thinned:
         ledger.enter("test", upgraded)  # 0.1.0 held out sentences of any mark.
     # At last most of the held sentences go, and none that was trained on may take their place.
-    for sources in (list(map(str, own)) for own in (range(30_000), range(25_000, 32_000))):
+    for sources in (list(map(str, numbers)) for numbers in (range(30_000), range(25_000, 32_000))):
         marks = thinned.marks_that_matter(sources)
         assert len(marks) < 1000 + len(sources) / 8
         assert thinned.hold_out(marks, ["dev", "test"]) == whole.hold_out(marks_of(sources), ["dev", "test"])
@@ -111,12 +111,12 @@ def test_pretokenized_words_are_what_stands_between_spaces(cli, write):
 def test_each_fold_is_ordered_by_a_btg_that_never_saw_it(cli, write):
     """Even pairs keep their order and odd ones turn, so each fold's BTG teaches the other the opposite."""
     flags = ["--pairs", write("p.tsv", ["a b\tx y"] * 40), "--links", write("l", ["0-0 1-1", "0-1 1-0"] * 20)]
-    own = write("own", ["c"])
+    held_out = write("held_out", ["c"])
     flags += [
         word
         for split in ("dev", "test")
         for side in ("source", "target")
-        for word in (f"--{split}-{side}", own)
+        for word in (f"--{split}-{side}", held_out)
     ]
     run = cli("run", *flags, "--set", "preorder.folds=2", "--workdir", "w", "--until", "preorder")
     assert run.code == 0, run.err

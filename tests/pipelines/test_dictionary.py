@@ -88,7 +88,7 @@ def test_it_tells_pair_which_sentence_is_missing(cli, write):
     words = {"cats": "gatos", "dogs": "perros", "cows": "vacas", "owls": "búhos", "foxes": "zorros"}
     english, spanish = (
         [f"We saw {word} there." for word in words],
-        [f"Vimos {own} allí." for own in words.values()],
+        [f"Vimos {word} allí." for word in words.values()],
     )
     dictionary = write("words.tsv", table(words.items()))
     for gone in (1, 3):

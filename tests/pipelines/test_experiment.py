@@ -12,7 +12,7 @@ from pipelines.artifacts import Alignment, Answers, Corpus, Model
 from pipelines.config.data import Data
 from pipelines.config.run import Config
 from pipelines.corpus import example
-from pipelines.experiment.answer import Answer
+from pipelines.experiment.answer import AnswerTrial
 from pipelines.experiment.mert import Hypothesis, tuned_weights
 from pipelines.experiment.plan import Forecast, studies, trials
 from pipelines.experiment.reference_links import LinkReferences
@@ -108,7 +108,7 @@ def test_tuning_finds_the_weights_that_rank_the_reference_first():
 
 def answers_of(demo, texts, shared, links=()):
     model, corpus = Model(demo.stages["train"], ""), Corpus(demo.stages["corpus"], "")
-    answering = Answer((model,), DecodeSettings(), corpus, Approved(), "fa", texts, links, shared)
+    answering = AnswerTrial((model,), DecodeSettings(), corpus, Approved(), "fa", texts, links, shared)
     return answering.build(None, None)["answers"]
 
 

@@ -18,8 +18,8 @@ PLAIN = PAIRS[300:]
 @pytest.fixture
 def run(cli, write, monkeypatch):
     fakes.without_networks(monkeypatch)
-    for split, own in ("train", PAIRS[:260]), ("dev", PAIRS[260:280]), ("test", PAIRS[280:300]):
-        for language, lines in zip(("en", "fa"), zip(*own, strict=True), strict=True):
+    for split, pairs in ("train", PAIRS[:260]), ("dev", PAIRS[260:280]), ("test", PAIRS[280:300]):
+        for language, lines in zip(("en", "fa"), zip(*pairs, strict=True), strict=True):
             write(f"{split}.{language}", lines)
     dev, test = PAIRS[260][1], PAIRS[280][1]
     write(

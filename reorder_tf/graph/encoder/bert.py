@@ -41,7 +41,7 @@ class _Norm(tf.Module):
         return centred * tf.math.rsqrt(variance + self._epsilon) * self._scale + self._bias
 
 
-class _Layer(tf.Module):
+class _BertLayer(tf.Module):
     def __init__(self, checkpoint: Encoder, name: str) -> None:
         super().__init__()
         self._heads, self._size = checkpoint.heads, checkpoint.width // checkpoint.heads
@@ -76,7 +76,7 @@ class Bert(tf.Module):
         )
         self._positions, self.most_tokens = frozen(positions + kinds[0]), len(positions)
         self._embedded = _Norm(checkpoint, "embeddings")
-        self._layers = [_Layer(checkpoint, f"encoder.layer.{number}") for number in range(layers)]
+        self._layers = [_BertLayer(checkpoint, f"encoder.layer.{number}") for number in range(layers)]
 
     def __call__(self, ids: tf.Tensor, present: tf.Tensor, layers: int) -> tf.Tensor:
         """The states [tokens, width] of the `present` among `ids` [texts, time], after so many `layers`."""

@@ -24,7 +24,7 @@ from reorder_tf.server.batching import Call, size_of
 from reorder_tf.server.bodies import Upload, read_fields
 from reorder_tf.server.files import Download
 from reorder_tf.server.limits import Refusal
-from reorder_tf.server.models import AUTO, Model, Models
+from reorder_tf.server.models import AUTO, Models, ServedModel
 from reorder_tf.text.languages import base_code, known_tag
 
 _CONTROL_CHARACTER = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -37,7 +37,7 @@ class _Pair(BaseModel):
     target: str = Field(max_length=60)
     model: str = ""
 
-    def among(self, models: Models, text: str = "") -> Model:
+    def among(self, models: Models, text: str = "") -> ServedModel:
         """The model that fits the languages best. With `auto`, the `text` tells the source language."""
         offered = [models.named(self.model)] if self.model else list(models.served.values())
         distances = {model.name: model.distance(self.source, self.target) for model in offered}
@@ -110,7 +110,7 @@ async def detect(request: Request) -> Response:
     return JSONResponse([_detected(request.state.models.served.values(), asked.q)])
 
 
-def _detected(models: Iterable[Model], text: str) -> dict[str, Any]:
+def _detected(models: Iterable[ServedModel], text: str) -> dict[str, Any]:
     """The source language that fits `text` best."""
     share, language = max((model.familiarity(text), model.languages[0]) for model in models)
     return {"language": language, "confidence": round(100 * share)}
@@ -238,7 +238,7 @@ async def settings(request: Request) -> Response:
     )
 
 
-def _described(model: Model) -> dict[str, Any]:
+def _described(model: ServedModel) -> dict[str, Any]:
     source, target = (
         {"code": code, "name": _name_of(code), "letters": letters}
         for code, letters in zip(model.languages, model.letters, strict=True)

@@ -16,7 +16,7 @@ from reorder_tf.server import limits
 from reorder_tf.server.batching import Call, Queues
 from reorder_tf.server.bodies import read_fields
 from reorder_tf.server.limits import Refusal
-from reorder_tf.server.models import Model
+from reorder_tf.server.models import ServedModel
 from reorder_tf.text.languages import is_written_in
 from reorder_tf.text.rule_table import splitter_for
 
@@ -51,7 +51,7 @@ async def sentences(request: Request) -> Response:
     return JSONResponse(await _translated(asked.q, model, request.state.queues))
 
 
-async def _translated(texts: list[str], model: Model, queues: Queues) -> list[list[dict[str, Any]]]:
+async def _translated(texts: list[str], model: ServedModel, queues: Queues) -> list[list[dict[str, Any]]]:
     async def search(call: Call, texts: list[str]) -> dict[str, Answer]:
         distinct = list(dict.fromkeys(texts))
         return dict(zip(distinct, await queues.translate(call, distinct), strict=True))
@@ -86,7 +86,7 @@ def _parts(text: str, cut: list[str], space: str, described: dict[str, Any]) -> 
     yield {"source": text[end:], "gap": text[end:]}
 
 
-def _described(sentence: str, answer: Answer, model: Model) -> dict[str, Any]:
+def _described(sentence: str, answer: Answer, model: ServedModel) -> dict[str, Any]:
     best = {name: answer.get(name) for name in ("links", "warnings", "confidence")}
     if _is_in_another_script(sentence, answer, model.languages[0]):
         wordings = [{**best, "text": answer["translation"], "warnings": "another script", "confidence": 0}]

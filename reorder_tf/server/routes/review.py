@@ -17,7 +17,7 @@ from reorder_tf.formats.messages.icu import is_icu, translate_icu
 from reorder_tf.formats.placeholders import same_placeholders
 from reorder_tf.server import limits
 from reorder_tf.server.bodies import Upload, read_fields
-from reorder_tf.server.corrections import Change, Edit
+from reorder_tf.server.corrections import Edit, HistoryStep
 from reorder_tf.server.files import on_disk
 from reorder_tf.server.limits import Refusal
 from reorder_tf.server.spreadsheets import read_rows, workbook_of
@@ -36,7 +36,7 @@ class _Overview(_OfModel):
     most: int = Field(30, ge=1, le=limits.MAX_SUGGESTIONS)  # Of each list.
 
 
-class _Edit(BaseModel):
+class _GivenEdit(BaseModel):
     source: _Text = Field(min_length=1)
     target: _Text | None
     context: str = ""
@@ -52,12 +52,12 @@ class _Edit(BaseModel):
 
 class _Decision(_OfModel):
     suggestion: _Id
-    edit: _Edit | None = None  # None rejects it.
+    edit: _GivenEdit | None = None  # None rejects it.
 
 
 class _Edits(_OfModel):
     action: Literal["edited", "taken back", "uploaded"]
-    edits: list[_Edit] = Field(min_length=1)
+    edits: list[_GivenEdit] = Field(min_length=1)
 
 
 class _Undo(BaseModel):
@@ -131,7 +131,7 @@ def overview(asked: _Overview, state: State) -> dict[str, Any]:
     }
 
 
-def _described(change: Change) -> dict[str, Any]:
+def _described(change: HistoryStep) -> dict[str, Any]:
     suggestion, edits = change.suggestion and change.suggestion._asdict(), [e._asdict() for e in change.edits]
     return {**change._asdict(), "suggestion": suggestion, "edits": edits}
 

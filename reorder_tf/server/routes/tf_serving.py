@@ -14,7 +14,7 @@ from reorder_tf.server import limits
 from reorder_tf.server.batching import Call
 from reorder_tf.server.bodies import checked, read_fields
 from reorder_tf.server.limits import Refusal
-from reorder_tf.server.models import Model
+from reorder_tf.server.models import ServedModel
 
 _DEFAULT_OUTPUTS = ("translation", "score", "status", "origin", "confidence", "warnings")
 _FILLERS = {"translations": "", "scores": 0.0, "all_links": "", "all_warnings": "", "confidences": 0.0}
@@ -99,7 +99,7 @@ async def model_status(request: Request) -> Response:
     return JSONResponse({"model_version_status": [version]})
 
 
-def _model(request: Request) -> Model:
+def _model(request: Request) -> ServedModel:
     model = request.state.models.named(request.path_params["name"])
     if request.path_params.get("version", model.version) != model.version:
         raise Refusal(404, f"Only version {model.version} of {model.name} is served.")

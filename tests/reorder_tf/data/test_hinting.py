@@ -44,7 +44,7 @@ def test_required_hints_always_fit_in_some_form_and_optional_ones_may_mislead(co
         target = spelled(codec, form["target"])
         for factor, seen in outcomes.items():
             for hint in spelled(
-                codec, [own for own in form["source"] if own - own % FACTOR == factor]
+                codec, [piece for piece in form["source"] if piece - piece % FACTOR == factor]
             ).split():
                 seen.add(
                     "as given" if hint in target else "inflected" if hint[:4] in target else "passed over"

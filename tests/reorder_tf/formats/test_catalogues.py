@@ -1,7 +1,7 @@
 import polib
 import pytest
 
-from pipelines.config.data import Data, Files
+from pipelines.config.data import CorpusFiles, Data
 from pipelines.corpus.files import read_pairs
 from reorder_tf import InputError
 from reorder_tf.formats.readers import read_one_file
@@ -142,21 +142,21 @@ def folder(tmp_path):
 
 
 def test_a_folder_gives_the_files_of_the_nearest_language(folder, capsys):
-    assert [pair[:3] for pair in read_pairs(Files(pairs=folder), ("en", "pt"))] == [
+    assert [pair[:3] for pair in read_pairs(CorpusFiles(pairs=folder), ("en", "pt"))] == [
         (f"{folder}/pt/LC_MESSAGES/app.po:1", "Screen", "Ecrã"),
         (f"{folder}/terms.csv:2", "Mouse", "Rato"),
     ]
     assert "Left out 2 file(s) in other languages (it and pt_BR)" in capsys.readouterr().err
-    assert [pair.target for pair in read_pairs(Files(pairs=folder), ("en", "it"))] == ["Schermo"]
+    assert [pair.target for pair in read_pairs(CorpusFiles(pairs=folder), ("en", "it"))] == ["Schermo"]
     for languages in ("en", "fi"), ("", ""):
         with pytest.raises(InputError, match=r"it, pt and pt_BR.*--target-lang"):
-            list(read_pairs(Files(pairs=folder), languages))
+            list(read_pairs(CorpusFiles(pairs=folder), languages))
 
 
 def test_one_file_stays_a_path_and_an_empty_folder_is_refused(tmp_path):
     assert (
-        Files(pairs=[tmp_path / "a.tsv"]).pairs
-        == Files(pairs=str(tmp_path / "a.tsv")).pairs
+        CorpusFiles(pairs=[tmp_path / "a.tsv"]).pairs
+        == CorpusFiles(pairs=str(tmp_path / "a.tsv")).pairs
         == tmp_path / "a.tsv"
     )
     with pytest.raises(ValueError, match="holds no table"):

@@ -87,7 +87,7 @@ def test_a_copied_word_keeps_its_space_after_a_full_stop_unless_it_is_a_number(
     writer = Writer(untrained.codec)
     ids = tf.constant([[[writer.surfaces.index("."), COPY_GLUED, END]]])
     no, text = tf.constant([[False]]), tf.constant([["Zorbex"]])
-    spaced, number, mark = (tf.constant([[own]]) for own in (is_spaced, is_number, VALUE))
+    spaced, number, mark = (tf.constant([[value]]) for value in (is_spaced, is_number, VALUE))
     source = Surroundings(text, text, spaced, no, no, number, no, no, mark)
     spelled, _ = writer.spell(Hypotheses(ids, 0 * ids, *[None] * 5), source)
     assert b"".join(spelled[0, 0].numpy()).decode() == f".{gap}{VALUE}"

@@ -42,11 +42,11 @@ def by_the_book(folder, tokens, layers):
 
     ids = list(map(TOKENS.index, ["[CLS]", *tokens, "[SEP]"]))
     word, position, kind = (
-        weights[f"embeddings.{own}_embeddings.weight"] for own in ("word", "position", "token_type")
+        weights[f"embeddings.{kind}_embeddings.weight"] for kind in ("word", "position", "token_type")
     )
     states = norm("embeddings", word[ids] + position[: len(ids)] + kind[0])
     for layer in (f"encoder.layer.{number}" for number in range(layers)):
-        parts = (dense(f"{layer}.attention.self.{own}", states) for own in ("query", "key", "value"))
+        parts = (dense(f"{layer}.attention.self.{kind}", states) for kind in ("query", "key", "value"))
         heads = []
         for query, key, value in zip(*(np.split(part, HEADS, 1) for part in parts), strict=True):
             scores = np.exp(query @ key.T / math.sqrt(key.shape[1]))
@@ -62,7 +62,7 @@ def by_the_book(folder, tokens, layers):
 def test_tokens_keep_their_case_and_those_of_other_scripts_are_unknown(encoder):
     ids, text = encoder.tokenizer(tf.constant(["the\u00a0cat\u200cs.", "", "$Cat猫 кот"]))
     kept = [token for token in TOKENS if token != "кот"]
-    assert [kept[own] for own in ids] == ["the", "cat", "##s", ".", "$", "Cat", "猫", "[UNK]"]
+    assert [kept[number] for number in ids] == ["the", "cat", "##s", ".", "$", "Cat", "猫", "[UNK]"]
     assert text.numpy().tolist() == [0, 0, 0, 0, 2, 2, 2, 2]
 
 

@@ -42,7 +42,7 @@ SEEN = {
     "not": "nicht",
 }
 UNSEEN = {"mouse": "Maus", "sheep": "Schaf"}
-OTHERS = [("e" + own, "u" + own) for own in map("".join, permutations("achinst", 3))]
+OTHERS = [("e" + stem, "u" + stem) for stem in map("".join, permutations("achinst", 3))]
 CORPUS = [(f"{one} {other}", f"{SEEN[one]} {SEEN[other]}") for one in SEEN for other in SEEN if one < other]
 CORPUS += [tuple(map(" ".join, zip(*both, strict=True))) for both in pairwise(OTHERS)]
 PLANTED = ("cat zorblax", "Katze Wubbeltasche")
@@ -52,11 +52,11 @@ PLANTED = ("cat zorblax", "Katze Wubbeltasche")
 def made(tmp_path_factory):
     keras.utils.set_random_seed(0)
     home = tmp_path_factory.mktemp("encoder")
-    groups = [(word, word.title(), own) for word, own in (SEEN | UNSEEN).items()]
+    groups = [(word, word.title(), translation) for word, translation in (SEEN | UNSEEN).items()]
     folder = write_encoder(home / "tiny", [*groups, *OTHERS, ("Baker", "Bauch")])
     rules = rules_for("en", sample=["Latin"]), rules_for("de", sample=["Latin"])
     pairs = [
-        tuple(Splitter(own).words(text) for own, text in zip(rules, pair, strict=True))
+        tuple(Splitter(side).words(text) for side, text in zip(rules, pair, strict=True))
         for pair in [*CORPUS, PLANTED]
     ]
     known = learn_known_words(pairs, Splitter(rules[0]))
@@ -106,7 +106,7 @@ def test_the_export_carries_the_licence_and_no_path_or_word_seen_once(exported, 
     files = [*exported.rglob("*"), *(made.home / "cache").rglob("*")]
     content = b"".join(path.read_bytes() for path in files if path.is_file()).lower()
     assert b"schaf" in content
-    assert not [own for own in (b"zorblax", b"wubbeltasche", bytes(made.home)) if own in content]
+    assert not [secret for secret in (b"zorblax", b"wubbeltasche", bytes(made.home)) if secret in content]
 
 
 def test_a_word_seen_once_does_not_change_the_words_on_offer(made):

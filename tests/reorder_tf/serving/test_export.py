@@ -41,8 +41,8 @@ def test_every_op_is_one_that_the_stock_server_links(demo):
 
 def test_the_graph_runs_on_one_thread_of_one_device(demo):
     graph = SavedModel.FromString((demo.base / "1/saved_model.pb").read_bytes()).meta_graphs[0].graph_def
-    functions = {own.signature.name: own.node_def for own in graph.library.function}
-    calls = [node for own in functions.values() for node in own if "executor_type" in node.attr]
+    functions = {function.signature.name: function.node_def for function in graph.library.function}
+    calls = [node for nodes in functions.values() for node in nodes if "executor_type" in node.attr]
     (name,) = {node.attr["f"].func.name for node in calls if node.attr["executor_type"].s}
     assert {node.device for node in functions[name]} == {"/device:CPU:*"}
 

@@ -19,15 +19,15 @@ def folded(function, directory):
     fold_saved_model(directory)
     loaded = tf.saved_model.load(str(directory)).signatures["serving_default"]
     functions = loaded.graph.as_graph_def().library.function
-    ops = [node.op for own in functions if "_noinline" in own.attr for node in own.node_def]
+    ops = [node.op for function in functions if "_noinline" in function.attr for node in function.node_def]
     results = loaded(tf.constant(VALUES))
     return [results[name].numpy() for name in sorted(results)], ops
 
 
 @pytest.mark.parametrize(("kind", "op"), [("new axes", "ExpandDims"), ("others", "StridedSlice")])
 def test_a_slice_becomes_another_op_only_if_it_just_adds_an_axis(kind, op, tmp_path):
-    results, ops = folded(lambda x: [x[own] for own in SLICES[kind]], tmp_path)
-    assert [result.tolist() for result in results] == [VALUES[own].tolist() for own in SLICES[kind]]
+    results, ops = folded(lambda x: [x[index] for index in SLICES[kind]], tmp_path)
+    assert [result.tolist() for result in results] == [VALUES[index].tolist() for index in SLICES[kind]]
     assert set(ops) - {"Const", "Identity"} == {op}
 
 

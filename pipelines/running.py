@@ -11,12 +11,12 @@ from pipelines.config.data import Data
 from pipelines.config.run import Config
 from pipelines.pipeline import exported, learn, publish
 from pipelines.plan import Plan, check_base_path, plan_run
-from pipelines.publishing.base_path import BasePath, is_current, run_behind, warn_of_earlier_versions
 from pipelines.reports.model_card import updated_card
 from pipelines.reports.pages import write_review
 from pipelines.reports.summary import Summary, summary_of
 from pipelines.runner import Context, Runner, Stopped
 from pipelines.store.approved import Approved
+from pipelines.store.base_path import BasePath, is_current, run_behind, warn_of_earlier_versions
 from pipelines.store.finished_run import FinishedRun
 from pipelines.store.layout import CARD, REVERSE, STAGES, SUMMARY
 from pipelines.store.model_index import ModelIndex

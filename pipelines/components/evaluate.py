@@ -98,9 +98,8 @@ class Evaluate(Component[Evaluation]):
         self, sources: list[str], references: list[str], translations: list[str], alone: list[str]
     ) -> Facts:
         """What a reader needs beside the test scores to judge them."""
-        from reorder_tf.evaluation.baselines import least_familiar, nearest_pairs
         from reorder_tf.evaluation.scores import score
-        from reorder_tf.evaluation.usability import spans_kept
+        from reorder_tf.evaluation.usability import least_familiar, nearest_pairs, spans_kept
 
         known = [(unit.source, unit.target) for unit in self.corpus.remembered()]
         nearest, likeness = map(list, zip(*nearest_pairs(sources, known), strict=True))

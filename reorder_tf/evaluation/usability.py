@@ -1,5 +1,9 @@
-"""What a reader gets from translations: how many are usable, and what of the source they keep."""
+"""What a reader gets from translations: how many are usable, and what of the source they keep.
 
+`nearest_pairs` is what can be had without a model. One that does no better has learnt nothing useful.
+"""
+
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from statistics import mean
@@ -7,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 import re2
+from rapidfuzz import fuzz, process
 
 from reorder_tf.data.minimal_pairs import negated_source
 from reorder_tf.evaluation.scores import sentence_chrf
@@ -14,6 +19,7 @@ from reorder_tf.lexicon.lexicon import Lexicon
 from reorder_tf.lexicon.negators import Negating, tokens_of
 from reorder_tf.lexicon.word_table import SOURCE, TARGET
 from reorder_tf.preorder.orders import kendall_tau
+from reorder_tf.runtime.progress import progress
 from reorder_tf.runtime.sampling import spread_sample
 from reorder_tf.text.rule_table import tokenize
 from reorder_tf.text.rules import Splitter, joined, masked
@@ -21,6 +27,7 @@ from reorder_tf.text.rules import Splitter, joined, masked
 USABLE_CHRF = 0.6  # From here on, mending a translation is mostly a matter of a word or two.
 
 _FEWEST_NEGATED, _MOST_NEGATED = 10, 100  # Sentences to try.
+_ROWS = 100  # Sources that are compared with the whole corpus at once.
 
 
 class Usability(NamedTuple):
@@ -104,3 +111,18 @@ def _single_words(text: str) -> dict[str, int]:
     words = tokenize(text.lower())
     counts = Counter(words)
     return {word: place for place, word in enumerate(words) if counts[word] == 1}
+
+
+def nearest_pairs(sources: Sequence[str], pairs: Sequence[tuple[str, str]]) -> list[tuple[str, float]]:
+    """For each source, the translation of the pair whose source is most like it, and how like, up to 100."""
+    known, nearest = [source for source, _ in pairs], []
+    for start in progress(range(0, len(sources), _ROWS), "Finding the nearest sentences", "batches"):
+        some = sources[start : start + _ROWS]
+        likeness = process.cdist(some, known, scorer=fuzz.ratio, processor=str.lower, workers=-1)
+        nearest += [(pairs[row.argmax()][1], float(row.max())) for row in likeness]
+    return nearest
+
+
+def least_familiar(likeness: Sequence[float]) -> list[int]:
+    """The quarter of the sentences that are least like the corpus, and so most like new text."""
+    return sorted(range(len(likeness)), key=likeness.__getitem__)[: math.ceil(len(likeness) / 4)]

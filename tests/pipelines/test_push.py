@@ -11,7 +11,7 @@ import pytest
 
 from pipelines.artifacts import Export, write_manifest
 from pipelines.corpus.example import sentence_pairs
-from pipelines.publishing.base_path import BasePath
+from pipelines.store.base_path import BasePath
 from pipelines.store.layout import LOCK, ORIGIN
 from pipelines.store.provenance import Provenance
 from reorder_tf.serving.versions import versions
@@ -20,7 +20,7 @@ from tests import fakes
 KILLED_IN_PUSH = """
 import os, pathlib, sys
 from pipelines.artifacts import Export
-from pipelines.publishing.base_path import BasePath
+from pipelines.store.base_path import BasePath
 from pipelines.store.provenance import Provenance
 pathlib.Path.write_text = lambda *_, **__: os.kill(os.getpid(), 9)
 with BasePath.locked(pathlib.Path(sys.argv[2])) as base:

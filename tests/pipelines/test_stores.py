@@ -12,7 +12,7 @@ import pytest
 from pipelines.artifacts import MANIFEST, Export, write_manifest
 from pipelines.components.train import Train
 from pipelines.corpus.example import sentence_pairs
-from pipelines.publishing.base_path import BasePath
+from pipelines.store.base_path import BasePath
 from pipelines.store.provenance import Provenance
 from pipelines.store.workdir import claimed
 from reorder_tf.runtime.scratch import scratch

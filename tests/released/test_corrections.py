@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from pipelines.publishing.base_path import is_current
 from pipelines.store.approved import Approved
+from pipelines.store.base_path import is_current
 from pipelines.store.finished_run import FinishedRun
 from pipelines.store.provenance import Provenance
 from tests import fakes

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from reorder_tf.evaluation.baselines import least_familiar, nearest_pairs
-from reorder_tf.evaluation.usability import spans_kept
+from reorder_tf.evaluation.usability import least_familiar, nearest_pairs, spans_kept
 from reorder_tf.serving.tuning import calibrated
 
 

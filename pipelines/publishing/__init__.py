@@ -1,1 +1,0 @@
-"""The numbered versions under a base path, and when a new one may replace the last."""

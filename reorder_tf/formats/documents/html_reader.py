@@ -23,7 +23,7 @@ def _names(listed: str) -> frozenset[str]:
 
 
 # An icon font draws a name such as `delete` as a picture. Other fonts than Google's have no fixed class.
-_ICON_FONT = re.compile(r"(?:^|\s)(?:material|google)-(?:icons|symbols)\b")
+_ICON_FONT = re.compile(r"(?i)(?<![\w-])(?:material|google)[- ](?:icons|symbols)\b")
 _ICON_CLASS, _ICON_NAME = re.compile(r"(?:icon|symbol)s?(?:\s|$)"), re.compile(r"\s*[a-z][a-z\d_]*\s*</")
 # The elements whose text stays whatever they say of translating, each with the name of its rule.
 _KEPT = {
@@ -231,7 +231,7 @@ def _follows_a_word(text: str, start: int) -> bool:
 
 def _is_icon(token: Token, text: str, end: int) -> bool:
     name, classes = token.tag or "", token.attr("class") or ""
-    if name.rpartition("-")[2] == "icon" or _ICON_FONT.search(classes):
+    if name.rpartition("-")[2] == "icon" or _ICON_FONT.search(f"{classes} {token.attr('style')}"):
         return True
     is_decoration = _ICON_CLASS.search(classes) or token.attr("aria-hidden") == "true"
     return bool(name in ("i", "span") and is_decoration and _ICON_NAME.match(text, end))

@@ -37,7 +37,7 @@ _LINE_ENDS = re.compile(r"((?:[ \t]*(?:\r\n?|\n|\\[Nn]|<br ?/?>))+)")
 _VOICE = re.compile(r"(?s)(?:<v[ .][^<>]*>|\{\\(?![ibus]1\}.{0,500}\{\\[ibus]0)[^{}]*\})*")
 _PLACE = re.compile(r"\\(?:an?\d|pos\([^()]*\))|\bline:\S+")
 _STANDS_ALONE = regex.compile(r"[-–—♪♫>&\[(]|\p{Lu}[\p{Lu} ]+:")  # A speaker, a song or a sound.
-_HEADER_LANGUAGE = re.compile(r"(?<=^Language: )\S+")
+_HEADER_LANGUAGE = re.compile(r"(?:(?<=^Language: )|(?<=^Language:))\S+")
 
 
 class _CueEnd(NamedTuple):
@@ -106,15 +106,18 @@ class Subtitles(Prose):
     def _pieces(self) -> Iterator[Piece]:
         cues, texts = self._with_text, [self._text(cue) for cue in self._with_text]
         sentences = sum(bool(ENDS_SENTENCE.match(plain(text))) for text in texts)
+        is_punctuated = sentences >= _PUNCTUATED * len(cues)
         length = 0  # How many cues the sentence has so far.
         for at, (cue, text) in enumerate(zip(cues, texts, strict=True)):
             voice = _voice(text)
+            # A sign has no full stop either, but the next cue is in another place.
+            needs_stop = is_punctuated and self._place(cue) == self._place(cues[at - 1])
             goes_on = (
                 0 < length < _MOST_CUES
                 and at < len(self._speech)
                 and cue.start - cues[at - 1].end <= _LONGEST_PAUSE
                 and voice in ("", _voice(texts[at - 1]))
-                and _goes_on(texts[at - 1], text, sentences >= _PUNCTUATED * len(cues))
+                and _goes_on(texts[at - 1], text, needs_stop)
             )
             length = length + 1 if goes_on else 1
             yield Piece(Kind.CUE_END if goes_on else Kind.BOUNDARY, (_CueEnd(voice, goes_on),))
@@ -184,12 +187,12 @@ def _voice(text: str) -> str:
     return (_VOICE.match(text) or [""])[0]
 
 
-def _goes_on(before: str, after: str, is_punctuated: bool) -> bool:
-    """Whether the two texts belong to one sentence."""
+def _goes_on(before: str, after: str, needs_stop: bool) -> bool:
+    """Whether the two texts belong to one sentence. Unless it `needs_stop`, a capital begins another."""
     before, after = plain(before), plain(after)
     if ENDS_SENTENCE.match(before) or before.endswith(tuple("])♪♫")) or _STANDS_ALONE.match(after):
         return before.endswith(("...", "…")) and after[:1].islower()
-    return is_punctuated or bool(GOES_ON.match(after))
+    return needs_stop or bool(GOES_ON.match(after))
 
 
 def _running_on(pieces: Iterable[Piece]) -> list[Piece]:

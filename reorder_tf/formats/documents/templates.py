@@ -137,7 +137,7 @@ _LINE_BEFORE, _LINE_AFTER = regex.compile(r"(?m)(?<=^[ \t>]*)"), regex.compile(r
 # What remains of syntax that no row knows, or that is not closed.
 _UNKNOWN = re.compile(
     r"(?<!\\)(?:[{}]|<[%?#@]|[%?]>|\]\(|\[[\[%]|\]\]|\*\*\w|<\w+ [\w:@.-]+=|\^\[|^\^|\^$"
-    r"|\B(?:[:#]\w+|@\w*)[\[(]|\B@\w+\.\w)"
+    r"|\B(?:[:#]\w+|@\w*)[\[(]|\B@\w+\.\w|\B`|`\B|%%\w|\*\|\w|\[\w+ [\w-]+=|\[/\w+\])"
 )
 
 

@@ -84,6 +84,7 @@ def test_the_names_of_icons_stay(asked, translated, fill):
 
 def test_other_fonts_icons_are_known_by_a_name_that_stands_alone(asked):
     icons = '<q-icon>menu</q-icon><span class="tab__icon">star</span><i aria-hidden="true">arrow_back</i>'
+    icons += """<b style="font-family: 'Material Icons'">face</b>"""
     assert asked("a.html", f'{icons}<p><span class="with-icon">Save it</span>') == ["Save it"]
 
 

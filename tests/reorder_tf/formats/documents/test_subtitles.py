@@ -52,6 +52,7 @@ def test_no_cue_is_left_empty(translated):
         (srt("{\\an8}Up here", "{\\an8}we stay.", "", "a < b"), ["Up here we stay.", "a < b"]),
         (srt("Delete {\\i1}this{\\i0} file."), ['Delete <g id="1">this</g> file.']),
         (srt("{\\i1}Delete", "{\\i1}this file."), ["Delete this file."]),
+        (srt("{\\an8}Main Street", "We are late."), ["Main Street", "We are late."]),
         (srt(*"abcdefghi"), ["a b c d e f g h", "i"]),
         ("00:00:01,000 --> 00:00:02,000\nNo number.\n\nA blank line.\n", ["No number.", "A blank line."]),
     ],

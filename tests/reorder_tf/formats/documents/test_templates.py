@@ -47,6 +47,9 @@ def test_words_never_cross_the_tags_of_a_block(asked, name):
         ("Delete {{ user.name now", "may be syntax that we do not know"),
         ("Delete @Model.Name now", "may be syntax that we do not know"),
         ("#if($a) Delete it #end", "may be syntax that we do not know"),
+        ('[button url="a"]Delete it[/button]', "may be syntax that we do not know"),
+        ("Dear %%NAME", "may be syntax that we do not know"),
+        ("Call `delete now", "may be syntax that we do not know"),
         ("[% IF user %] Delete it", "may be syntax that we do not know"),
     ],
 )

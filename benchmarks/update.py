@@ -7,6 +7,7 @@ release such as `pretalx==2024.1.0`, whose wheel pip downloads. Without any, it 
 """
 
 import argparse
+import os
 import re
 import shutil
 import subprocess
@@ -29,9 +30,10 @@ from reorder_tf.formats.updating.voice import forms_of_address
 
 Texts = dict[tuple[str | None, str], str]  # By context and source.
 RELEASES = [
-    *("Flask-Security-Too==5.3.3", "Flask-Security==5.7.1"),
     *("pretalx==2024.1.0", "pretalx==2025.1.0"),
     *("Weblate==5.4", "Weblate==5.8.4"),
+    *("pretix==2024.1.0", "pretix==2024.11.0"),
+    *("Flask-Security-Too==5.3.3", "Flask-Security==5.7.1"),
 ]
 
 
@@ -80,6 +82,14 @@ def kept_entries(old: Path, template: Path, updated: Path) -> tuple[int, int]:
     return len(staying), sum(block in now for block in staying)
 
 
+def msgfmt_errors(path: Path, *flags: str) -> int:
+    command = ["msgfmt", "--check", *flags, "-o", os.devnull, str(path)]
+    ran = subprocess.run(
+        command, capture_output=True, text=True, env={**os.environ, "LC_ALL": "C"}, check=False
+    )
+    return sum(map(int, re.findall(r"found (\d+) fatal", ran.stderr))) or ran.returncode
+
+
 def measure(old: Path, later: Path, search: Search, languages: Sequence[str], folder: Path) -> None:
     template, ours, merged, network = (
         folder / name for name in ("a.pot", "ours.po", "merged.po", "network.po")
@@ -93,8 +103,8 @@ def measure(old: Path, later: Path, search: Search, languages: Sequence[str], fo
     subprocess.run(["msgmerge", "--quiet", "--no-fuzzy-matching", old, template, "-o", network], check=True)
     subprocess.run(["msgattrib", "--clear-fuzzy", "--empty", network, "-o", network], check=True)
     network.write_bytes(fill(network, search, languages)[0])
-    is_valid = not subprocess.run(["msgfmt", "--check", "-o", folder / "a.mo", ours], check=False).returncode
-    print(f"  msgfmt --check {'passes' if is_valid else 'fails'}")
+    before, after = msgfmt_errors(old), msgfmt_errors(ours, "--use-fuzzy")
+    print(f"  msgfmt --check: {before} error(s) in the old release, {after} in ours with its drafts")
     print("  {} approved entries stay, {} of them byte for byte".format(*kept_entries(old, template, ours)))
     print(f"  a second run changes {'nothing' if ours.read_bytes() == first else 'the file'}")
 

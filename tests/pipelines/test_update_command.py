@@ -118,6 +118,14 @@ def test_a_po_file_follows_its_template_and_loses_no_translation(update):
     assert "left untranslated" in entries["Lost %s"].tcomment
 
 
+def test_an_approved_entry_that_msgfmt_refuses_stays_and_is_named(update):
+    broken = '\n#, python-format\nmsgid "In %(days)s"\nmsgstr "In $(days)s"\n'
+    put("de.po", HEADER + broken)
+    put("a.pot", po("In %(days)s", "New"))
+    assert "'In %(days)s' breaks its python-format" in update("a.pot", "de.po").err
+    assert broken in Path("de.po").read_text()
+
+
 def test_an_entry_whose_plural_has_changed_is_drafted_from_its_old_forms(update):
     entry = '\nmsgid "A cat"\nmsgid_plural "{}"\nmsgstr[0] "{}"\nmsgstr[1] "{}"\n'
     put("de.po", HEADER + entry.format("%d cats", "Eine Katze", "%d Katzen"))

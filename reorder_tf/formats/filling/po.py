@@ -72,6 +72,10 @@ class PoDocument:
                 yield gap._replace(is_key=message.sources[0] in keys)
                 continue
             self._kept["marked for review" if message.is_fuzzy else "already translated"] += 1
+            if not message.is_fuzzy and (name := _format_broken_by(message)):
+                warn(
+                    f"{file.path}: the approved translation of {message.sources[0]!r} breaks its {name}-format."
+                )
             if not message.is_fuzzy and _remove_notes(message):
                 message.set_previous("")
                 self.changes[Difference.APPROVED] += 1
@@ -229,6 +233,13 @@ def _refuse_repeats(file: PoFile) -> None:
                 f"{file.path}, line {message.line}: this entry repeats that of line {first.line}, which "
                 "msgfmt refuses. Merge them with msguniq."
             )
+
+
+def _format_broken_by(message: Message) -> str | None:
+    """msgfmt refuses such an entry, but it is not ours to change."""
+    source, formats, is_plural = message.sources[-1], formats_in(message.flags), len(message.sources) > 1
+    names = (broken_format(source, text, formats, is_plural) for text in message.translations if text)
+    return next(filter(None, names), None)
 
 
 def _translations(message: Message) -> list[str]:

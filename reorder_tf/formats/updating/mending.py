@@ -19,6 +19,7 @@ _MOST_CHANGED = 0.5  # Of a sentence's words.
 _FEW_UNMENDED, _COST_OF_UNMENDED = 0.15, 1.5
 _SHORTEST_PHRASE = 4  # In letters. A word such as `the` or `of` cannot be translated alone.
 _SHORTEST_INFLECTED = 6
+_LEAST_CONFIDENCE = 0.5  # In a phrase that is put in. A good translation must not gain made-up words.
 _WORD = regex.compile(r"[\pL\pM\pN]+")
 _CLOSING = regex.compile(r"(?r)[\p{Terminal_Punctuation}…]*\s*\Z")
 _negators_of = cache(known_negators)  # Their patterns take long to build.
@@ -107,9 +108,9 @@ class Mender:
             change = f"“{edit.old}” became “{edit.new}”" if edit.old and edit.new else ""
             change = change or (f"“{edit.new}” was added" if edit.new else f"“{edit.old}” was removed")
             notes.append(f"{'mended' if edited else 'not mended'}: {change}")
-            # Of several mends, some will not fit together, so each counts as half undone.
-            is_one_of_several = any(other.size for other in edits if other is not edit)
-            unmended += (0.5 * is_one_of_several * edit.size if edited else max(edit.size, 1)) / words
+            # An addition may be out of place, and several mends may not fit together. Such are half undone.
+            is_doubtful = not edit.old or any(other.size for other in edits if other is not edit)
+            unmended += (0.5 * is_doubtful * edit.size if edited else max(edit.size, 1)) / words
             translation = edited or translation
         is_worth_more = 1 - _COST_OF_UNMENDED * unmended >= render(new).confidence
         # A translator may have had reasons to drop or repeat a placeholder.
@@ -145,6 +146,8 @@ class Mender:
             if any(0 < len(one) < _SHORTEST_PHRASE and one.islower() for one in (edit.old, edit.new)):
                 return None
             olds = [*render(edit.old).translations, edit.old]
+            if new and render(new).confidence < _LEAST_CONFIDENCE:
+                return None
             new = new and next(iter(render(new).translations), new)
         if edit.old:
             edited = replaced(translation, olds, new)

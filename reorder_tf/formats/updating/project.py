@@ -118,7 +118,8 @@ class Project:
         is_sound = mended and set(missing(text, mended.translation)) <= set(missing(text, old.target))
         if mended and is_sound and not (mended.notes and is_approved):
             notes = ["made from the translation of the old source", *mended.notes]
-            objections = self._voice.objections(text, mended.translation)
+            # Without notes, its words are those that a person has approved.
+            objections = self._voice.objections(text, mended.translation) if mended.notes else []
             return {**_draft(mended.translation, notes + objections), "previous": old.source}
         if is_approved or fuzz.ratio(old.source, text) < _SHOWN_LIKENESS:
             return fresh

@@ -90,6 +90,16 @@ def test_an_old_translation_that_cannot_be_mended_stays_only_if_the_model_is_uns
     assert found == ["Kennwort ist neu", f"*{text}"]
 
 
+def test_no_phrase_is_put_in_that_the_model_doubts_and_a_sure_model_wins_over_an_addition():
+    def model(confidence):
+        return lambda texts, **_: [{**one, "confidence": confidence} for one in translator(WORDS)(texts)]
+
+    found = answer({"Your password has changed": "Passwort ist neu"}, "Your username has changed", model(0.2))
+    assert found["translation"] == "Passwort ist neu" and "not mended" in found["warnings"]
+    found = [answer({"Old hint": "Alter Tipp"}, "Old hint really", model(sure)) for sure in (0.6, 0.9)]
+    assert [one["translation"] for one in found] == ["Alter Tipp wirklich", "*Old hint really"]
+
+
 def test_a_compound_is_not_replaced_by_one_of_its_parts():
     model = translator({"profile": "Benutzerprofil", "removed": "entfernt"})
     assert answer({"The user profile": "Benutzerprofil"}, "The user removed", model)["translation"][0] == "*"

@@ -73,9 +73,7 @@ class PoDocument:
                 continue
             self._kept["marked for review" if message.is_fuzzy else "already translated"] += 1
             if not message.is_fuzzy and (name := _format_broken_by(message)):
-                warn(
-                    f"{file.path}: the approved translation of {message.sources[0]!r} breaks its {name}-format."
-                )
+                warn(f"{file.path}: the approved translation of {message.key[1]!r} breaks its {name}-format.")
             if not message.is_fuzzy and _remove_notes(message):
                 message.set_previous("")
                 self.changes[Difference.APPROVED] += 1

@@ -40,7 +40,7 @@ def search_messages(
 
     `language` is the target, whose plural forms they get. With `in_catalogue`, the texts are all of one
     program's, so any accelerator and a template's line breaks are heeded. An approved whole wins,
-    and so does one that already has `parts`. Any other answer that was put together lists in `parts` the
+    and so does one with empty `parts`. Any other answer that was put together lists in `parts` the
     sentences that were translated for it.
     """
     keys = list(zip(texts, contexts or [""] * len(texts), strict=True))
@@ -109,7 +109,7 @@ def _answer(
     key: Key, sentences: list[str], rewrite: Callable[[str, Translate], str], answers: Mapping[Key, Answer]
 ) -> Answer:
     (text, context), whole = key, answers[key]
-    if whole["status"] != OK or whole.get("origin") == "memory" or "parts" in whole:
+    if whole["status"] != OK or whole.get("origin") == "memory" or whole.get("parts") == []:
         return whole
     if sentences == [text]:
         return {**whole, "warnings": _UNREAD} if has_branches(text) else whole

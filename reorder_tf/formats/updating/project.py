@@ -181,7 +181,7 @@ class Project:
 
 
 def _draft(translation: str, warnings: Sequence[str]) -> Answer:
-    """It has `parts`, so that `search_messages` does not take its source apart."""
+    """Its `parts` are empty, so that `search_messages` does not take its source apart."""
     return _warned({"status": OK, "translation": translation, "origin": "draft", "parts": []}, warnings)
 
 

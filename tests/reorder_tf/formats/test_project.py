@@ -3,6 +3,7 @@
 import pytest
 
 from reorder_tf.formats.catalogues.entries import Entry
+from reorder_tf.formats.messages.search import search_messages
 from reorder_tf.formats.updating.project import Project
 from reorder_tf.formats.updating.voice import forms_of_address
 from tests.reorder_tf.formats.stand_in import translator
@@ -112,6 +113,17 @@ def test_a_likely_translation_in_the_projects_form_of_address_is_preferred():
     found = answer(FAMILIAR, text, ranking(polite, *others, familiar))
     assert (found["translation"], found["warnings"]) == (polite, "says “Sie”, but the project says “du”")
     assert "warnings" not in answer({"Your cat": "Deine Katze"}, text, ranking(polite, familiar))
+
+
+def test_the_branches_of_a_message_follow_the_project_though_the_model_takes_it_apart_too():
+    def model(texts, **options):
+        return search_messages(translator({"Your dogs": "Ihre Hunde"}), texts, "de", **options)
+
+    entries = [Entry(0, ("", ""), *pair) for pair in FAMILIAR.items()]
+    text = "{pet, select, cat {Your cat} other {Your dogs}}"
+    (found,) = search_messages(Project(entries, model, ("en", "de")).search, [text], "de", in_catalogue=True)
+    assert found["translation"] == "{pet, select, cat {Deine Katze} other {Ihre Hunde}}"
+    assert "but the project says “du”" in found["warnings"]
 
 
 def test_an_approved_answer_of_the_model_is_a_draft_if_it_goes_against_the_project():

@@ -165,7 +165,7 @@ class PoFile:
         texts = list(map(str, self.entries))
         # The entry that once opened the file has no space before it.
         texts[1:] = [text if text[0].isspace() else f"\n\n{text}" for text in texts[1:]]
-        return "".join([*texts, self._end]).replace("\n", self._line_end)
+        return "".join([*texts, str(self._end)]).replace("\n", self._line_end)
 
     def _header_lines(self) -> list[str]:
         return list(filter(None, self._header.translations[0].split("\n"))) if self._header else []

@@ -39,7 +39,7 @@ class XliffMerge:
         units, unmatched = list(new.root.iter(*_UNITS)), dict.fromkeys(self._file.root.iter(*_UNITS))
 
         def match(key: Callable[[Element], Hashable], wanted: list[Element]) -> dict[Element, Element]:
-            candidates = defaultdict(deque)
+            candidates: defaultdict[Hashable, deque[Element]] = defaultdict(deque)
             for old in unmatched:
                 candidates[old.getparent(), key(old)].append(old)
             queues = ((unit, candidates[self._holder(unit.getparent()), key(unit)]) for unit in wanted)

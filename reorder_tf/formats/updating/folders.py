@@ -58,7 +58,7 @@ def paired(folder: Path, output: Path, languages: Sequence[str], encoding: str) 
     spelt = {
         end: name for name, end in sorted(named, reverse=True) if fit(languages[1], name) in (EXACT, IMPLIED)
     }
-    pairs = {}
+    pairs: dict[Path, Path] = {}
     for family, versions in sources.items():
         originals = [
             one for one in versions if not one.language or fit(languages[0], one.language) is not None

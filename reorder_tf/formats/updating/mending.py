@@ -83,7 +83,8 @@ class Mender:
         self, pairs: dict[str, str], new: str, sentences: Sequence[str], render: Render
     ) -> Mended | None:
         """Each sentence takes the translation of the old one that is most like it, or else the model's."""
-        parts, notes, rest, has_old = [], [], new, False
+        parts: list[str] = []
+        notes, rest, has_old = [], new, False
         for sentence in sentences:
             fresh = (render(sentence).translations or [sentence])[0]
             near = process.extractOne(sentence, list(pairs), scorer=fuzz.ratio, score_cutoff=LEAST_LIKENESS)
@@ -123,8 +124,8 @@ class Mender:
     def _edits(self, old: str, new: str) -> Iterator[_ChangedPhrase]:
         """The phrases that differ in more than case, hyphens, spaces and other signs."""
         olds, news = self._splitter.words(old), self._splitter.words(new)
-        tokens = [[self._letters(word) or bare(word) for word in side] for side in (olds, news)]
-        for _, start, end, new_start, new_end in SequenceMatcher(None, *tokens, autojunk=False).get_opcodes():
+        a, b = ([self._letters(word) or bare(word) for word in side] for side in (olds, news))
+        for _, start, end, new_start, new_end in SequenceMatcher(None, a, b, autojunk=False).get_opcodes():
             before, after = olds[start:end], news[new_start:new_end]
             # A placeholder that has become a word, as in `%d files` and `One file`, is an edit of its own.
             is_apart = len(before) == len(after) and any(map(self._splitter.is_copied, before + after))
@@ -132,8 +133,8 @@ class Mender:
             for was, now in parts if is_apart else [(before, after)]:
                 if "".join(map(self._letters, was)) != "".join(map(self._letters, now)):
                     is_copied = all(map(self._splitter.is_copied, filter(self._letters, was + now)))
-                    sides = olds[max(start - 1, 0) : start], olds[end : end + 1]
-                    yield _ChangedPhrase(*map(joined, (was, now, *sides)), is_copied)
+                    left, right = joined(olds[max(start - 1, 0) : start]), joined(olds[end : end + 1])
+                    yield _ChangedPhrase(joined(was), joined(now), left, right, is_copied)
 
     def _letters(self, word: str) -> str:
         """All of a placeholder or a number counts."""

@@ -19,7 +19,7 @@ from reorder_tf.text.pretrained_use import EncoderUse, TranslatorUse
 from reorder_tf.text.rules import Splitter, TextRules, bare
 from reorder_tf.text.subwords import CAPITAL, Subwords, for_normalized, train_subwords
 
-FORMAT = 3
+FORMAT = 4
 _SHARED_LETTERS, _SHARED_GROWTH = 0.5, 1.6
 _MIXED_CASE = (0.05, 0.97)
 _capitalised = regex.compile(CAPITALISED).fullmatch
@@ -36,7 +36,7 @@ class _Stored(BaseModel):
     table: tuple[list[list[int]], list[list[float]], list[list[int]], list[float]] | None
     inflections: Inflections | None
     encoder: EncoderUse | None = None
-    translator: TranslatorUse | None = None
+    translator: TranslatorUse | None
 
 
 class Codec:

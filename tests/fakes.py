@@ -21,7 +21,7 @@ def without_networks(patch):
 
 
 def without_exports(patch):
-    patch.setattr(BuildGraph, "build", lambda *_: {"graph": uuid4().hex})
+    patch.setattr(BuildGraph, "build", lambda self, *_: {"graph": uuid4().hex, "beam": self.settings.beam})
     patch.setattr(ExportModels, "build", _export)
     patch.setattr("reorder_tf.serving.translator.Translator.load", _Translator)
     patch.setattr(AnswerTrial, "build", _answer)

@@ -104,7 +104,7 @@ class Evaluate(Component[Evaluation]):
         known = [(unit.source, unit.target) for unit in self.corpus.remembered()]
         nearest, likeness = map(list, zip(*nearest_pairs(sources, known), strict=True))
         baselines, rows = {"copy": sources, "nearest": nearest}, least_familiar(likeness)
-        unfamiliar = ([side[row] for row in rows] for side in (alone, references))
+        unfamiliar = [alone[row] for row in rows], [references[row] for row in rows]
         return {
             "unfamiliar": score(*unfamiliar, self.tokenize, _BASELINE_METRICS),
             "baselines": {

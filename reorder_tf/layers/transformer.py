@@ -5,6 +5,7 @@ Matrices are multiplied in the layer's compute type. All else stays in float32.
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 import keras
@@ -120,15 +121,16 @@ class Block(_Layer):
 
     def __init__(self, sizes: Architecture, reads_source: bool, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self._sizes, linear = sizes, partial(Linear, has_bias=sizes.has_biases, **kwargs)
+        self._sizes, widening = sizes, (sizes.width, sizes.inner_width, sizes.has_biases)
         self.attention, self.attention_norm = Attention(sizes, **kwargs), Norm(sizes, **kwargs)
         if reads_source:
             self.source_attention, self.source_norm = Attention(sizes, **kwargs), Norm(sizes, **kwargs)
         if sizes.is_gated:
-            self.gate, self.gated = (linear(sizes.width, sizes.inner_width) for _ in range(2))
+            self.gate, self.gated = (Linear(*widening, **kwargs) for _ in range(2))
         else:
-            self.widen = linear(sizes.width, sizes.inner_width)
-        self.narrow, self.feed_forward_norm = linear(sizes.inner_width, sizes.width), Norm(sizes, **kwargs)
+            self.widen = Linear(*widening, **kwargs)
+        self.narrow = Linear(sizes.inner_width, sizes.width, sizes.has_biases, **kwargs)
+        self.feed_forward_norm = Norm(sizes, **kwargs)
 
     def apply(
         self,
@@ -206,8 +208,11 @@ class Stack(_Layer):
         training: bool = False,
     ) -> tuple[tf.Tensor, list[KeysAndValues], list[tf.Tensor]]:
         """The output, and each block's past and weights. The encoder gives what is `present` of `x`."""
-        sizes, drop = self.sizes, partial(self.drop, training=True) if training else lambda values: values
-        first = tf.shape(pasts[0][0])[2] if pasts else 0
+
+        def drop(values: tf.Tensor) -> tf.Tensor:
+            return self.drop(values, training=True) if training else values
+
+        sizes, first = self.sizes, tf.shape(pasts[0][0])[2] if pasts else 0
         keys = tf.range(first + tf.shape(x)[1])
         queries = keys[first:]
         x *= sizes.input_scale
@@ -221,9 +226,8 @@ class Stack(_Layer):
             within = tf.clip_by_value(distances, -sizes.farthest, sizes.farthest) + sizes.farthest
             bias += tf.transpose(tf.gather(self.distances, tf.gather(self._buckets(), within)), (2, 0, 1))
         new_pasts, weights = [], []
-        for n, block in enumerate(self.blocks):
-            given = (part[n] if part else None for part in (pasts, attend_source))
-            x, past, block_weights = block.apply(x, bias, drop, *given)
+        for block, past, attend in zip_longest(self.blocks, pasts, attend_source):
+            x, past, block_weights = block.apply(x, bias, drop, past, attend)
             new_pasts.append(past)
             weights.append(block_weights)
         return drop(self.last_norm.apply(x)) if sizes.norm_first else x, new_pasts, weights

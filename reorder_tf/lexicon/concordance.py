@@ -42,7 +42,8 @@ class PairIndex:
         self._rows: list[dict[str, array]] = []  # For each side and key, the pairs that have that key.
         self._lengths: list[np.ndarray] = []
         for side in SIDES:
-            rows, lengths = defaultdict(lambda: array("i")), []
+            rows: dict[str, array] = defaultdict(lambda: array("i"))
+            lengths = []
             for row, pair in enumerate(self.pairs):
                 tokens = _tokens(pair[side], splitters[side])
                 lengths.append(len(tokens))

@@ -72,7 +72,7 @@ class _StoredWeight(tf.saved_model.experimental.TrackableResource):
 
     def __init__(self, weight: keras.Variable) -> None:
         super().__init__(device="CPU")
-        self._value, self._scales = weight.numpy(), np.float32(1)
+        self._value, self._scales = weight.numpy(), np.ones((), np.float32)
         self._shape, self._name = weight.shape, f"weight_{uuid4().hex}"
         if weight.ndim == 2 and self._value.size > _SMALL:
             columns, self._scales = Quantized.of(self._value.T)

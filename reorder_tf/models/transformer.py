@@ -57,7 +57,7 @@ def build_transformer(codec: Codec, settings: ModelSettings) -> keras.Model:
     if translator.has_output_table:
         output = PieceEmbedding(*shape, has_bias, name=OUTPUT)
         _fill_table(output, outputs / output_size, rows)
-    if has_bias:
+    if output.bias is not None:
         output.bias.assign(_means(translator.tensor("final_logits_bias")[0], rows))
 
     encoder = TransformerEncoder(stored.model_dump(), len(source_prompt), settings.dropout)

@@ -85,7 +85,7 @@ class PretrainedTranslator(ModelFiles):
     def tensor(self, *names: str) -> np.ndarray:
         """The first of these that the weights hold, in float32."""
         with self.reading():
-            name = next(filter(self.holds, names), None)
+            name = next(filter(self.holds, names), "")
             self.require(name, f"its weights lack {names[0]}")
             return self._weights[name]().astype(np.float32, copy=False)
 

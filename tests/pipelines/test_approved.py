@@ -211,7 +211,7 @@ def test_export_changes_only_what_needs_no_training_and_keeps_it(run, cli, write
     terms = write("t.tsv", "size\tGröße\n".encode("cp1252"))
     assert "--encoding" in cli("export", "work/en-fa", "--glossary", terms).err
     cli("export", "work/en-fa", "--glossary", terms, "--encoding", "cp1252", "--force-push")
-    assert (exported[-1].approved.glossary, exported[-1].settings.beam) == ([("size", "Größe")], 2)
+    assert (exported[-1].approved.glossary, exported[-1].graph.facts["beam"]) == ([("size", "Größe")], 2)
     assert not Path("trial/2").exists()
 
 

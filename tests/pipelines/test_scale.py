@@ -15,7 +15,7 @@ SMALL_SAMPLES = {
     "pipelines.corpus.filtering._PART": 100,
     "pipelines.corpus.ledger._MOST": 5,
     "pipelines.corpus.ledger._ALWAYS_ENTERED": 50,
-    "pipelines.corpus.sample._MOST_REAL": 50,
+    "pipelines.components.records._MOST_REAL": 50,
 }
 
 

@@ -103,7 +103,9 @@ def _search(way: np.ndarray, reach: int, evidence: list[Scorer], shapes: np.ndar
         sure = _waypoints(beads)
         in_middle = sure[np.abs(sure[:, 0] - start[0] - _WINDOW / 2) <= _WINDOW / 3]
         cut = in_middle[-1] if len(in_middle) else _cell_on(way, start[0] + _WINDOW // 2)
-        parts.append(BeadPath(beads.where((beads.ends <= cut).all(1)), log_odds * (cut - start)[0] / _WINDOW))
+        parts.append(
+            BeadPath(beads.where(np.all(beads.ends <= cut, 1)), log_odds * (cut - start)[0] / _WINDOW)
+        )
         way = np.vstack([cut, way[:-1][(way[:-1] > cut).all(1)], way[-1]])
     band = Band.through(way, reach)
     scores = np.log(shapes, dtype=np.float32)[:, None].repeat(len(band.i), 1)

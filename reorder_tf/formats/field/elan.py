@@ -86,7 +86,8 @@ def read_elan(path: Path, request: Request) -> Iterator[Pair]:
 
 def _chosen(path: Path, tiers: Sequence[_Tier], request: Request) -> dict[Sides, list[tuple[_Tier, _Tier]]]:
     """The source and target tiers of each speaker, by their labels."""
-    texts, trees, speakers = defaultdict(list), defaultdict(list), defaultdict(list)
+    texts: dict[str, list[str]] = defaultdict(list)
+    trees, speakers = defaultdict(list), defaultdict(list)
     for tier in tiers:
         texts[tier.name] += tier.texts  # All speakers' tiers of one name show its language together.
         trees[tier.lineage[-1]].append(tier)
@@ -153,10 +154,8 @@ def _spans(path: Path, elements: Sequence[Element], times: Mapping[str, str]) ->
         if slot not in times or not _TIME.fullmatch(times[slot]):
             raise _damaged(path, element, f"the time slot {slot} is missing or is no number")
     places = (np.arange(len(slots)) + 1) // 2  # One annotation ends where the next begins.
-    known = [
-        (place, float(times[slot])) for place, (_, slot) in zip(places, slots, strict=True) if times[slot]
-    ]
-    guessed = np.interp(places, *zip(*known, strict=True)) if known else places
+    known = {place: float(times[slot]) for place, (_, slot) in zip(places, slots, strict=True) if times[slot]}
+    guessed = np.interp(places, list(known), list(known.values())) if known else places
     found = [float(times[slot] or guess) for (_, slot), guess in zip(slots, guessed, strict=True)]
     return (found[start : start + 2] for start in range(0, len(found), 2))
 

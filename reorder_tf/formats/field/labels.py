@@ -172,7 +172,7 @@ class Labels:
 def pairs_of(name: object, rows: Iterable[FieldSentence], request: Request) -> Iterator[Pair]:
     """The sentences that have both sides. Says on stderr which labels it takes, and what it skips."""
     rows = list(rows)
-    texts = defaultdict(list)
+    texts: dict[Label, list[str]] = defaultdict(list)
     for row in rows:
         for label, text in row.texts.items():
             texts[label] += filter(None, [text])

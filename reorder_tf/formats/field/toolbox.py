@@ -72,7 +72,8 @@ def _examples(fields: Iterable[_Marked]) -> Iterator[FieldSentence]:
     """An example with glosses under its words is wrapped into several fields, before its translation."""
     earlier: list[_Marked] = []
     for first, *rest in _groups(fields, ["xv", "lx", "rf", "sn", "ps", "se"]):
-        parts, earlier, texts = [*earlier, first], [], {}
+        parts, earlier = [*earlier, first], []
+        texts: dict[Label, str] = {}
         for field in rest:
             if ending := _TRANSLATION.fullmatch(field.marker):
                 texts.setdefault(_label("x", ending[1]), tidy(field.text))
@@ -133,7 +134,8 @@ def _entries(record: Sequence[_Marked]) -> list[list[_Marked]]:
 
 def _meanings(sense: Sequence[_Marked]) -> dict[Label, list[str]]:
     """In each language, its glosses and reversals, or for want of those its definition."""
-    glosses, definitions = defaultdict(list), defaultdict(list)
+    glosses: dict[Label, list[str]] = defaultdict(list)
+    definitions: dict[Label, list[str]] = defaultdict(list)
     for field in sorted(sense, key=lambda field: field.marker.startswith("r")):
         for pattern, texts in (_GLOSS, glosses), (_DEFINITION, definitions):
             if field.text and (ending := pattern.fullmatch(field.marker)):

@@ -184,7 +184,7 @@ class TranslationGraph:
         asked = Asked(raw, status == OK, n_best, explain)
         return {
             "status": status,
-            **answers(asked, translated, surroundings, positions, calibration, target.space),
+            **answers(asked, translated, surroundings, positions, calibration, self._codec),
         }
 
 

@@ -37,7 +37,7 @@ def tiny(cli, write, tmp_path, monkeypatch):
     flags += " --rows baseline rl --seeds 1 --set preset=tiny --set train.epochs=2"
     first = cli("experiment", *flags.split())
     assert first.code == 0, first.err
-    (report,) = (tmp_path / "work/en-fa/reports").glob("experiment*")
+    (report,) = (tmp_path / "work/en-fa/reports").glob("*/")
     return tmp_path, report, first, lambda: cli("experiment", *flags.split())
 
 

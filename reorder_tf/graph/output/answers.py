@@ -8,9 +8,10 @@ from reorder_tf.decoding.candidates import IMPOSSIBLE
 from reorder_tf.decoding.control_flow import when
 from reorder_tf.graph.ops import flat, text
 from reorder_tf.graph.output.assembling import Translated, row_texts, segment_texts
-from reorder_tf.graph.output.quality_estimation import estimate
+from reorder_tf.graph.output.quality_estimation import LOW_CONFIDENCE, LOW_IF_PRETRAINED, estimate
 from reorder_tf.graph.source.reading import Layout
 from reorder_tf.graph.target.writing import Surroundings
+from reorder_tf.text.codec import Codec
 from reorder_tf.text.rule_table import AS_ONE_WORD
 
 # The outputs that each of the n best has, by their name for the best, and their name for the whole list.
@@ -42,7 +43,7 @@ def answers(
     surroundings: Surroundings,
     positions: tf.Tensor,
     calibration: tf.Tensor,
-    space: str,
+    codec: Codec,
 ) -> dict[str, tf.Tensor]:
     """Each output is [rows] for the best translation, or [rows, n best], filled up with "" or 0.
 
@@ -50,6 +51,7 @@ def answers(
     has one translation, with a score of 0. `positions` [words] is where each word lands in the preordering.
     """
     layout, blank = translated.layout, tf.zeros_like(asked.raw)
+    space, low = codec.target.rules.space, LOW_IF_PRETRAINED if codec.translator else LOW_CONFIDENCE
     wanted = tf.where(layout.in_rows(translated.wanted), asked.n_best, 1)
 
     def answer(rank: tf.Tensor) -> dict[str, tf.Tensor]:
@@ -60,7 +62,7 @@ def answers(
             "translation": row_texts(ranked, outputs, asked.raw),
             "score": tf.math.divide_no_nan(total, length),
             "links": when(asked.explain, lambda: _links(ranked, outputs, space), blank),
-            **estimate(ranked, calibration, asked.is_accepted),
+            **estimate(ranked, calibration, low, asked.is_accepted),
         }
         exists = (total > IMPOSSIBLE / 2) & (rank < wanted)
         return parts | {name: tf.where(exists, parts[name], tf.zeros_like(parts[name])) for name in _LISTS}

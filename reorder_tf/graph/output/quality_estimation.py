@@ -12,13 +12,19 @@ from reorder_tf.graph.output.assembling import Translated
 from reorder_tf.graph.source.requests import ICU_MESSAGE
 from reorder_tf.limits import DRAFT_CONFIDENCE
 
-_LOW_CONFIDENCE = 0.55
+# Chosen on dev text. A pretrained translator's mistakes are fluent, and so have a higher chrF.
+LOW_CONFIDENCE, LOW_IF_PRETRAINED = 0.55, 0.63
 _RARITY = 0.49  # Of a word that training showed three times or fewer.
 _GUESSED_CONFIDENCE = 0.4
 
 
-def estimate(translated: Translated, calibration: tf.Tensor, accepted: tf.Tensor) -> dict[str, tf.Tensor]:
-    """Each is [rows], but `evidence` [rows, evidence]. A row's sentences count by their words."""
+def estimate(
+    translated: Translated, calibration: tf.Tensor, low: float, accepted: tf.Tensor
+) -> dict[str, tf.Tensor]:
+    """Each is [rows], but `evidence` [rows, evidence]. A row's sentences count by their words.
+
+    A confidence under `low` is warned of.
+    """
     layout, copied, terms, recalled, wanted, found = translated
     sentence = layout.sentence_of_word
     sizes = tf.cast(layout.word_splits[1:] - layout.word_splits[:-1], tf.float32)
@@ -51,7 +57,7 @@ def estimate(translated: Translated, calibration: tf.Tensor, accepted: tf.Tensor
         ((found.untranslated + missing)[:-1] > 0) & ~unknown & matches(layout.words.bare, r".*\pL.*")
     )
     row_of_word = tf.gather(layout.row, sentence)
-    unsure = tf.gather(wanted, sentence) & tf.gather(confidence < _LOW_CONFIDENCE, row_of_word)
+    unsure = tf.gather(wanted, sentence) & tf.gather(confidence < low, row_of_word)
     source = layout.words.bare, row_of_word
     of_words = {
         "unknown word": (unknown, *source),
@@ -70,7 +76,7 @@ def estimate(translated: Translated, calibration: tf.Tensor, accepted: tf.Tensor
         "repetition": layout.in_rows(found.repeats),
         "long sentence, translated in stretches": layout.in_rows(wanted & ~flat.starts(layout.segment)),
         "left as it is, to keep its placeholders": layout.in_rows(unsound),
-        "low confidence": confidence < _LOW_CONFIDENCE,
+        "low confidence": confidence < low,
     }
     origin = tf.where(is_mixed, "mixed", tf.where(is_draft, "draft", "memory"))
     return {

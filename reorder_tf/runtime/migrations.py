@@ -67,7 +67,7 @@ def as_draft(answer: Record) -> Record:
 CODEC = {
     1: _without_lexicon,
     2: lambda codec: {"inflections": None, **codec},
-    3: lambda codec: {**codec, "translator": None},
+    3: lambda codec: {"translator": None, **codec},
 }
 CHECKPOINT = {1: _with_loss_scale, 2: _chosen_by_chrf}
 TRAINING = {1: _unfiltered}

@@ -114,11 +114,18 @@ def test_its_model_is_exported_to_translate_as_it_did_but_for_a_forgotten_pair(
     flags = ["--export-dir", "new", "--forget", write("forget.tsv", ["\t".join(forgotten)])]
     assert cli("export", WORKDIR, *flags).lines[-1].startswith("Pushed")
     assert [row["origin"] for row in loaded[-1].search([forgotten[0], kept[0]])] == ["network", "memory"]
-    answers = loaded[-1].search(expected["texts"])
-    assert [row["translation"] for row in answers] == [row["translation"] for row in expected["answers"]]
-    if release == "0.3.0":  # That release's export dropped this negation, and did not say so.
-        (answer,) = loaded[-1].search(["The happy neighbour did not sell the heavy map in the market."])
-        assert (answer["translation"].split()[-1], answer["warnings"]) == ("نفروخت.", "forced negation")
+    if release < "0.3.0":
+        assert loaded[-1].translate(expected["texts"]) == [row["translation"] for row in expected["answers"]]
+        return
+    # Today's check ranks wordings otherwise than that release's, but the network scores each as it did.
+    negated, *answers = loaded[-1].search(expected["texts"], n_best=5)
+    for answer, old in zip(answers, expected["answers"][1:], strict=True):
+        scores = dict(zip(answer["translations"], answer["scores"], strict=True))
+        assert scores[old["translation"]] == pytest.approx(old["score"], abs=1e-4)
+    # That release's export dropped these two negations, and did not say so.
+    assert "untranslated word: not" in negated["warnings"]
+    (answer,) = loaded[-1].search(["The happy neighbour did not sell the heavy map in the market."])
+    assert (answer["translation"].split()[-1], answer["warnings"]) == ("نفروخت.", "forced negation")
 
 
 def _noted(loaded, translator):

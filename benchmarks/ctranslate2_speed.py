@@ -95,7 +95,6 @@ def main() -> None:
     for name in "workdir", "model", "text":
         parser.add_argument(name, type=Path)
     parser.add_argument("--sentences", type=int, default=256)
-    parser.add_argument("--peer-batch", type=int, default=16, help="It sorts a request by length.")
     given = parser.parse_args()
     start_tensorflow()
     trained, ours = TrainedModel.load(FinishedRun(given.workdir).models[0].path), Translator.load(given.model)
@@ -115,9 +114,7 @@ def main() -> None:
         seconds["reorder-tf"] += spent
         ids = [prompt + pieces_of(line, trained.codec) for line in request]
         for kind, peer in peers.items():
-            spent, results = cpu_seconds(
-                peer.translate_batch, ids, beam_size=_BEAM, max_batch_size=given.peer_batch
-            )
+            spent, results = cpu_seconds(peer.translate_batch, ids, beam_size=_BEAM)
             seconds[kind] += spent
         theirs = ("".join(surfaces[int(piece)] for piece in result.hypotheses[0]) for result in results)
         same += sum(one.strip() == other for one, other in zip(theirs, translations, strict=True))

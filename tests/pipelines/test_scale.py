@@ -12,6 +12,7 @@ SMALL_SAMPLES = {
     "reorder_tf.formats.tables.table._SAMPLE_ROWS": 10,
     "reorder_tf.formats.tables.delimited._SAMPLE_CHARACTERS": 1000,
     "pipelines.components.corpus._RULES_SAMPLE": 50,
+    "pipelines.components.lexicon._MOST_PAIRS": 50,
     "pipelines.corpus.filtering._PART": 100,
     "pipelines.corpus.ledger._MOST": 5,
     "pipelines.corpus.ledger._ALWAYS_ENTERED": 50,
@@ -67,6 +68,6 @@ def test_no_step_up_to_the_records_holds_more_of_a_longer_corpus(cli, write, mon
 
     held(100)  # Imports and compiles.
     short, long = held(300), held(1300)
-    assert len(long) == 6
+    assert len(long) == 7
     # The text of 1,000 more pairs would be 3,000 objects, and their words over 10,000.
     assert all(more - fewer < 2000 for fewer, more in zip(short, long, strict=True)), (short, long)

@@ -36,6 +36,7 @@ _SAMPLE = 20_000  # Pairs.
 # A learnt negator is in this many negated sentences that no better one explains, and in this share of all.
 _LEAST_SENTENCES, _LEAST_SHARE = 4, 0.02
 _LEAST_PRECISION = 0.6  # Of the sentences that hold it, the share whose translation is negated.
+_LEAST_EXPLAINED = 0.25  # Of the negated sentences. Below that, words such as "any" have been found.
 _SURE_SENTENCES, _SURE_SHARE = 10, 0.1  # Either will do.
 _AFFIX_DISCOUNT = 0.9  # An affix must do clearly better than a word, since it also matches unseen words.
 _AFFIX_SIZES, _SHORTEST_INFIX, _MOST_LEARNT = range(2, 7), 4, 24
@@ -172,7 +173,8 @@ def _with_learnt(
     least = min(_SURE_SENTENCES, _SURE_SHARE * sum(learnt.values()))
     sure = [entry for entry, count in learnt.items() if count >= least and entry not in negators.entries]
     unsure = [entry for entry, count in learnt.items() if count < least]
-    if not sure:
+    negated = sum(bool(found.negators) for found in translations)
+    if not sure or sum(learnt.values()) < _LEAST_EXPLAINED * negated:
         return negators
     return Negators("learnt", (*sure, *negators.entries), (*unsure, *negators.implicit), negators.exceptions)
 

@@ -7,9 +7,6 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import count
 
-# By its name or number, each argument's type. A stray sign is an argument too, so it matches no sound text.
-Arguments = set[tuple[int | str, str]]
-
 _PRINTF = re.compile(
     r"(?s)%(?:(?P<number>[1-9]\d*)\$|(?P<name>\([^()]*\)|<(?!PRI)\w+>|\{\w+\}))?"
     r"(?P<layout>[-+#0 'I]*[\d*$]*(?:\.[\d*$]*)?)(?P<type><\w+>|(?<=\})|[hlLqjzt]*.?)"

@@ -5,7 +5,7 @@ import re2
 
 from pipelines.corpus.example import sentence_pairs
 from reorder_tf.lexicon.lexicon import Lexicon
-from reorder_tf.lexicon.negators import _table, known_negators, tokens_of
+from reorder_tf.lexicon.negators import _table, find_negators, known_negators, tokens_of
 from reorder_tf.lexicon.report import negation_warnings, negators_line, report
 from reorder_tf.text.rule_table import splitter_for
 from tests.negating import PLAIN, corpus, lexicon_of, words
@@ -84,6 +84,13 @@ def test_no_other_word_is_taken_for_a_negation_that_the_corpus_lacks():
     lexicon = lexicon_of(with_very())
     assert (lexicon.negators[1].entries, lexicon.edits) == ((), ([], []))
     assert "every negated sentence will carry a warning" in "".join(negation_warnings(lexicon, ()))
+
+
+@pytest.mark.parametrize(("marked", "entries"), [(10, ()), (60, ("zu",))])
+def test_a_word_that_goes_with_few_of_the_negations_is_no_negator(marked, entries):
+    sources = [["not", "it"]] * 100 + [["it"]] * 100
+    targets = [["zu", "ka"]] * marked + [["ka"]] * (200 - marked)
+    assert find_negators([sources, targets], ("en", ""))[1].entries == entries
 
 
 def test_nothing_is_guessed_where_neither_side_is_known():

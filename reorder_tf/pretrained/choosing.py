@@ -18,7 +18,7 @@ AUTO = "auto"
 _T5_PAIRS = {("en", "de"), ("en", "fr"), ("en", "ro")}
 _GB = 10**9
 # In bytes, from runs of t5-small and flan-t5-base. A trained weight has its copies for Adam and the average.
-_BASE_MEMORY, _PER_TRAINED, _PER_FIXED = 2 * _GB, 48, 16
+_BASE_MEMORY, _PER_TRAINED, _PER_FIXED = 4 * _GB, 48, 16
 _MEMORY_LIMIT = Path("/sys/fs/cgroup/memory.max")  # A container's.
 
 

@@ -152,7 +152,7 @@ def test_what_memory_cannot_train_is_refused_before_its_weights_are_read(tmp_pat
     folder = unpack_translator("t5", tmp_path)
     (folder / "model.safetensors").unlink()
     monkeypatch.setattr(choosing, "machine_memory", lambda: 10**9)
-    with pytest.raises(InputError, match="takes about 2 GB of memory, and this machine has 1 GB"):
+    with pytest.raises(InputError, match="takes about 4 GB of memory, and this machine has 1 GB"):
         choose_translator(str(folder), EN_DE)
 
 

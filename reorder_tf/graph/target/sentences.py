@@ -26,6 +26,7 @@ from reorder_tf.text.codec import Codec
 from reorder_tf.text.subwords import PAD, REQUIRED, UNKNOWN
 
 _BATCH_PIECES = 2048
+_PRETRAINED_BATCH_PIECES = 512  # Each hypothesis of a Transformer holds the states of all its steps.
 _SHORTEST = 8  # A shorter sentence counts as this long, since each has a beam of whole distributions.
 _ROUNDS = 2
 _Round = tuple[tf.Tensor, tf.Tensor, tf.Tensor, Hypotheses, Findings]
@@ -118,7 +119,8 @@ class SentenceTranslator:
 
         lengths = tf.gather(pieces.splits[1:] - pieces.splits[:-1], chosen) + 1
         blank = _blank(tf.size(wanted), n_best, no_word)
-        return fold_by_length(tf.maximum(lengths, _SHORTEST), _BATCH_PIECES, blank, add)
+        budget = _PRETRAINED_BATCH_PIECES if self._codec.translator else _BATCH_PIECES
+        return fold_by_length(tf.maximum(lengths, _SHORTEST), budget, blank, add)
 
     def _search(
         self,

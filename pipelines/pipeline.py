@@ -82,7 +82,7 @@ def exported(
     )
     lexicon = _lexicon(config, approved, corpus, runner)
     graph = runner.run(BuildGraph(tuple(models), config.decode, known, in_graph, config.languages, lexicon))
-    return runner.run(ExportModels(graph, tuple(models), known, approved))
+    return runner.run(ExportModels(graph, graph.path.name, tuple(models), known, approved))
 
 
 def publish(

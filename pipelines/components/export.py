@@ -1,6 +1,6 @@
 """The export stage: one SavedModel, from one trained model or an ensemble."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 
@@ -58,7 +58,8 @@ class ExportModels(Component[Export]):
 
     stage, output = "export", Export
 
-    graph: Export
+    graph: Export = field(compare=False)
+    graph_name: str  # A graph that is built again has other bytes, but translates alike.
     models: tuple[Model, ...]
     corpus: Corpus
     approved: Approved

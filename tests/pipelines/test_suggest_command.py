@@ -28,7 +28,9 @@ def export(cli, monkeypatch):
     run = FinishedRun(WORKDIR)
 
     def export(**approved):
-        stage = ExportModels(MagicMock(facts={}), tuple(run.models), run.corpus, Approved(**approved))
+        stage = ExportModels(
+            MagicMock(facts={}), "graph", tuple(run.models), run.corpus, Approved(**approved)
+        )
         stage.build(BASE / "1", None)
         return run.corpus.pairs("train")
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import regex
+from langcodes import tag_is_valid
 
 from reorder_tf.text.languages import NOT_IN_PATHS, base_code, is_widely_known, known_tag
 
@@ -55,7 +56,9 @@ def mark_in(path: str, expected: Collection[str] = (), is_document: bool = False
     for pattern in _FOLDER, _DOCUMENT_NAME if is_document else _NAME:
         for found in regex.finditer(pattern, path, overlapped=True):
             base = regex.split("[-_]", found["code"])[0]
-            is_usual = len(base) == 2 and base not in NOT_IN_PATHS and is_widely_known(base)
+            # `ci` is no code, but one language's name for another.
+            is_code = len(base) == 2 and base not in NOT_IN_PATHS and tag_is_valid(base)
+            is_usual = is_code and is_widely_known(base)
             if is_usual or base in map(base_code, expected):
                 return Mark(found)
     return None

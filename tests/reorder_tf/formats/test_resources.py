@@ -366,8 +366,9 @@ def test_a_files_place_tells_its_language():
         "values-in/strings.xml": "id",
         "in/strings.json": "",
         "in.json": "",
+        "ci/app.json": "",
     }
-    assert {name: language_of_resource(Path(name)) for name in named} == named
+    assert {name: language_of_resource(Path("/project", name)) for name in named} == named
 
 
 def test_arabic_lines_are_not_taken_for_a_resource_file(write):

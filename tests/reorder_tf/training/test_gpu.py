@@ -119,7 +119,7 @@ def test_cusolver_is_loaded_from_where_pip_puts_it(tmp_path, monkeypatch):
 def test_an_unused_gpu_is_explained(tmp_path, monkeypatch, capsys, visible, reason):
     monkeypatch.setattr(tf.config, "get_visible_devices", lambda _: [])
     monkeypatch.setattr(gpus, "_DEVICES", tmp_path)
-    monkeypatch.setattr(gpus, "_pip_cuda", list)
+    monkeypatch.setattr(gpus, "_pip_cuda_folders", list)
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
     announce_devices(tf.distribute.get_strategy())
     assert capsys.readouterr().err == "Training on the CPU.\n"

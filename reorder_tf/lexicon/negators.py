@@ -102,6 +102,7 @@ def negation_sample(pairs: Sequence[WordPair]) -> list[list[Tokens]]:
     return [[tokens_of(pair[side]) for pair in sample] for side in SIDES]
 
 
+@cache  # Their patterns take long to build.
 def known_negators(language: str) -> Negators:
     """Those of the table. There are none for a language that it lacks."""
     code = base_code(language)

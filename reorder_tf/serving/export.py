@@ -12,6 +12,7 @@ from tensorflow_serving.apis.prediction_log_pb2 import PredictionLog
 from reorder_tf.data.tfrecords import write_tfrecords
 from reorder_tf.errors import InputError
 from reorder_tf.graph.additions import NO_ADDITIONS, Additions, TextPair
+from reorder_tf.graph.output.answers import N_BEST_LISTS
 from reorder_tf.graph.source.requests import SEARCH_INPUTS
 from reorder_tf.graph.translation import TranslationGraph
 from reorder_tf.pretrained.encoder import write_encoder_licence
@@ -31,8 +32,7 @@ _WARM_UP_TEXT = "a b 1. c"
 # Grappler takes seconds over each signature, and makes none faster. tensorflow-serving-api lacks this proto.
 _WITHOUT_GRAPPLER = b"\x0a\x02\x18\x01"
 _DEFAULT_OUTPUTS = ("translation", "score", "status", "origin", "confidence", "warnings")
-_LISTS = ("translations", "scores", "confidences", "all_warnings", "all_links")
-_SEARCH_OUTPUTS = (*_DEFAULT_OUTPUTS, *_LISTS, "words", "order", "links")
+_SEARCH_OUTPUTS = (*_DEFAULT_OUTPUTS, *N_BEST_LISTS.values(), "words", "order", "links")
 
 
 def export_model(

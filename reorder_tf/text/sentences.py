@@ -15,22 +15,8 @@ _CLOSERS = f"[\"'”’“‘»«›‹)\\]」』）{CLOSE}]*"
 _WRAPPED_LINE = 30  # A shorter line was not broken for lack of room.
 _ABBREVIATIONS = (
     *("Mr", "Mrs", "Ms", "Dr", "Prof", "St", "Jr", "Sr", "vs", "cf", "incl", "approx", "Fig"),
-    *(
-        "bzw",
-        "bzgl",
-        "evtl",
-        "ggf",
-        "inkl",
-        "vgl",
-        "zzgl",
-        "Sra",
-        "Srta",
-        "Dra",
-        "Mme",
-        "Mlle",
-        "bijv",
-        "напр",
-    ),
+    *("bzw", "bzgl", "evtl", "ggf", "inkl", "vgl", "zzgl"),
+    *("Sra", "Srta", "Dra", "Mme", "Mlle", "bijv", "напр"),
 )
 _LONGEST_ABBREVIATION, _MOST_WORDS = 6, 300
 _DOTTED = regex.compile(r"([\p{L}\p{M}]+)(\. *$|\. |)")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reorder_tf.formats.filling.registry import format_of
-from reorder_tf.formats.readers import CATALOGUES
+from reorder_tf.formats.readers import CATALOGUES, visible_files
 from reorder_tf.formats.resources.naming import Mark, mark_in
 from reorder_tf.text.languages import EXACT, IMPLIED, choose, fit
 
@@ -32,14 +32,8 @@ _Families = defaultdict[str, list[_Version]]  # By what the names of a file's ve
 
 
 def files_below(folder: Path) -> list[Path]:
-    """At any depth, in a fixed order, without hidden files, Word's lock files and our tables of drafts."""
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.is_file()
-        and not path.name.endswith(".drafts.csv")
-        and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
-    )
+    """The visible files, without our tables of drafts."""
+    return [path for path in visible_files(folder) if not path.name.endswith(".drafts.csv")]
 
 
 def paired(folder: Path, output: Path, languages: Sequence[str], encoding: str) -> dict[Path, Path]:

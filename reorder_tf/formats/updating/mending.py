@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
-from functools import cache
 from typing import NamedTuple
 
 import regex
@@ -22,7 +21,6 @@ _SHORTEST_INFLECTED = 6
 _LEAST_CONFIDENCE = 0.5  # In a phrase that is put in. A good translation must not gain made-up words.
 _WORD = regex.compile(r"[\pL\pM\pN]+")
 _CLOSING = regex.compile(r"(?r)[\p{Terminal_Punctuation}…]*\s*\Z")
-_negators_of = cache(known_negators)  # Their patterns take long to build.
 
 
 class Rendering(NamedTuple):
@@ -178,7 +176,7 @@ def replaced(text: str, phrases: Sequence[str], new: str) -> str | None:
 
 def count_negators(text: str, splitter: Splitter, language: str) -> int:
     """None are found in a language whose negators are not known."""
-    return len(_negators_of(language).find(tokens_of(splitter.words(text))).negators)
+    return len(known_negators(language).find(tokens_of(splitter.words(text))).negators)
 
 
 def _find(text: str, phrases: Sequence[str]) -> regex.Match | None:

@@ -15,7 +15,7 @@ from reorder_tf.text.codec import Codec
 from reorder_tf.text.rule_table import AS_ONE_WORD
 
 # The outputs that each of the n best has, by their name for the best, and their name for the whole list.
-_LISTS = {
+N_BEST_LISTS = {
     "translation": "translations",
     "score": "scores",
     "confidence": "confidences",
@@ -65,13 +65,15 @@ def answers(
             **estimate(ranked, calibration, low, asked.is_accepted),
         }
         exists = (total > IMPOSSIBLE / 2) & (rank < wanted)
-        return parts | {name: tf.where(exists, parts[name], tf.zeros_like(parts[name])) for name in _LISTS}
+        return parts | {
+            name: tf.where(exists, parts[name], tf.zeros_like(parts[name])) for name in N_BEST_LISTS
+        }
 
     ranks = tf.range(tf.shape(translated.found.text)[1])
     by_rank = tf.map_fn(answer, ranks, fn_output_signature=_TYPES, parallel_iterations=1)
     return {
         **{name: values[0] for name, values in by_rank.items()},
-        **{plural: tf.transpose(by_rank[name]) for name, plural in _LISTS.items()},
+        **{plural: tf.transpose(by_rank[name]) for name, plural in N_BEST_LISTS.items()},
         **when(asked.explain, lambda: _reading(layout, positions), {"words": blank, "order": blank}),
     }
 

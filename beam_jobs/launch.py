@@ -41,10 +41,16 @@ def load_from(load: Callable[[Path], Loaded], place: Place) -> Loaded:
 
 
 def run_job(
-    label: str, job: beam.PTransform, source: Path, output: Path, options: Sequence[str] = ()
+    label: str,
+    job: beam.PTransform,
+    source: Path,
+    output: Path,
+    options: Sequence[str] = (),
+    sums_up: bool = False,
 ) -> None:
     """Runs `job` on the shards in `source`, and checks that `output` got as many records.
 
+    A job that `sums_up` writes one for each shard.
     Paths must be local copies of places in a store, or be absolute and mean the same on every worker.
     """
     names = shard_names(source)
@@ -63,7 +69,7 @@ def run_job(
     fetched(output).mkdir(exist_ok=True)
     remove_partials(output)  # Of workers that were killed, and whose shards others wrote again.
     # Some runners drop work without a word.
-    expected, found = _row_counts(source), _row_counts(output)
+    expected, found = dict.fromkeys(names, 1) if sums_up else _row_counts(source), _row_counts(output)
     if found != expected:
         raise InputError(
             f"The job {label!r} wrote {sum(found.values()):,} of {sum(expected.values()):,} records. "

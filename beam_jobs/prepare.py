@@ -1,4 +1,4 @@
-"""The jobs that prepare a corpus for training: they split it into words, link those, and order them."""
+"""The jobs that prepare a corpus for training: they clean and filter it, link its words, and order them."""
 
 import threading
 from functools import lru_cache, partial
@@ -10,7 +10,9 @@ from beam_jobs.launch import each_shard, load_from
 from reorder_tf.align.aligner import Aligner
 from reorder_tf.align.symmetrize import GROW_DIAG_FINAL_AND, INTERSECTION, symmetrized
 from reorder_tf.data.cleaning import clean_pair
+from reorder_tf.data.filtering import verdicts
 from reorder_tf.data.shards import read_encoded, read_sentences, read_shard, write_shard
+from reorder_tf.lexicon.lexicon import Lexicon
 from reorder_tf.preorder import Preorderer
 from reorder_tf.preorder.orders import heuristic_order
 from reorder_tf.runtime.stores.address import Place
@@ -32,6 +34,44 @@ def _clean(name: str, raw: Place, rules: tuple[TextRules, TextRules], output: Pl
     splitters = Splitter(rules[0]), Splitter(rules[1])
     rows = (clean_pair(source, target, splitters) for *_, source, target in read_shard(raw, name))
     return write_shard(output, name, rows)
+
+
+@beam.ptransform_fn
+def JudgePairs(
+    shards: beam.PCollection, parts: Path, languages: tuple[str, str], output: Path
+) -> beam.PCollection:
+    """Writes a `Verdict` for each pair, by what the rest of its shard teaches."""
+    return shards | each_shard(_judge, parts, languages, output)
+
+
+def _judge(name: str, parts: Place, languages: tuple[str, str], output: Place) -> str:
+    pairs = [(source, target) for *_, source, target in read_shard(parts, name)]
+    return write_shard(output, name, verdicts(pairs, languages))
+
+
+@beam.ptransform_fn
+def LearnWords(
+    shards: beam.PCollection,
+    sample: Path,
+    rules: tuple[TextRules, TextRules],
+    languages: tuple[str, str],
+    negators: tuple[str, ...],
+    output: Path,
+) -> beam.PCollection:
+    """Learns a `Lexicon` from each shard of pairs of words, and writes it as that shard's one row."""
+    return shards | each_shard(_learn_words, sample, rules, languages, negators, output)
+
+
+def _learn_words(
+    name: str,
+    sample: Place,
+    rules: tuple[TextRules, TextRules],
+    languages: tuple[str, str],
+    negators: tuple[str, ...],
+    output: Place,
+) -> str:
+    lexicon = Lexicon.learn(read_shard(sample, name), list(map(Splitter, rules)), languages, negators)
+    return write_shard(output, name, [lexicon.model_dump()])
 
 
 @beam.ptransform_fn

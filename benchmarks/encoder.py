@@ -55,7 +55,7 @@ def translated(run: FinishedRun, sources: Sequence[str], with_words: bool, penal
 
     model, corpus = TrainedModel.load(run.models[0].path), run.corpus
     additions = Additions(
-        corpus.remembered(),
+        list(corpus.remembered()),
         corpus=[(row.source, row.target) for row in corpus.sentences()],
         lexicon=LearnLexicon(corpus, run.config.languages, ()).learn(),
     )

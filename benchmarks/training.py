@@ -13,7 +13,8 @@ import tensorflow as tf
 from pipelines.artifacts import Records
 from pipelines.config.reading import read_config
 from pipelines.store.workdir import finished
-from reorder_tf.models.gru import DECODER, ENCODER, build_for
+from reorder_tf.models.gru import DECODER, build_for
+from reorder_tf.models.network import ENCODER
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
 from reorder_tf.text.codec import Codec
 from reorder_tf.training.distribution import default_strategy

@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain, starmap
 from pathlib import Path
 from typing import Any, Self
 
@@ -151,17 +152,21 @@ class Corpus(Artifact):
         path = self.path / f"{name}.json"
         return [Unit(*row) for row in read_json(path)] if path.exists() else []
 
-    def remembered(self) -> list[Unit]:
+    def remembered(self) -> Iterator[Unit]:
         """What goes into an export's memory."""
-        pairs = [*self.pairs("memory_only"), *self.pairs("train")]
-        known = set(pairs)
-        with_contexts = [unit for unit in self.units() if unit[:2] in known]
-        return [*self.units("inherited"), *(with_contexts or (Unit(*pair) for pair in pairs))]
+        trained = ((source, target) for origin, source, target in self.raw_rows() if not origin)
+        pairs: Iterable[tuple[str, str]] = chain(self.pairs("memory_only"), trained)
+        yield from self.units("inherited")
+        if with_contexts := self.units():
+            known = set(pairs := list(pairs))
+            with_contexts = [unit for unit in with_contexts if unit[:2] in known]
+        yield from with_contexts or starmap(Unit, pairs)
 
     def seen(self, translated: Iterable[ApprovedPair]) -> SeenText:
         """For `suggest`: the words of its training text and its parent's, and the `translated` sources."""
-        trained = [source for _, source, _ in self.raw_rows()]
-        trained += [unit.source for unit in self.units("inherited")]
+        trained = chain(
+            (source for _, source, _ in self.raw_rows()), (unit.source for unit in self.units("inherited"))
+        )
         return SeenText.of(self.rules[0], trained, (pair[0] for pair in translated))
 
     def held_out(self, split: str) -> tuple[list[str], list[str]]:

@@ -64,7 +64,7 @@ def _export(self, into, context):
     (into / "assets.extra").mkdir()
     # No two real exports have the same bytes either.
     (into / "saved_model.pb").write_text(json.dumps([len(self.models[0].facts["history"]), uuid4().hex]))
-    pairs = len(self.approved.remembered(self.corpus))
+    pairs = len(list(self.approved.remembered(self.corpus)))
     return {
         "memory": {"pairs": pairs, "corrections": 0, "terms": 0, "near_matches": self.approved.near_matches}
     }

@@ -3,7 +3,6 @@
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
-from itertools import islice
 
 from pipelines.commands.common import print_lines
 from pipelines.commands.setting_flags import CORPUS_KEYS, SPLIT_KEYS, add_config_flags, config_of
@@ -17,6 +16,7 @@ from reorder_tf.formats.field.labels import prominence
 from reorder_tf.formats.pairs import Pair
 from reorder_tf.lexicon.variants import find_variants
 from reorder_tf.runtime.progress import progress, say, warn
+from reorder_tf.runtime.sampling import batched
 from reorder_tf.text.rule_table import splitter_for
 from reorder_tf.text.rules import Splitter, joined
 
@@ -87,9 +87,8 @@ def _announced_wrong(data: Data, pairs: list[Pair], splitters: tuple[Splitter, S
 def _printed_parts(
     data: Data, given: Iterable[Pair], splitters: tuple[Splitter, Splitter], wrong: Container[int]
 ) -> Iterator[list[Pair]]:
-    pairs = iter(progress(given, "Cleaning", "pairs"))
     read = kept = 0
-    while part := list(islice(pairs, _PART)):
+    for part in batched(progress(given, "Cleaning", "pairs"), _PART):
         lines = []
         for number, pair in enumerate(part, read):
             cleaned = clean_pair(pair.source, pair.target, splitters)

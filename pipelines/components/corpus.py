@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pipelines.artifacts import MANIFEST, Corpus, Facts
-from pipelines.corpus.filtering import find_wrong, read_wrong, write_listing
+from pipelines.corpus.filtering import find_wrong_on_beam, read_wrong, write_listing
 from pipelines.corpus.given_text import REPLAYED, GivenText, Raw
 from pipelines.corpus.inheritance import Inheritance, Parent
 from pipelines.corpus.ledger import Ledger
@@ -37,6 +37,7 @@ class _Scratch(NamedTuple):
 
     raw: Path  # Every pair as it was read.
     cleaned: Path  # The same pairs as words, row for row.
+    filtering: Path
     wrong: Path  # Those that the filter leaves out.
 
     def pairs(self) -> Iterator[tuple[Raw, Cleaned]]:
@@ -79,7 +80,7 @@ class CleanCorpus(Component[Corpus]):
         from beam_jobs.launch import run_job
         from beam_jobs.prepare import CleanPairs
 
-        scratch = _Scratch(into / "read", into / "cleaned", into / "wrong")
+        scratch = _Scratch(into / "read", into / "cleaned", into / "filtering", into / "wrong")
         inheritance = Inheritance(self.parent.corpus, self.text) if self.parent else None
         replayed = inheritance.replayed() if inheritance and not self.has_links else []
         rows = progress(chain(self.text.rows(), replayed), "Reading", "pairs")
@@ -90,9 +91,12 @@ class CleanCorpus(Component[Corpus]):
         cleaning = CleanPairs(scratch.raw, rules, scratch.cleaned)
         run_job("Cleaning", cleaning, scratch.raw, scratch.cleaned, context.beam_options)
 
-        wrong = find_wrong(self.text.data, scratch.to_filter() if self.filters else ())
-        if write_shards(scratch.wrong, wrong):
-            write_listing(into / Corpus.FILTERED, self.text.data, scratch.wrong)
+        if self.filters:
+            wrong = find_wrong_on_beam(
+                self.text.data, scratch.to_filter(), scratch.filtering, context.beam_options
+            )
+            if write_shards(scratch.wrong, wrong):
+                write_listing(into / Corpus.FILTERED, self.text.data, scratch.wrong)
 
         with (into / "dropped.tsv").open("w", encoding="utf-8") as dropped:
             sorter = Sorter(self.text, Splitter(rules[0]), dropped)

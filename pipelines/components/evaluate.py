@@ -101,7 +101,7 @@ class Evaluate(Component[Evaluation]):
         from reorder_tf.evaluation.scores import score
         from reorder_tf.evaluation.usability import least_familiar, nearest_pairs, spans_kept
 
-        known = [(unit.source, unit.target) for unit in self.corpus.remembered()]
+        known = ((unit.source, unit.target) for unit in self.corpus.remembered())
         nearest, likeness = map(list, zip(*nearest_pairs(sources, known), strict=True))
         baselines, rows = {"copy": sources, "nearest": nearest}, least_familiar(likeness)
         unfamiliar = [alone[row] for row in rows], [references[row] for row in rows]

@@ -9,6 +9,7 @@ from pipelines.runner import Component, Context
 from pipelines.store.approved import Approved
 from reorder_tf.graph.additions import Additions
 from reorder_tf.lexicon.word_table import WordPair
+from reorder_tf.runtime.sampling import Stream
 from reorder_tf.runtime.tensorflow_start import start_tensorflow
 from reorder_tf.settings import DecodeSettings
 
@@ -69,7 +70,7 @@ class ExportModels(Component[Export]):
         from reorder_tf.serving.updating import update_export
 
         approved = self.approved
-        trained = approved.remembered(self.corpus)
+        trained = Stream(lambda: approved.remembered(self.corpus))
         additions = Additions(
             trained,
             approved.corrections,
@@ -80,7 +81,7 @@ class ExportModels(Component[Export]):
         set_aside = update_export(self.graph.path, into, self.models[0].path, additions)
         self.corpus.seen(chain(trained, *approved.corrections)).save(into)
         memory = {
-            "pairs": len(trained),
+            "pairs": sum(1 for _ in trained),
             "corrections": sum(map(len, approved.corrections)),
             "terms": len(approved.glossary),
             "headwords": len(dict(approved.dictionary)),

@@ -8,9 +8,10 @@ from pipelines.artifacts import Corpus, Facts, StoredLexicon
 from pipelines.runner import Component, Context
 from pipelines.store.finished_run import FinishedRun
 from pipelines.store.layout import LEXICON, LEXICON_REPORT
+from reorder_tf.data.shards import read_shards, shard_name, write_shard
 from reorder_tf.lexicon.lexicon import Lexicon
 from reorder_tf.lexicon.report import negation_warnings, negators_line, report
-from reorder_tf.runtime.storage import atomic
+from reorder_tf.runtime.storage import atomic, remove
 from reorder_tf.text.rules import Splitter
 
 _MOST_PAIRS = 100_000
@@ -25,7 +26,17 @@ class LearnLexicon(Component[StoredLexicon]):
     negators: tuple[str, ...]  # Those that the user has named.
 
     def build(self, into: Path, context: Context) -> Facts:
-        lexicon = self.learn()
+        from beam_jobs.launch import run_job
+        from beam_jobs.prepare import LearnWords
+
+        sample, learnt = into / "sample", into / "learnt"
+        sample.mkdir()
+        write_shard(sample, shard_name(0), self.corpus.word_pairs(_MOST_PAIRS))
+        job = LearnWords(sample, self.corpus.rules, self.languages, self.negators, learnt)
+        run_job("Learning the lexicon", job, sample, learnt, context.beam_options, sums_up=True)
+        (lexicon,) = map(Lexicon.model_validate, read_shards(learnt))
+        for scratch in sample, learnt:
+            remove(scratch)
         lexicon.save(into)
         (into / StoredLexicon.REPORT).write_text(report(lexicon), encoding="utf-8")
         return {
@@ -35,7 +46,7 @@ class LearnLexicon(Component[StoredLexicon]):
         }
 
     def learn(self) -> Lexicon:
-        """The lexicon, without storing it."""
+        """The lexicon, learnt in this process and not stored."""
         splitters = list(map(Splitter, self.corpus.rules))
         return Lexicon.learn(self.corpus.word_pairs(_MOST_PAIRS), splitters, self.languages, self.negators)
 

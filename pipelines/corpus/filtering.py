@@ -1,7 +1,7 @@
 """The wrong pairs of a user's files, and the list that tells where they stand. Both come as streams."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -9,8 +9,8 @@ from typing import NamedTuple
 from pipelines.config.data import Data
 from pipelines.corpus.files import is_approved, place_of
 from pipelines.corpus.given_text import Raw
-from reorder_tf.data.filtering import Reason, find_faults
-from reorder_tf.data.shards import read_shards
+from reorder_tf.data.filtering import Reason, Verdict, verdicts
+from reorder_tf.data.shards import read_shard, read_shards, shard_name, shard_names, write_shard
 from reorder_tf.formats.pairs import listed
 from reorder_tf.runtime.progress import progress
 
@@ -26,10 +26,29 @@ class WrongPair(NamedTuple):
 
 
 def find_wrong(data: Data, rows: Iterable[Numbered]) -> Iterator[WrongPair]:
-    """Each extra corpus is judged alone, since it may be meant to differ from the main one."""
-    with progress(None, "Filtering", "pairs") as bar:
-        for _, corpus in groupby(rows, lambda row: row[1].origin):
-            yield from _joined(_found(corpus, data.languages, bar.update))
+    """Judges `rows` in this process."""
+    parts = progress(_parts(rows), "Filtering", "parts")
+    return _wrong(
+        (part, verdicts([(raw.source, raw.target) for _, raw in part], data.languages)) for part in parts
+    )
+
+
+def find_wrong_on_beam(
+    data: Data, rows: Iterable[Numbered], scratch: Path, options: Sequence[str]
+) -> Iterator[WrongPair]:
+    """`find_wrong`, with each part as a shard in the `scratch` folder."""
+    from beam_jobs.launch import run_job
+    from beam_jobs.prepare import JudgePairs
+
+    parts, judged = scratch / "parts", scratch / "verdicts"
+    parts.mkdir(parents=True)
+    for number, part in enumerate(_parts(rows)):
+        write_shard(parts, shard_name(number), ((number, *raw) for number, raw in part))
+    run_job("Filtering", JudgePairs(parts, data.languages, judged), parts, judged, options)
+    return _wrong(
+        ([(number, Raw(*raw)) for number, *raw in read_shard(parts, name)], read_shard(judged, name))
+        for name in shard_names(parts)
+    )
 
 
 def read_wrong(shards: Path) -> Iterator[WrongPair]:
@@ -74,28 +93,28 @@ def _findings(wrong: Iterable[WrongPair]) -> Iterator[Iterator[WrongPair]]:
     return (finding for _, finding in groupby(wrong, lambda pair: pair.first))
 
 
-def _found(
-    rows: Iterator[Numbered], languages: tuple[str, str], advance: Callable[[int], object]
-) -> Iterator[WrongPair]:
-    for part in _parts(rows):
-        for reason, places in find_faults([(raw.source, raw.target) for _, raw in part], languages):
-            yield from (WrongPair(*part[place], reason, part[places.start][0]) for place in places)
-        advance(len(part))
+def _parts(rows: Iterable[Numbered]) -> Iterator[list[Numbered]]:
+    """An extra corpus may be meant to differ, so it is judged alone. A short rest joins the last part."""
+    for _, corpus in groupby(rows, lambda row: row[1].origin):
+        part = list(islice(corpus, _PART))
+        while len(following := list(islice(corpus, _PART))) >= _PART / 2:
+            yield part
+            part = following
+        yield part + following
 
 
-def _parts(rows: Iterator[Numbered]) -> Iterator[list[Numbered]]:
-    """A short rest joins the part before it."""
-    part = list(islice(rows, _PART))
-    while len(following := list(islice(rows, _PART))) >= _PART / 2:
-        yield part
-        part = following
-    yield part + following
-
-
-def _joined(wrong: Iterable[WrongPair]) -> Iterator[WrongPair]:
-    """A shift may run on into the next part."""
+def _wrong(judged: Iterable[tuple[list[Numbered], list[Verdict]]]) -> Iterator[WrongPair]:
+    """A shift may run on into the next part of its corpus."""
     before = None
-    for pair in wrong:
-        if before and before.reason == pair.reason == Reason.SHIFTED and pair.first <= before.number + 1:
-            pair = pair._replace(first=before.first)
-        yield (before := pair)
+    for part, found in judged:
+        for row, verdict in zip(part, found, strict=True):
+            if verdict:
+                pair = WrongPair(*row, Reason(verdict[0]), part[verdict[1]][0])
+                if before and _continues(before, pair):
+                    pair = pair._replace(first=before.first)
+                yield (before := pair)
+
+
+def _continues(before: WrongPair, pair: WrongPair) -> bool:
+    are_shifted = before.reason == pair.reason == Reason.SHIFTED
+    return are_shifted and before.raw.origin == pair.raw.origin and pair.first <= before.number + 1

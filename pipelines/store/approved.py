@@ -1,6 +1,6 @@
 """The corrections, terms and dictionary that a work directory saves for all its exports."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Self
@@ -56,14 +56,14 @@ class Approved(BaseModel, frozen=True):
         parts = [self.corrections, self.glossary, self.remember, self.protect, self.near_matches]
         return digest_of([*parts, *self.dictionary, *self.negators, *self.forgotten])
 
-    def remembered(self, corpus: Corpus) -> list[Unit]:
+    def remembered(self, corpus: Corpus) -> Iterator[Unit]:
         """The training pairs that go into the memory."""
-        return self.not_forgotten(corpus.remembered()) if self.remember else []
+        return self.not_forgotten(corpus.remembered() if self.remember else ())
 
-    def not_forgotten(self, units: Iterable[Unit]) -> list[Unit]:
+    def not_forgotten(self, units: Iterable[Unit]) -> Iterator[Unit]:
         """Leaves out the pairs that --forget has named."""
         forgotten = set(self.forgotten)
-        return [unit for unit in units if not (forgotten and _hash_of_pair(unit) in forgotten)]
+        return (unit for unit in units if not (forgotten and _hash_of_pair(unit) in forgotten))
 
     def under(self, parent: "Approved", shares_languages: bool) -> Self:
         """Adds what a fine-tuning inherits from its `parent`. The fine-tuning's entries win.

@@ -42,6 +42,17 @@ class Fault(NamedTuple):
     places: range  # Of the pairs that have it. Only a shift has several.
 
 
+Verdict = tuple[str, int] | None  # The `Reason` against a pair, and the place where its fault begins.
+
+
+def verdicts(pairs: Sequence[tuple[str, str]], languages: Sequence[str]) -> list[Verdict]:
+    """`find_faults`, with a row for each pair."""
+    found: list[Verdict] = [None] * len(pairs)
+    for reason, places in find_faults(pairs, languages):
+        found[places.start : places.stop] = [(reason, places.start)] * len(places)
+    return found
+
+
 def find_faults(pairs: Sequence[tuple[str, str]], languages: Sequence[str] = ("", "")) -> list[Fault]:
     """The faults of raw pairs in the order of their file. No pair has two."""
     if len(set(pairs)) < FEWEST_PAIRS:

@@ -3,12 +3,12 @@
 import json
 from base64 import b64decode, b64encode
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from reorder_tf.runtime.sampling import batched
 from reorder_tf.runtime.storage import atomic
 from reorder_tf.runtime.stores.address import Place
 
@@ -24,6 +24,10 @@ class Sentences(NamedTuple):
     weight: float
 
 
+def shard_name(number: int) -> str:
+    return f"{number:06}"
+
+
 def write_shard(directory: Place, name: str, rows: Iterable[object]) -> str:
     with atomic(directory / f"{name}.jsonl") as partial, partial.open("w", encoding="utf-8") as file:
         file.writelines(json.dumps(row, ensure_ascii=False, separators=(",", ":")) + "\n" for row in rows)
@@ -33,9 +37,9 @@ def write_shard(directory: Place, name: str, rows: Iterable[object]) -> str:
 def write_shards(directory: Path, rows: Iterable[object]) -> int:
     """Returns the number of rows."""
     directory.mkdir(parents=True, exist_ok=True)
-    remaining, numbers, written = iter(rows), count(), 0
-    while shard := list(islice(remaining, SHARD_ROWS)):
-        write_shard(directory, f"{next(numbers):06}", shard)
+    written = 0
+    for number, shard in enumerate(batched(rows, SHARD_ROWS)):
+        write_shard(directory, shard_name(number), shard)
         written += len(shard)
     return written
 

@@ -22,13 +22,14 @@ from reorder_tf.decoding.control_flow import loop, take, when
 from reorder_tf.decoding.coverage import omissions
 from reorder_tf.decoding.guidance import Guide, shifts
 from reorder_tf.decoding.ranking import Hypotheses, appended
-from reorder_tf.decoding.repeats import History, repeat_costs, repeats_too_often, source_repeats
+from reorder_tf.decoding.repeats import History, repeat_costs, source_repeats, without_repeats
 from reorder_tf.decoding.selection import Finished, Options, chosen, owes_after
 from reorder_tf.decoding.stems import Progress, Stems
 from reorder_tf.text.piece_table import PieceTable
 from reorder_tf.text.subwords import END, PAD, START
 
 _OMISSION_COST = 2.0  # In log probability.
+_FEWEST_CANDIDATES = 4  # Even a greedy search needs some, to get round a repeat.
 
 
 class Stepwise(Protocol):
@@ -64,13 +65,34 @@ class SearchBatch(NamedTuple):
     guide: Guide | None = None
 
 
+class Forced(NamedTuple):
+    """What a second search must write, and how good its results must be to matter."""
+
+    pieces: tf.Tensor  # [sentences, any] of which one must be written, or PAD
+    floor: tf.Tensor  # [sentences] the lowest total
+
+    @classmethod
+    def none(cls, sentences: tf.Tensor) -> "Forced":
+        return cls(tf.fill((sentences, 1), PAD), tf.fill([sentences], IMPOSSIBLE))
+
+
 class _Goal(NamedTuple):
     """What one search looks for."""
 
     options: Options
-    forced: tf.Tensor | None  # [sentences, any] pieces of which one must be written, or PAD
+    forced: Forced
     width: tf.Tensor  # The widest beam.
-    spare: tf.Tensor  # [sentences, width] places in the beam that exist only for a wider batch-mate
+    candidates: tf.Tensor  # How many ordinary ones each hypothesis gets.
+    spare: tf.Tensor  # [sentences, candidates] those that exist only for a wider batch-mate
+    is_constrained: tf.Tensor  # Whether any sentence owes anything. If none does, a step skips many ops.
+
+
+class _Owed(NamedTuple):
+    """What each hypothesis has still to write."""
+
+    unwritten: Unwritten
+    progress: Progress | tuple[()]
+    forced: tf.Tensor
 
 
 class _Open(NamedTuple):
@@ -79,9 +101,7 @@ class _Open(NamedTuple):
     found: Hypotheses
     last: tf.Tensor
     runs: tf.Tensor  # Of its `History`.
-    unwritten: Unwritten
-    owes_forced: tf.Tensor
-    progress: Progress | tuple[()]
+    owed: _Owed
     states: Any  # The network's.
 
 
@@ -103,62 +123,56 @@ class BeamSearch:
         self._stems = None if request.stems is None else Stems(source, request.stems, vocabulary.spelling)
         self._encoded, self._first_states = network.start(request.inputs)
 
-    def run(self, sentences: tf.Tensor, options: Options, forced: tf.Tensor | None = None) -> Hypotheses:
+    def run(self, sentences: tf.Tensor, options: Options, forced: Forced | None = None) -> Hypotheses:
         """The finished hypotheses of `sentences`, with their costs taken off their scores.
 
         `options` and `forced` have a row for each sentence of the request. Each sentence gets at least one
         hypothesis, unless a forced piece cannot be written.
         """
+        forced = forced or Forced.none(tf.size(options.beam))
         width = tf.reduce_max(tf.gather(options.beam, sentences))
-        ranks = tf.range(tf.minimum(width, len(self._vocabulary.banned)))
-        goal = _Goal(options, forced, width, ranks >= options.beam[:, None])
+        candidates = tf.clip_by_value(width, _FEWEST_CANDIDATES, len(self._vocabulary.banned))
+        spare = tf.range(candidates) >= tf.maximum(options.beam, _FEWEST_CANDIDATES)[:, None]
+        alive = self._start(sentences, forced)
+        is_constrained = tf.reduce_any(alive.owed.forced) | self._placeholders.exist
+        is_constrained |= self._stems.exist if self._stems else False
+        goal = _Goal(options, forced, width, candidates, spare, is_constrained)
         none = Hypotheses.blank(sentences[:0], tf.shape(self._source)[1])
-        start = tf.constant(0), self._start(sentences, forced), none, Finished.at_start(options)
+        start = tf.constant(0), alive, none, Finished.at_start(options)
         _, _, ended, _ = loop(lambda _, alive, *__: tf.size(alive.last) > 0, partial(self._step, goal), start)
         source = tf.gather(self._source, ended.sentence)
         left_out = omissions(self._table, source, ended.pieces, ended.attention).dropped
         return ended._replace(total=ended.total - _OMISSION_COST * tf.reduce_sum(left_out, 1))
 
-    def _start(self, sentences: tf.Tensor, forced: tf.Tensor | None) -> _Open:
+    def _start(self, sentences: tf.Tensor, forced: Forced) -> _Open:
         found = Hypotheses.blank(sentences, tf.shape(self._source)[1])
-        owes_forced = (
-            found.hopeless if forced is None else tf.reduce_any(tf.gather(forced, sentences) != PAD, 1)
-        )
-        starts = self._placeholders.start(), self._stems.start() if self._stems else (), self._first_states
-        unwritten, progress, states = take(starts, sentences)
-        return _Open(
-            found, tf.fill(tf.shape(sentences), START), found.pieces, unwritten, owes_forced, progress, states
-        )
+        progress = self._stems.start() if self._stems else ()
+        owed = _Owed(self._placeholders.start(), progress, tf.reduce_any(forced.pieces != PAD, 1))
+        starts = take((owed, self._first_states), sentences)
+        return _Open(found, tf.fill(tf.shape(sentences), START), found.pieces, *starts)
 
     def _step(
         self, goal: _Goal, time: tf.Tensor, alive: _Open, ended: Hypotheses, finished: Finished
     ) -> _Turn:
-        found = alive.found
+        found, owes = alive.found, alive.owed.forced
         distribution, attention, states = self._network.step(
             alive.last, alive.states, self._encoded, found.sentence
         )
         candidates = self._guided(goal, time, alive, distribution, attention)
         totals = found.total[:, None] + (candidates.log_probs - candidates.costs)
-        owes_forced = None
-        if goal.forced is not None:
-            owes_forced = owes_after(alive.owes_forced, goal.forced, found.sentence, candidates.pieces)
-        choice = chosen(found, totals, owes_forced, finished, time + 1, goal.width)
-
-        def picked(values: tf.Tensor) -> tf.Tensor:
-            return tf.gather(tf.reshape(values, [-1]), choice.candidate)
+        still_owing = partial(owes_after, owes, goal.forced.pieces, found.sentence, candidates.pieces)
+        choice = chosen(found, totals, owes, still_owing, finished, time + 1, goal.width)
 
         stepped = alive._replace(found=found._replace(attention=found.attention + attention), states=states)
         parents, attended = take((stepped, tf.argmax(attention, 1, tf.int32)), choice.parent)
-        parents = parents._replace(
-            found=parents.found._replace(total=picked(totals), hopeless=choice.hopeless),
-            owes_forced=parents.owes_forced if owes_forced is None else picked(owes_forced),
-        )
-        alive = self._extended(parents, Candidates(*map(picked, candidates)), attended)
+        total, *taken = (tf.gather_nd(part, choice.candidate) for part in (totals, *candidates))
+        parents = parents._replace(found=parents.found._replace(total=total, hopeless=choice.hopeless))
+        alive = self._extended(goal, parents, Candidates(*taken), attended)
         ends = alive.last == END
 
         def set_aside() -> tuple[_Open, Hypotheses, Finished]:
             going_on, ending = (
-                tf.reshape(tf.where(flags), [-1]) for flags in (~ends, ends & ~alive.owes_forced)
+                tf.reshape(tf.where(flags), [-1]) for flags in (~ends, ends & ~alive.owed.forced)
             )
             more = appended(ended, take(alive.found, ending))
             return take(alive, going_on), more, Finished.after(more, goal.options)
@@ -179,41 +193,51 @@ class BeamSearch:
     def _candidates(
         self, goal: _Goal, time: tf.Tensor, alive: _Open, distribution: tf.Tensor, attention: tf.Tensor
     ) -> Candidates:
-        sentence, ending = alive.found.sentence, distribution[:, END : END + 1]
-        limit, repeats, spare = take((self._limit, self._repeats, goal.spare), sentence)
-        owed = _count(alive.unwritten.positions)
-        if self._stems and alive.progress:
-            gives_up = time >= 2 * limit  # On a stem that its hint does not spell.
-            owed += _count(self._stems.unmet(alive.progress, sentence) & ~gives_up)
-        is_late, owes = time + 1 + owed >= limit, owed > 0
+        found, (banned, opens_word, _) = alive.found, self._vocabulary
+        limit, repeats, spare = take((self._limit, self._repeats, goal.spare), found.sentence)
+        history, ending = History(found.pieces, alive.runs), distribution[:, END : END + 1]
+        costs = repeat_costs(history, found.positions, attention, repeats.first, opens_word)
+        text = ordinary_of(distribution, banned, goal.candidates).without(spare)
+        text = without_repeats(text, history, costs, repeats)
 
-        history, (banned, opens_word, _) = History(alive.found.pieces, alive.runs), self._vocabulary
-        costs = repeat_costs(history, alive.found.positions, attention, repeats.first, opens_word)
-        text = ordinary_of(distribution, banned, history.pieces, costs, goal.width)
-        text = text.without(is_late | spare | repeats_too_often(history, text.pieces, repeats))
-        text = text._replace(costs=text.costs + stalling_costs(ending, owes))
-        if goal.forced is not None:
+        def constrained() -> tuple[Candidates, tf.Tensor]:
+            (unwritten, progress, owes_forced), sentence = alive.owed, found.sentence
+            owed, gives_up = _count(unwritten.positions), time >= 2 * limit  # On a stem that no hint spells.
+            if self._stems and progress:
+                owed += _count(self._stems.unmet(progress, sentence) & ~gives_up)
+            is_late, forced = time + 1 + owed >= limit, take(goal.forced, sentence)
+            more = text.without(is_late)._replace(costs=text.costs + stalling_costs(ending, owed > 0))
 
             def with_forced() -> Candidates:
-                forced = tf.where(
-                    alive.owes_forced[:, None] & ~is_late, tf.gather(goal.forced, sentence), PAD
-                )
-                return with_prompts(text, forced, IMPOSSIBLE, distribution)
+                pieces = tf.where(owes_forced[:, None] & ~is_late, forced.pieces, PAD)
+                return with_prompts(more, pieces, IMPOSSIBLE, distribution)
 
-            text = when(alive.owes_forced, with_forced, text)
-        if self._stems and alive.progress:
-            prompt = self._stems.prompt(alive.progress, sentence, ending, attention, is_late)
-            text = with_prompts(text, *prompt, distribution).without(gives_up)
-        others = self._placeholders.candidates(text, alive.unwritten, sentence, distribution, attention)
-        return ending_of(ending, ~owes & (time > 0)).beside(others)
+            more = when(owes_forced, with_forced, more)
+            if self._stems and progress:
+                more = self._stems.candidates(more, progress, sentence, distribution, attention, is_late)
+            more = self._placeholders.candidates(
+                more.without(gives_up), unwritten, sentence, distribution, attention
+            )
+            return more.without(more.log_probs < (forced.floor - found.total)[:, None]), owed == 0
 
-    def _extended(self, parents: _Open, taken: Candidates, attended: tf.Tensor) -> _Open:
+        unconstrained = text.without(time + 1 >= limit), tf.constant([[True]])
+        others, may_end = when(goal.is_constrained, constrained, unconstrained)
+        return ending_of(ending, may_end & (time > 0)).beside(others)
+
+    def _extended(self, goal: _Goal, parents: _Open, taken: Candidates, attended: tf.Tensor) -> _Open:
         """Each of `parents` has `taken` one candidate, while it `attended` most to one source position."""
         found, piece = parents.found, taken.pieces[:, None]
         position = tf.where(taken.copies == NO_COPY, attended, taken.copies)
-        history, progress = History(found.pieces, parents.runs).after(piece), parents.progress
-        if self._stems and progress:
-            progress = self._stems.advanced(progress, found.sentence, taken.pieces)
+        history = History(found.pieces, parents.runs).after(piece)
+
+        def still_owed() -> _Owed:
+            (unwritten, progress, owes_forced), sentence = parents.owed, found.sentence
+            return _Owed(
+                self._placeholders.advanced(unwritten, sentence, taken.copies),
+                self._stems.advanced(progress, sentence, taken.pieces) if self._stems and progress else (),
+                tf.squeeze(owes_after(owes_forced, goal.forced.pieces, sentence, piece), 1),
+            )
+
         return parents._replace(
             found=found._replace(
                 pieces=history.pieces,
@@ -222,8 +246,7 @@ class BeamSearch:
             ),
             last=taken.pieces,
             runs=history.runs,
-            unwritten=self._placeholders.advanced(parents.unwritten, found.sentence, taken.copies),
-            progress=progress,
+            owed=when(goal.is_constrained, still_owed, parents.owed),
         )
 
 

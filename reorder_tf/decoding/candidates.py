@@ -31,22 +31,10 @@ class Candidates(NamedTuple):
         return self._replace(log_probs=tf.where(barred, IMPOSSIBLE, self.log_probs))
 
 
-def ordinary_of(
-    distribution: tf.Tensor, banned: tf.Tensor, costly: tf.Tensor, costs: tf.Tensor, count: tf.Tensor
-) -> Candidates:
-    """The pieces whose log probabilities in `distribution` [hypotheses, vocabulary] most exceed their costs.
-
-    The `costly` pieces and their `costs` are [hypotheses, any], and one that comes twice costs the most.
-    `banned` [vocabulary] is IMPOSSIBLE or 0.
-    """
-    rows = tf.broadcast_to(tf.range(tf.shape(costly)[0])[:, None], tf.shape(costly))
-    lowered = tf.gather(distribution, costly, batch_dims=1) - costs
-    gains = tf.tensor_scatter_nd_min(
-        tf.nn.bias_add(distribution, banned), tf.stack([rows, costly], 2), lowered
-    )
-    best, pieces = top_k(gains, count)
-    log_probs = tf.gather(distribution, pieces, batch_dims=1)
-    return Candidates(pieces, log_probs, log_probs - best, _filled(pieces, NO_COPY))
+def ordinary_of(distribution: tf.Tensor, banned: tf.Tensor, count: tf.Tensor) -> Candidates:
+    """The likeliest pieces of `distribution` [hypotheses, vocabulary], but for the `banned` ones."""
+    log_probs, pieces = top_k(distribution + banned, count)
+    return Candidates.free(pieces, log_probs)
 
 
 def ending_of(log_prob: tf.Tensor, may_end: tf.Tensor) -> Candidates:

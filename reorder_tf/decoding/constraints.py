@@ -39,10 +39,10 @@ class Placeholders:
     """The placeholders of one request. All three arguments are [sentences, source]."""
 
     def __init__(self, source: tf.Tensor, copied: tf.Tensor, ordered: tf.Tensor) -> None:
-        self._source, self._copied, self._exist = source, copied, tf.reduce_any(copied)
+        self._source, self._copied, self.exist = source, copied, tf.reduce_any(copied)
         outside = tf.fill(tf.shape(source), _OUTSIDE)
         flat = _Nesting(outside, copied, copied, outside)
-        self._nesting = when(self._exist, lambda: _nesting_of(source, copied, ordered), flat)
+        self._nesting = when(self.exist, lambda: _nesting_of(source, copied, ordered), flat)
 
     def start(self) -> Unwritten:
         """What each sentence has still to write before its first step."""
@@ -72,7 +72,7 @@ class Placeholders:
             copies = Candidates(pieces, log_probs, tf.zeros_like(log_probs), positions)
             return copies.beside(text._replace(log_probs=text.log_probs - _STRAYING_COST * astray))
 
-        return when(self._exist, compute, text)
+        return when(self.exist, compute, text)
 
     def advanced(self, unwritten: Unwritten, sentence: tf.Tensor, copied: tf.Tensor) -> Unwritten:
         """After each hypothesis has `copied` a position, or NO_COPY."""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import tensorflow as tf
 
+from reorder_tf.decoding.candidates import Candidates
 from reorder_tf.text.subwords import PAD
 
 _LONGEST_RUN = 3
@@ -39,10 +40,9 @@ def source_repeats(source: tf.Tensor, limit: tf.Tensor) -> SourceRepeats:
     """`limit` [sentences, 1] is the most pieces that a translation may have."""
     same = (source[:, None] == source[..., None]) & (source != PAD)[..., None]
     positions = tf.range(tf.shape(source)[1])
-    most = tf.reduce_max(tf.reduce_sum(tf.cast(same, tf.int32), 2), 1, keepdims=True)
-    return SourceRepeats(
-        most, most + limit // 8, tf.reduce_min(tf.where(same, positions, positions[:, None]), 2)
-    )
+    most = tf.reduce_max(tf.reduce_sum(tf.cast(same, tf.float32), 2), 1, keepdims=True)
+    first = tf.reduce_min(tf.where(same, positions, positions[:, None]), 2)
+    return SourceRepeats(most, most + tf.cast(limit // 8, tf.float32), first)
 
 
 def repeat_costs(
@@ -64,11 +64,14 @@ def repeat_costs(
     return tf.where(counts, costs, 0.0) * tf.nn.relu(1 - elsewhere / _ENOUGH_ELSEWHERE)
 
 
-def repeats_too_often(history: History, pieces: tf.Tensor, source: SourceRepeats) -> tf.Tensor:
-    """Whether a candidate would write three pieces more often than the source has any one, or one far more.
+def without_repeats(
+    candidates: Candidates, history: History, costs: tf.Tensor, source: SourceRepeats
+) -> Candidates:
+    """Gives each candidate the highest of its piece's `repeat_costs`.
 
-    `pieces` and the result are [hypotheses, candidates].
+    It bars those that would write three pieces more often than the source has any one, or one far more.
     """
-    same = tf.cast(history.pieces[:, None] == pieces[..., None], tf.int32)
-    in_threes = same * tf.cast(history.runs >= 2, tf.int32)[:, None]
-    return (tf.reduce_sum(in_threes, 2) >= source.most) | (tf.reduce_sum(same, 2) >= source.far_more)
+    same = tf.cast(history.pieces[:, None] == candidates.pieces[..., None], tf.float32)
+    in_threes = same * tf.cast(history.runs >= 2, tf.float32)[:, None]
+    too_often = (tf.reduce_sum(in_threes, 2) >= source.most) | (tf.reduce_sum(same, 2) >= source.far_more)
+    return candidates._replace(costs=tf.nn.relu(tf.reduce_max(same * costs[:, None], 2))).without(too_often)

@@ -4,6 +4,7 @@ A search may be given *forced* pieces, of which it must write one wherever that 
 Vilar 2018). Until it has, a hypothesis *owes* it.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import tensorflow as tf
@@ -13,7 +14,7 @@ from reorder_tf.decoding.control_flow import take, when
 from reorder_tf.decoding.ranking import Hypotheses, demotion, ranks_of
 
 # In log probability. So far behind its sentence's best, a hypothesis is followed only to fill an n-best list.
-_HOPELESS = 3.0
+_HOPELESS = 1.5
 
 
 class Options(NamedTuple):
@@ -57,21 +58,22 @@ class Choice(NamedTuple):
     """Each is [hypotheses], sentence by sentence and best first."""
 
     parent: tf.Tensor
-    candidate: tf.Tensor  # Counted through those of all parents.
+    candidate: tf.Tensor  # [.., 2] its parent, and its column
     hopeless: tf.Tensor
 
 
 def chosen(
     found: Hypotheses,
     totals: tf.Tensor,
-    owes_forced: tf.Tensor | None,
+    owes_forced: tf.Tensor,
+    still_owing: Callable[[], tf.Tensor],
     finished: Finished,
     length: tf.Tensor,
     width: tf.Tensor,
 ) -> Choice:
     """At most `width` of each sentence's candidates, which all have this `length`.
 
-    Their `totals`, and whether each `owes_forced`, are [hypotheses, candidates].
+    Their `totals` are [hypotheses, candidates]. So is `still_owing()`, where a hypothesis `owes_forced`.
     """
     sentences, sentence = tf.unique(found.sentence)
     count, rows, so_far = tf.size(sentences), tf.range(tf.size(sentence)), take(finished, sentences)
@@ -84,21 +86,21 @@ def chosen(
 
     keys = by_sentence(totals - demotion(found)[:, None])
     level = so_far.leader * tf.cast(length, tf.float32) ** so_far.length_penalty
-    if owes_forced is not None:
-        keys = when(
-            owes_forced,
-            lambda: with_one_owing(keys, by_sentence(tf.cast(owes_forced, tf.int32)) > 0, level),
-            keys,
-        )
+    keys = when(
+        owes_forced,
+        lambda: with_one_owing(keys, by_sentence(tf.cast(still_owing(), tf.int32)) > 0, level),
+        keys,
+    )
     best, columns = tf.math.top_k(keys, width)
-    hopeless = best < tf.maximum(best[:, :1], level) - _HOPELESS
+    hopeless = best < tf.maximum(tf.reduce_max(best, 1, keepdims=True), level) - _HOPELESS
     kept = tf.where(
         (~hopeless | so_far.wants_more) & (tf.range(width) < so_far.room) & (best > IMPOSSIBLE / 2)
     )
     each = tf.shape(totals)[1]
     candidate = tf.gather_nd(columns + first[:, None] * each, kept)
     parent = candidate // each
-    return Choice(parent, candidate, tf.gather_nd(hopeless, kept) | tf.gather(found.hopeless, parent))
+    is_hopeless = tf.gather_nd(hopeless, kept) | tf.gather(found.hopeless, parent)
+    return Choice(parent, tf.stack([parent, candidate % each], 1), is_hopeless)
 
 
 def owes_after(owes: tf.Tensor, forced: tf.Tensor, sentence: tf.Tensor, pieces: tf.Tensor) -> tf.Tensor:
@@ -106,11 +108,7 @@ def owes_after(owes: tf.Tensor, forced: tf.Tensor, sentence: tf.Tensor, pieces: 
 
     `owes` and `sentence` are [hypotheses], and `forced` is [sentences, forced].
     """
-
-    def compute() -> tf.Tensor:
-        return owes[:, None] & tf.reduce_all(pieces[..., None] != tf.gather(forced, sentence)[:, None], 2)
-
-    return when(owes, compute, tf.zeros_like(pieces, tf.bool))
+    return owes[:, None] & tf.reduce_all(pieces[..., None] != tf.gather(forced, sentence)[:, None], 2)
 
 
 def with_one_owing(keys: tf.Tensor, owes: tf.Tensor, level: tf.Tensor) -> tf.Tensor:

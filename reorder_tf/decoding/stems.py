@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import tensorflow as tf
 
-from reorder_tf.decoding.candidates import IMPOSSIBLE
+from reorder_tf.decoding.candidates import IMPOSSIBLE, Candidates, with_prompts
+from reorder_tf.decoding.control_flow import when
 from reorder_tf.text.inflection import folded
-from reorder_tf.text.subwords import FACTOR, HINTED, PAD, REQUIRED
+from reorder_tf.text.subwords import END, FACTOR, HINTED, PAD, REQUIRED
 
 # In log probability, the most that a hint's first piece costs while it is attended to or the network would
 # end, and that a later one costs. All are under the cost of stalling, or made-up words would put them off.
@@ -47,6 +48,7 @@ class Stems:
         letters = tf.pad(letters, [[0, 0], [self._margin, self._margin]])
         self._letters = tf.reshape(letters, (sentences, hints, tf.shape(letters)[1]))
         self._sizes = tf.math.count_nonzero(self._letters, 2, dtype=tf.int32)
+        self.exist = tf.reduce_any(self._sizes > 0)
 
     def start(self) -> Progress:
         return Progress(tf.zeros_like(self._sizes), tf.zeros_like(self._source))
@@ -55,7 +57,24 @@ class Stems:
         """Whether a stem is still to be written, [hypotheses, hints]."""
         return progress.written < tf.gather(self._sizes, sentence)
 
-    def prompt(
+    def candidates(
+        self,
+        text: Candidates,
+        progress: Progress,
+        sentence: tf.Tensor,
+        distribution: tf.Tensor,
+        attention: tf.Tensor,
+        is_late: tf.Tensor,
+    ) -> Candidates:
+        """`text`, and a prompt towards a stem."""
+
+        def compute() -> Candidates:
+            prompt = self._prompt(progress, sentence, distribution[:, END : END + 1], attention, is_late)
+            return with_prompts(text, *prompt, distribution)
+
+        return when(self.exist, compute, text)
+
+    def _prompt(
         self,
         progress: Progress,
         sentence: tf.Tensor,
@@ -86,6 +105,9 @@ class Stems:
 
     def advanced(self, progress: Progress, sentence: tf.Tensor, piece: tf.Tensor) -> Progress:
         """After each hypothesis has written its `piece`."""
+        return when(self.exist, lambda: self._advanced(progress, sentence, piece), progress)
+
+    def _advanced(self, progress: Progress, sentence: tf.Tensor, piece: tf.Tensor) -> Progress:
         letters, sizes, source, is_first = (
             tf.gather(part, sentence) for part in (self._letters, self._sizes, self._source, self._is_first)
         )

@@ -5,7 +5,8 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from operator import itemgetter
 from statistics import mean
 from typing import NamedTuple
 
@@ -20,14 +21,14 @@ from reorder_tf.lexicon.negators import Negating, tokens_of
 from reorder_tf.lexicon.word_table import SOURCE, TARGET
 from reorder_tf.preorder.orders import kendall_tau
 from reorder_tf.runtime.progress import progress
-from reorder_tf.runtime.sampling import spread_sample
+from reorder_tf.runtime.sampling import batched, spread_sample
 from reorder_tf.text.rule_table import tokenize
 from reorder_tf.text.rules import Splitter, joined, masked
 
 USABLE_CHRF = 0.6  # From here on, mending a translation is mostly a matter of a word or two.
 
 _FEWEST_NEGATED, _MOST_NEGATED = 10, 100  # Sentences to try.
-_ROWS = 100  # Sources that are compared with the whole corpus at once.
+_PAIRS = 5000  # They are compared with all sources at once.
 
 
 class Usability(NamedTuple):
@@ -113,13 +114,14 @@ def _single_words(text: str) -> dict[str, int]:
     return {word: place for place, word in enumerate(words) if counts[word] == 1}
 
 
-def nearest_pairs(sources: Sequence[str], pairs: Sequence[tuple[str, str]]) -> list[tuple[str, float]]:
+def nearest_pairs(sources: Sequence[str], pairs: Iterable[tuple[str, str]]) -> list[tuple[str, float]]:
     """For each source, the translation of the pair whose source is most like it, and how like, up to 100."""
-    known, nearest = [source for source, _ in pairs], []
-    for start in progress(range(0, len(sources), _ROWS), "Finding the nearest sentences", "batches"):
-        some = sources[start : start + _ROWS]
-        likeness = process.cdist(some, known, scorer=fuzz.ratio, processor=str.lower, workers=-1)
-        nearest += [(pairs[row.argmax()][1], float(row.max())) for row in likeness]
+    nearest = [("", -1.0)] * len(sources)
+    for batch in batched(progress(pairs, "Finding the nearest sentences", "pairs"), _PAIRS):
+        known = [source for source, _ in batch]
+        likeness = process.cdist(sources, known, scorer=fuzz.ratio, processor=str.lower, workers=-1)
+        found = ((batch[row.argmax()][1], float(row.max())) for row in likeness)
+        nearest = [max(both, key=itemgetter(1)) for both in zip(nearest, found, strict=True)]
     return nearest
 
 

@@ -1,6 +1,6 @@
 """What an export holds beside its networks. None of it needs training."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import re2
@@ -21,7 +21,7 @@ class Unit(NamedTuple):
 
 
 class Additions(NamedTuple):
-    trained: Sequence[ApprovedPair] = ()  # The training pairs that are remembered.
+    trained: Iterable[ApprovedPair] = ()  # The training pairs to remember, which are read several times.
     corrections: Sequence[Sequence[ApprovedPair]] = ()  # Each list wins over those before it.
     glossary: Sequence[TextPair] = ()
     protect: Sequence[str] = ()  # Patterns of further spans.

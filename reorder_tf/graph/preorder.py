@@ -225,6 +225,11 @@ class GraphTagger:
         return tf.argmax(tf.reduce_sum(tf.cast(weights, tf.int32), 1), 1, tf.int32)
 
 
+def source_order(words: tf.RaggedTensor, tokens: tf.Tensor) -> tf.Tensor:
+    """Stands in for the preorderer where no network reads an order."""
+    return tf.range(tf.size(tokens))
+
+
 class GivenOrder:
     """Stands in for the preorderer, to measure what a perfect one could give. No export holds it."""
 

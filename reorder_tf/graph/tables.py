@@ -41,9 +41,10 @@ def build_tables(
     splitter = GraphSplitter(codec.source.rules, additions.protect)
     stemmer = Stemmer(codec) if takes_hints else None
     glossary = Glossary.of(additions.glossary, splitter, _plain_words(codec, preorderer), stemmer)
-    contents = Contents.of(additions, glossary, splitter, codec.target.rules)
+    contents = Contents(additions, glossary, splitter, codec.target.rules)
     memory = Memory.of(contents, splitter, codec.target.rules)
-    near_matches = NearMatches.of(contents.layers, codec) if additions.near_matches else ()
+    units = (unit for _, batch in contents.batches() for unit in batch)
+    near_matches = NearMatches.of(units, codec) if additions.near_matches else ()
     return Tables(glossary, memory, near_matches), contents.set_aside
 
 

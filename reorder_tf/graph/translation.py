@@ -15,7 +15,7 @@ from reorder_tf.graph.memory.lookup import MemoryLookup, Recalled
 from reorder_tf.graph.ops.text import GraphSplitter, matches
 from reorder_tf.graph.output.answers import Asked, answers
 from reorder_tf.graph.output.assembling import Translated
-from reorder_tf.graph.preorder import GivenOrder, GraphPreorderer
+from reorder_tf.graph.preorder import GivenOrder, GraphPreorderer, source_order
 from reorder_tf.graph.source.copying import Acronyms, Copier
 from reorder_tf.graph.source.dictionary import Dictionary
 from reorder_tf.graph.source.reading import read
@@ -27,7 +27,7 @@ from reorder_tf.graph.target import evidence, writing
 from reorder_tf.graph.target.sentences import SentenceTranslator
 from reorder_tf.limits import OK
 from reorder_tf.models.ensemble import Ensemble
-from reorder_tf.models.network import takes_hints
+from reorder_tf.models.network import reads_order, takes_hints
 from reorder_tf.preorder import Preorderer
 from reorder_tf.text.codec import Codec
 
@@ -74,7 +74,11 @@ class TranslationGraph:
 
         self._splitter = GraphSplitter(codec.source.rules, additions.protect)
         self._copier, self._tokenizer = Copier(codec), SubwordTokenizer(codec, self._has_hints)
-        self._preorderer = preorderer if isinstance(preorderer, GivenOrder) else GraphPreorderer(preorderer)
+        self._preorderer: Callable[[tf.RaggedTensor, tf.Tensor], tf.Tensor] = source_order
+        if any(map(reads_order, networks)):
+            self._preorderer = (
+                preorderer if isinstance(preorderer, GivenOrder) else GraphPreorderer(preorderer)
+            )
         if not check and additions.corpus and additions.lexicon:
             check = AdequacyCheck(codec, additions.corpus, additions.lexicon)
         self._check = check

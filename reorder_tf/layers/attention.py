@@ -14,16 +14,23 @@ _ABSENT = -1e9
 class Places(NamedTuple):
     """The source positions that a list of hypotheses can attend to, without the padding. All are int64."""
 
-    indices: tf.Tensor  # [places, 2] hypothesis and position
     hypothesis: tf.Tensor  # [places]
     row: tf.Tensor  # [places] of the keys and the values
-    shape: tf.Tensor  # Hypotheses and positions.
+    cell: tf.Tensor  # [places] among all hypotheses' positions
+    number: tf.Tensor  # [hypotheses, source] each position's place, from 1, or 0 for padding
 
     @classmethod
     def of(cls, rows: tf.Tensor) -> "Places":
         """`rows` is [hypotheses, source], with 0 for padding."""
-        indices = tf.where(rows)
-        return cls(indices, indices[:, 0], tf.gather_nd(rows, indices), tf.shape(rows, tf.int64))
+        listed = tf.reshape(rows, [-1])
+        cell, width = tf.reshape(tf.where(listed), [-1]), tf.gather(tf.shape(rows, tf.int64), 1)
+        return cls(cell // width, tf.gather(listed, cell), cell, numbered(rows))
+
+
+def numbered(present: tf.Tensor) -> tf.Tensor:
+    """Counts through the positions of [batch, source] from 1, and leaves those that are 0."""
+    present = tf.sign(present)
+    return present * tf.reshape(tf.cumsum(tf.reshape(present, [-1])), tf.shape(present))
 
 
 @keras.saving.register_keras_serializable("reorder_tf")
@@ -68,7 +75,7 @@ class AdditiveAttention(keras.layers.Layer):
         """
         sums = tf.gather(self.query(queries), places.hypothesis) + tf.gather(keys, places.row)
         context, weights = attend_places(self._score(sums), values, places)
-        return context, tf.scatter_nd(places.indices, weights[:, 0], places.shape)
+        return context, tf.gather(weights, 0)
 
     def _score(self, sums: tf.Tensor) -> tf.Tensor:
         head_of_unit = tf.constant(np.eye(self.heads).repeat(self.units // self.heads, 0), sums.dtype)
@@ -82,20 +89,26 @@ class AdditiveAttention(keras.layers.Layer):
 
 
 def attend_places(scores: tf.Tensor, values: tf.Tensor, places: Places) -> tuple[tf.Tensor, tf.Tensor]:
-    """From `scores` [places, heads] to each hypothesis's weighted `values` [.., width], and the weights."""
-    hypothesis, count, heads, width = places.hypothesis, places.shape[0], scores.shape[-1], values.shape[-1]
-    highest = tf.math.unsorted_segment_max(scores, hypothesis, count)
-    weights = tf.exp(scores - tf.gather(highest, hypothesis))
-    weights /= tf.gather(tf.math.unsorted_segment_sum(weights, hypothesis, count), hypothesis)
-    # Each head of each place is a row of the values, which one op weighs and adds up without a copy.
-    pairs = tf.stack([hypothesis * heads, places.row * heads] * heads, 1)
-    context = tf.raw_ops.SparseTensorDenseMatMul(
-        a_indices=tf.reshape(pairs + np.arange(heads).repeat(2), (-1, 2)),
-        a_values=tf.reshape(weights, [-1]),
-        a_shape=tf.stack([count, tf.shape(values, tf.int64)[0]]) * heads,
-        b=tf.reshape(values, (-1, width // heads)),
-    )
-    return tf.reshape(context, (-1, width)), weights
+    """Weighs `values` [rows, width] by `scores` [places, heads].
+
+    Returns the context [hypotheses, width] and the weights [heads, hypotheses, source].
+    """
+    heads, width = scores.shape[-1], values.shape[-1]
+    padded = tf.pad(scores, [[1, 0], [0, 0]], constant_values=_ABSENT)
+    weights = tf.nn.softmax(tf.transpose(tf.gather(padded, places.number), (2, 0, 1)))
+    # A sparse matrix, with a row for each head of each hypothesis and a column for each head of each value.
+    values, head = tf.reshape(values, (-1, width // heads)), np.arange(heads)[:, None]
+    count, columns = (tf.gather(tf.shape(part, tf.int64), 0) for part in (places.number, values))
+    cells = tf.stack([head * count + places.hypothesis, places.row * heads + head], 2)
+    listed = tf.gather(tf.reshape(weights, (heads, -1)), places.cell, axis=1)
+    with tf.device("CPU"):  # There the CSR form is multiplied five times as fast as a SparseTensor.
+        matrix = tf.raw_ops.SparseTensorToCSRSparseMatrix(
+            indices=tf.reshape(cells, (-1, 2)),
+            values=tf.reshape(listed, [-1]),
+            dense_shape=tf.stack([heads * count, columns]),
+        )
+        by_head = tf.reshape(tf.raw_ops.SparseMatrixMatMul(a=matrix, b=values), (heads, -1, width // heads))
+    return tf.reshape(tf.transpose(by_head, (1, 0, 2)), (-1, width)), weights
 
 
 def _weights(scores: tf.Tensor, present: tf.Tensor) -> tf.Tensor:

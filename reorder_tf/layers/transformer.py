@@ -95,7 +95,7 @@ class Attention(_Layer):
     ) -> tuple[tf.Tensor, tf.Tensor]:
         """For a search, in which `x` is [hypotheses, 1, width], and `memory` has a row for each source piece.
 
-        The weights are [places, heads].
+        The weights are [heads, hypotheses, source].
         """
         queries = tf.gather(tf.squeeze(self._queries(x), 1), places.hypothesis)
         products = queries * tf.gather(memory[0], places.row)
@@ -295,8 +295,8 @@ class TransformerDecoder(Stack):
         """`call` for one vector of each hypothesis. The attention is [hypotheses, prompt + source]."""
         attend_source = [partial(_attend_places, memory, places) for memory in source]
         output, pasts, weights = self.run(x[:, None], None, pasts, attend_source)
-        mixed = tf.reduce_sum(tf.concat(weights, 1) * self._shares(), 1)
-        return tf.squeeze(output, 1), pasts, tf.scatter_nd(places.indices, mixed, places.shape)
+        mixed = tf.reduce_sum(tf.concat(weights, 0) * self._shares()[:, None, None], 0)
+        return tf.squeeze(output, 1), pasts, mixed
 
     def _shares(self) -> tf.Tensor:
         return tf.nn.softmax(_MIX_SPEED * tf.convert_to_tensor(self.head_shares))

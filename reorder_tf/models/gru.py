@@ -9,18 +9,18 @@ import tensorflow as tf
 
 from reorder_tf.decoding.control_flow import fold_by_length, take
 from reorder_tf.layers import HintEmbedding, LexicalBias, PaperDecoder, Reading, StackedDecoder, TiedEmbedding
-from reorder_tf.layers.attention import Places
+from reorder_tf.layers.attention import Places, numbered
 from reorder_tf.layers.basic import ByteDropout, Projection
 from reorder_tf.layers.decoders import Context
 from reorder_tf.layers.embedding import WordVectors
 from reorder_tf.layers.lexical_bias import Lexical
-from reorder_tf.models.network import HINTS, SourceInputs, ids_input
+from reorder_tf.models.network import ENCODER, HINTS, SourceInputs, ids_input
 from reorder_tf.settings import ModelSettings
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.piece_table import PieceTable, hint_table
 from reorder_tf.text.subwords import FACTOR, PAD, REQUIRED
 
-ENCODER, TARGET_EMBEDDING, DECODER, BIAS = "encoder", "target_embedding", "decoder", "lexical_bias"
+TARGET_EMBEDDING, DECODER, BIAS = "target_embedding", "decoder", "lexical_bias"
 SOURCE_EMBEDDING = "source_embedding"
 EMBEDDED = "embedded"  # An input of an encoder that shares the target's embedding.
 _ENCODED_PIECES = 192  # At a time. Few sentences are of more equal length, and need less padding.
@@ -155,8 +155,7 @@ class StepwiseGRU:
         self._tables = self._tabulated() if is_frozen else None
 
     def start(self, inputs: SourceInputs) -> tuple[_Encoded, tf.Tensor]:
-        present = tf.cast(inputs.source != PAD, tf.int64)
-        place = present * tf.reshape(tf.cumsum(tf.reshape(present, [-1])), tf.shape(present))
+        place = numbered(tf.cast(inputs.source != PAD, tf.int64))
         with self._weights:
             memory = self._memory(inputs, place)
             context, state = self._decoder.start(memory, tf.gather(memory, place[:, 0]))

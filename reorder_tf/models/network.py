@@ -5,6 +5,9 @@ from typing import NamedTuple
 import keras
 import tensorflow as tf
 
+from reorder_tf.layers import Reading
+
+ENCODER = "encoder"
 HINTS = "hints"  # The name of the layer that lets a network read hints.
 
 
@@ -27,6 +30,12 @@ class SourceInputs(NamedTuple):
 def takes_hints(network: keras.Model) -> bool:
     """Whether its `source` may hold the factors of text/subwords.py."""
     return any(layer.name == HINTS for layer in network.layers)
+
+
+def reads_order(network: keras.Model) -> bool:
+    """Whether its `order` reaches a GRU. If not, it needs no preorderer."""
+    readings = (layer for layer in network.get_layer(ENCODER).layers if isinstance(layer, Reading))
+    return any(tensor.name == "order" for layer in readings for tensor in layer.input)
 
 
 def ids_input(name: str) -> keras.KerasTensor:

@@ -11,7 +11,7 @@ import tensorflow as tf
 
 from reorder_tf.decoding.control_flow import fold_by_length
 from reorder_tf.layers import HintEmbedding, Reading
-from reorder_tf.layers.attention import Places
+from reorder_tf.layers.attention import Places, numbered
 from reorder_tf.layers.basic import Projection
 from reorder_tf.layers.transformer import (
     KeysAndValues,
@@ -22,14 +22,14 @@ from reorder_tf.layers.transformer import (
     TransformerEncoder,
     normalized_attention,
 )
-from reorder_tf.models.network import HINTS, SourceInputs, ids_input
+from reorder_tf.models.network import ENCODER, HINTS, SourceInputs, ids_input
 from reorder_tf.pretrained.families import layer_names, sinusoids, stack_names
 from reorder_tf.pretrained.translator import PretrainedTranslator, open_translator
 from reorder_tf.settings import ModelSettings
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.subwords import FACTOR, PAD, Subwords
 
-EMBEDDING, OUTPUT, ENCODER, DECODER = "embedding", "output", "encoder", "transformer_decoder"
+EMBEDDING, OUTPUT, DECODER = "embedding", "output", "transformer_decoder"
 _EMBEDDINGS = "shared.weight", "encoder.embed_tokens.weight", "decoder.embed_tokens.weight"
 _ENCODED_PIECES = 256  # At a time, so that sentences of like length go together.
 # Our placeholders, tags and mark of capitals start as pieces that any translator copies.
@@ -182,7 +182,7 @@ class StepwiseTransformer:
         present = tf.pad(
             tf.cast(inputs.source != PAD, tf.int64), [[0, 0], [self._prompt, 0]], constant_values=1
         )
-        place = present * tf.reshape(tf.cumsum(tf.reshape(present, [-1])), tf.shape(present))
+        place = numbered(present)
         memory = self._memory(inputs, place)
         attentions = (block.source_attention for block in decoder.blocks)
         source = [(layer.key.apply(memory), layer.value.apply(memory)) for layer in attentions]

@@ -75,14 +75,16 @@ class SeenText:
     def of(cls, rules: TextRules, trained: Iterable[str], translated: Iterable[str]) -> Self:
         """Counts the words of the `trained` sources, and notes which sources are already `translated`."""
         reader = TokenReader(rules)
-        sentences = {tuple(reader.tokens(words)): words for words in map(reader.words, trained)}
-        after_first = (word for words in sentences.values() for word in list(filter(reader.token, words))[1:])
-        capitals = Counter(bare(word)[0].isupper() for word in after_first)
+        counted, uses, capitals = set[int](), Counter[str](), Counter[bool]()
+        for words in map(reader.words, trained):
+            if (sentence := hash(tokens := tuple(reader.tokens(words)))) not in counted:
+                counted.add(sentence)
+                uses.update(set(tokens))
+                capitals.update(bare(word)[0].isupper() for word in list(filter(reader.token, words))[1:])
         # The corpus's rules for sentence ends list some of its words, so the general ones are stored.
         general = rules.model_copy(update={"cuts": sentence_rewrites()})
         header = SeenHeader(rules=general, capitals_are_names=are_capitals_names(capitals))
         # Even a hash confirms a guess, so a word that one sentence alone shows is left out.
-        uses = Counter(token for tokens in sentences for token in set(tokens))
         repeated = [token for token, count in uses.items() if count > 1]
         return cls(
             header,

@@ -251,7 +251,7 @@ def test_contexts_reach_the_memory_and_a_change_of_them_trains_nothing(cli, writ
 
     assert run("menu")[1] == {"menu"}
     assert run("title") == (["corpus", "export", "evaluate"], {"title"})
-    assert len(exported[-1].corpus.remembered()) == exported[-1].corpus.size < 60
+    assert len(list(exported[-1].corpus.remembered())) == exported[-1].corpus.size < 60
 
 
 @pytest.mark.parametrize("languages", [["--source-lang", "en", "--target-lang", "nl"], []])
@@ -320,7 +320,7 @@ def test_a_fine_tuning_replays_remembers_and_is_judged_on_its_parents_text(run, 
     tuned = FinishedRun(Path("tuned")).corpus
     assert tuned.facts["pairs"]["replayed"] == len(unchanged)
     assert {*unchanged, (source, "درست شد.")} <= remembered(tuned)
-    assert len(dict(remembered(tuned))) == len(tuned.remembered())
+    assert len(dict(remembered(tuned))) == len(list(tuned.remembered()))
     assert set(parent.pairs("dev")) == set(tuned.pairs("earlier")) <= set(tuned.pairs("dev"))
     assert not {*parent.pairs("dev"), *parent.pairs("test")} & remembered(tuned)
     assert "Earlier dev: BLEU" in ran.out

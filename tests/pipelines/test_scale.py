@@ -56,7 +56,7 @@ def test_no_step_up_to_the_records_holds_more_of_a_longer_corpus(cli, write, mon
     for name, size in SMALL_SAMPLES.items():
         monkeypatch.setattr(name, size)
     half = [Fault(Reason.SHIFTED, range(50))]
-    monkeypatch.setattr("pipelines.corpus.filtering.find_faults", lambda *_: half)
+    monkeypatch.setattr("reorder_tf.data.filtering.find_faults", lambda *_: half)
     samples = ["--set", "align.sample=50", "--set", "preorder.sample=50"]
 
     def held(size):

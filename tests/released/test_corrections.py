@@ -42,7 +42,7 @@ def test_corrections_with_contexts_terms_and_a_dictionary_are_whole():
 
 @pytest.mark.parametrize("release", ["0.3.0"])
 def test_a_fine_tuning_remembers_its_contexts_and_its_parents_pairs():
-    remembered = FinishedRun(Path("work/app")).corpus.remembered()
+    remembered = list(FinishedRun(Path("work/app")).corpus.remembered())
     assert {unit.context for unit in remembered} == {"", "story"}
     assert len(remembered) > FinishedRun(WORKDIR).corpus.size
 

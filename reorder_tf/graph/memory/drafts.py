@@ -5,7 +5,7 @@ the slot's number, between two bytes 0xFF.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import re2
@@ -101,7 +101,7 @@ def _template(slots: Sequence[_Part], target: Sequence[_Part]) -> Template | Non
 class Initials:
     """Learns from the memory's translations which words keep their capital inside a sentence."""
 
-    def __init__(self, units: Sequence[Unit], target: TextRules) -> None:
+    def __init__(self, units: Iterable[Unit], target: TextRules) -> None:
         self._lower, self._upper = rewriter(target.lower), rewriter(target.upper)
         self._uses = Counter(word for unit in units for word in _INNER_WORD.findall(unit.target))
 
@@ -125,12 +125,13 @@ class ClosingMarks(NamedTuple):
     marks: tf.Tensor  # [rows + 1]
 
     @classmethod
-    def of(cls, units: Sequence[Unit]) -> "ClosingMarks":
-        sources, targets = (
-            closing_of(tf.constant([unit[side].strip() for unit in units], tf.string)).numpy()
-            for side in (0, 1)
-        )
-        seen = Counter(zip((mark.decode().strip() for mark in sources), targets, strict=True))
+    def of(cls, batches: Iterable[Sequence[Unit]]) -> "ClosingMarks":
+        seen: Counter[tuple[str, bytes]] = Counter()
+        for units in batches:
+            sources, targets = (
+                closing_of(tf.constant([unit[side].strip() for unit in units])).numpy() for side in (0, 1)
+            )
+            seen.update(zip((mark.decode().strip() for mark in sources), targets, strict=True))
         marks = {asked: mark for (asked, mark), _ in reversed(seen.most_common()) if asked and mark}
         return cls(HashedRows.of(list(marks)), tf.constant([b"", *marks.values()]))
 

@@ -1,8 +1,11 @@
 """Builds the memory: which approved pairs enter it, and what it stores under each of their keys."""
 
+import contextlib
+import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import tensorflow as tf
@@ -17,6 +20,7 @@ from reorder_tf.graph.ops.hashing import EncryptedTable
 from reorder_tf.graph.ops.text import GraphSplitter
 from reorder_tf.graph.source.glossary import Glossary
 from reorder_tf.graph.source.reading import words_of
+from reorder_tf.runtime.sampling import batched
 from reorder_tf.text.inflection import folded
 from reorder_tf.text.rule_table import with_todays_spans
 from reorder_tf.text.rules import Splitter, TextRules
@@ -24,6 +28,8 @@ from reorder_tf.text.rules import Splitter, TextRules
 _BETWEEN = b"\xfe"  # Parts the fields of an entry. No UTF-8 holds this byte.
 # A sentence of a longer text may be this many times as long as expected, and this many characters more.
 _LENGTH_FACTOR, _LENGTH_SLACK = 1.6, 10
+_BATCH = 10_000
+_Approved = dict[tuple[str, str], set[str]]  # The translations of each context and source.
 
 
 class MemoryEntry(NamedTuple):
@@ -43,24 +49,40 @@ class MemoryEntry(NamedTuple):
         return cls(*tf.unstack(tf.reshape(flat.split(whole, _BETWEEN).parts, (-1, len(cls._fields))), axis=1))
 
 
-class Contents(NamedTuple):
-    """The pairs that enter the memory."""
+class Contents:
+    """The pairs that enter the memory, in layers of which a later one wins.
 
-    layers: list[list[Unit]]  # A later layer wins over an earlier one.
-    excerpts: set[Unit]  # Those that were approved only as a sentence of a longer text.
-    set_aside: int  # How many training pairs stay out, because they go against the glossary.
+    The training pairs come first, then the sentences of longer corrections, then the corrections.
+    """
 
-    @classmethod
-    def of(
-        cls, additions: Additions, glossary: Glossary, splitter: GraphSplitter, target: TextRules
-    ) -> "Contents":
-        """The training pairs come first, then the sentences of longer corrections, then the corrections."""
-        trained, corrections = _units(additions.trained), list(map(_units, additions.corrections))
+    def __init__(
+        self, additions: Additions, glossary: Glossary, splitter: GraphSplitter, target: TextRules
+    ) -> None:
+        corrections = [list(_units(layer)) for layer in additions.corrections]
         sentences = [_sentence_pairs(layer, splitter.rules, target) for layer in corrections]
-        trained, *corrected = _without_corrected([trained, *sentences, *corrections])
-        kept = _true_to(glossary, trained, splitter) if additions.glossary and trained else trained
-        excerpts = set(chain(*sentences)).difference(kept, *corrections)
-        return cls([layer for layer in (kept, *corrected) if layer], excerpts, len(trained) - len(kept))
+        self._corrections, self._approved = _without_corrected([*sentences, *corrections])
+        self._trained, self._splitter = additions.trained, splitter
+        self._glossary = glossary if additions.glossary else None
+        # Those that were approved only as a sentence of a longer text.
+        self.excerpts = set(chain(*sentences)).difference(*corrections)
+        self.set_aside = 0  # The training pairs that `batches` has left out, for going against the glossary.
+
+    def units(self) -> Iterator[Unit]:
+        """Those that no later layer corrects, whether or not they are true to the glossary."""
+        return chain(self._uncorrected(), *self._corrections)
+
+    def batches(self) -> Iterator[tuple[int, list[Unit]]]:
+        """Each with the number of its layer."""
+        self.set_aside = 0
+        for batch in batched(self._uncorrected(), _BATCH):
+            kept = _true_to(self._glossary, batch, self._splitter) if self._glossary else batch
+            self.set_aside += len(batch) - len(kept)
+            self.excerpts.difference_update(kept)
+            yield 0, kept
+        yield from enumerate(self._corrections, 1)
+
+    def _uncorrected(self) -> Iterator[Unit]:
+        return (unit for unit in _units(self._trained) if _agrees(unit, self._approved))
 
 
 class Memory(NamedTuple):
@@ -71,18 +93,21 @@ class Memory(NamedTuple):
 
     @classmethod
     def of(cls, contents: Contents, splitter: GraphSplitter, target: TextRules) -> "Memory":
-        units = list(chain(*contents.layers))
-        initials, entries = Initials(units, target), dict[bytes, bytes]()
-        for layer in contents.layers:
-            votes: defaultdict[bytes, list[MemoryEntry]] = defaultdict(list)
-            for key, entry in _candidates(layer, contents.excerpts, splitter, initials):
-                votes[key].append(entry)
-            entries.update((key, _BETWEEN.join(_winner(rivals))) for key, rivals in votes.items())
-        return cls(EncryptedTable.of(entries), ClosingMarks.of(units))
+        initials = Initials(contents.units(), target)
+        # A corpus may not fit in memory. SQLite sorts its keys in a temporary file that has no name.
+        with contextlib.closing(sqlite3.connect("")) as database:
+            database.execute("CREATE TABLE votes (key, layer, entry)")
+            for layer, units in filter(itemgetter(1), contents.batches()):
+                candidates = _candidates(units, contents.excerpts, splitter, initials)
+                rows = ((key, layer, _BETWEEN.join(entry)) for key, entry in candidates)
+                database.executemany("INSERT INTO votes VALUES (?, ?, ?)", rows)
+            by_key = groupby(database.execute("SELECT * FROM votes ORDER BY key, rowid"), itemgetter(0))
+            entries = EncryptedTable.of((key, _winner(list(votes))) for key, votes in by_key)
+        return cls(entries, ClosingMarks.of(batched(contents.units(), _BATCH)))
 
 
-def _units(pairs: Iterable[ApprovedPair]) -> list[Unit]:
-    return [unit for pair in pairs if (unit := Unit(*pair)).source.strip() and unit.target.strip()]
+def _units(pairs: Iterable[ApprovedPair]) -> Iterator[Unit]:
+    return (unit for pair in pairs if (unit := Unit(*pair)).source.strip() and unit.target.strip())
 
 
 def _sentence_pairs(units: Iterable[Unit], source: TextRules, target: TextRules) -> list[Unit]:
@@ -104,20 +129,22 @@ def _is_plausible(pair: Unit, length_ratio: float) -> bool:
     return longer <= _LENGTH_FACTOR * shorter + _LENGTH_SLACK and same_placeholders(pair.source, pair.target)
 
 
-def _without_corrected(layers: Sequence[list[Unit]]) -> list[list[Unit]]:
+def _without_corrected(layers: Sequence[list[Unit]]) -> tuple[list[list[Unit]], _Approved]:
     """Drops each pair that a later layer corrects, or it would live on under its looser keys."""
-    later: dict[tuple[str, str], set[str]] = {}
+    later: _Approved = {}
     kept: list[list[Unit]] = []
     for layer in reversed(layers):
+        kept.insert(0, [unit for unit in layer if _agrees(unit, later)])
         in_layer = defaultdict(set)
-        kept.insert(0, [])
-        for unit in layer:
-            key, target = (unit.context, unit.source.strip()), unit.target.strip()
-            if key not in later or target in later[key]:
-                in_layer[key].add(target)
-                kept[0].append(unit)
+        for unit in kept[0]:
+            in_layer[unit.context, unit.source.strip()].add(unit.target.strip())
         later = in_layer | later
-    return kept
+    return kept, later
+
+
+def _agrees(unit: Unit, approved: _Approved) -> bool:
+    targets = approved.get((unit.context, unit.source.strip()))
+    return not targets or unit.target.strip() in targets
 
 
 def _true_to(glossary: Glossary, units: Sequence[Unit], splitter: GraphSplitter) -> list[Unit]:
@@ -135,13 +162,15 @@ def _true_to(glossary: Glossary, units: Sequence[Unit], splitter: GraphSplitter)
     return [unit for number, unit in enumerate(units) if number not in untrue]
 
 
-def _winner(rivals: list[MemoryEntry]) -> MemoryEntry:
-    """Of several translations the most frequent wins, and of equals the last."""
-    if len(rivals) == 1:
-        return rivals[0]
+def _winner(votes: list[tuple[bytes, int, bytes]]) -> bytes:
+    """Of the last layer's translations the most frequent wins, and of equals the last."""
+    *others, (_, last_layer, last) = votes
+    if not others:
+        return last
+    rivals = [MemoryEntry(*entry.split(_BETWEEN)) for _, layer, entry in votes if layer == last_layer]
     counts = Counter(entry.translation for entry in rivals)
     best = max(reversed(rivals), key=lambda entry: counts[entry.translation])
-    return best._replace(has_rivals=b"1" * (len(counts) > 1))
+    return _BETWEEN.join(best._replace(has_rivals=b"1" * (len(counts) > 1)))
 
 
 def _candidates(

@@ -1,6 +1,6 @@
 """Finds the approved pairs that are most like a sentence. It holds them as pieces, which anyone can read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -59,10 +59,10 @@ class NearMatches(NamedTuple):
     holders: _Lists  # For each n-gram, the pairs that have it.
 
     @classmethod
-    def of(cls, layers: Sequence[Sequence[Unit]], codec: Codec) -> "NearMatches":
+    def of(cls, units: Iterable[Unit], codec: Codec) -> "NearMatches":
         # The empty pairs fill a list of matches, and have nothing in common with any sentence.
         empty: Features = {"source": [END], "target": [PAD], "link_sources": [], "link_targets": []}
-        pairs = [*[empty] * _MATCHES, *_aligned([unit for layer in layers for unit in layer], codec)]
+        pairs = [*[empty] * _MATCHES, *_aligned(units, codec)]
         sources, targets = (_Lists.of([pair[side] for pair in pairs]) for side in ("source", "target"))
         starts, stops = map(_Lists.of, zip(*map(_aligned_spans, pairs), strict=True))
 
@@ -108,7 +108,7 @@ class NearMatches(NamedTuple):
         return tuple(tf.math.top_k(2 * common / (tf.reduce_sum(weights) + self.sizes), _MATCHES))
 
 
-def _aligned(units: Sequence[Unit], codec: Codec) -> list[Features]:
+def _aligned(units: Iterable[Unit], codec: Codec) -> list[Features]:
     texts = dict.fromkeys((unit.source, unit.target) for unit in units)
     sources, targets = (
         [splitter.words(pair[side]) for pair in texts]

@@ -5,13 +5,15 @@ SipHash-2-4 of a secret message, after a public salt that is drawn anew for each
 """
 
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import tensorflow as tf
 
 from reorder_tf.graph.ops import flat
+from reorder_tf.runtime.sampling import batched
 
 _BITS = 62  # The size of a hash.
 # The op's key is fixed when the graph is traced, so the salt goes into the message instead.
@@ -19,6 +21,7 @@ _SIPHASH_KEY = [0x0706050403020100, 0x0F0E0D0C0B0A0908]
 _SALT_BYTES = 16
 _BLOCK = 7  # The bytes that one hash encrypts.
 _FEWEST_BLOCKS = 8
+_BATCH = 20_000
 _PADDING = b"\xfd"  # No UTF-8 holds this byte.
 _BYTES = [b"" if value == _PADDING[0] else bytes([value]) for value in range(256)]
 
@@ -38,8 +41,11 @@ class HashedRows(NamedTuple):
     @classmethod
     def of(cls, keys: Sequence[str | bytes] | tf.Tensor) -> "HashedRows":
         salt = _new_salt()
-        # The first is below any hash, so that a search always ends on one.
-        hashes = np.append(-1, salted_hash(salt, tf.convert_to_tensor(keys, tf.string)))
+        return cls.of_hashes(salt, salted_hash(salt, tf.convert_to_tensor(keys, tf.string)))
+
+    @classmethod
+    def of_hashes(cls, salt: tf.Tensor, hashes: np.ndarray) -> "HashedRows":
+        hashes = np.append(-1, hashes)  # Below any hash, so that a search always ends on one.
         return cls(salt, tf.constant(np.sort(hashes)), tf.constant(np.argsort(hashes), tf.int32))
 
     def lookup(self, keys: tf.Tensor) -> tf.Tensor:
@@ -64,27 +70,37 @@ class EncryptedTable(NamedTuple):
     blocks: tf.Tensor  # [blocks]
 
     @classmethod
-    def of(cls, entries: Mapping[bytes, bytes]) -> "EncryptedTable":
-        keys, texts = _shuffled(list(entries)), _shuffled(list(set(entries.values())))
-        halves = np.frombuffer(secrets.token_bytes(16 * len(texts)), np.int64).reshape(-1, 2)
-        halves = halves & ((1 << _BITS) - 1)
-        key_salts, stream_salt = tf.stack([_new_salt(), _new_salt()]), _new_salt()
+    def of(cls, entries: Iterable[tuple[bytes, bytes]]) -> "EncryptedTable":
+        """From keys, no two alike, and their texts. It holds only one batch of them in the clear."""
+        key_salt, secret_salt, stream_salt = (_new_salt() for _ in range(3))
+        key_salts, forgotten = (tf.stack([_new_salt(), _new_salt()]) for _ in range(2))
+        stored: set[int] = set()
 
-        numbers = {text: number for number, text in enumerate(texts)}
-        key_tensor = tf.constant(keys, tf.string)
-        locks = salted_hash(key_salts, key_tensor[:, None])
-        locked = halves[[numbers[entries[key]] for key in keys]] ^ locks.numpy()
+        def encrypted(batch: list[tuple[bytes, bytes]]) -> tuple[tf.Tensor, ...]:
+            keys, texts = (tf.constant([entry[side] for entry in batch], tf.string) for side in (0, 1))
+            # Equal texts get one secret, even in different batches, and so are stored once.
+            halves = salted_hash(forgotten, texts[:, None])
+            new = {half: row for row, half in enumerate(halves.numpy()[:, 0].tolist()) if half not in stored}
+            stored.update(new)
+            secret = _spelled(tf.gather(halves, tf.constant(list(new.values()), tf.int32)))
+            blocks, sizes = _as_blocks([batch[row][1] for row in new.values()])
+            of_keys = salted_hash(key_salt, keys), halves ^ salted_hash(key_salts, keys[:, None])
+            stream, *_ = _key_stream(stream_salt, secret, sizes)
+            return *of_keys, salted_hash(secret_salt, secret), sizes, blocks ^ stream
 
-        sizes = [max(1 << ((len(text) - 1) // _BLOCK).bit_length(), _FEWEST_BLOCKS) for text in texts]
-        stream, *_ = _key_stream(stream_salt, _spelled(halves), tf.constant(sizes, tf.int32))
+        columns = zip(*map(encrypted, chain([[]], batched(entries, _BATCH))), strict=True)
+        keys, locked, texts, sizes, blocks = map(np.concatenate, columns)
+        # In the order of their hashes, the rows no longer tell which key came with which text.
+        by_key, by_text, stops = np.argsort(keys), np.argsort(texts), np.cumsum(sizes, dtype=np.int32)
+        places, _ = flat.ranges((stops - sizes)[by_text], stops[by_text])
         return cls(
-            HashedRows.of(key_tensor),
+            HashedRows.of_hashes(key_salt, keys[by_key]),
             key_salts,
-            tf.constant(np.pad(locked, [(1, 0), (0, 0)])),
-            HashedRows.of(_spelled(halves)),
+            tf.constant(np.pad(locked[by_key], [(1, 0), (0, 0)])),
+            HashedRows.of_hashes(secret_salt, texts[by_text]),
             stream_salt,
-            tf.constant(np.cumsum([0, 0, *sizes], dtype=np.int32)),
-            tf.constant(_as_blocks(texts, sizes) ^ stream.numpy()),
+            tf.constant(np.cumsum(np.pad(sizes[by_text], (2, 0)), dtype=np.int32)),
+            tf.constant(blocks[places]),
         )
 
     def holds(self, keys: tf.Tensor) -> tf.Tensor:
@@ -106,17 +122,12 @@ def _new_salt() -> tf.Tensor:
     return tf.constant(secrets.token_bytes(_SALT_BYTES))
 
 
-def _shuffled(items: list[bytes]) -> list[bytes]:
-    """Sorts by random numbers, since `SystemRandom.shuffle` makes a system call for each item."""
-    order = np.argsort(np.frombuffer(secrets.token_bytes(8 * len(items)), np.uint64))
-    return [items[place] for place in order.tolist()]
-
-
-def _as_blocks(texts: Sequence[bytes], sizes: Sequence[int]) -> np.ndarray:
-    """Pads each text to its number of blocks, and packs each block into an int64."""
+def _as_blocks(texts: Sequence[bytes]) -> tuple[tf.Tensor, tf.Tensor]:
+    """The padded texts' blocks, each packed into an int64, and how many each text has."""
+    sizes = [max(1 << ((len(text) - 1) // _BLOCK).bit_length(), _FEWEST_BLOCKS) for text in texts]
     padded = b"".join(text.ljust(size * _BLOCK, _PADDING) for text, size in zip(texts, sizes, strict=True))
     rows = np.frombuffer(padded, np.uint8).reshape(-1, _BLOCK)
-    return np.pad(rows, [(0, 0), (0, 1)]).view("<i8")[:, 0]
+    return tf.constant(np.pad(rows, [(0, 0), (0, 1)]).view("<i8")[:, 0]), tf.constant(sizes, tf.int32)
 
 
 def _key_stream(salt: tf.Tensor, secret: tf.Tensor, sizes: tf.Tensor) -> tuple[tf.Tensor, ...]:

@@ -34,7 +34,7 @@ class Dictionary:
             # `Turkey` also serves for `turkey`, unless that has an entry too.
             for key in (phrase, _NAME * is_name + phrase):
                 entries[key.encode()] = flat.APART.join(map(str.encode, fields))
-        self._entries = EncryptedTable.of(entries)
+        self._entries = EncryptedTable.of(entries.items())
         self._changes = codec.inflections.source_changes if codec.inflections else ()
         self._capitals_are_names = bool(codec.known and codec.known.capitals_are_names)
 

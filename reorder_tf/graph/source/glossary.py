@@ -86,7 +86,7 @@ class Glossary(NamedTuple):
             if phrase
         }
         return cls(
-            EncryptedTable.of(_entries(translations, stemmer)),
+            EncryptedTable.of(_entries(translations, stemmer).items()),
             tf.constant(lengths.max(initial=0)),
             HashedRows.of(list(acronyms)),
             HashedRows.of([token for token in acronyms if token in plain_words]),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from reorder_tf.decoding.beam_search import BeamSearch, SearchBatch, Stepwise
+from reorder_tf.decoding.beam_search import BeamSearch, Forced, SearchBatch, Stepwise
 from reorder_tf.decoding.control_flow import fold_by_length, loop, take
 from reorder_tf.decoding.coverage import omissions
 from reorder_tf.decoding.guidance import Guide
@@ -29,7 +29,8 @@ _BATCH_PIECES = 2048
 _PRETRAINED_BATCH_PIECES = 512  # Each hypothesis of a Transformer holds the states of all its steps.
 _SHORTEST = 8  # A shorter sentence counts as this long, since each has a beam of whole distributions.
 _ROUNDS = 2
-_Round = tuple[tf.Tensor, tf.Tensor, tf.Tensor, Hypotheses, Findings]
+_FORCED_LENGTH = 2  # The pieces that a second search is expected to add.
+_Round = tuple[tf.Tensor, tf.Tensor, Forced, Hypotheses, Findings]
 
 
 class Translations(NamedTuple):
@@ -222,7 +223,7 @@ def _stored(
 
 
 def _checked_search(
-    search: Callable[[tf.Tensor, Options, tf.Tensor], Hypotheses],
+    search: Callable[[tf.Tensor, Options, Forced], Hypotheses],
     check: Callable[[Hypotheses], Findings],
     options: Options,
     source_length: tf.Tensor,
@@ -233,7 +234,7 @@ def _checked_search(
     """
 
     def next_round(
-        done: tf.Tensor, sentences: tf.Tensor, forced: tf.Tensor, ended: Hypotheses, judged: Findings
+        done: tf.Tensor, sentences: tf.Tensor, forced: Forced, ended: Hypotheses, judged: Findings
     ) -> _Round:
         # The hypothesis that still owes its forced piece takes one more place in the beam.
         asked = options._replace(beam=options.beam + done, n_best=tf.where(done == 0, options.n_best, 1))
@@ -241,16 +242,18 @@ def _checked_search(
         findings = check(found)
         ended = joined(ended, found._replace(total=found.total - findings.cost))
         judged = Findings(*(tf.concat(both, 0) for both in zip(judged, findings, strict=True)))
-        forced = tf.gather(judged.forced, leaders_of(ended, options.length_penalty))
-        return done + 1, flat.places_of(tf.reduce_any(forced != PAD, 1)), forced, ended, judged
+        pieces, total, written = take((judged.forced, ended.total, ended.pieces), leaders_of(ended, penalty))
+        # A total only falls, so a hypothesis under this one can no longer outrank the leader.
+        floor = total * (1 + _FORCED_LENGTH / tf.math.count_nonzero(written, 1, dtype=tf.float32)) ** penalty
+        return done + 1, flat.places_of(tf.reduce_any(pieces != PAD, 1)), Forced(pieces, floor), ended, judged
 
-    count = tf.size(options.beam)
+    count, penalty = tf.size(options.beam), options.length_penalty
     blank = Hypotheses.blank(tf.zeros([0], tf.int32), source_length), Findings.none(0)
-    start = tf.constant(0), tf.range(count), Findings.none(count).forced, *blank
+    start = tf.constant(0), tf.range(count), Forced.none(count), *blank
     *_, ended, judged = loop(
         lambda done, sentences, *_: (done < _ROUNDS) & (tf.size(sentences) > 0), next_round, start
     )
     # The check cannot see whether a negator that it has insisted on stands in the right place.
-    favourites = leaders_of(ended._replace(total=ended.total + judged.cost), options.length_penalty)
+    favourites = leaders_of(ended._replace(total=ended.total + judged.cost), penalty)
     was_lost = tf.gather(judged.loses_negation, tf.gather(favourites, ended.sentence))
     return ended, judged._replace(has_forced_negation=was_lost & ~judged.loses_negation)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from reorder_tf.decoding.beam_search import BeamSearch, SearchBatch, TargetPieces
+from reorder_tf.decoding.beam_search import BeamSearch, Forced, SearchBatch, TargetPieces
 from reorder_tf.decoding.candidates import IMPOSSIBLE
 from reorder_tf.decoding.guidance import Guide
 from reorder_tf.decoding.ranking import best_of
@@ -62,7 +62,16 @@ def reciting(*translations):
 
 
 def search(
-    network, source, beam, length_penalty=1.0, n_best=1, table=None, stem=None, forced=None, guide=None
+    network,
+    source,
+    beam,
+    length_penalty=1.0,
+    n_best=1,
+    table=None,
+    stem=None,
+    forced=None,
+    guide=None,
+    floor=IMPOSSIBLE,
 ):
     """The translations of one sentence, best first, and their log probabilities."""
     source, one = tf.constant([[*source, END]]), tf.constant([1])
@@ -72,9 +81,10 @@ def search(
     options = Options(beam * one, length_penalty * tf.ones(1), n_best * one)
     banned = np.where(np.arange(SIZE) < WORD, IMPOSSIBLE, 0).astype(np.float32)
     vocabulary = TargetPieces(banned, np.ones(SIZE, bool), spelling_of(SURFACES))
-    ended = BeamSearch(network, vocabulary, table, request).run(
-        0 * one, options, forced and tf.constant([forced])
-    )
+    forced = forced and Forced(tf.constant([forced]), tf.constant([floor]))
+    ended = BeamSearch(network, vocabulary, table, request).run(0 * one, options, forced)
+    if not len(ended.total):
+        return [], []
     found, _ = best_of(ended, options.length_penalty, n_best)
     return [tuple(np.trim_zeros(pieces)) for pieces in found.pieces[0].numpy()], found.total[0].numpy()
 
@@ -113,6 +123,18 @@ def test_a_forced_piece_is_written_where_it_fits_however_unlikely_it_is(eagerly)
     network = reciting(((11, 12, 13, END), 1.0), ((11, 12, 30, 13, END), 1e-4))
     assert search(network, [WORD], 2, forced=[PAD, PAD])[0] == [(11, 12, 13, END)]
     assert search(network, [WORD], 2, forced=[31, 30])[0] == [(11, 12, 30, 13, END)]
+
+
+def test_a_forced_search_gives_up_what_falls_under_its_floor(eagerly):
+    network = reciting(((11, 12, END), 1.0), ((11, 30, 12, END), 1e-4))  # The second has a total of -9.2.
+    assert search(network, [WORD], 2, forced=[30], floor=-9.5)[0] == [(11, 30, 12, END)]
+    assert search(network, [WORD], 2, forced=[30], floor=-9.0)[0] == []
+
+
+def test_a_greedy_search_gets_round_a_repeat(eagerly):
+    shares = np.full((SIZE, SIZE), 1e-9)
+    shares[START, 11], shares[11, 11], shares[11, 12], shares[12, END] = 1, 0.6, 0.4, 1
+    assert search(Bigrams(shares), [WORD], 1)[0] == [(11, 12, END)]
 
 
 @pytest.mark.parametrize("beam", [1, 3])

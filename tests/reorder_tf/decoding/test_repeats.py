@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from reorder_tf.decoding.candidates import ordinary_of
-from reorder_tf.decoding.repeats import History, repeat_costs, repeats_too_often, source_repeats
+from reorder_tf.decoding.candidates import IMPOSSIBLE, Candidates
+from reorder_tf.decoding.repeats import History, repeat_costs, source_repeats, without_repeats
 
 A, B, C, D, SUFFIX = range(10, 15)
 OPENS_WORD = np.arange(15) != SUFFIX
 PLAIN, DOUBLED = [20, 21, 22, 23, 0, 0], [20, 21, 20, 23, 0, 0]
+C_AND_D = Candidates.free(tf.constant([[C, D]]), tf.constant([[-1.0, -2.0]]))
 
 
 def history_of(pieces):
@@ -59,11 +60,12 @@ def test_a_double_letter_is_free():
 
 @pytest.mark.parametrize(("source", "barred"), [(PLAIN, True), (DOUBLED, False)])
 def test_three_pieces_come_only_as_often_as_the_sources_commonest(source, barred):
-    found = repeats_too_often(history_of([A, B, C, A, B]), tf.constant([[C, D]]), repeats_of(source))
-    assert found.numpy().tolist() == [[barred, False]]
+    found = without_repeats(C_AND_D, history_of([A, B, C, A, B]), tf.zeros((1, 5)), repeats_of(source))
+    assert found.log_probs.numpy().tolist() == [[IMPOSSIBLE if barred else -1, -2]]
 
 
-def test_a_costly_piece_gives_way_and_a_candidate_keeps_its_own_probability():
-    log_probs, costly = tf.constant([[-1.0, -2.0, -3.0, -9.0]]), tf.constant([[0, 1, 0]])
-    candidates = ordinary_of(log_probs, tf.zeros(4), costly, tf.constant([[3.0, 0.5, 0.25]]), tf.constant(2))
-    assert [part.numpy().tolist() for part in candidates[:3]] == [[[1, 2]], [[-2.0, -3.0]], [[0.5, 0.0]]]
+def test_a_piece_that_came_twice_costs_the_most_and_keeps_its_own_probability():
+    found = without_repeats(
+        C_AND_D, history_of([C, B, C]), tf.constant([[3.0, 0.5, 0.25]]), repeats_of(DOUBLED)
+    )
+    assert [part.numpy().tolist() for part in found[:3]] == [[[C, D]], [[-1, -2]], [[3, 0]]]

@@ -26,7 +26,7 @@ from reorder_tf.errors import InputError
 from reorder_tf.graph.additions import Unit
 from reorder_tf.runtime.progress import say
 from reorder_tf.runtime.storage import atomic, read_json, write_json
-from reorder_tf.runtime.stores.copies import copy_of
+from reorder_tf.runtime.stores.copies import copy_of, fetched
 
 _TIME_SHARE = 0.25
 _OF_ONE_DIRECTION = ("links", "classes", "treebank", "init_from", "tokenize", "train_pairs", "monolingual")
@@ -42,6 +42,20 @@ def run(config: Config, until: str, beam_options: Sequence[str] = (), is_forced:
         summary = plan.facts | _concluded(config, plan.approved, runner)
         write_json(config.home / SUMMARY, summary)
         return read_json(config.home / SUMMARY)  # In the file, local copies have become their addresses.
+
+
+def run_reverse(
+    config: Config, corpus: Path, until: str, beam_options: Sequence[str], is_forced: bool
+) -> tuple[Config, Summary]:
+    """The second half of `run --both-ways`, on the `corpus` of the first. Returns its config and summary."""
+    base, (source, target) = config.base_path, config.data.written_languages
+    name = f"{target}-{source}" if base.name == f"{source}-{target}" else f"{base.name}-reverse"
+    with claimed(config.home):
+        reverse = _reverse_config(config, Corpus(fetched(corpus), ""), "test")
+        reverse = reverse.model_copy(update={"export_dir": base.with_name(name)})
+        with claimed(reverse.home):
+            Approved.stored(reverse.home).facing(Approved.stored(config.home)).keep_in(reverse.home)
+        return reverse, run(reverse, until, beam_options, is_forced)
 
 
 def export(config: Config, others: Sequence[Path], is_forced: bool, encoding: str) -> Summary:
@@ -108,7 +122,10 @@ def _reverse_export(plan: Plan, context: Context) -> Export:
     splitting = Runner(context, "corpus", shows_reuse=False, shows_warnings=False)
     advance(plan.config, splitting)
     say("Back-translation needs the opposite direction, which is trained first.")
-    config = _reverse_config(plan.config, splitting.made["corpus"][-1], plan.config.home / REVERSE)
+    limit = plan.config.time_limit
+    cheaper = {"ensemble": (), "near_matches": False, "time_limit": limit and _TIME_SHARE * limit}
+    # Without a test set, the run would hold training pairs out.
+    config = _reverse_config(plan.config, splitting.made["corpus"][-1], "dev").model_copy(update=cheaper)
     runner = Runner(context._replace(workdir=config.home.absolute()), "export", shows_warnings=False)
     with claimed(config.home):
         advance(config, runner)
@@ -148,18 +165,16 @@ def _is_chief() -> bool:
     return (task.get("type", first), task.get("index", 0)) == (first, 0)
 
 
-def _reverse_config(config: Config, corpus: Corpus, home: Path) -> Config:
-    """Writes the training and dev pairs into `home` with their sides swapped, and returns their config."""
-    files, languages = {}, config.languages
-    for prefix, split in ("", "train"), ("dev_", "dev"):
+def _reverse_config(config: Config, corpus: Corpus, test: str) -> Config:
+    """Writes the pairs with their sides swapped, and returns their config. `test` names its test split."""
+    files, languages, home = {}, config.languages, config.home / REVERSE
+    for prefix, split in ("", "train"), ("dev_", "dev"), ("test_", test):
         for side, texts in zip(("target", "source"), corpus.held_out(split), strict=True):
             path = files[prefix + side] = home / "text" / f"{split}-{side}"
             with atomic(path) as partial:
                 partial.write_bytes("".join(" ".join(text.splitlines()) + "\n" for text in texts).encode())
     data = {
         **files,
-        "test_source": files["dev_source"],  # Without a test set, the run would hold training pairs out.
-        "test_target": files["dev_target"],
         "source_lang": languages[1] or None,
         "target_lang": languages[0] or None,
         "pretokenized": config.data.pretokenized,
@@ -168,14 +183,11 @@ def _reverse_config(config: Config, corpus: Corpus, home: Path) -> Config:
         "data": Data.model_validate(data),
         "workdir": home,
         "filter": False,  # These pairs have been filtered already.
-        "ensemble": (),
-        "encoder": None,  # It would take far longer over each sentence of the monolingual text.
+        "encoder": None,  # It would take far longer over each sentence of monolingual text.
         "pretrained": None,  # It may not know the opposite direction.
-        "memory": (),
-        "glossary": (),
-        "dictionary": (),
+        "memory": None,
+        "glossary": None,
+        "dictionary": None,
         "forget": (),
-        "near_matches": False,
-        "time_limit": config.time_limit and _TIME_SHARE * config.time_limit,
     }
     return config.model_copy(update={**dict.fromkeys(_OF_ONE_DIRECTION), **changes})

@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from reorder_tf.limits import MAX_SENTENCE_WORDS
+
 AlignMethod = Literal["eflomal", "ibm4", "hmm", "fast_align"]
 PreorderMethod = Literal["extended", "nakagawa"]
 TrainingOrder = Literal["bi", "bg", "hg", "hg_stable"]
@@ -122,4 +124,10 @@ class DecodeSettings(Settings):
         le=4,
         description="Hypotheses are ranked by log probability / length ** this. "
         "By default it makes the dev translations as long as their references.",
+    )
+    longest_sentence: int | None = Field(
+        None,
+        ge=6,
+        le=MAX_SENTENCE_WORDS,
+        description="A sentence of more words is translated in chunks. By default it follows the corpus.",
     )

@@ -51,6 +51,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="STAGE",
         help=f"Stop after one of: {', '.join(STAGES)}.",
     )
+    parser.add_argument(
+        "--both-ways", action="store_true", help="Then train and publish the opposite direction too."
+    )
     add_force_push(parser)
     parser.set_defaults(main=main)
 
@@ -65,7 +68,16 @@ def main(given: Namespace) -> None:
     config = config_of(given)
     from pipelines import running
 
-    summary = running.run(config, given.until, given.beam_options, given.force_push)
+    if given.both_ways and config.time_limit:
+        config = config.model_copy(update={"time_limit": config.time_limit / 2})
+    options = given.until, given.beam_options, given.force_push
+    _report(config, summary := running.run(config, *options))
+    if given.both_ways:
+        print_lines(["", "The opposite direction:"])
+        _report(*running.run_reverse(config, config.home / summary["artifacts"]["corpus"][-1], *options))
+
+
+def _report(config: Config, summary: Mapping[str, Any]) -> None:
     paths = {stage: [config.home / path for path in made] for stage, made in summary["artifacts"].items()}
     if "evaluate" in paths:
         print_lines(_samples(Corpus(paths["corpus"][-1], ""), Evaluation(paths["evaluate"][0], "")))

@@ -97,6 +97,16 @@ class Approved(BaseModel, frozen=True):
             offered=sorted(offered | now_offered),
         )
 
+    def facing(self, opposite: "Approved") -> Self:
+        """Takes over what holds for both directions. What one must not show, the other must not either."""
+        swapped = (mark[len(mark) // 2 :] + mark[: len(mark) // 2] for mark in opposite.forgotten)
+        return self._with(
+            forgotten=sorted({*self.forgotten, *swapped}),
+            remember=self.remember and opposite.remember,
+            protect=opposite.protect or self.protect,
+            negators=opposite.negators or self.negators,
+        )
+
     def amended(self, config: Config, encoding: str, pairs: Callable[[], Iterable[TextPair]]) -> Self:
         """Takes out what `config` takes back, and then adds what it gives. `pairs` reads the corpus."""
         languages = config.languages

@@ -30,6 +30,7 @@ from reorder_tf.models.ensemble import Ensemble
 from reorder_tf.models.network import reads_order, takes_hints
 from reorder_tf.preorder import Preorderer
 from reorder_tf.text.codec import Codec
+from reorder_tf.text.sentences import chunk_limits
 
 
 class TranslationGraph:
@@ -84,14 +85,18 @@ class TranslationGraph:
         self._check = check
         self._ensemble = ensemble = Ensemble(networks, is_frozen)
         self._translator = SentenceTranslator(codec, ensemble, check)
-        self.calibration = tf.constant(evidence.PRIOR)
+        # A pretrained translator has learnt from long sentences too.
+        self.chunk_limits = chunk_limits(
+            [] if codec.translator else [len(pair[0]) for pair in additions.corpus]
+        )
+        self.calibration, self.longest_sentence = tf.constant(evidence.PRIOR), self.chunk_limits[0]
         self.resources = [self._splitter, self._tokenizer, self._pretrained, check, ensemble.resources]
 
         specs = [tf.TensorSpec(table.shape, table.dtype) for table in self.tables]
         self._table_specs = tf.nest.pack_sequence_as(tables, specs)
         flags = [tf.TensorSpec((), tf.bool)] * 3
-        inputs = [*SEARCH_INPUTS, *flags, tf.TensorSpec(self.calibration.shape), self._table_specs]
-        inputs.append(ensemble.weight_specs)
+        inputs = [*SEARCH_INPUTS, *flags, tf.TensorSpec(self.calibration.shape), tf.TensorSpec((), tf.int32)]
+        inputs += [self._table_specs, ensemble.weight_specs]
         search = partial(_on_the_cpu, self._search) if is_frozen else self._search
         # Inlined in its caller, a function would run on the caller's executor.
         attributes = {"_noinline": is_frozen}
@@ -112,7 +117,8 @@ class TranslationGraph:
         with tf.device("CPU"):
             tables = tf.nest.pack_sequence_as(self._table_specs, [table.value() for table in self.tables])
             weights = self._ensemble.read()
-        arguments = text, beam, length_penalty, n_best, *flags, self.calibration, tables, weights
+        tuned = self.calibration, tf.constant(self.longest_sentence)
+        arguments = text, beam, length_penalty, n_best, *flags, *tuned, tables, weights
         if not self.is_frozen:
             return self._traced(*arguments)
         # The usual executor takes longer to schedule one of our small ops than to run it.
@@ -143,6 +149,7 @@ class TranslationGraph:
         use_terms: tf.Tensor,
         explain: tf.Tensor,
         calibration: tf.Tensor,
+        longest_sentence: tf.Tensor,
         tables: Tables,
         weights: list[tf.Tensor],
     ) -> dict[str, tf.Tensor]:
@@ -150,7 +157,9 @@ class TranslationGraph:
         contexts, raw = contexts_and_texts(tf.where(status == OK, raw, ""))
         target = self._codec.target.rules
         glossary, memory, near_matches = tables
-        layout = read(raw, self._splitter, target.space, glossary.edges.cut if glossary else None)
+        layout = read(
+            raw, self._splitter, target.space, glossary.edges.cut if glossary else None, longest_sentence
+        )
         words = layout.words
         terms, acronyms = Terms.none(words), Acronyms.none(words)
         if glossary:

@@ -1,7 +1,8 @@
-"""Fits a graph's length penalty and its `confidence` to dev pairs, with neither memory nor glossary."""
+"""Fits a graph's output length and its `confidence` to dev pairs, with neither memory nor glossary."""
 
 from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import tensorflow as tf
@@ -16,38 +17,57 @@ from reorder_tf.settings import DecodeSettings
 TUNING_PAIRS = 1000
 _PENALTIES = (0.0, 0.3, 0.6, 0.9, 1.2, 1.5)
 _FIRST = 2
-_CLOSE_ENOUGH = 0.01  # In length ratio.
+_CLOSE_ENOUGH, _TOO_SHORT = 0.01, 0.05  # In length ratio.
+_LEAST_GAIN = 0.01  # In chrF, from 0 to 1. Chunks cost a sentence its grammar, so they must pay.
 
 _PULL = 0.3  # Towards the prior, so that a few dev sentences cannot give wild weights.
 _STEPS = 20
 
 
+class _Trial(NamedTuple):
+    longest_sentence: int
+    penalty: float
+    excess: float  # Of the translations' length over the references', as a share of that.
+    chrf: np.ndarray  # [pairs]
+    evidence: np.ndarray  # [pairs, evidence]
+
+
 def tune(graph: TranslationGraph, dev: Sequence[TextPair], decoding: DecodeSettings) -> float:
-    """Calibrates `graph`, and returns the length penalty. Length decides it, being less noisy than BLEU."""
-    given = decoding.length_penalty
+    """Calibrates `graph`, sets its longest sentence, and returns the length penalty.
+
+    Length decides the last two, being less noisy than BLEU.
+    """
+    usual = _PENALTIES[_FIRST] if decoding.length_penalty is None else decoding.length_penalty
+    limit, *lower = [decoding.longest_sentence] if decoding.longest_sentence else graph.chunk_limits
     if not dev:
-        return _PENALTIES[_FIRST] if given is None else given
+        graph.longest_sentence = limit
+        return usual
     sources, references = zip(*spread_sample(dev, len(dev), TUNING_PAIRS), strict=True)
 
     @cache
-    def answers(penalty: float) -> tuple[list[str], dict[str, tf.Tensor]]:
+    def tried(limit: int, penalty: float) -> _Trial:
+        graph.longest_sentence = limit
         found = graph.best(tf.constant(sources), decoding.beam, penalty, network_alone=True, explain=False)
-        return [text.decode() for text in found["translation"].numpy()], found
+        translations = [text.decode() for text in found["translation"].numpy()]
+        excess, chrf = length_ratio(translations, references) - 1, sentence_chrf(translations, references)
+        return _Trial(limit, penalty, excess, chrf, found["evidence"].numpy())
 
-    def excess(step: int) -> float:
-        return length_ratio(answers(_PENALTIES[step])[0], references) - 1
+    def with_fitting_penalty(limit: int) -> _Trial:
+        best, step = tried(limit, usual), _FIRST
+        while decoding.length_penalty is None and abs(best.excess) > _CLOSE_ENOUGH:
+            step -= int(np.sign(best.excess))
+            following = tried(limit, _PENALTIES[step]) if step in range(len(_PENALTIES)) else best
+            if abs(following.excess) > abs(best.excess) - _CLOSE_ENOUGH / 2:
+                break
+            best = following
+        return best
 
-    step = _FIRST
-    while given is None and abs(excess(step)) > _CLOSE_ENOUGH:
-        following = step - int(np.sign(excess(step)))
-        exists = following in range(len(_PENALTIES))
-        if not exists or abs(excess(following)) > abs(excess(step)) - _CLOSE_ENOUGH / 2:
-            break
-        step = following
-    penalty = _PENALTIES[step] if given is None else given
-
-    translations, found = answers(penalty)
-    chrf, evidence = sentence_chrf(translations, references), found["evidence"].numpy()
+    best = with_fitting_penalty(limit)
+    if lower and best.excess < -_TOO_SHORT:
+        limit = next((limit for limit in lower if tried(limit, usual).excess > -_CLOSE_ENOUGH), lower[-1])
+        if (cut := with_fitting_penalty(limit)).chrf.mean() > best.chrf.mean() + _LEAST_GAIN:
+            best = cut
+    graph.longest_sentence, penalty, _, chrf, evidence = best
     by_network = np.any(evidence != 0, axis=1)
     graph.calibration = tf.constant(calibrated(evidence[by_network], chrf[by_network], PRIOR), tf.float32)
     return penalty

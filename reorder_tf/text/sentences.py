@@ -3,9 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from typing import Any
 
+import numpy as np
 import regex
 
+from reorder_tf.limits import MAX_SENTENCE_WORDS
 from reorder_tf.text.spans import BLOCK, CLOSE, CUT, JOIN, MAYBE_CUT, OPEN
 
 WHITE = r"\p{Z}\t\n\v\f\r\x85"
@@ -23,8 +26,17 @@ _DOTTED = regex.compile(r"([\p{L}\p{M}]+)(\. *$|\. |)")
 # Finds the lists of words in the patterns of `sentence_rewrites`, as every release has written them.
 _WORD_LIST = regex.compile(r"(?<=\\p\{Zs\}\(\?:|\(\?i:)[\p{L}\p{M}|]+(?=\))")
 
+# A network drops much of a sentence that is longer than those it has learnt from.
+_LIMITS = {
+    99.9: 24,
+    99: 18,
+    95: 14,
+    90: 11,
+    80: 9,
+}  # Percentiles of their lengths, and the lowest limit at each.
 PAUSE = r"[,;:.!?،؛؟、。，；：！？…—]+"
-_pause = regex.compile(PAUSE)
+WORD = r"[\pL\pN].*"
+_pause, _word = regex.compile(PAUSE), regex.compile(WORD)
 
 
 @cache
@@ -111,21 +123,34 @@ def _either(words: Iterable[str]) -> str:
     return "|".join(sorted(words)) or JOIN  # Which the text does not hold yet, so that nothing matches.
 
 
-def stride_and_reach(limit: int) -> tuple[int, int]:
-    """A cut is due every `stride` words, and may come up to `reach` words early."""
+def chunk_limits(lengths: Sequence[int]) -> list[int]:
+    """The limits to try for a network that learnt from sources of these `lengths`, the highest first."""
+    if not lengths:
+        return [MAX_SENTENCE_WORDS]
+    limits = np.clip(np.percentile(lengths, list(_LIMITS)), list(_LIMITS.values()), MAX_SENTENCE_WORDS)
+    return list(dict.fromkeys(limits.astype(int).tolist()))
+
+
+def stride_and_reach(limit: Any) -> tuple[Any, Any]:
+    """Cuts are due at most `stride` words apart, and may come up to `reach` words early."""
     return limit - limit // 3, limit // 3
 
 
 def chunks(tokens: Sequence[str], limit: int) -> list[range]:
-    """Cuts a long sentence into chunks of up to `limit` tokens, at punctuation where there is some.
+    """Cuts a long sentence into even chunks of up to `limit` tokens: after a pause, or else between words.
 
     No cut depends on another, so that the graph can make all of them at once.
     """
     if len(tokens) <= limit:
         return [range(len(tokens))]
+
+    def fitness(cut: int) -> int:
+        before, after = tokens[cut - 1 : cut + 1]
+        is_pause = bool(_pause.fullmatch(before)) and not _pause.fullmatch(after)
+        return 2 * is_pause + bool(_word.fullmatch(before) and _word.fullmatch(after))
+
     stride, reach = stride_and_reach(limit)
-    cuts = [
-        next((cut for cut in range(due, due - reach, -1) if _pause.fullmatch(tokens[cut - 1])), due)
-        for due in range(stride, len(tokens), stride)
-    ]
+    count = -(-len(tokens) // stride)
+    dues = (number * len(tokens) // count for number in range(1, count))
+    cuts = [max(range(due, due - reach, -1), key=fitness) for due in dues]
     return [range(start, stop) for start, stop in zip([0, *cuts], [*cuts, len(tokens)], strict=True)]

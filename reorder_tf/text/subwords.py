@@ -25,7 +25,7 @@ FACTOR, FACTORS = 1 << 20, 4  # The first is more than any vocabulary holds.
 HINTED = 1 * FACTOR  # A piece of a source word that has a hint.
 REQUIRED = 2 * FACTOR  # A piece of the target's vocabulary, in a hint that must be written.
 OPTIONAL = 3 * FACTOR  # Likewise, in one that may be passed over.
-_SIZES = {2500: 200, 15_000: 2000, 250_000: 2000, 4_000_000: 8000}  # By the number of words.
+_SIZES = {2500: 200, 15_000: 2000, 100_000: 2000, 350_000: 5000, 4_000_000: 8000}  # By the number of words.
 _SPARE_PIECES = 64
 _FEWEST_USES = 3  # A name that was seen once has two in a shared vocabulary.
 sentencepiece.set_min_log_level(2)

@@ -341,3 +341,24 @@ def test_the_review_page_lists_the_worst_first_and_keeps_text_as_text(run, write
     figures = json.loads(page.partition('id="figures">')[2].partition("</script>")[0])
     assert figures["sentences"][-1]["source"] == hostile
     assert hostile not in page
+
+
+def test_both_ways_publishes_the_opposite_direction_without_what_must_stay_out(run, cli, write, exported):
+    run()
+    forward = exported[-1].corpus
+    forgotten, *others = sorted(remembered(forward))
+    fix = write("fix.tsv", ["fa\ten", "یک\tone"])
+    ran = run("--both-ways", "--forget", write("gone.tsv", ["\t".join(forgotten)]))
+    assert "The opposite direction:" in ran.lines
+    assert [path.name for path in versions(Path("saved_models/fa-en"))] == ["1"]
+    reverse = exported[-1]
+    assert sorted(unit[1::-1] for unit in reverse.approved.remembered(reverse.corpus)) == others
+    assert FinishedRun(Path("work/en-fa/reverse")).corpus.pairs("test") == [
+        pair[::-1] for pair in forward.pairs("test")
+    ]
+
+    assert cli("export", "work/en-fa/reverse", "--memory", fix).code == 0
+    run("--set", "remember=false")
+    assert "train" not in run("--both-ways").built
+    approved = exported[-1].approved
+    assert (approved.remember, approved.corrections) == (False, [[Unit("یک", "one")]])

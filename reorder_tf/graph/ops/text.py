@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 
 import tensorflow as tf
 
-from reorder_tf.decoding.control_flow import when
+from reorder_tf.decoding.control_flow import take, when
 from reorder_tf.graph.ops import casing, flat
 from reorder_tf.graph.ops.normalizing import Normalizer
 from reorder_tf.text import markup, spans
 from reorder_tf.text.rule_table import with_todays_spans
 from reorder_tf.text.rules import SPAN_KINDS, Rewrites, TextRules
-from reorder_tf.text.sentences import PAUSE, stride_and_reach
+from reorder_tf.text.sentences import PAUSE, WORD, stride_and_reach
 
 matches = tf.strings.regex_full_match
 Cutter = Callable[[tf.Tensor], tf.Tensor]  # Puts a line feed wherever a word must end.
@@ -139,15 +139,21 @@ def bare(words: tf.Tensor) -> tf.Tensor:
     return tf.strings.regex_replace(words, "^ ", "")
 
 
-def chunks(tokens: tf.Tensor, splits: tf.Tensor, limit: int) -> tf.Tensor:
-    """More `splits` of `tokens`, so that no part has more than `limit`. None may be empty."""
-    stride, reach = stride_and_reach(limit)
-    starts, stops = splits[:-1], splits[1:]
-    is_long = stops - starts > limit
+def chunks(tokens: tf.Tensor, splits: tf.Tensor, limit: tf.Tensor | int) -> tf.Tensor:
+    """More `splits` of `tokens`, as text/sentences.py makes them. No part may be empty."""
+    starts, sizes = splits[:-1], splits[1:] - splits[:-1]
 
     def cut() -> tf.Tensor:
-        due = tf.ragged.range(tf.where(is_long, starts + stride, stops), stops, stride).values
-        pauses = matches(tf.gather(tokens, due[:, None] - tf.range(reach) - 1), PAUSE)
-        return tf.sort(tf.concat([splits, due - tf.argmax(tf.cast(pauses, tf.int32), 1, tf.int32)], 0))
+        stride, reach = stride_and_reach(limit)
+        counts = tf.where(sizes > limit, -(-sizes // stride), 1)
+        number, owner = flat.ranges(tf.ones_like(counts), counts)
+        start, size, count = take((starts, sizes, counts), owner)
+        due = start + tf.cast(
+            tf.cast(number, tf.int64) * tf.cast(size, tf.int64) // tf.cast(count, tf.int64), tf.int32
+        )
+        before, after = (tf.gather(tokens, due[:, None] - tf.range(reach) - back) for back in (1, 0))
+        is_pause = matches(before, PAUSE) & ~matches(after, PAUSE)
+        fitness = tf.where(is_pause, 2, tf.cast(matches(before, WORD) & matches(after, WORD), tf.int32))
+        return tf.sort(tf.concat([splits, due - tf.argmax(fitness, 1, tf.int32)], 0))
 
-    return when(is_long, cut, splits)
+    return when(sizes > limit, cut, splits)

@@ -51,8 +51,17 @@ class Layout(NamedTuple):
         return tf.math.unsorted_segment_sum(of_sentences, self.row, self.rows)
 
 
-def read(rows: tf.Tensor, splitter: GraphSplitter, space: str, edges: Cutter | None = None) -> Layout:
-    """`space` is what the target puts between sentences, and no word crosses one of the `edges`."""
+def read(
+    rows: tf.Tensor,
+    splitter: GraphSplitter,
+    space: str,
+    edges: Cutter | None = None,
+    longest: tf.Tensor | int = MAX_SENTENCE_WORDS,
+) -> Layout:
+    """`space` is what the target puts between sentences, and no word crosses one of the `edges`.
+
+    A sentence of more than `longest` words is cut into chunks.
+    """
     masked, found = splitter.parsed(rows)
     cut = flat.split(text.rewrite(masked, splitter.rules.cuts), spans.CUT)
     real = flat.places_of(cut.parts != "")
@@ -62,7 +71,7 @@ def read(rows: tf.Tensor, splitter: GraphSplitter, space: str, edges: Cutter | N
     in_sentences = flat.places_of(~tf.gather(matches(masked, GAP), words.segment))
     words = Words(*(tf.gather(part, in_sentences) for part in words))
     first = flat.places_of(flat.starts(words.segment))
-    splits = text.chunks(words.normalized, tf.concat([first, tf.shape(words.segment)], 0), MAX_SENTENCE_WORDS)
+    splits = text.chunks(words.normalized, tf.concat([first, tf.shape(words.segment)], 0), longest)
     segment = tf.gather(words.segment, splits[:-1])
     row = tf.gather(segments.row, segment)
     return Layout(segments, words, splits, flat.owners(splits), segment, row, tf.size(rows))

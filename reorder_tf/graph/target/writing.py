@@ -1,5 +1,6 @@
 """Turns hypotheses into text, in the graph."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import tensorflow as tf
 
 from reorder_tf.decoding.beam_search import TargetPieces
 from reorder_tf.decoding.candidates import IMPOSSIBLE
-from reorder_tf.decoding.control_flow import when
+from reorder_tf.decoding.control_flow import take, when
 from reorder_tf.decoding.ranking import Hypotheses
 from reorder_tf.decoding.stems import spelling_of
 from reorder_tf.graph.ops import flat, text
@@ -21,7 +22,7 @@ from reorder_tf.text.codec import Codec
 from reorder_tf.text.known_words import CAPITALISED
 from reorder_tf.text.rules import BINDER, TextRules, any_of
 from reorder_tf.text.scripts import SPACED_ALPHANUMERIC
-from reorder_tf.text.subwords import CLOSE_TAG, COPY_GLUED, COPY_SPACED, OPEN_TAG, PAD
+from reorder_tf.text.subwords import CLOSE_TAG, COPY_GLUED, COPY_SPACED, END, OPEN_TAG, PAD
 
 _MARKUP_SIGNS = "*`~|[]"
 _MARKUP_SIGN = any_of(_MARKUP_SIGNS)
@@ -38,6 +39,8 @@ class Surroundings(NamedTuple):
     is_number: tf.Tensor
     in_template: tf.Tensor  # Its row may be a format string, and a program may choke on one more sign.
     in_markup: tf.Tensor  # One more `*` might be read as a mark, and its sentence has none as text.
+    continues: tf.Tensor  # Its chunk of a long sentence is not the first, and begins with no capital.
+    goes_on: tf.Tensor  # Its chunk is not the last.
     mark: tf.Tensor  # Stands for it until the spaces around it are settled.
 
 
@@ -60,14 +63,17 @@ def surroundings_of(layout: Layout, copied: Copied, target: TextRules) -> Surrou
     cased = when(
         adapts, lambda: _in_sentence_case(written, adapts, words, copied, target), (written, written)
     )
+    is_later = ~flat.starts(layout.segment)
+    continues = is_later & ~matches(tf.gather(words.bare, layout.word_splits[:-1]), CAPITALISED)
     return Surroundings(
         *cased,
         is_spaced,
         ~is_spaced & flat.shifted(ends, 1, False),
         flat.shifted(begins & ~is_spaced, -1, False) & ~matches(words.bare, ".*%"),
         matches(written, r"\p{Nd}.*"),
-        tf.gather(in_template, layout.sentence_of_word),
-        tf.gather(in_markup, layout.sentence_of_word),
+        *take(
+            (in_template, in_markup, continues, flat.shifted(is_later, -1, False)), layout.sentence_of_word
+        ),
         tf.where(copied.is_term, spans.VALUE, mark),
     )
 
@@ -108,6 +114,8 @@ class Writer:
         self._opens_with_digit = self._where(r"^\p{N}")
         self._closes = self._where(f"{SPACED_ALPHANUMERIC}$")
         self._ends_clause = self._where("[.,;:!?،؛؟]$")
+        self._ends_sentence = self._where(r"^ ?\p{Sentence_Terminal}$")
+        self._lowered = _lowered(self.surfaces)
         syntax = spans.SYNTAX_CHARACTERS if codec.source.rules.syntax else ""
         self._is_sign = self._where(rf"^ ?\d*[{spans.SIGNS}][.,]?$") & bool(syntax)
         self._is_currency = self._where(r"\$$")
@@ -125,7 +133,10 @@ class Writer:
 
         Both are [sentences, n best, time].
         """
-        pieces, before = found.pieces, flat.shifted(found.pieces, 1, PAD)
+        pieces = when(
+            source.continues | source.goes_on, lambda: self._as_chunks(found.pieces, source), found.pieces
+        )
+        before = flat.shifted(pieces, 1, PAD)
         word = Surroundings(*(tf.gather(part, found.positions, batch_dims=1) for part in source))
         is_copy = tf.gather(self._is_copy, pieces)
         is_value = is_copy & ((word.mark == spans.VALUE) | (word.mark == spacing.APART))
@@ -150,6 +161,13 @@ class Writer:
         copied = tf.where(before == PAD, word.opening_text, word.text)
         return spelled, tf.where(is_copy, copied, "")
 
+    def _as_chunks(self, pieces: tf.Tensor, source: Surroundings) -> tf.Tensor:
+        """The network writes each chunk as a sentence, with a capital and a full stop that must go."""
+        is_first, is_last = tf.range(tf.shape(pieces)[2]) == 0, flat.shifted(pieces, -1, PAD) == END
+        pieces = tf.where(is_first & source.continues[:, :1, None], tf.gather(self._lowered, pieces), pieces)
+        stops = is_last & ~is_first & tf.gather(self._ends_sentence, pieces)
+        return tf.where(stops & source.goes_on[:, :1, None], PAD, pieces)
+
     def _parts_from_sign(self, pieces: tf.Tensor, before: tf.Tensor, word: Surroundings) -> tf.Tensor:
         """Whether a space must keep a piece and the sign before it from reading as a placeholder."""
         is_value = (pieces == COPY_SPACED) | (pieces == COPY_GLUED)
@@ -169,6 +187,14 @@ class Writer:
         )
         whole = text.filled(tf.reshape(masked, [-1]), tf.gather_nd(copied, tf.where(copied != "")))
         return tf.reshape(whole, tf.shape(masked))
+
+
+def _lowered(surfaces: Sequence[str]) -> np.ndarray:
+    """Each piece, or its twin in lower case if that is commoner and so has the lower id. `I` stays."""
+    ids = {surface: piece for piece, surface in enumerate(surfaces) if surface != " i"}
+    return np.array(
+        [min(ids.get(surface.lower(), piece), piece) for piece, surface in enumerate(surfaces)], np.int32
+    )
 
 
 def keeps_syntax(sentences: tf.Tensor, copied: tf.Tensor, syntax: str) -> tf.Tensor:

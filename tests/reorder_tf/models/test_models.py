@@ -8,7 +8,7 @@ from reorder_tf.layers.basic import normalized
 from reorder_tf.models import build_model
 from reorder_tf.models.ensemble import Ensemble
 from reorder_tf.models.gru import BIAS, build_for
-from reorder_tf.models.network import SourceInputs
+from reorder_tf.models.network import SourceInputs, reads_order
 from reorder_tf.settings import ModelSettings
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.inflection import Inflections
@@ -166,3 +166,11 @@ def test_dropout_keeps_the_mean_and_draws_anew_each_time():
     assert np.mean(first == 0) == pytest.approx(0.25, abs=0.02)
     assert np.mean((first == 0) & (second == 0)) == pytest.approx(0.25**2, abs=0.01)
     assert np.all(layer(ones) == 1)
+
+
+@pytest.mark.parametrize("variant", ["baseline", "rpl", "ri", "rl"])
+def test_a_network_needs_a_preorderer_only_if_the_order_changes_its_logits(variant, tmp_path):
+    build_model(20, 20, variant=variant, **SMALL).save(tmp_path / "model.keras")
+    model = keras.saving.load_model(tmp_path / "model.keras")
+    unchanged = np.allclose(logits(model, ALONE), logits(model, {**ALONE, "order": [[0, 1, 2, 3]]}))
+    assert reads_order(model) != unchanged

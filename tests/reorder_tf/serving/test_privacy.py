@@ -148,6 +148,6 @@ def test_dev_pairs_in_the_memory_and_terms_play_no_part_in_tuning(exported):
         answers.append(exported.graph.best(*arguments, **options))
         return answers[-1]
 
-    tune(SimpleNamespace(best=best), DEV, DecodeSettings())
+    tune(SimpleNamespace(best=best, chunk_limits=[90]), DEV, DecodeSettings())
     assert set(np.ravel([answer["origin"] for answer in answers])) == {b"network"}
     assert not any(b"Funzelwerk" in text for answer in answers for text in answer["translation"].numpy())

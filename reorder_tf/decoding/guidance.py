@@ -8,8 +8,8 @@ from reorder_tf.text.subwords import PAD, START
 
 _CONTEXT = 3  # Pieces.
 # In log probability, for a match that is the request itself, and chosen on dev text.
-_PIECE_REWARD = 5.0
-_CONTEXT_REWARD = 5.0  # For each piece before it that the hypothesis has too.
+_PIECE_REWARD = 6.0
+_CONTEXT_REWARD = 6.0  # For each piece before it that the hypothesis has too.
 
 
 class Guide(NamedTuple):

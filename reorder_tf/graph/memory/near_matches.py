@@ -14,7 +14,7 @@ from reorder_tf.graph.ops import flat
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.subwords import END, PAD, START
 
-_MATCHES = 8
+_MATCHES = 16
 _MOST_PIECES = 300  # Of one side. This bounds the search's memory.
 _PAST_ALL = 2**63 - 1
 
@@ -94,8 +94,10 @@ class NearMatches(NamedTuple):
             tf.gather(held, stop, batch_dims=2) - tf.gather(held, start, batch_dims=2),
             tf.cast(stop - start, tf.float32),
         )
-        weights = tf.where(enabled, similarity[..., None] * agreement, 0.0)
-        return Guide(self.targets.padded(pairs), weights, tf.cast(tf.reduce_any(same, 2), tf.float32))
+        # That a match ends says nothing of the request, whose translation would be cut short.
+        pieces = self.targets.padded(pairs)
+        weights = tf.where(enabled & (pieces != END), similarity[..., None] * agreement, 0.0)
+        return Guide(pieces, weights, tf.cast(tf.reduce_any(same, 2), tf.float32))
 
     def _nearest(self, source: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         """For one sentence, its similarity to each match, and their numbers."""

@@ -14,6 +14,7 @@ from reorder_tf.preorder import train_preorderer
 from reorder_tf.settings import ModelSettings
 from reorder_tf.text.codec import Codec
 from reorder_tf.text.rule_table import rules_for
+from reorder_tf.text.subwords import END
 
 # Word for word, and each word is one piece.
 UNITS = [
@@ -40,7 +41,7 @@ def word_for_word(monkeypatch):
 def guide(codec, *texts, enabled=True):
     pairs = (TrainingPair(0, codec.source.words(text), [], [], []) for text in texts)
     source = tf.ragged.constant([features_of(pair, codec)["source"] for pair in pairs]).to_tensor()
-    return NearMatches.of([UNITS], codec).guide(source, tf.constant(enabled))
+    return NearMatches.of(UNITS, codec).guide(source, tf.constant(enabled))
 
 
 def test_a_word_of_a_match_counts_only_if_the_request_has_its_source(codec):
@@ -49,6 +50,7 @@ def test_a_word_of_a_match_counts_only_if_the_request_has_its_source(codec):
     assert words[weights[:2, :3] > 0].tolist() == [" rote", " Hüte", " rote", " ruhen"]
     assert shared[:2].tolist() == [[1, 1, 0, 1], [1, 0, 1, 1]]
     assert not weights[2:].any()
+    assert not weights[pieces == END].any()
 
 
 def test_similarity_is_1_for_the_same_source_and_falls_with_each_change(codec):

@@ -26,7 +26,7 @@ export function picture({ words, order, wording: { links, text } }, model) {
   ];
   const note = order.some(isMoved)
     ? `The model also reads the words in the order that it expects of ${model.target.name}.`
-    : `The model found these words already in the order of ${model.target.name}.`;
+    : "The model reads these words in the order in which they stand.";
   return [element("p", { className: "note" }, note), element("div", { className: "picture" }, ...parts.flat())];
 }
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
+from reorder_tf.decoding.control_flow import when
 from reorder_tf.graph.ops import flat, text
 from reorder_tf.graph.ops.text import Cutter, GraphSplitter, matches
 from reorder_tf.limits import MAX_SENTENCE_WORDS
@@ -70,11 +71,29 @@ def read(
     words = words_of(masked, found, splitter, edges)
     in_sentences = flat.places_of(~tf.gather(matches(masked, GAP), words.segment))
     words = Words(*(tf.gather(part, in_sentences) for part in words))
-    first = flat.places_of(flat.starts(words.segment))
-    splits = text.chunks(words.normalized, tf.concat([first, tf.shape(words.segment)], 0), longest)
+    splits = _chunks(words, longest)
     segment = tf.gather(words.segment, splits[:-1])
     row = tf.gather(segments.row, segment)
     return Layout(segments, words, splits, flat.owners(splits), segment, row, tf.size(rows))
+
+
+def _chunks(words: Words, longest: tf.Tensor | int) -> tf.Tensor:
+    """Where each sentence or chunk begins. Words would stray from a pair of tags, so it is cut last."""
+    begins = flat.starts(words.segment)
+    whole = tf.concat([flat.places_of(begins), tf.shape(begins)], 0)
+
+    def cut() -> tf.Tensor:
+        opened, closed = (tf.cast(words.mark == mark, tf.int32) for mark in (spans.OPEN, spans.CLOSE))
+        depth = tf.cumsum(opened - closed, exclusive=True)
+        is_outside = tf.concat(
+            [depth == tf.gather(tf.gather(depth, whole[:-1]), flat.owners(whole)), [True]], 0
+        )
+        splits = text.chunks(words.normalized, whole, longest)
+        return text.chunks(
+            words.normalized, tf.boolean_mask(splits, tf.gather(is_outside, splits)), MAX_SENTENCE_WORDS
+        )
+
+    return when(whole[1:] - whole[:-1] > longest, cut, whole)
 
 
 def words_of(

@@ -81,7 +81,7 @@ def test_only_what_lacks_a_word_is_searched_again_with_a_forced_piece(eagerly, c
     asked = []
 
     def search(sentences, options, forced):
-        asked.append(set(forced[0].numpy()) & set(CODEC.target_subwords.encode(" kaydedilmedi")))
+        asked.append(set(forced.pieces[0].numpy()) & set(CODEC.target_subwords.encode(" kaydedilmedi")))
         text, total = ("bu dosya kaydedilmedi", -3.5) if asked[-1] else ("bu dosya kaydedildi", -0.1)
         blank, pieces = Hypotheses.blank(tf.constant([0]), 1), pieces_of(text)
         return blank._replace(

@@ -1,6 +1,7 @@
 import random
 from itertools import pairwise
 
+import numpy as np
 import pytest
 import tensorflow as tf
 
@@ -39,6 +40,19 @@ def test_the_graph_cuts_as_python_does_and_no_chunk_is_empty_or_too_long(limit):
     sizes = [stop - start for start, stop in pairwise(found.numpy())]
     assert sizes == [len(part) for tokens in sentences for part in chunks(tokens, limit)]
     assert 0 < min(sizes) <= max(sizes) <= limit
+
+
+@pytest.mark.parametrize(
+    ("sentence", "sizes"),
+    [
+        ("a b c d e f g h i j k l", [4, 4, 4]),
+        ("a b <i>d e f</i> h i j k l", [8, 4]),
+        (f"<i>{'a ' * 99}a</i>", [51, 51]),
+    ],
+)
+def test_only_the_highest_limit_cuts_between_two_tags(sentence, sizes):
+    layout = read(tf.constant(["x </b> y", sentence]), text.GraphSplitter(rules_for("en")), " ", longest=7)
+    assert np.diff(layout.word_splits).tolist() == [3, *sizes]
 
 
 def test_the_limits_follow_the_corpus_within_their_bounds():

@@ -77,5 +77,5 @@ def test_the_graph_follows_a_corrected_match_unless_the_memory_is_off(codec, eag
         answers = graph.best(tf.constant(["red red hats sell"]), 2, 0.0, network_alone)
         return answers["translation"][0].numpy().decode()
 
-    assert translation(network_alone=False).endswith("Hüte ruhen")
+    assert translation(network_alone=False).startswith("rote Hüte ruhen")  # A match does not tell it to end.
     assert "Hüte ruhen" not in translation(network_alone=True)

@@ -73,7 +73,7 @@ def test_the_network_may_write_a_sign_that_forms_no_placeholder(untrained, piece
     ids = tf.constant([[[*map(writer.surfaces.index, pieces), END]]])
     assert not writer.vocabulary.banned[ids[0, 0, :-1]].any()
     no, text = tf.constant([[False]]), tf.constant([[""]])
-    source = Surroundings(text, text, no, no, no, no, tf.constant([[in_template]]), no, text)
+    source = Surroundings(text, text, no, no, no, no, tf.constant([[in_template]]), no, no, no, text)
     spelled, _ = writer.spell(Hypotheses(ids, 0 * ids, *[None] * 5), source)
     assert b"".join(spelled[0, 0].numpy()).decode() == written
 
@@ -88,7 +88,7 @@ def test_a_copied_word_keeps_its_space_after_a_full_stop_unless_it_is_a_number(
     ids = tf.constant([[[writer.surfaces.index("."), COPY_GLUED, END]]])
     no, text = tf.constant([[False]]), tf.constant([["Zorbex"]])
     spaced, number, mark = (tf.constant([[value]]) for value in (is_spaced, is_number, VALUE))
-    source = Surroundings(text, text, spaced, no, no, number, no, no, mark)
+    source = Surroundings(text, text, spaced, no, no, number, no, no, no, no, mark)
     spelled, _ = writer.spell(Hypotheses(ids, 0 * ids, *[None] * 5), source)
     assert b"".join(spelled[0, 0].numpy()).decode() == f".{gap}{VALUE}"
 

@@ -47,7 +47,7 @@ def test_the_graph_cuts_as_python_does_and_no_chunk_is_empty_or_too_long(limit):
     [
         ("a b c d e f g h i j k l", [4, 4, 4]),
         ("a b <i>d e f</i> h i j k l", [8, 4]),
-        (f"<i>{'a ' * 99}a</i>", [51, 51]),
+        (f"b <i>{'a ' * 98}a</i>", [51, 51]),
     ],
 )
 def test_only_the_highest_limit_cuts_between_two_tags(sentence, sizes):

@@ -87,8 +87,8 @@ def write_random(folder: str) -> None:
     for table in spec.encoder.embeddings[0], spec.decoder.embeddings, spec.decoder.projection:
         fill(table, _PIECES)
     for layer in (*spec.encoder.layer, *spec.decoder.layer):
-        attentions = [(layer.self_attention, (3, 1))]
-        attentions += [(layer.attention, (1, 2, 1))] if hasattr(layer, "attention") else []
+        attentions = [(layer.self_attention, [3, 1])]
+        attentions += [(layer.attention, [1, 2, 1])] if hasattr(layer, "attention") else []
         for attention, fused in attentions:
             for linear, parts in zip(attention.linear, fused, strict=True):
                 fill(linear, parts * _WIDTH)

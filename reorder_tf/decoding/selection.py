@@ -14,6 +14,7 @@ from reorder_tf.decoding.control_flow import take, when
 from reorder_tf.decoding.ranking import Hypotheses, demotion, ranks_of
 
 # In log probability. So far behind its sentence's best, a hypothesis is followed only to fill an n-best list.
+# Twice this margin gains about 0.2 chrF, and takes a quarter longer.
 _HOPELESS = 1.5
 
 

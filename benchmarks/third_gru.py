@@ -35,7 +35,6 @@ def main() -> None:
     start_tensorflow()
     import tensorflow as tf
 
-    from reorder_tf.graph.preorder import GivenOrder
     from reorder_tf.graph.translation import TranslationGraph
     from reorder_tf.serving.trained import TrainedModel
     from reorder_tf.settings import TrainSettings
@@ -43,12 +42,8 @@ def main() -> None:
     from reorder_tf.training.step import Rates, Stepper
 
     baseline, rl = map(TrainedModel.load, (given.baseline, given.rl))
-    lines, unchanged = list(read_lines(given.source))[:_LINES], GivenOrder()
-    unchanged.set([range(len(baseline.codec.source.words(line))) for line in lines])
-    graphs = (
-        TranslationGraph(baseline.codec, unchanged, [baseline.network]),
-        TranslationGraph(rl.codec, rl.preorderer, [rl.network]),
-    )
+    lines = list(read_lines(given.source))[:_LINES]
+    graphs = [TranslationGraph(model.codec, model.preorderer, [model.network]) for model in (baseline, rl)]
     compare("Translating", [partial(graph.best, tf.constant(lines), 5, 0.6) for graph in graphs])
 
     batches = [Batch(*parts) for parts in read_records(given.records / "tfrecords").take(_BATCHES)]

@@ -136,6 +136,9 @@ class Corpus(Artifact):
         """Origin (0 for the main corpus), source and target of each training pair, as the user gave them."""
         return map(tuple, read_shards(self.path / "raw"))
 
+    def _main_pairs(self) -> Iterator[tuple[str, str]]:
+        return ((source, target) for origin, source, target in self.raw_rows() if not origin)
+
     def pairs(self, split: str) -> list[tuple[str, str]]:
         """The raw pairs of "dev", "test" or "train". Those of extra files are left out.
 
@@ -143,7 +146,7 @@ class Corpus(Artifact):
         approved entries that the filter has left out.
         """
         if split == "train":
-            return [(source, target) for origin, source, target in self.raw_rows() if not origin]
+            return list(self._main_pairs())
         path = self.path / f"{split}.json"
         return list(map(tuple, read_json(path))) if path.exists() else []
 
@@ -154,8 +157,7 @@ class Corpus(Artifact):
 
     def remembered(self) -> Iterator[Unit]:
         """What goes into an export's memory."""
-        trained = ((source, target) for origin, source, target in self.raw_rows() if not origin)
-        pairs: Iterable[tuple[str, str]] = chain(self.pairs("memory_only"), trained)
+        pairs: Iterable[tuple[str, str]] = chain(self.pairs("memory_only"), self._main_pairs())
         yield from self.units("inherited")
         if with_contexts := self.units():
             known = set(pairs := list(pairs))

@@ -28,7 +28,7 @@ class _Trial(NamedTuple):
     longest_sentence: int
     penalty: float
     excess: float  # Of the translations' length over the references', as a share of that.
-    chrf: np.ndarray  # [pairs]
+    translations: list[str]
     evidence: np.ndarray  # [pairs, evidence]
 
 
@@ -49,8 +49,8 @@ def tune(graph: TranslationGraph, dev: Sequence[TextPair], decoding: DecodeSetti
         graph.longest_sentence = limit
         found = graph.best(tf.constant(sources), decoding.beam, penalty, network_alone=True, explain=False)
         translations = [text.decode() for text in found["translation"].numpy()]
-        excess, chrf = length_ratio(translations, references) - 1, sentence_chrf(translations, references)
-        return _Trial(limit, penalty, excess, chrf, found["evidence"].numpy())
+        excess = length_ratio(translations, references) - 1
+        return _Trial(limit, penalty, excess, translations, found["evidence"].numpy())
 
     def with_fitting_penalty(limit: int) -> _Trial:
         best, step = tried(limit, usual), _FIRST
@@ -63,11 +63,13 @@ def tune(graph: TranslationGraph, dev: Sequence[TextPair], decoding: DecodeSetti
         return best
 
     best = with_fitting_penalty(limit)
+    chrf = sentence_chrf(best.translations, references)
     if lower and best.excess < -_TOO_SHORT:
         limit = next((limit for limit in lower if tried(limit, usual).excess > -_CLOSE_ENOUGH), lower[-1])
-        if (cut := with_fitting_penalty(limit)).chrf.mean() > best.chrf.mean() + _LEAST_GAIN:
-            best = cut
-    graph.longest_sentence, penalty, _, chrf, evidence = best
+        cut = with_fitting_penalty(limit)
+        if (cut_chrf := sentence_chrf(cut.translations, references)).mean() > chrf.mean() + _LEAST_GAIN:
+            best, chrf = cut, cut_chrf
+    graph.longest_sentence, penalty, *_, evidence = best
     by_network = np.any(evidence != 0, axis=1)
     graph.calibration = tf.constant(calibrated(evidence[by_network], chrf[by_network], PRIOR), tf.float32)
     return penalty

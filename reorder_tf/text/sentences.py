@@ -27,13 +27,8 @@ _DOTTED = regex.compile(r"([\p{L}\p{M}]+)(\. *$|\. |)")
 _WORD_LIST = regex.compile(r"(?<=\\p\{Zs\}\(\?:|\(\?i:)[\p{L}\p{M}|]+(?=\))")
 
 # A network drops much of a sentence that is longer than those it has learnt from.
-_LIMITS = {
-    99.9: 24,
-    99: 18,
-    95: 14,
-    90: 11,
-    80: 9,
-}  # Percentiles of their lengths, and the lowest limit at each.
+# These are percentiles of their lengths, and the lowest limit at each.
+_LIMITS = {99.9: 24, 99: 18, 95: 14, 90: 11, 80: 9}
 PAUSE = r"[,;:.!?،؛؟、。，；：！？…—]+"
 WORD = r"[\pL\pN].*"
 _pause, _word = regex.compile(PAUSE), regex.compile(WORD)
